@@ -1,0 +1,56 @@
+package mesh
+
+// Points is a batch of points.
+type Points struct {
+	// Coord[k][i] is coordinate k of point i.
+	Coord [][]float64
+	// Grid, if not nil, says that the points are the tensor product of these
+	// nodes, with the last axis running fastest. It only permits shortcuts.
+	Grid [][]float64
+}
+
+// Scatter returns the points with the given coordinates, one slice per axis.
+func Scatter(coord ...[]float64) Points { return Points{Coord: coord} }
+
+// Grid returns the tensor product of the nodes of each axis.
+func Grid(nodes ...[]float64) Points {
+	n := 1
+	for _, axis := range nodes {
+		n *= len(axis)
+	}
+	p := Points{Coord: make([][]float64, len(nodes)), Grid: nodes}
+	run := n
+	for k, axis := range nodes {
+		run /= len(axis)
+		coord := make([]float64, 0, n)
+		for len(coord) < n {
+			for _, x := range axis {
+				for range run {
+					coord = append(coord, x)
+				}
+			}
+		}
+		p.Coord[k] = coord
+	}
+	return p
+}
+
+// Len returns the number of points.
+func (p Points) Len() int { return len(p.Coord[0]) }
+
+// XY returns point i, with y = 0 in one dimension.
+func (p Points) XY(i int) (x, y float64) {
+	if len(p.Coord) == 1 {
+		return p.Coord[0][i], 0
+	}
+	return p.Coord[0][i], p.Coord[1][i]
+}
+
+// Slice returns points i to j−1, sharing storage.
+func (p Points) Slice(i, j int) Points {
+	part := Points{Coord: make([][]float64, len(p.Coord))}
+	for k, c := range p.Coord {
+		part.Coord[k] = c[i:j]
+	}
+	return part
+}

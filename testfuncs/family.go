@@ -1,0 +1,52 @@
+// Package testfuncs provides polynomial test functions on [−1, 1] that vanish at both ends.
+package testfuncs
+
+// Family is a family of orthogonal polynomials Pₙ. Its test functions are
+// vₙ = Pₙ₊₁ − Pₙ₋₁ for n = 1, 2, ….
+type Family int
+
+// The families.
+const (
+	Legendre Family = iota
+	Chebyshev
+)
+
+func (f Family) String() string { return [...]string{"legendre", "chebyshev"}[f] }
+
+// Polynomials sets p[n], dp[n] and ddp[n] to Pₙ(t) and its first two derivatives.
+func (f Family) Polynomials(p, dp, ddp []float64, t float64) {
+	p[0], dp[0], ddp[0] = 1, 0, 0
+	if len(p) > 1 {
+		p[1], dp[1], ddp[1] = t, 1, 0
+	}
+	for n := 1; n+1 < len(p); n++ {
+		a, b := 2.0, 1.0 // Pₙ₊₁ = a·t·Pₙ − b·Pₙ₋₁
+		if f == Legendre {
+			b = float64(n) / float64(n+1)
+			a = 1 + b
+		}
+		p[n+1] = a*t*p[n] - b*p[n-1]
+		dp[n+1] = a*(t*dp[n]+p[n]) - b*dp[n-1]
+		ddp[n+1] = a*(t*ddp[n]+2*dp[n]) - b*ddp[n-1]
+	}
+}
+
+// Table holds test functions at fixed nodes: Value[n−1][i] is vₙ at node i, and
+// Slope[n−1][i] its derivative.
+type Table struct {
+	Value, Slope [][]float64
+}
+
+// Tabulate evaluates the first count test functions at the nodes.
+func (f Family) Tabulate(count int, nodes []float64) Table {
+	table := Table{Value: make([][]float64, count), Slope: make([][]float64, count)}
+	p, dp, ddp := make([]float64, count+2), make([]float64, count+2), make([]float64, count+2)
+	for _, t := range nodes {
+		f.Polynomials(p, dp, ddp, t)
+		for n := range count {
+			table.Value[n] = append(table.Value[n], p[n+2]-p[n])
+			table.Slope[n] = append(table.Slope[n], dp[n+2]-dp[n])
+		}
+	}
+	return table
+}

@@ -1,0 +1,71 @@
+// Package vpinn solves −εΔu + b·∇u + cu = f on an interval or rectangle with
+// hp-variational and strong-form physics-informed networks, and estimates the
+// error of the answer.
+//
+// State a [Problem] and call [Solve]. Nil [Settings] give working defaults.
+package vpinn
+
+import "github.com/hpvpinn/hpvpinn/mesh"
+
+// Func is a function of a point; y is 0 in one dimension. It is called from
+// several goroutines at once. A nil Func is zero.
+type Func func(x, y float64) float64
+
+// Const returns the constant function v.
+func Const(v float64) Func { return func(_, _ float64) float64 { return v } }
+
+func (f Func) at(x, y float64) float64 {
+	if f == nil {
+		return 0
+	}
+	return f(x, y)
+}
+
+// Problem is −εΔu + b·∇u + cu = f with its boundary conditions.
+type Problem struct {
+	Domain mesh.Box
+	Eps    float64
+	B      []Func // one per axis, or nil for no convection
+	C, F   Func
+
+	// Boundary holds the conditions on each side. At each point the first that
+	// applies wins. A side that is not listed takes Elsewhere or, if that is
+	// empty too, the values of Exact.
+	Boundary  map[mesh.Side][]Condition
+	Elsewhere []Condition
+
+	// Exact, if not nil, is the solution that Result.Errors is measured against.
+	// ExactGrad is its gradient, by default from differences, and Layer is the
+	// region of the rel_layer error. The solver sees none of the three.
+	Exact     Func
+	ExactGrad []Func
+	Layer     func(x, y float64) bool
+}
+
+// Condition is u = Value or, if Flux is set, du/dn + Alpha·u = Value with n the
+// outward normal. Its functions are called on the boundary only.
+type Condition struct {
+	Where func(x, y float64) bool // nil for the whole side
+	Flux  bool
+	Alpha Func
+	Value Func
+}
+
+// Dirichlet returns the condition u = value.
+func Dirichlet(value Func) Condition { return Condition{Value: value} }
+
+// Neumann returns the condition du/dn = value.
+func Neumann(value Func) Condition { return Condition{Flux: true, Value: value} }
+
+// Robin returns the condition du/dn + alpha·u = value.
+func Robin(alpha, value Func) Condition { return Condition{Flux: true, Alpha: alpha, Value: value} }
+
+// InputError reports a fault in a Problem or in Settings.
+type InputError struct {
+	// Key names the faulty part as a problem file or a flag does: "eps", "f",
+	// "boundary.left", "cells".
+	Key   string
+	Cause string
+}
+
+func (e *InputError) Error() string { return e.Key + ": " + e.Cause }

@@ -1,0 +1,127 @@
+package vpinn
+
+import "github.com/hpvpinn/hpvpinn/mesh"
+
+// Result is the outcome of a solve. The embedded Model evaluates the solution.
+type Result struct {
+	Record
+	*Model `json:"-"`
+
+	History []Step     `json:"-"`
+	Cells   []mesh.Box `json:"-"` // the final mesh; nil with random points
+	Layers  []Layer    `json:"-"`
+	// Nodes holds, for each axis, sorted coordinates from end to end that are
+	// graded into every layer.
+	Nodes [][]float64 `json:"-"`
+	// ResidualAt returns Lu − f at the points, scaled as the error of u that it
+	// causes nearby, over the largest |u|.
+	ResidualAt func(at mesh.Points) []float64 `json:"-"`
+	// TauAt returns the learned τ at the points. It is nil if τ was not learned.
+	TauAt func(at mesh.Points) []float64 `json:"-"`
+}
+
+// Record is the part of a Result that is printed and stored. Its numbers are finite.
+type Record struct {
+	Case      string  `json:"case"` // left to the caller
+	Eps       float64 `json:"eps"`
+	Trial     string  `json:"trial"`
+	Form      string  `json:"form"`
+	Tau       string  `json:"tau"` // "none" for the strong form
+	Optimizer string  `json:"optimizer"`
+	BC        string  `json:"bc"` // "hard", "penalty" or, where the sides differ, "mixed"
+	Seed      uint64  `json:"seed"`
+
+	Params     int     `json:"params"`
+	CellCount  int     `json:"cells"`
+	Quad       int     `json:"quad"`
+	Tests      int     `json:"tests"`
+	Iterations int     `json:"iterations"`
+	Seconds    float64 `json:"seconds"`
+	Loss       float64 `json:"loss"`
+	Stop       string  `json:"stop"`
+
+	Assessment
+	// CheckSeconds is the part of Seconds spent on the estimate and the bounds.
+	CheckSeconds float64 `json:"check_seconds"`
+	// Errors is nil without Problem.Exact.
+	Errors *Errors `json:"errors,omitempty"`
+}
+
+// Assessment says how wrong a function can be, from the problem's data alone.
+type Assessment struct {
+	// Estimate is the estimated largest pointwise error over the largest |u|.
+	Estimate float64 `json:"estimate"`
+	Verdict  Verdict `json:"verdict"`
+	// WorstAt is the point of the largest estimated error.
+	WorstAt []float64 `json:"worst_at"`
+	// Excluded lists the neighbourhoods of jumps that Estimate leaves out.
+	Excluded []Disc `json:"excluded,omitempty"`
+	// Advice says, for a failed verdict, where the error lies and what to try.
+	Advice string `json:"advice,omitempty"`
+
+	// Bound is the least of the Bounds that apply, or nil.
+	Bound  *Bound  `json:"bound"`
+	Bounds []Bound `json:"bounds"`
+	// ResidualL2 is ‖f − Lu‖, the norm that the bounds multiply.
+	ResidualL2 float64 `json:"residual_l2"`
+
+	Min float64 `json:"min"`
+	Max float64 `json:"max"`
+}
+
+// Verdict sums up an estimate.
+type Verdict string
+
+// The verdicts.
+const (
+	Converged   Verdict = "converged"   // estimate ≤ tol
+	Approximate Verdict = "approximate" // estimate ≤ 1e-2
+	Failed      Verdict = "failed"
+)
+
+// Disc is the set of points within Radius of Centre.
+type Disc struct {
+	Centre []float64 `json:"centre"`
+	Radius float64   `json:"radius"`
+}
+
+// Bound is an a-posteriori bound ‖u − u*‖ ≤ L2 = Constant·‖f − Lu‖ + |Ω|^½·m,
+// with m the largest boundary mismatch.
+type Bound struct {
+	L2       float64 `json:"l2,omitzero"`
+	Theorem  string  `json:"theorem"` // "energy", "weighted", "contraction" or "tilted"
+	Constant float64 `json:"constant,omitzero"`
+	// Fails names the hypothesis that does not hold. It is empty if the bound applies.
+	Fails string `json:"fails,omitempty"`
+}
+
+// Errors compares a solution with Problem.Exact, on a rule that is graded into
+// the layers and finer than the training rule.
+type Errors struct {
+	RelL2       float64  `json:"rel_l2"`
+	RelH1       float64  `json:"rel_h1"` // of the gradient
+	Max         float64  `json:"max"`
+	RelMax      float64  `json:"rel_max"`   // Max over the largest |Exact|: what Estimate estimates
+	GridRMS     float64  `json:"grid_rms"`  // on a uniform grid of 100 points per axis
+	RelLayer    *float64 `json:"rel_layer"` // nil without Problem.Layer
+	BCMax       float64  `json:"bc_max"`
+	ResidualRMS float64  `json:"residual_rms"`
+	RMS         float64  `json:"rms"` // ‖u − Exact‖/|Ω|^½
+}
+
+// Step is one entry of the convergence history.
+type Step struct {
+	Iteration int
+	Seconds   float64
+	Params    int
+	Loss      float64
+	Estimate  float64 // zero if this step was not checked
+}
+
+// Layer is a layer that runs across the domain at right angles to one axis.
+type Layer struct {
+	Kind  string // "outflow", "characteristic", "reaction", "turning" or "data"
+	Axis  int
+	At    float64 // its coordinate on Axis
+	Width float64
+}

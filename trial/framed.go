@@ -1,0 +1,169 @@
+package trial
+
+import (
+	"errors"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// Frame turns a function N into u = lift + Scale·h·N. The lift is Offset plus a
+// Coons patch of the sides' data, and h is a product of one factor per side that
+// vanishes there. With no sides, u = Offset + Scale·N.
+type Frame struct {
+	Domain mesh.Box    `json:"domain"`
+	Offset float64     `json:"offset"`
+	Scale  float64     `json:"scale"`
+	Sides  []FixedSide `json:"sides"`
+}
+
+// FixedSide is a side with built-in values. Its curves run along the side; in
+// one dimension they are constant.
+type FixedSide struct {
+	Side mesh.Side `json:"side"`
+	Data *Curve    `json:"data"`
+	// Rate is κ in the factor 1 − exp(−κ·distance). If it is nil, the factor is
+	// the distance over the domain's length.
+	Rate *Curve `json:"rate,omitempty"`
+}
+
+// Validate reports whether a decoded frame is safe to evaluate.
+func (f *Frame) Validate() error {
+	if len(f.Domain) < 1 || len(f.Domain) > 2 {
+		return errors.New("the domain must have one or two axes")
+	}
+	for _, iv := range f.Domain {
+		if !(iv.Len() > 0) {
+			return errors.New("the domain is empty")
+		}
+	}
+	last := mesh.Side(-1)
+	for _, side := range f.Sides {
+		if side.Side <= last || side.Side.Axis() >= len(f.Domain) || side.Data == nil {
+			return errors.New("a side with built-in values is unknown, out of order or without data")
+		}
+		last = side.Side
+		if err := side.Data.validate(); err != nil {
+			return err
+		}
+		if side.Rate != nil {
+			if err := side.Rate.validate(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Framed is any space with boundary values and a scale built in.
+type Framed struct {
+	Frame
+	Inner Space
+}
+
+// Params returns the number of parameters of the inner space.
+func (f *Framed) Params() int { return f.Inner.Params() }
+
+// Linear returns the number of linear coefficients of the inner space.
+func (f *Framed) Linear() int {
+	if inner, ok := f.Inner.(Linear); ok {
+		return inner.Linear()
+	}
+	return 0
+}
+
+// StepScale returns the step lengths of the inner space, by default 1.
+func (f *Framed) StepScale(dst, theta []float64) {
+	if inner, ok := f.Inner.(Scaled); ok {
+		inner.StepScale(dst, theta)
+		return
+	}
+	for p := range dst {
+		dst[p] = 1
+	}
+}
+
+// NewEvaluator returns an evaluator for use by one goroutine.
+func (f *Framed) NewEvaluator() Evaluator {
+	return &framedEvaluator{Evaluator: f.Inner.NewEvaluator(), frame: &f.Frame, patch: newPatch(&f.Frame)}
+}
+
+type framedEvaluator struct {
+	Evaluator
+	frame        *Frame
+	patch        *patch
+	lift, factor Jet
+	weights      Jet
+}
+
+func (e *framedEvaluator) Eval(dst *Jet, at mesh.Points) {
+	e.Evaluator.Eval(dst, at)
+	if len(e.frame.Sides) == 0 {
+		scaleJet(dst, dst, e.frame.Scale)
+		for i := range dst.U {
+			dst.U[i] += e.frame.Offset
+		}
+		return
+	}
+	e.patch.eval(&e.lift, &e.factor, at)
+	lift, h := &e.lift, &e.factor
+	for i := range dst.Lap {
+		dst.Lap[i] = lift.Lap[i] + h.U[i]*dst.Lap[i] + h.Lap[i]*dst.U[i]
+	}
+	for k, grad := range dst.Grad {
+		for i := range dst.Lap {
+			dst.Lap[i] += 2 * h.Grad[k][i] * grad[i]
+		}
+		for i := range grad {
+			grad[i] = lift.Grad[k][i] + h.U[i]*grad[i] + h.Grad[k][i]*dst.U[i]
+		}
+	}
+	for i := range dst.U {
+		dst.U[i] = lift.U[i] + h.U[i]*dst.U[i]
+	}
+}
+
+func (e *framedEvaluator) Jacobian(dst Matrix, w *Jet) { e.Evaluator.Jacobian(dst, e.inward(w)) }
+
+func (e *framedEvaluator) Pullback(grad []float64, w *Jet) { e.Evaluator.Pullback(grad, e.inward(w)) }
+
+// inward turns weights on the jet of u into weights on the jet of N, by the product rule.
+func (e *framedEvaluator) inward(w *Jet) *Jet {
+	out, h := &e.weights, &e.factor
+	out.Resize(len(e.frame.Domain), len(w.U), w.Order())
+	out.Aux = w.Aux
+	if len(e.frame.Sides) == 0 {
+		scaleJet(out, w, e.frame.Scale)
+		return out
+	}
+	for i, wu := range w.U {
+		out.U[i] = wu * h.U[i]
+	}
+	for i, wl := range w.Lap {
+		out.U[i] += wl * h.Lap[i]
+		out.Lap[i] = wl * h.U[i]
+	}
+	for k, grad := range w.Grad {
+		for i, wg := range grad {
+			out.U[i] += wg * h.Grad[k][i]
+			out.Grad[k][i] = wg * h.U[i]
+		}
+		for i, wl := range w.Lap {
+			out.Grad[k][i] += 2 * wl * h.Grad[k][i]
+		}
+	}
+	return out
+}
+
+func scaleJet(dst, src *Jet, s float64) {
+	scale := func(dst, src []float64) {
+		for i, v := range src {
+			dst[i] = s * v
+		}
+	}
+	scale(dst.U, src.U)
+	scale(dst.Lap, src.Lap)
+	for k := range src.Grad {
+		scale(dst.Grad[k], src.Grad[k])
+	}
+}
+

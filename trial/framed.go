@@ -166,4 +166,3 @@ func scaleJet(dst, src *Jet, s float64) {
 		scale(dst.Grad[k], src.Grad[k])
 	}
 }
-

@@ -60,3 +60,16 @@ func Grow(s []float64, n int) []float64 {
 	}
 	return s[:n]
 }
+
+// valid reports whether Data holds every element of m.
+func (m *Matrix) valid() bool {
+	return m.Rows == 0 || m.Cols == 0 ||
+		m.Rows > 0 && m.Cols > 0 && m.Stride >= 0 && len(m.Data) >= (m.Rows-1)*m.Stride+m.Cols
+}
+
+// mustFit stands in for the bounds checks that assembly does not make.
+func mustFit(ok bool) {
+	if !ok {
+		panic("kernel: mismatched shapes")
+	}
+}

@@ -1,0 +1,104 @@
+package kernel
+
+// The primitives under all the dense linear algebra, in portable Go.
+
+func dotGo(x, y []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for len(x) >= 4 && len(y) >= 4 {
+		s0 += x[0] * y[0]
+		s1 += x[1] * y[1]
+		s2 += x[2] * y[2]
+		s3 += x[3] * y[3]
+		x, y = x[4:], y[4:]
+	}
+	for i, v := range x {
+		s0 += v * y[i]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+func axpyGo(y []float64, a float64, x []float64) {
+	y = y[:len(x)]
+	for i, v := range x {
+		y[i] += a * v
+	}
+}
+
+func scaleGo(x []float64, a float64) {
+	for i := range x {
+		x[i] *= a
+	}
+}
+
+// dotRowsGo sets y[i] to the dot product of x with the row at a[i*stride].
+func dotRowsGo(y, a []float64, stride int, x []float64) {
+	for i := range y {
+		y[i] = dotGo(a[i*stride:][:len(x)], x)
+	}
+}
+
+// addRowsGo adds x[i] times the row at a[i*stride] to y, for each i in turn.
+func addRowsGo(y, a []float64, stride int, x []float64) {
+	for i, v := range x {
+		axpyGo(y, v, a[i*stride:][:len(y)])
+	}
+}
+
+// transposeGo copies the transpose of the rows×cols matrix src to dst.
+func transposeGo(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
+	for i := range rows {
+		for j, v := range src[i*srcStride:][:cols] {
+			dst[j*dstStride+i] = v
+		}
+	}
+}
+
+// multiplyGo evaluates p in tiles of 2×4, the most that 16 registers hold.
+func multiplyGo(p *product) {
+	for i := 0; i < p.rows; i += 2 {
+		// An odd last row is paired with itself and stored once.
+		last := min(i+1, p.rows-1)
+		upper, lower := p.a[i*p.aRow:], p.a[last*p.aRow:]
+		for j := 0; j < p.cols; j += 4 {
+			b := p.b[j/stripWidth*p.bStrip+j%stripWidth:]
+			width := min(4, p.cols-j)
+			var sums [2][4]float64
+			if width == 4 {
+				sumTile(&sums, upper, lower, b, p.aStep, p.bStep, p.depth)
+			} else {
+				for q := range width {
+					sums[0][q], sums[1][q] = sumColumn(upper, lower, b[q:], p.aStep, p.bStep, p.depth)
+				}
+			}
+			for r := i; r <= last; r++ {
+				c := p.c[r*p.cRow+j:][:width]
+				if p.add {
+					axpyGo(c, p.alpha, sums[r-i][:width])
+				} else {
+					copy(c, sums[r-i][:])
+				}
+			}
+		}
+	}
+}
+
+func sumTile(sums *[2][4]float64, upper, lower, b []float64, aStep, bStep, depth int) {
+	var u0, u1, u2, u3, l0, l1, l2, l3 float64
+	for i, j := 0, 0; depth > 0; i, j, depth = i+aStep, j+bStep, depth-1 {
+		row := b[j : j+4 : j+4]
+		u, l := upper[i], lower[i]
+		u0, l0 = u0+u*row[0], l0+l*row[0]
+		u1, l1 = u1+u*row[1], l1+l*row[1]
+		u2, l2 = u2+u*row[2], l2+l*row[2]
+		u3, l3 = u3+u*row[3], l3+l*row[3]
+	}
+	*sums = [2][4]float64{{u0, u1, u2, u3}, {l0, l1, l2, l3}}
+}
+
+func sumColumn(upper, lower, b []float64, aStep, bStep, depth int) (u, l float64) {
+	for k := range depth {
+		u += upper[k*aStep] * b[k*bStep]
+		l += lower[k*aStep] * b[k*bStep]
+	}
+	return u, l
+}

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A group becomes a struct of operands, with a method for each family.
+type group struct {
+	name     string
+	families []family
+}
+
+// A family is a loop with variants, chosen by the method's leading parameters.
+type family struct {
+	name, params string
+	loops        []loop
+}
+
+// A loop performs its effects at every point of every row.
+type loop struct {
+	name, condition string
+	// unroll is how many vectors are in flight, to hide the latency of long formulas.
+	unroll  int
+	effects []effect
+}
+
+func groups() []group {
+	return []group{elementaryLoops(), productLoops(), jetLoops(), atomLoops(), neuronLoops()}
+}
+
+func elementaryLoops() group {
+	g := group{name: "elementary"}
+	for _, name := range []string{"Atan", "Log", "Exp", "Tanh"} {
+		body := []effect{store("dst", call(name, element("x")))}
+		g.families = append(g.families, family{name: "apply" + name, loops: []loop{{unroll: 4, effects: body}}})
+	}
+	return g
+}
+
+// productLoops sum products of rows: one pair at a time, or two by two, which
+// halves the loads.
+func productLoops() group {
+	block := func(name string, size, unroll int) family {
+		f := family{name: name, params: "terms int"}
+		for terms := 1; terms <= 4; terms++ {
+			l := loop{name: fmt.Sprint(terms), condition: fmt.Sprint("terms == ", terms), unroll: unroll}
+			for i := range size {
+				for j := range size {
+					sum := zero
+					for c := range terms {
+						sum = add(sum, mul(element(indexed("a", 4*i+c)), element(indexed("b", 4*j+c))))
+					}
+					l.effects = append(l.effects, store(indexed("dst", 2*i+j), sum))
+				}
+			}
+			f.loops = append(f.loops, l)
+		}
+		return f
+	}
+	return group{"product", []family{block("single", 1, 2), block("block", 2, 1)}}
+}
+
+func jetLoops() group {
+	accumulate := func(name string, formula func(a, b jet) jet) family {
+		f := family{name: name, params: "order int"}
+		for order := range channelCount {
+			body := formula(loadJet("a", order), loadJet("b", order)).emit(addTo, "dst", order)
+			f.loops = append(f.loops, loop{fmt.Sprint(order), fmt.Sprint("order == ", order), 1, body})
+		}
+		return f
+	}
+	return group{"jet", []family{accumulate("addProduct", product), accumulate("addAdjoint", productAdjoint)}}
+}
+
+var (
+	activations = []profile{iCauchy, cauchy, tanh, atan}
+	allOrders   = []int{0, 1, 2}
+)
+
+// byProfile makes a family with a loop for each profile and order.
+func byProfile(name string, profiles []profile, orders []int, unroll int, body func(p profile, order int) []effect) family {
+	f := family{name: name, params: "profile Profile, order int"}
+	for _, p := range profiles {
+		for _, order := range orders {
+			condition := fmt.Sprintf("profile == Profile%s && order == %d", p.name, order)
+			f.loops = append(f.loops, loop{fmt.Sprint(p.name, order), condition, unroll, body(p, order)})
+		}
+	}
+	return f
+}
+
+// keep returns the effects that store a profile's costly values, and its value.
+func keep(p profile, t expr, s shape) ([]effect, expr) {
+	var effects []effect
+	kept := p.costly(t, s)
+	for i, x := range kept {
+		effects = append(effects, store(indexed("kept", i), x))
+	}
+	return effects, p.expand(t, s, kept).f[0]
+}
+
+// recall expands a profile from what keep stored.
+func recall(p profile, t expr, s shape) expansion {
+	return p.expand(t, s, []expr{element("kept[0]"), element("kept[1]")})
+}
+
+// atomLoops serve kernel.Atoms. A row is an atom, and t = slope·(x − anchor) + shift.
+func atomLoops() group {
+	s := shape{scalar("lambda1"), scalar("lambda2"), one, one}
+	slope := []expr{scalar("slope[0]"), scalar("slope[1]")}
+	turn := []expr{scalar("turn[0]"), scalar("turn[1]")}
+	offset := []expr{sub(element("x[0]"), scalar("anchor[0]")), sub(element("x[1]"), scalar("anchor[1]"))}
+	atom := func(p profile) composition {
+		t := element("t")
+		return composition{recall(p, t, s), jet{t, slope[0], slope[1], zero}, scalar("steepness")}
+	}
+	linear := func(p profile, w jet, do func(string, expr) effect) []effect {
+		c := atom(p)
+		effects := []effect{do("dLambda2", dot(c.factors(w), c.byLambda2))}
+		if p.hasShape() {
+			effects = append(effects, do("dLambda1", dot(c.factors(w), c.byLambda1)))
+		}
+		return effects
+	}
+	return group{"atom", []family{
+		byProfile("values", activations, allOrders[:1], 4, func(p profile, _ int) []effect {
+			t := add(scalar("shift"), mul(slope[0], offset[0]), mul(slope[1], offset[1]))
+			effects, v := keep(p, t, s)
+			return slices.Concat([]effect{store("t", t)}, effects, []effect{addTo("u[0]", v)})
+		}),
+		byProfile("slopes", activations, allOrders[1:], 2, func(p profile, order int) []effect {
+			return atom(p).result().emit(addTo, "u", order)[1:]
+		}),
+		byProfile("linearRows", activations, allOrders, 2, func(p profile, order int) []effect {
+			return linear(p, loadJet("w", order), store)
+		}),
+		byProfile("allRows", activations, allOrders, 2, func(p profile, order int) []effect {
+			w, c := loadJet("w", order), atom(p)
+			dt := c.adjoint(w)
+			return append(linear(p, w, store),
+				store("dShift", mul(dt[value], scalar("slide"))),
+				store("dWidth", sub(zero, c.magnified(w))),
+				store("dTurn", add(dot(turn, dt.gradient()), mul(dt[value], dot(turn, offset)))))
+		}),
+		byProfile("pullback", activations, allOrders, 2, func(p profile, order int) []effect {
+			w := loadJet("w", order)
+			dt := atom(p).adjoint(w)
+			return append(linear(p, w, total), total("dShift", dt[value]),
+				total("dSlope[0]", add(dt[1], mul(dt[value], offset[0]))),
+				total("dSlope[1]", add(dt[2], mul(dt[value], offset[1]))))
+		}),
+	}}
+}
+
+// neuronLoops serve kernel.Neurons. A row is a neuron.
+func neuronLoops() group {
+	argument := func(p profile, order int) (jet, shape) {
+		t := loadJet("in", order)
+		if p.hasShape() {
+			return t, shape{scalar("lambda1"), scalar("lambda2"), scalar("dSquared"), scalar("dInverse")}
+		}
+		t[value] = add(t[value], scalar("shift"))
+		return t, shape{lambda2: one}
+	}
+	neuron := func(p profile, order int) (composition, shape) {
+		t, s := argument(p, order)
+		return composition{recall(p, t[value], s), t, dot(t.gradient(), t.gradient())}, s
+	}
+	backward := func(do func(string, expr) effect) func(profile, int) []effect {
+		return func(p profile, order int) []effect {
+			w := loadJet("w", order)
+			c, s := neuron(p, order)
+			var effects []effect
+			if p.hasShape() {
+				d1, d2 := dot(c.factors(w), c.byLambda1), dot(c.factors(w), c.byLambda2)
+				dLogD := sub(p.stretch(s, w[value], d1, d2), c.magnified(w))
+				effects = []effect{do("dShape[0]", d1), do("dShape[1]", d2), do("dShape[2]", dLogD)}
+			}
+			return append(effects, c.adjoint(w).emit(store, "w", order)...)
+		}
+	}
+	trained := slices.Concat(activations, []profile{gaussian, inverseRoot})
+	all := slices.Concat(trained, []profile{sine})
+	return group{"neuron", []family{
+		byProfile("values", all, allOrders[:1], 4, func(p profile, _ int) []effect {
+			t, s := argument(p, 0)
+			effects, v := keep(p, t[value], s)
+			if p.hasShape() {
+				effects = append(effects, store("out[0]", v))
+			}
+			return effects
+		}),
+		byProfile("slopes", all, allOrders[1:], 1, func(p profile, order int) []effect {
+			c, _ := neuron(p, order)
+			return c.result().emit(store, "out", order)[1:]
+		}),
+		byProfile("pullback", trained, allOrders, 1, backward(total)),
+		byProfile("shapeRows", []profile{iCauchy, cauchy}, allOrders, 1, backward(store)),
+	}}
+}

@@ -1,0 +1,112 @@
+package main
+
+// A profile is a function of one variable, as kernel.Profile describes it.
+type profile struct {
+	name string
+	// costly returns the values, at most two, that the forward loop keeps for
+	// the others. Without a shape, the first is the profile's value.
+	costly func(t expr, s shape) []expr
+	// expand builds the rest from them.
+	expand func(t expr, s shape, kept []expr) expansion
+	// stretch, for a profile with a shape, returns (t∂/∂t + d∂/∂d) of a weighted
+	// jet, from the weight of the value and the derivatives in λ₁ and λ₂.
+	stretch func(s shape, weight, dLambda1, dLambda2 expr) expr
+}
+
+// shape holds the parameters of a Cauchy profile. The others are proportional
+// to lambda2.
+type shape struct{ lambda1, lambda2, dSquared, dInverse expr }
+
+// expansion holds derivatives in t, the zeroth first: of the profile, and of
+// its derivatives in λ₁ and λ₂.
+type expansion struct{ f, byLambda1, byLambda2 []expr }
+
+func (p profile) hasShape() bool { return p.stretch != nil }
+
+func (s shape) denominator(t expr) expr { return add(s.dSquared, mul(t, t)) }
+
+// cauchyLadder returns φ = (λ₁t + λ₂)/q, q = t² + d², and three derivatives.
+// Each comes from differentiating qφ once more.
+func cauchyLadder(t expr, s shape, lambda1, lambda2 expr) []expr {
+	g := div(one, s.denominator(t))
+	f0 := mul(add(lambda2, mul(lambda1, t)), g)
+	f1 := mul(sub(lambda1, mul(twice(t), f0)), g)
+	f2 := mul(add(f0, mul(twice(t), f1)), mul(num(-2), g))
+	f3 := mul(add(f1, mul(t, f2)), mul(num(-6), g))
+	return []expr{f0, f1, f2, f3}
+}
+
+func cauchyExpansion(t expr, s shape, _ []expr) expansion {
+	return expansion{cauchyLadder(t, s, s.lambda1, s.lambda2), cauchyLadder(t, s, one, zero), cauchyLadder(t, s, zero, one)}
+}
+
+// plain makes a profile without a shape from its value and three derivatives.
+func plain(name string, costly func(t expr) []expr, derivatives func(t expr, kept []expr) []expr) profile {
+	return profile{
+		name:   name,
+		costly: func(t expr, _ shape) []expr { return costly(t) },
+		expand: func(t expr, s shape, kept []expr) expansion {
+			e := expansion{byLambda2: append([]expr{kept[0]}, derivatives(t, kept)...)}
+			for _, f := range e.byLambda2 {
+				e.f = append(e.f, mul(s.lambda2, f))
+			}
+			return e
+		},
+	}
+}
+
+var (
+	iCauchy = profile{
+		name: "ICauchy",
+		costly: func(t expr, s shape) []expr {
+			return []expr{mul(call(normalLog, s.denominator(t)), num(0.5)), mul(call("Atan", mul(t, s.dInverse)), s.dInverse)}
+		},
+		expand: func(t expr, s shape, kept []expr) expansion {
+			slope := cauchyExpansion(t, s, nil)
+			return expansion{
+				append([]expr{dot([]expr{s.lambda1, s.lambda2}, kept)}, slope.f...),
+				append([]expr{kept[0]}, slope.byLambda1...),
+				append([]expr{kept[1]}, slope.byLambda2...),
+			}
+		},
+		stretch: func(s shape, weight, _, dLambda2 expr) expr {
+			return sub(mul(s.lambda1, weight), mul(s.lambda2, dLambda2))
+		},
+	}
+	cauchy = profile{
+		name:   "Cauchy",
+		costly: func(expr, shape) []expr { return nil },
+		expand: cauchyExpansion,
+		stretch: func(s shape, _, dLambda1, dLambda2 expr) expr {
+			return sub(zero, add(mul(s.lambda1, dLambda1), mul(s.lambda2, twice(dLambda2))))
+		},
+	}
+	tanh = plain("Tanh",
+		func(t expr) []expr { return []expr{call("Tanh", t)} },
+		func(_ expr, kept []expr) []expr {
+			v := kept[0]
+			f1 := sub(one, mul(v, v))
+			return []expr{f1, mul(num(-2), v, f1), mul(sub(num(4), mul(num(6), f1)), f1)}
+		})
+	atan = plain("Atan",
+		func(t expr) []expr { return []expr{call("Atan", t)} },
+		func(t expr, _ []expr) []expr { return cauchyLadder(t, shape{dSquared: one}, zero, one) })
+	sine = plain("Sine",
+		func(t expr) []expr { return []expr{call("Sin", t), call("Cos", t)} },
+		func(_ expr, kept []expr) []expr { return []expr{kept[1], sub(zero, kept[0]), sub(zero, kept[1])} })
+	gaussian = plain("Gaussian",
+		func(t expr) []expr { return []expr{call("Exp", sub(zero, mul(t, t)))} },
+		func(t expr, kept []expr) []expr {
+			f1 := mul(num(-2), t, kept[0])
+			f2 := mul(num(-2), add(kept[0], mul(t, f1)))
+			return []expr{f1, f2, mul(num(-2), add(twice(f1), mul(t, f2)))}
+		})
+	inverseRoot = plain("InverseRoot",
+		func(t expr) []expr { return []expr{div(one, sqrt(t))} },
+		func(_ expr, kept []expr) []expr {
+			inverse := mul(kept[0], kept[0])
+			f1 := mul(num(-0.5), inverse, kept[0])
+			f2 := mul(num(-1.5), inverse, f1)
+			return []expr{f1, f2, mul(num(-2.5), inverse, f2)}
+		})
+)

@@ -1,0 +1,132 @@
+package formula
+
+import "math"
+
+// node is an operation on earlier nodes, a coordinate or a constant.
+type node struct {
+	op    op
+	args  [3]*node
+	value float64  // of opConst
+	diff  [2]*node // the derivative along each axis, once it is known
+}
+
+func (n *node) is(v float64) bool { return n.op == opConst && n.value == v }
+
+// graph makes nodes, each distinct one once, so that a parameter or a
+// derivative adds to its size and never multiplies it.
+type graph struct {
+	nodes map[nodeKey]*node
+	full  bool // maxNodes was reached: what was made since is meaningless
+}
+
+type nodeKey struct {
+	op   op
+	args [3]*node
+	bits uint64
+}
+
+func newGraph() graph { return graph{nodes: map[nodeKey]*node{}} }
+
+func (g *graph) intern(o op, args [3]*node, value float64) *node {
+	key := nodeKey{o, args, math.Float64bits(value)}
+	if n := g.nodes[key]; n != nil {
+		return n
+	}
+	if len(g.nodes) >= maxNodes {
+		g.full = true
+		return &node{value: math.NaN()}
+	}
+	n := &node{op: o, args: args, value: value}
+	g.nodes[key] = n
+	return n
+}
+
+func (g *graph) number(v float64) *node { return g.intern(opConst, [3]*node{}, v) }
+
+// call returns o(operands). It folds constants and changes no value.
+func (g *graph) call(o op, operands ...*node) *node {
+	var args [3]*node
+	copy(args[:], operands)
+	var values [3]float64
+	constant := len(operands) > 0
+	for i, a := range operands {
+		values[i] = a.value
+		constant = constant && a.op == opConst
+	}
+	switch a, b := args[0], args[1]; {
+	case o == opPow && a.is(math.E):
+		return g.call(opExp, b)
+	case constant:
+		return g.number(o.apply(values[0], values[1], values[2]))
+	case o == opWhere && a.is(0):
+		return args[2]
+	case o == opWhere && (a.op == opConst || b == args[2]):
+		return b
+	case o == opPow && b.is(0):
+		return g.number(1)
+	case (o == opPow || o == opMul || o == opDiv) && b.is(1):
+		return a
+	case o == opMul && a.is(1):
+		return b
+	case o == opNeg && a.op == opNeg:
+		return a.args[0]
+	}
+	return g.intern(o, args, 0)
+}
+
+// The methods below build derivatives. Unlike call they drop terms that are
+// identically zero, and move signs and constant factors to where they merge.
+
+func (g *graph) neg(a *node) *node { return g.mul(g.number(-1), a) }
+
+func (g *graph) add(a, b *node) *node {
+	switch {
+	case a.is(0):
+		return b
+	case b.is(0):
+		return a
+	case a == b:
+		return g.mul(g.number(2), a)
+	case b.op == opNeg:
+		return g.call(opSub, a, b.args[0])
+	case a.op == opNeg:
+		return g.call(opSub, b, a.args[0])
+	}
+	return g.call(opAdd, a, b)
+}
+
+func (g *graph) sub(a, b *node) *node {
+	switch {
+	case b.is(0):
+		return a
+	case a.is(0):
+		return g.neg(b)
+	}
+	return g.call(opSub, a, b)
+}
+
+func (g *graph) mul(a, b *node) *node {
+	if b.op == opConst {
+		a, b = b, a
+	}
+	switch {
+	case a.is(0) || b.is(0):
+		return g.number(0)
+	case a.op == opConst && b.op == opNeg:
+		return g.mul(g.number(-a.value), b.args[0])
+	case a.op == opConst && b.op == opMul && b.args[0].op == opConst:
+		if factor := a.value * b.args[0].value; factor != 0 && !math.IsInf(factor, 0) {
+			return g.mul(g.number(factor), b.args[1])
+		}
+	case a.is(-1):
+		return g.call(opNeg, b)
+	}
+	return g.call(opMul, a, b)
+}
+
+func (g *graph) div(a, b *node) *node {
+	if a.is(0) {
+		return a
+	}
+	return g.call(opDiv, a, b)
+}

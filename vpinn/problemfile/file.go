@@ -1,0 +1,108 @@
+// Package problemfile reads a [vpinn.Problem] from a YAML or JSON file of
+// formulas. The format is described in docs/problem-file.md.
+//
+// Every error that the package makes is an [*Error].
+package problemfile
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/hpvpinn/hpvpinn/internal/formula"
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// The limits are stated in docs/problem-file.md.
+const (
+	maxBytes = 256 << 10 // of the file, and again once its aliases are expanded
+	maxItems = 500       // of one list or section
+)
+
+// File is a problem file whose layout has been checked. Its formulas are read
+// by [File.Problem]. It is safe for concurrent use.
+type File struct {
+	Name   string
+	Text   []byte
+	Solver []Setting // the solver section, in order and not interpreted
+
+	domain    [][2]*source
+	params    []param
+	eps       *source
+	b         []*source
+	c, f      *source
+	exact     *source
+	layer     *source
+	sides     map[mesh.Side][]condition
+	elsewhere []condition
+	lines     map[string]int // of each key, by its path: "boundary.left"
+}
+
+// Setting is one entry of the solver section.
+type Setting struct {
+	Key, Value string
+	Line       int
+}
+
+// source is the text of a formula. A nil source was left out.
+type source struct {
+	place
+	text string
+}
+
+type param struct {
+	name  string
+	value *source
+}
+
+// condition is the source of a [vpinn.Condition].
+type condition struct {
+	flux                bool
+	where, alpha, value *source
+}
+
+// Read parses the file at path.
+func Read(path string) (*File, error) {
+	text, err := readLimited(path)
+	if err != nil {
+		cause := err
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			cause = pathErr.Err
+		}
+		return nil, &Error{File: path, Cause: "cannot read the file: " + cause.Error(), err: err}
+	}
+	return Parse(path, text)
+}
+
+// readLimited reads just enough for Parse to tell that a file is too large.
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxBytes+1))
+}
+
+// Parse checks the layout of a problem file. Errors call the file by name.
+func Parse(name string, text []byte) (*File, error) {
+	root, err := loadYAML(name, text)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Name: name, Text: text, lines: map[string]int{}}
+	if err := f.readTop(root); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Constant evaluates a formula without variables, such as "1/200" or "2*pi".
+func Constant(text string) (float64, error) {
+	v, err := formula.Constant(text)
+	if err != nil {
+		return 0, &Error{Cause: err.Error()}
+	}
+	return v, nil
+}

@@ -1,25 +1,132 @@
-// Package optim minimises sums of squares.
+// Package optim minimises sums of squares. A minimiser sees only residuals and
+// their derivatives, block by block, so the Jacobian is never stored. Results do
+// not depend on the number of threads.
 package optim
 
-// Method is a minimiser.
-type Method interface{ String() string }
+import (
+	"context"
+	"math"
+	"slices"
 
-// LM is Levenberg–Marquardt.
-type LM struct{}
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+)
 
-// Adam is Adam.
-type Adam struct {
-	Rate  float64 // default 1e-3
-	Decay float64 // factor on the rate at each step; default 1
+// Matrix is a row-major view: element (i, j) is Data[i*Stride+j], and Row(i) is row i.
+type Matrix = kernel.Matrix
+
+// Problem is a vector of residuals r(x), cut into blocks. The loss is Σ r².
+type Problem interface {
+	// Blocks returns the index of each block's first residual, then their total.
+	Blocks() []int
+	// NewWorker returns a worker for use by one goroutine.
+	NewWorker() Worker
 }
 
-// LBFGS is L-BFGS.
-type LBFGS struct{}
+// Worker evaluates blocks. Jacobian and Pullback refer to the block of the latest Residual.
+type Worker interface {
+	// Load sets x, which the caller leaves unchanged until the next Load.
+	Load(x []float64)
+	Residual(dst []float64, block int)
+	// Jacobian sets dst[p][i] = ∂r[i]/∂x[p]. dst has a row per parameter, or
+	// only a row per linear coefficient.
+	Jacobian(dst Matrix)
+	// Pullback adds Σᵢ v[i]·∂r[i]/∂x[p] to grad[p].
+	Pullback(grad, v []float64)
+}
 
-// AdamLBFGS gives two fifths of the steps to Adam, and the rest to L-BFGS.
-type AdamLBFGS struct{ Adam Adam }
+// Method is a minimiser.
+type Method interface {
+	// Minimize starts from x, which it leaves unchanged.
+	Minimize(ctx context.Context, p Problem, x []float64, o Options) Result
+	String() string
+}
 
-func (LM) String() string        { return "lm" }
-func (Adam) String() string      { return "adam" }
-func (LBFGS) String() string     { return "lbfgs" }
-func (AdamLBFGS) String() string { return "adam+lbfgs" }
+// Options steers one minimisation.
+type Options struct {
+	Iters   int // the most steps to take
+	Threads int
+	// Linear is the number of leading parameters in which r is affine.
+	Linear int
+	// StepScale, if not nil, gives each parameter's natural step length, for LM.
+	StepScale func(dst, x []float64)
+	// Gram, if not nil, is a faster way to the lower triangle of JᵀJ of a wholly
+	// linear problem. Six digits more than its condition number are enough.
+	Gram func(dst Matrix)
+	// Damping is Result.Damping of an earlier run to go on from, for LM.
+	Damping float64
+	// Redraw, if not nil, changes the problem before each step, for Adam. Losses
+	// then do not compare, and the latest finite state counts as the best.
+	Redraw func()
+	// Monitor, if not nil, sees the best state after each step, and returns true to stop.
+	Monitor func(best Result) bool
+}
+
+// Result is the best finite state of a minimisation.
+type Result struct {
+	X          []float64
+	Loss       float64 // +Inf if no state was finite
+	Iterations int
+	Damping    float64
+	Stop       Stop
+}
+
+// Stop says why a minimisation ended.
+type Stop string
+
+// The reasons to stop.
+const (
+	Requested Stop = "requested"  // by Monitor
+	Budget    Stop = "iterations" // Iters steps were taken
+	Stalled   Stop = "stalled"    // no step lowers the loss to speak of
+	Solved    Stop = "solved"     // a linear problem is at its minimum
+	Diverged  Stop = "not finite"
+	Cancelled Stop = "cancelled" // by the context
+)
+
+// tracker keeps the best state and decides when to stop.
+type tracker struct {
+	Result
+	ctx     context.Context
+	options Options
+}
+
+func newTracker(ctx context.Context, x []float64, o Options) *tracker {
+	return &tracker{Result{X: slices.Clone(x), Loss: math.Inf(1)}, ctx, o}
+}
+
+// offer keeps x if it is the best so far.
+func (t *tracker) offer(x []float64, loss float64) {
+	if loss < t.Loss || t.options.Redraw != nil && finite(loss) {
+		copy(t.X, x)
+		t.Loss = loss
+	}
+}
+
+// step counts a finished step and shows it to the monitor.
+func (t *tracker) step() {
+	t.Iterations++
+	if t.options.Monitor != nil && t.options.Monitor(t.Result) {
+		t.Stop = Requested
+	}
+}
+
+// running reports whether another step is due.
+func (t *tracker) running() bool {
+	switch {
+	case t.Stop != "":
+	case t.ctx.Err() != nil:
+		t.Stop = Cancelled
+	case t.Iterations >= t.options.Iters:
+		t.Stop = Budget
+	}
+	return t.Stop == ""
+}
+
+// fail ends the run for a reason, unless the context ended it first.
+func (t *tracker) fail(reason Stop) {
+	if t.running() {
+		t.Stop = reason
+	}
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

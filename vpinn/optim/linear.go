@@ -1,0 +1,92 @@
+package optim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+)
+
+// solveLinear minimises a wholly linear problem in one step.
+func solveLinear(t *tracker, s *sweeper) {
+	if !t.running() {
+		t.offer(t.X, s.residual(make([]float64, s.rows()), t.X))
+		return
+	}
+	if !conjugateGradients(t, s) && t.running() {
+		x := make([]float64, s.params)
+		p := projector{sweeper: s, linear: s.params}
+		if _, ok := p.solve(x); ok {
+			t.offer(x, s.residual(make([]float64, s.rows()), x))
+		}
+	}
+	if t.running() {
+		t.step()
+		t.Stop = Solved
+		if !finite(t.Loss) {
+			t.Stop = Diverged
+		}
+	}
+}
+
+// conjugateGradients iterates on the true residuals, so it is as accurate as QR;
+// the Cholesky factor of JᵀJ, at a third of the cost, only preconditions it. It
+// reports false if the problem is too ill-conditioned for that to converge.
+func conjugateGradients(t *tracker, s *sweeper) bool {
+	const (
+		maxSteps = 40
+		shift    = 1e-14 // on the diagonal, relative to it
+		settled  = 1e-7  // the share of the loss that a last step may remove
+	)
+	n := s.params
+	x := slices.Clone(t.X)
+	r, probe, probed := make([]float64, s.rows()), make([]float64, n), make([]float64, s.rows())
+	grad, z, direction := make([]float64, n), make([]float64, n), make([]float64, n)
+	loss := s.pullback(grad, r, x, r)
+	t.offer(x, loss)
+
+	var factor Matrix
+	if t.options.Gram != nil {
+		factor = kernel.NewMatrix(n, n)
+		t.options.Gram(factor)
+	} else {
+		gram, _ := s.gram(new(accumulators), x)
+		factor = gram.Slice(0, n, 0, n)
+	}
+	for i := range n {
+		factor.Set(i, i, factor.At(i, i)*(1+shift)+tikhonov*tikhonov)
+	}
+	if !t.running() || !kernel.Cholesky(s.threads, factor) {
+		return false
+	}
+	previous := math.Inf(1)
+	for range maxSteps {
+		copy(z, grad)
+		kernel.SolveLower(factor, z)
+		gain := kernel.Dot(z, z) // the fall in the loss that the preconditioner predicts
+		if gain <= settled*loss {
+			return true
+		}
+		kernel.SolveLowerT(factor, z)
+		for i := range direction {
+			direction[i] = direction[i]*gain/previous - z[i]
+		}
+		previous = gain
+
+		// J·direction as a difference, over a step as long as x so that little cancels.
+		reach := max(1, math.Sqrt(kernel.Dot(x, x)/kernel.Dot(direction, direction)))
+		copy(probe, x)
+		kernel.Axpy(probe, reach, direction)
+		s.residual(probed, probe)
+		kernel.Axpy(probed, -1, r)
+		kernel.Axpy(x, -reach*kernel.Dot(probed, r)/kernel.Dot(probed, probed), direction)
+
+		before := loss
+		loss = s.pullback(grad, r, x, r)
+		t.offer(x, loss)
+		if !(loss < before) || !t.running() {
+			return finite(loss) // rounding has the last word
+		}
+	}
+	return false
+}

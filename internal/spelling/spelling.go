@@ -12,11 +12,11 @@ func Nearest(word string, choices []string) (string, bool) {
 		meant := []rune(strings.ToLower(choice))
 		shorter := min(len(typed), len(meant))
 		d := least
-		switch {
-		case max(len(typed), len(meant))-shorter < least:
+		if max(len(typed), len(meant))-shorter < least {
 			d = distance(typed, meant)
-		case shorter >= 3 && string(typed[:shorter]) == string(meant[:shorter]):
-			d = least - 1 // one abbreviates the other
+		}
+		if stem := min(shorter, 5); best == "" && stem >= 3 && string(typed[:stem]) == string(meant[:stem]) {
+			best = choice // one abbreviates the other, which will do if nothing is nearer
 		}
 		if d < least && d < shorter {
 			best, least = choice, d

@@ -1,0 +1,177 @@
+package points
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+var square, line = mesh.Rect(-1, 1, 0, 30), mesh.Line(0, 1)
+
+func readAll(input io.Reader, domain mesh.Box, batch int) ([][]float64, error) {
+	coord := make([][]float64, len(domain))
+	for r := NewReader("p.csv", input, domain); ; {
+		points, err := r.Read(batch)
+		if err == io.EOF {
+			return coord, nil
+		} else if err != nil {
+			return coord, err
+		}
+		for axis := range coord {
+			coord[axis] = append(coord[axis], points.Coord[axis]...)
+		}
+	}
+}
+
+func TestSameAsCleanFile(t *testing.T) {
+	want := [][]float64{{0, -0.5, 1}, {1, 0.25, 1e-8}}
+	for name, text := range map[string]string{
+		"clean":               "x,y\n0,1\n-0.5,0.25\n1,1e-8\n",
+		"no header":           "0,1\n-0.5,0.25\n1,1e-8",
+		"case and order":      "Y,X\n1,0\n0.25,-0.5\n1E-08,1\n",
+		"mark and CRLF":       "\ufeffx,y\r\n0,1\r\n-0.5,0.25\r\n1,1e-8\r\n",
+		"mark and quotes":     "\ufeff\"x\",\"y\"\n\"0\",\"1\"\n-0.5,0.25\n1,1e-8\n",
+		"UTF-16":              "\xff\xfe" + strings.Join(strings.Split("x,y\n0,1\n-0.5,0.25\n1,1e-8\n", ""), "\x00") + "\x00",
+		"spaces":              " x , y \n 0 ,\t1\n-.5\u00a0, 0.25\n+1., 1e-8 \n",
+		"blank lines":         "\n \nx,y\n\n0,1\n,,\n-0.5,0.25\n1,1e-8\n\n",
+		"extra columns":       ",y,note,x,u\n0,1,\"a, b;\nc\",0,7\n1,0.25,,-0.5\n2,1e-8,\xe9,1,,\n",
+		"extra and no header": "0,1,5\n-0.5,0.25,a\n1,1e-8\n",
+		"NumPy header":        "# y,x\n1,0\n0.25,-0.5\n1e-8,1\n",
+		"pasted minus":        "x,y\n0,1\n−0.5,0.25\n1,1e−8\n",
+	} {
+		for _, batch := range []int{1, 2, 3, 100} {
+			if got, err := readAll(strings.NewReader(text), square, batch); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s in batches of %d: got %v, %v", name, batch, got, err)
+			}
+		}
+	}
+}
+
+func TestOneDimension(t *testing.T) {
+	for _, text := range []string{"0\n0.5\n", "x\n0\n0.5\n", "u,X\n3,0\n4,0.5\n", "0,3\n0.5,4\n", "x,y\n0,9\n0.5,9\n"} {
+		if got, err := readAll(strings.NewReader(text), line, 10); err != nil || !reflect.DeepEqual(got, [][]float64{{0, 0.5}}) {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestRefused(t *testing.T) {
+	for _, test := range []struct {
+		domain     mesh.Box
+		text, want string
+	}{
+		{square, "x;y\n0.5;0.25\n", "p.csv:1: cannot read \"x;y\": separate columns with commas, not semicolons"},
+		{square, "0,5;0,25\n", ":1: cannot read \"0,5;0,25\": separate columns with commas, not semicolons"},
+		{line, "0,5;3\n", "not semicolons"},
+		{square, "\"x\";\"y\"\n", "not semicolons"},
+		{square, "0.5\t0.25\n", "not tabs"},
+		{square, "5.0e-01 2.5e-01\n", "not spaces"},
+		{square, "x,y\n\"0,5\",1\n", ":2: cannot read \"0,5,1\": x has a decimal comma"},
+		{square, "x,y\n0,5,0,25\n", "more columns than the header"},
+		{square, "0,5,0,25\n", "may have decimal commas"},
+		{square, "0,1\n1,0,25\n", ":2: cannot read \"1,0,25\": it may have decimal commas"},
+		{line, "0\n0,5\n", ":2: cannot read \"0,5\": it may have decimal commas"},
+		{line, "x\n0,5\n", "decimal comma"},
+		{square, "Probe points\nx,y\n0,0\n", ":1: \"Probe points\" is neither a point nor a header with x,y; remove any title"},
+		{square, "x,z\n0,0\n", "name the columns x,y"},
+		{square, "x,y,X\n0,0,0\n", "two columns are named x"},
+		{square, "x,y\n0,0\n\n1.0000000000000002,0\n", ":4: x = 1.0000000000000002 lies outside the domain, where x runs from -1 to 1"},
+		{square, "y,x\n-1,0\n", ":2: y = -1 lies outside"},
+		{square, "x,y\n0.5\n", "y is missing"},
+		{square, "x,y\n,0.5\n", "x is missing"},
+		{square, "x,y\n0,NaN\n", "y is not a finite number"},
+		{square, "x,y\n0,0\ntotal,3\n", ":3: cannot read \"total,3\": x is not a finite number"},
+		{square, "x,y,note\n0,0,\"open\n1,1,b\n", ":2: a quote is out of place"},
+		{square, "0.5,0.5,a\r0.1,0.1,b\r", "carriage return"},
+		{square, "\n\n", "p.csv: the file is empty"},
+		{square, "PK\x03\x04\x00\x00", "not text"},
+	} {
+		_, err := readAll(strings.NewReader(test.text), test.domain, 10)
+		if _, ok := errors.AsType[*Error](err); !ok || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%q: got %v, want %q", test.text, err, test.want)
+		}
+	}
+}
+
+func TestPointsBeforeAFaultAreDelivered(t *testing.T) {
+	got, err := readAll(strings.NewReader("0.25\n0.5\n7\n0.75\n"), line, 10)
+	if err == nil || !reflect.DeepEqual(got, [][]float64{{0.25, 0.5}}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestReadFailureIsNotTheEnd(t *testing.T) {
+	for _, rows := range []int{1, bufferBytes} {
+		input := io.MultiReader(strings.NewReader(strings.Repeat("0.5\n", rows)), iotest.ErrReader(errors.New("disk fault")))
+		if _, err := readAll(input, line, 1000); err == nil || !strings.Contains(err.Error(), "disk fault") {
+			t.Errorf("after %d rows: got %v", rows, err)
+		}
+	}
+}
+
+// endless repeats its text for ever.
+type endless struct {
+	text string
+	at   int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	n := copy(p, e.text[e.at:])
+	e.at = (e.at + n) % len(e.text)
+	return n, nil
+}
+
+func TestEndlessRowIsRefused(t *testing.T) {
+	for _, start := range []string{"", "x,y\n0,\""} {
+		input := io.MultiReader(strings.NewReader(start), &endless{text: strings.Repeat("0.5,", 1000)})
+		if _, err := readAll(input, square, 10); err == nil || !strings.Contains(err.Error(), "longer than 1 MiB") {
+			t.Errorf("after %q: got %v", start, err)
+		}
+	}
+}
+
+func endlessPoints() *Reader {
+	var rows strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&rows, "%v,%v\n", float64(i)/1001, float64(i)/37)
+	}
+	return NewReader("p.csv", &endless{text: rows.String()}, square)
+}
+
+func TestMemoryIsConstant(t *testing.T) {
+	r := endlessPoints()
+	heapAfter := func(batches int) int64 {
+		for range batches {
+			if _, err := r.Read(4096); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before := heapAfter(1)
+	if growth := heapAfter(50) - before; growth > 1<<19 {
+		t.Errorf("the heap grew by %d bytes over 200,000 points", growth)
+	}
+	runtime.KeepAlive(r)
+}
+
+func BenchmarkMillionPoints(b *testing.B) {
+	r := endlessPoints()
+	for b.Loop() {
+		for range 250 {
+			if _, err := r.Read(4000); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}

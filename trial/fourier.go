@@ -1,0 +1,100 @@
+package trial
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// Fourier is a tanh network whose inputs are the sines and cosines of 16 fixed,
+// normally distributed frequencies. It starts from Glorot's weights.
+type Fourier struct {
+	// Width and Depth count the neurons per hidden layer and the hidden layers:
+	// by default 32 and 3, which give 3,201 parameters.
+	Width, Depth int
+	// Scale is the standard deviation of the frequencies, in periods across the domain; by default 0.5.
+	Scale float64
+}
+
+const fourierFrequencies = 16
+
+// String returns "fourier".
+func (Fourier) String() string { return "fourier" }
+
+func (f Fourier) space() *FourierSpace {
+	return &FourierSpace{Width: cmp.Or(f.Width, 32), Depth: cmp.Or(f.Depth, 3), Frequencies: make([][]float64, fourierFrequencies)}
+}
+
+// Size returns the number of parameters, which is the same in any dimension.
+func (f Fourier) Size(int) int { return f.space().Params() }
+
+// Build returns a *FourierSpace and its starting parameters.
+func (f Fourier) Build(site Site) (Space, []float64, error) {
+	s := f.space()
+	if err := cmp.Or(checkNetworkSite(site), checkNetworkSize(s.Width, s.Depth, s.Params()), checkStartScale(f.Scale)); err != nil {
+		return nil, nil, fmt.Errorf("%v: %w", f, err)
+	}
+	s.Domain = slices.Clone(site.Domain)
+	for i := range s.Frequencies {
+		s.Frequencies[i] = make([]float64, len(s.Domain))
+		fillNormal(s.Frequencies[i], cmp.Or(f.Scale, 0.5), site.Rand)
+	}
+	theta, inputs := make([]float64, s.Params()), s.features()
+	matrix, rest := takeDense(theta, s.Width, 1)
+	startGlorot(matrix, site.Rand)
+	for range s.Depth {
+		matrix, rest = takeDense(rest, inputs, s.Width)
+		startGlorot(matrix, site.Rand)
+		inputs = s.Width
+	}
+	return s, theta, nil
+}
+
+// FourierSpace is the space that Fourier builds. θ is laid out as in MLPSpace.
+type FourierSpace struct {
+	Domain mesh.Box `json:"domain"`
+	Width  int      `json:"width"`
+	Depth  int      `json:"depth"`
+	// Frequencies holds wave vectors, in periods across the domain.
+	Frequencies [][]float64 `json:"frequencies"`
+}
+
+func (s *FourierSpace) features() int { return 2 * len(s.Frequencies) }
+
+// Validate reports whether a decoded space is safe to use in dim dimensions.
+func (s *FourierSpace) Validate(dim int) error {
+	return cmp.Or(checkNetworkDomain(s.Domain, dim), checkCount("the number of frequencies", len(s.Frequencies), maxNetworkWidth/2),
+		checkNetworkSize(s.Width, s.Depth, s.Params()), checkVectors("a frequency", dim, s.Frequencies...))
+}
+
+// Params returns the length of θ.
+func (s *FourierSpace) Params() int {
+	width := float64(s.Width)
+	return saturate(denseSize(float64(s.features()), width) + (float64(s.Depth)-1)*denseSize(width, width) + denseSize(width, 1))
+}
+
+// Linear returns the number of weights and biases of the output layer.
+func (s *FourierSpace) Linear() int { return s.Width + 1 }
+
+// NewEvaluator returns an evaluator for use by one goroutine.
+func (s *FourierSpace) NewEvaluator() Evaluator {
+	// The features are a frozen layer of sines, each frequency with the phases 0 and π/2.
+	var waves []float64
+	for _, phase := range []float64{0, math.Pi / 2} {
+		for _, frequency := range s.Frequencies {
+			for _, periods := range frequency {
+				waves = append(waves, 2*math.Pi*periods)
+			}
+			waves = append(waves, phase)
+		}
+	}
+	features := hiddenStages(kernel.ProfileSine, len(s.Domain), s.features())
+	features[0].load(waves)
+	hidden := hiddenStages(kernel.ProfileTanh, s.features(), slices.Repeat([]int{s.Width}, s.Depth)...)
+	stages := slices.Concat(features, hidden, []stage{&denseLayer{inputs: s.Width, outputs: 1}})
+	return &network{input: unitInput(s.Domain), stages: stages, frozen: len(features)}
+}

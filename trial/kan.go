@@ -1,0 +1,105 @@
+package trial
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// KAN is a Kolmogorov–Arnold network with Gaussian bases. Each layer normalises
+// its inputs, scales and shifts each one, and expands it in 7 Gaussians with
+// centres spread evenly over [−2, 2]. Its outputs are linear in those Gaussians
+// and in the raw inputs, plus a bias.
+//
+// Normalising one or two inputs would leave no more than a sign, so such layers
+// only scale and shift.
+type KAN struct {
+	// Width and Depth count the outputs per hidden layer and the hidden layers:
+	// by default 20 and 3, which give 7,065 parameters in two dimensions.
+	Width, Depth int
+}
+
+// String returns "kan".
+func (KAN) String() string { return "kan" }
+
+func (k KAN) space() *KANSpace {
+	return &KANSpace{Width: cmp.Or(k.Width, 20), Depth: cmp.Or(k.Depth, 3)}
+}
+
+// Size returns the number of parameters in dim dimensions.
+func (k KAN) Size(dim int) int { return k.space().size(dim) }
+
+// Build returns a *KANSpace and its starting parameters.
+func (k KAN) Build(site Site) (Space, []float64, error) {
+	s, inputs := k.space(), len(site.Domain)
+	s.Domain = slices.Clone(site.Domain)
+	if err := cmp.Or(checkNetworkSite(site), s.Validate(inputs)); err != nil {
+		return nil, nil, fmt.Errorf("%v: %w", k, err)
+	}
+	theta := make([]float64, s.Params())
+	rest := startKANMatrix(theta, s.Width, 1, site.Rand)
+	for l := range s.Depth + 1 {
+		fillValue(rest[:inputs], 1)
+		rest = rest[2*inputs:]
+		if l < s.Depth {
+			rest = startKANMatrix(rest, inputs, s.Width, site.Rand)
+		}
+		inputs = s.Width
+	}
+	return s, theta, nil
+}
+
+// startKANMatrix fills the front of θ with a layer's matrix, and returns the rest
+// of θ. The Gaussians start small beside the linear branch, so that u starts smooth.
+func startKANMatrix(theta []float64, inputs, outputs int, rng *rand.Rand) []float64 {
+	matrix, rest := takeDense(theta, kanFeatures*inputs, outputs)
+	deviation := 1 / math.Sqrt(float64(inputs))
+	for j := range outputs {
+		row := matrix.Row(j)
+		fillNormal(row[:kanGaussians*inputs], 0.1*deviation, rng)
+		fillNormal(row[kanGaussians*inputs:], 0.5*deviation, rng)
+	}
+	return rest
+}
+
+// KANSpace is the space that KAN builds. A layer's matrix has a row per output:
+// the weights of the first Gaussian of every input, those of the second, and so
+// on, then those of the raw inputs, then the bias. θ holds the last layer's
+// matrix, and then for each layer its scales, its shifts and, but for the last, its matrix.
+type KANSpace struct {
+	Domain mesh.Box `json:"domain"`
+	Width  int      `json:"width"`
+	Depth  int      `json:"depth"`
+}
+
+func (s *KANSpace) size(dim int) int {
+	layer := func(inputs, outputs int) float64 {
+		return 2*float64(inputs) + denseSize(kanFeatures*float64(inputs), float64(outputs))
+	}
+	return saturate(layer(dim, s.Width) + (float64(s.Depth)-1)*layer(s.Width, s.Width) + layer(s.Width, 1))
+}
+
+// Validate reports whether a decoded space is safe to use in dim dimensions.
+func (s *KANSpace) Validate(dim int) error {
+	return cmp.Or(checkNetworkDomain(s.Domain, dim), checkNetworkSize(s.Width, s.Depth, s.Params()))
+}
+
+// Params returns the length of θ.
+func (s *KANSpace) Params() int { return s.size(len(s.Domain)) }
+
+// Linear returns the size of the last layer's matrix.
+func (s *KANSpace) Linear() int { return kanFeatures*s.Width + 1 }
+
+// NewEvaluator returns an evaluator for use by one goroutine.
+func (s *KANSpace) NewEvaluator() Evaluator {
+	n, inputs := &network{input: centredInput(s.Domain)}, len(s.Domain)
+	for _, outputs := range append(slices.Repeat([]int{s.Width}, s.Depth), 1) {
+		n.stages = append(n.stages, newKANBasis(inputs), &denseLayer{inputs: kanFeatures * inputs, outputs: outputs})
+		inputs = outputs
+	}
+	return n
+}

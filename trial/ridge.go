@@ -1,0 +1,183 @@
+package trial
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// Ridge is a constant plus a sum of atoms, each a function of t = (n·x − s)/ρ
+// with its own direction n, offset s and width ρ:
+//
+//	ICauchy  A atan t + (B/2) log(1+t²)
+//	Cauchy   (A + Bt)/(1+t²)
+//	Tanh     A tanh t
+//	Atan     A atan t
+//
+// Half the atoms start on the site's fronts, if it has any, and the rest at random.
+type Ridge struct {
+	Activation Activation
+	// Width is the number of atoms: by default 120 in two dimensions and 40 in one.
+	Width int
+	// Scale is the mean starting ρ of the random atoms, relative to the domain; by default 0.65.
+	Scale float64
+}
+
+// String returns a name such as "ridge:icauchy".
+func (r Ridge) String() string { return "ridge:" + r.Activation.String() }
+
+func (r Ridge) width(dim int) int {
+	if dim == 1 {
+		return cmp.Or(r.Width, 40)
+	}
+	return cmp.Or(r.Width, 120)
+}
+
+// Size returns the number of parameters in dim dimensions.
+func (r Ridge) Size(dim int) int {
+	return saturate(float64(r.width(dim))*float64(r.Activation.ridgeCoefficients()+dim+1) + 1)
+}
+
+// ridgeCoefficients returns the number of linear coefficients of an atom.
+func (a Activation) ridgeCoefficients() int {
+	if a.hasShape() {
+		return 2
+	}
+	return 1
+}
+
+// Build returns a *RidgeSpace and its starting parameters.
+func (r Ridge) Build(site Site) (Space, []float64, error) {
+	dim, rng := len(site.Domain), site.Rand
+	count := r.width(dim)
+	err := cmp.Or(r.Activation.validate(), checkNetworkSite(site), checkCount("width", count, maxNetworkWidth), checkStartScale(r.Scale))
+	if err != nil {
+		return nil, nil, fmt.Errorf("%v: %w", r, err)
+	}
+	s := &RidgeSpace{Activation: r.Activation, Domain: slices.Clone(site.Domain), Atoms: make([]RidgeAtom, count)}
+	at, theta := s.layout(), make([]float64, s.Params())
+	fillNormal(theta[:at.constant], 0.1/math.Sqrt(float64(count)), rng)
+	for j := range s.Atoms {
+		if len(site.Fronts) == 0 || j >= count/2 {
+			s.Atoms[j] = randomAtom(site.Domain, rng)
+			theta[at.logWidth+j] = math.Log(cmp.Or(r.Scale, 0.65) * (0.5 + rng.Float64()))
+			continue
+		}
+		front := site.Fronts[rng.IntN(len(site.Fronts))]
+		normal, width := front.inUnitBox(site.Domain)
+		s.Atoms[j] = RidgeAtom{Anchor: slices.Clone(front.At), Normal: normal}
+		if dim == 2 {
+			theta[at.angle+j] = width * rng.NormFloat64() / 2
+		}
+		theta[at.offset+j] = width * (rng.Float64() - 0.5)
+		theta[at.logWidth+j] = math.Log(fewWidths(width, rng))
+	}
+	return s, theta, nil
+}
+
+// randomAtom returns an atom in or a little outside the domain, facing any way.
+func randomAtom(domain mesh.Box, rng *rand.Rand) RidgeAtom {
+	atom := RidgeAtom{Normal: []float64{1}}
+	if len(domain) == 2 {
+		sin, cos := math.Sincos(math.Pi * rng.Float64())
+		atom.Normal = []float64{cos, sin}
+	}
+	for _, iv := range domain {
+		atom.Anchor = append(atom.Anchor, iv.At(1.4*(2*rng.Float64()-1)))
+	}
+	return atom
+}
+
+// fewWidths draws the starting width of an atom or a neuron on a front.
+func fewWidths(width float64, rng *rand.Rand) float64 { return width * (1.5 + 2.5*rng.Float64()) }
+
+// inUnitBox returns the front's unit normal and width once the domain is mapped to the unit box.
+func (f Front) inUnitBox(domain mesh.Box) (normal []float64, width float64) {
+	length := 0.0
+	for k, iv := range domain {
+		normal = append(normal, f.Normal[k]*iv.Len())
+		length = math.Hypot(length, normal[k])
+	}
+	for k := range normal {
+		normal[k] /= length
+	}
+	return normal, f.Width / length
+}
+
+// RidgeSpace is the space that Ridge builds. θ holds A for every atom, then B
+// (for the Cauchy activations), the constant, the angles (in two dimensions),
+// the offsets s and log ρ. Directions and lengths are those of the unit box.
+type RidgeSpace struct {
+	Activation Activation  `json:"activation"`
+	Domain     mesh.Box    `json:"domain"`
+	Atoms      []RidgeAtom `json:"atoms"`
+}
+
+// RidgeAtom is what an atom's offset and angle are measured from. So turning an
+// atom does not move it, and both keep their precision however thin it is.
+type RidgeAtom struct {
+	Anchor []float64 `json:"anchor"` // a point, in the domain's coordinates
+	Normal []float64 `json:"normal"` // the direction at angle zero
+}
+
+// ridgeLayout says where each part of θ starts; the coefficients A start at zero.
+type ridgeLayout struct{ b, constant, angle, offset, logWidth, end int }
+
+func (s *RidgeSpace) layout() (at ridgeLayout) {
+	count := len(s.Atoms)
+	at.b, at.constant = count, s.Activation.ridgeCoefficients()*count
+	at.angle = at.constant + 1
+	at.offset = at.angle + (len(s.Domain)-1)*count
+	at.logWidth, at.end = at.offset+count, at.offset+2*count
+	return at
+}
+
+// Validate reports whether a decoded space is safe to use in dim dimensions.
+func (s *RidgeSpace) Validate(dim int) error {
+	err := cmp.Or(s.Activation.validate(), checkNetworkDomain(s.Domain, dim), checkCount("width", len(s.Atoms), maxNetworkWidth))
+	for _, atom := range s.Atoms {
+		err = cmp.Or(err, checkVectors("an atom's anchor or normal", dim, atom.Anchor, atom.Normal))
+	}
+	return err
+}
+
+// Params returns the length of θ.
+func (s *RidgeSpace) Params() int { return s.layout().end }
+
+// Linear returns the number of linear coefficients.
+func (s *RidgeSpace) Linear() int { return s.layout().angle }
+
+// StepScale gives an atom's offset and angle the step length ρ, and all else 1.
+func (s *RidgeSpace) StepScale(dst, theta []float64) {
+	at := s.layout()
+	fillValue(dst, 1)
+	for j := range s.Atoms {
+		width := kernel.Width(theta[at.logWidth+j])
+		dst[at.offset+j] = width
+		if len(s.Domain) == 2 {
+			dst[at.angle+j] = min(width, 1)
+		}
+	}
+}
+
+// NewEvaluator returns an evaluator for use by one goroutine.
+func (s *RidgeSpace) NewEvaluator() Evaluator {
+	return &ridgeEvaluator{atomSum: newAtomSum(s.Activation, len(s.Atoms)), space: s, at: s.layout()}
+}
+
+func fillValue(dst []float64, v float64) {
+	for i := range dst {
+		dst[i] = v
+	}
+}
+
+func fillNormal(dst []float64, deviation float64, rng *rand.Rand) {
+	for i := range dst {
+		dst[i] = deviation * rng.NormFloat64()
+	}
+}

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // The pointwise loops are generated from the formulas in asm/pointwise. In each,
 // a point's result has the same bits wherever the point stands in its row.
 
@@ -40,6 +42,22 @@ func Exp(dst, x []float64) { elementwise(dst, x).applyExp(1, len(x)) }
 
 // Tanh sets dst[i] = tanh x[i]. dst may be x.
 func Tanh(dst, x []float64) { elementwise(dst, x).applyTanh(1, len(x)) }
+
+// scalarLog is math.Log, which on amd64 is wrong for denormal numbers.
+func scalarLog(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p60) - 60*math.Ln2
+	}
+	return math.Log(x)
+}
+
+// scalarExp is math.Exp, which on amd64 overflows a little early.
+func scalarExp(x float64) float64 {
+	if x > 709 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
 
 const maxProductTerms = 4
 

@@ -45,7 +45,7 @@ func (o *elementaryOperands) applyLog(rows, cols int) {
 		dst := o.dst.row(r, cols)
 		for i := range cols {
 			v0 := x[i]
-			v1 := math.Log(v0)
+			v1 := scalarLog(v0)
 			dst[i] = v1
 		}
 	}
@@ -66,7 +66,7 @@ func (o *elementaryOperands) applyExp(rows, cols int) {
 		dst := o.dst.row(r, cols)
 		for i := range cols {
 			v0 := x[i]
-			v1 := math.Exp(v0)
+			v1 := scalarExp(v0)
 			dst[i] = v1
 		}
 	}
@@ -4357,7 +4357,7 @@ func (o *neuronOperands) valuesGaussian0(rows, cols int) {
 			v0 := in0[i]
 			v1 := v0 + shift
 			v2 := 0 - v1*v1
-			v3 := math.Exp(v2)
+			v3 := scalarExp(v2)
 			kept0[i] = v3
 		}
 	}

@@ -2,15 +2,21 @@ package main
 
 import "math"
 
-// vectorForms gives each function that a loop may call, without branches.
-// Portable code calls its namesake in package math.
-var vectorForms = map[string]func(expr) expr{
-	"Atan": vectorAtan, "Log": vectorLog, "Exp": vectorExp, "Tanh": vectorTanh, "Sin": vectorSin, "Cos": vectorCos,
-	normalLog: func(x expr) expr { return logOfNormal(x, zero) },
+// functions gives each function that a loop may call: the Go function for
+// portable code, and a form without branches for vectors.
+var functions = map[string]struct {
+	portable string
+	vector   func(expr) expr
+}{
+	"Atan": {"math.Atan", vectorAtan},
+	"Log":  {"scalarLog", vectorLog},
+	"Exp":  {"scalarExp", vectorExp},
+	"Tanh": {"math.Tanh", vectorTanh},
+	"Sin":  {"math.Sin", vectorSin},
+	"Cos":  {"math.Cos", vectorCos},
+	// For arguments known to be positive, normal and finite.
+	"LogOfNormal": {"math.Log", func(x expr) expr { return logOfNormal(x, zero) }},
 }
-
-// normalLog names Log for arguments known to be positive, normal and finite.
-const normalLog = "Log of a normal number"
 
 // lower replaces the calls in x by their vector forms.
 func lower(x expr) expr {
@@ -19,7 +25,7 @@ func lower(x expr) expr {
 		n.args[i] = lower(arg)
 	}
 	if n.op == opCall {
-		return vectorForms[n.name](n.args[0])
+		return functions[n.name].vector(n.args[0])
 	}
 	return intern(n)
 }

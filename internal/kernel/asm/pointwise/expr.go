@@ -11,7 +11,7 @@ type node struct {
 	op   opcode
 	args [3]expr
 	bits uint64 // of a constant; the count of a shift
-	name string // of an operand, or of a function in package math
+	name string // of an operand, or of a function
 }
 
 type opcode int
@@ -31,7 +31,7 @@ const (
 	opFMA  // c + a·b
 	opFNMA // c − a·b
 	opSqrt
-	opCall // a function of package math; see vectorForms
+	opCall // one of the functions of elementary.go
 
 	// Only vector forms use the rest.
 	opMin // the second argument if either is NaN, as for opMax

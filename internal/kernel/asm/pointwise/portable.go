@@ -95,7 +95,7 @@ func writeBody(w io.Writer, effects []effect) {
 		case opElement:
 			define(x, "%s[i]", local(x.name))
 		case opCall:
-			define(x, "math.%s(%s)", strings.Fields(x.name)[0], args[0])
+			define(x, "%s(%s)", functions[x.name].portable, args[0])
 		default:
 			define(x, goFormats[x.op], args...)
 		}

@@ -59,7 +59,7 @@ var (
 	iCauchy = profile{
 		name: "ICauchy",
 		costly: func(t expr, s shape) []expr {
-			return []expr{mul(call(normalLog, s.denominator(t)), num(0.5)), mul(call("Atan", mul(t, s.dInverse)), s.dInverse)}
+			return []expr{mul(call("LogOfNormal", s.denominator(t)), num(0.5)), mul(call("Atan", mul(t, s.dInverse)), s.dInverse)}
 		},
 		expand: func(t expr, s shape, kept []expr) expansion {
 			slope := cauchyExpansion(t, s, nil)

@@ -37,13 +37,6 @@ func dotRowsGo(y, a []float64, stride int, x []float64) {
 	}
 }
 
-// addRowsGo adds x[i] times the row at a[i*stride] to y, for each i in turn.
-func addRowsGo(y, a []float64, stride int, x []float64) {
-	for i, v := range x {
-		axpyGo(y, v, a[i*stride:][:len(y)])
-	}
-}
-
 // transposeGo copies the transpose of the rows×cols matrix src to dst.
 func transposeGo(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
 	for i := range rows {

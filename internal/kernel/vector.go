@@ -29,8 +29,15 @@ func MulVec(y []float64, a Matrix, x []float64) {
 func TMulVec(y []float64, a Matrix, x []float64) {
 	mustFit(len(y) == a.Cols && len(x) == a.Rows && a.valid())
 	clear(y)
-	if a.Cols > 0 {
-		addRows(y, a.Data, a.Stride, x)
+	if a.Cols == 0 {
+		return
+	}
+	// A few rows at a time, so that memory is read in order.
+	const rows = 8
+	p := product{c: y, rows: 1, cols: a.Cols, aStep: 1, bStep: a.Stride, bStrip: stripWidth, alpha: 1, add: true}
+	for i := 0; i < a.Rows; i += rows {
+		p.a, p.b, p.depth = x[i:], a.Data[i*a.Stride:], min(rows, a.Rows-i)
+		multiply(&p)
 	}
 }
 

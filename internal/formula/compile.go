@@ -1,15 +1,15 @@
 package formula
 
 import (
+	"cmp"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 )
 
-const (
-	stackSlots  = 128 // a program with more takes its slots from a pool
-	maxIntPower = 64  // the largest exponent that is worked out by multiplying
-)
+// cacheLine is the padding, in values, that keeps two threads' slots apart.
+const cacheLine = 16
 
 // Func compiles the formula to a function that allocates nothing and is safe
 // for concurrent use.
@@ -43,86 +43,74 @@ func (e Expr) Predicate() (func(x, y float64) bool, error) {
 // result of each instruction in turn. Both branches of a where are computed.
 type program struct {
 	constants []float64
-	code      []instruction
-	result    int
+	batches   []batch
+	slots     int
+	result    uint32
 	derived   bool
 
-	floats, wides sync.Pool // slots of long programs, and of evalWide
+	floats, wides sync.Pool // of slots; quicker than clearing an array on the stack
 }
 
-type instruction struct {
-	op      op
-	a, b, c uint32 // the slots of the operands
+// batch is a run of instructions with one operation, which is then looked at
+// only once. Ordered by height, few of them wait for their neighbours.
+type batch struct {
+	op       op
+	operands [][3]uint32 // slots
 }
-
-func (p *program) slots() int { return len(coordinates) + len(p.constants) + len(p.code) }
 
 func compile(e Expr) *program {
-	p := &program{derived: e.derived}
+	p := &program{derived: e.derived, slots: len(coordinates)}
 	slot := map[*node]uint32{}
-	var order []*node
-	var visit func(n *node)
-	visit = func(n *node) {
-		if _, seen := slot[n]; seen || n == nil {
-			return
-		}
-		slot[n] = 0
-		switch n.op {
-		case opX, opY:
+	for _, n := range schedule(e.node) {
+		switch operands := [3]uint32{slot[n.args[0]], slot[n.args[1]], slot[n.args[2]]}; {
+		case n.op == opX || n.op == opY:
 			slot[n] = uint32(n.op - opX)
-		case opConst:
-			slot[n] = uint32(p.slots())
+			continue
+		case n.op == opConst:
 			p.constants = append(p.constants, n.value)
+		case len(p.batches) > 0 && p.batches[len(p.batches)-1].op == n.op:
+			last := &p.batches[len(p.batches)-1]
+			last.operands = append(last.operands, operands)
 		default:
-			for _, a := range n.args {
-				visit(a)
-			}
-			order = append(order, n)
+			p.batches = append(p.batches, batch{n.op, [][3]uint32{operands}})
 		}
+		slot[n] = uint32(p.slots)
+		p.slots++
 	}
-	visit(e.node)
-	for _, n := range order {
-		a, b := n.args[0], n.args[1]
-		if n.op == opPow && b.op == opConst && 2 <= b.value && b.value <= maxIntPower && b.value == math.Trunc(b.value) {
-			slot[n] = p.emitPower(slot[a], int(b.value))
-		} else {
-			slot[n] = p.emit(instruction{n.op, slot[a], slot[b], slot[n.args[2]]})
-		}
+	p.result = slot[e.node]
+	p.floats.New = func() any {
+		slots := make([]float64, p.slots, p.slots+cacheLine)
+		copy(slots[2:], p.constants)
+		return &slots
 	}
-	p.result = int(slot[e.node])
-	p.floats.New = func() any { return new(make([]float64, p.slots())) }
-	p.wides.New = func() any { return new(make([]wide, p.slots())) }
+	p.wides.New = func() any { return new(make([]wide, p.slots)) }
 	return p
 }
 
-// emit appends an instruction and returns the slot of its result.
-func (p *program) emit(in instruction) uint32 {
-	p.code = append(p.code, in)
-	return uint32(p.slots() - 1)
+// schedule returns the nodes that root needs, by height above the leaves and then by operation.
+func schedule(root *node) []*node {
+	var order []*node
+	height := map[*node]int{}
+	var visit func(n *node) int
+	visit = func(n *node) int {
+		h, seen := height[n]
+		if !seen {
+			for _, a := range n.args[:n.op.arity()] {
+				h = max(h, visit(a)+1)
+			}
+			height[n], order = h, append(order, n)
+		}
+		return h
+	}
+	visit(root)
+	slices.SortStableFunc(order, func(a, b *node) int { return cmp.Or(height[a]-height[b], cmp.Compare(a.op, b.op)) })
+	return order
 }
 
-// emitPower raises a slot to the power n ≥ 1 by repeated squaring.
-func (p *program) emitPower(base uint32, n int) uint32 {
-	if n == 1 {
-		return base
-	}
-	half := p.emitPower(base, n/2)
-	power := p.emit(instruction{op: opMul, a: half, b: half})
-	if n%2 == 1 {
-		power = p.emit(instruction{op: opMul, a: power, b: base})
-	}
-	return power
-}
-
-func (p *program) eval(x, y float64) (v float64) {
-	if p.slots() <= stackSlots {
-		var slots [stackSlots]float64
-		v = p.run(slots[:], x, y)
-	} else {
-		slots := p.floats.Get().(*[]float64)
-		v = p.run(*slots, x, y)
-		p.floats.Put(slots)
-	}
+func (p *program) eval(x, y float64) float64 {
+	slots := p.floats.Get().(*[]float64)
+	v := p.run(*slots, x, y)
+	p.floats.Put(slots)
 	if p.derived && !finite(v) {
 		return p.evalWide(x, y)
 	}
@@ -131,21 +119,32 @@ func (p *program) eval(x, y float64) (v float64) {
 
 func (p *program) run(slots []float64, x, y float64) float64 {
 	slots[0], slots[1] = x, y
-	first := 2 + copy(slots[2:], p.constants)
-	out := slots[first:][:len(p.code)]
-	for i, in := range p.code {
-		a, b := slots[in.a], slots[in.b]
-		switch {
-		case in.op == opMul:
-			out[i] = a * b
-		case in.op == opAdd:
-			out[i] = a + b
-		case in.op == opSub:
-			out[i] = a - b
-		case in.op == opDiv:
-			out[i] = a / b
+	next := 2 + len(p.constants)
+	for _, batch := range p.batches {
+		operands := batch.operands
+		out := slots[next:][:len(operands)]
+		next += len(operands)
+		switch batch.op {
+		case opMul:
+			for i := range operands {
+				out[i] = slots[operands[i][0]] * slots[operands[i][1]]
+			}
+		case opAdd:
+			for i := range operands {
+				out[i] = slots[operands[i][0]] + slots[operands[i][1]]
+			}
+		case opSub:
+			for i := range operands {
+				out[i] = slots[operands[i][0]] - slots[operands[i][1]]
+			}
+		case opDiv:
+			for i := range operands {
+				out[i] = slots[operands[i][0]] / slots[operands[i][1]]
+			}
 		default:
-			out[i] = in.op.apply(a, b, slots[in.c])
+			for i, in := range operands {
+				out[i] = batch.op.apply(slots[in[0]], slots[in[1]], slots[in[2]])
+			}
 		}
 	}
 	return slots[p.result]
@@ -158,8 +157,10 @@ func (p *program) evalWide(x, y float64) float64 {
 	for _, v := range p.constants {
 		slots = append(slots, widen(v))
 	}
-	for _, in := range p.code {
-		slots = append(slots, in.op.applyWide(slots[in.a], slots[in.b], slots[in.c]))
+	for _, batch := range p.batches {
+		for _, in := range batch.operands {
+			slots = append(slots, batch.op.applyWide(slots[in[0]], slots[in[1]], slots[in[2]]))
+		}
 	}
 	return slots[p.result].float()
 }

@@ -38,6 +38,9 @@ func (g *graph) chain(n *node, axis int) *node {
 	case opSub:
 		return g.sub(da, db)
 	case opMul:
+		if a == b {
+			return g.mul(g.mul(g.number(2), da), a)
+		}
 		return g.add(g.mul(da, b), g.mul(a, db))
 	case opDiv:
 		return g.div(g.sub(da, g.mul(n, db)), b) // no b², which would overflow first
@@ -129,4 +132,4 @@ func (g *graph) slope(n *node) *node {
 	panic("formula: a function has no derivative")
 }
 
-func (g *graph) square(a *node) *node { return g.call(opPow, a, g.number(2)) }
+func (g *graph) square(a *node) *node { return g.power(a, 2) }

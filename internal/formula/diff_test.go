@@ -126,7 +126,7 @@ func TestNothingIsRearranged(t *testing.T) {
 func TestCompiledFunctionsAreConcurrentAndAllocateNothing(t *testing.T) {
 	for name, e := range map[string]Expr{
 		"short": parse(t, "x*sin(y)"),
-		"long":  parse(t, strings.Repeat("x*y+", 2*stackSlots)+"1"),
+		"long":  parse(t, strings.Repeat("x*y+", 300)+"1"),
 		"wide":  parse(t, "x*y + 1/cosh(x/eps)^2").Diff(0),
 	} {
 		f := compiled(t, e)

@@ -66,12 +66,29 @@ func (g *graph) call(o op, operands ...*node) *node {
 		return g.number(1)
 	case (o == opPow || o == opMul || o == opDiv) && b.is(1):
 		return a
+	case o == opPow && b.op == opConst && 2 <= b.value && b.value <= maxIntPower && b.value == math.Trunc(b.value):
+		return g.power(a, int(b.value))
 	case o == opMul && a.is(1):
 		return b
 	case o == opNeg && a.op == opNeg:
 		return a.args[0]
 	}
 	return g.intern(o, args, 0)
+}
+
+// maxIntPower is the largest exponent that is worked out by multiplying.
+const maxIntPower = 64
+
+// power returns aⁿ for n ≥ 1 by repeated squaring.
+func (g *graph) power(a *node, n int) *node {
+	switch {
+	case n == 1:
+		return a
+	case n%2 == 1:
+		return g.call(opMul, g.power(a, n-1), a)
+	}
+	half := g.power(a, n/2)
+	return g.call(opMul, half, half)
 }
 
 // The methods below build derivatives. Unlike call they drop terms that are
@@ -125,8 +142,11 @@ func (g *graph) mul(a, b *node) *node {
 }
 
 func (g *graph) div(a, b *node) *node {
-	if a.is(0) {
+	switch {
+	case a.is(0):
 		return a
+	case b.op == opConst && finite(1/b.value):
+		return g.mul(g.number(1/b.value), a)
 	}
 	return g.call(opDiv, a, b)
 }

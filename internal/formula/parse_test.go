@@ -84,13 +84,13 @@ func TestReadRight(t *testing.T) {
 
 func TestRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"2x": "write 2*x", "1/2x": "write 2*x", "2π": "write 2*π", "2(x+1)": "write 2*(", "(x)(y)": "write )*(", "x y": "write x*y",
+		"2x": "write 2*x", "1/2x": "write 2*x", "2π": "write 2*π", "2(x+1)": "write a *", "(x)(y)": "write a *", "x y": "write x*y",
 		"2e-x": "write 2*e", "1d-8": "no operator", "0x10": "no operator", "1_000": "no operator", "1..2": "no operator",
 		"x(1-x)": "write x*(", "xy": "write x*y", "pix": "write pi*x",
 		"sin^2(x)": "sin(x)^2", "sin x": "write sin(x)", "2*sin": "write sin(x)", "Sin(x)": "nearest is sin(x)", "besselj(x)": "choose from",
 		"x[0]": "coordinates are x and y", "x=0": "compare with ==", "u = x": "right-hand side",
 		"0,5": "decimal point", "(0,5)": "decimal point", "exp(0,5)": "decimals as 0.5", "max(x,0,5)": "write max(a, b)",
-		"log(x,10)": "log(x)/log(base)", "x²": "x^2", "½": "1/2", "√x": "sqrt(x)", "|x|": "abs(x)", "x!": "cannot follow",
+		"log(x,10)": "log(x)/log(base)", "x²": "x^2", "½": "1/2", "√x": "sqrt(x)", "2\xd7x": "UTF-8", "|x|": "abs(x)", "x!": "cannot follow",
 		"not y>0": "not (y > 0)", "not (y)>0": "not (y > 0)", "not (y>0) + 1": "not (y > 0)", "!x": "not (y > 0)",
 		"x and y": "whole conditions", "x>0 or 1": "whole conditions", "x==y==0": "compared again", "where(x,1,0)": "starts with a condition",
 		`\frac{1}{2}`: "LaTeX", `e^{x}`: "LaTeX", `$x$`: "LaTeX", "“x”": "straight quotes", `"x"`: "straight quotes",

@@ -108,6 +108,8 @@ func strayCharacter(text string) error {
 		fix = "LaTeX is not read; write a formula such as sin(pi*x)/2 or exp(-x)"
 	case r == '[' || r == ']':
 		fix = "the coordinates are x and y, and only ( ) group"
+	case r == utf8.RuneError:
+		fix = "save the file as UTF-8"
 	case r == '√':
 		fix = "write sqrt(x)"
 	case r == '.':
@@ -167,6 +169,9 @@ func missingOperator(before, t token) error {
 		return errors.New("if is not read; write where(condition, a, b)")
 	case t.text == "!":
 		return fmt.Errorf("%q cannot follow a value; write x > 0 and not (y > 0), or x != 0", t.typed)
+	}
+	if before.kind == symbol || t.kind == symbol {
+		return fmt.Errorf("no operator between %.30q and %.30q; for a product write a *, as in 2*(1 - x)*(1 + x)", before.typed, t.typed)
 	}
 	return fmt.Errorf("no operator between %.30q and %.30q; for a product write %.30s*%.30s", before.typed, t.typed, before.typed, t.typed)
 }

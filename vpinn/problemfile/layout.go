@@ -148,9 +148,8 @@ func readConditions(v value) (conditions []condition, err error) {
 		switch {
 		case len(items) == 0:
 			return nil, v.errorf("the list is empty; write a condition, as in %s: 0", v.name())
-		case len(items) == 1 && items[0].node.Kind == yaml.ScalarNode:
-			_, err := v.formula() // "- 1" on its own line is 1 to YAML, and −1 to a reader
-			return nil, err
+		case v.isLoneDash():
+			return nil, v.dashError()
 		}
 	}
 	for i, item := range items {

@@ -100,10 +100,20 @@ func (v value) formula() (*source, error) {
 	switch {
 	case n.Kind == yaml.ScalarNode:
 		return &source{v.place, n.Value}, nil
-	case n.Kind == yaml.SequenceNode && n.Style&yaml.FlowStyle == 0 && len(n.Content) == 1:
-		return nil, v.errorf(`YAML takes a leading "- " for a list; write %s: %q`, v.name(), "-"+clip(n.Content[0].Value))
+	case v.isLoneDash():
+		return nil, v.dashError()
 	}
 	return nil, v.errorf(`expected one value, not a list or keys; write a formula in quotes, as in %s: "2*x"`, v.name())
+}
+
+// isLoneDash reports whether v is one line such as "- 2": a list to YAML, and −2 to a reader.
+func (v value) isLoneDash() bool {
+	n := v.node
+	return n.Kind == yaml.SequenceNode && n.Style&yaml.FlowStyle == 0 && len(n.Content) == 1 && n.Content[0].Kind == yaml.ScalarNode
+}
+
+func (v value) dashError() *Error {
+	return v.errorf(`YAML takes a leading "- " for a list; write %s: %q, without the minus if none is meant`, v.name(), "-"+clip(v.node.Content[0].Value))
 }
 
 // formulas returns a list of count formulas. The example shows its form.
@@ -113,6 +123,9 @@ func (v value) formulas(count int, example string) ([]*source, error) {
 	case yaml.ScalarNode:
 		list = append(list, &source{v.place, v.node.Value})
 	case yaml.SequenceNode:
+		if count == 1 && v.isLoneDash() {
+			return nil, v.dashError()
+		}
 		items, err := v.items()
 		if err != nil {
 			return nil, err

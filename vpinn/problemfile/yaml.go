@@ -131,14 +131,14 @@ func (d document) fix(number int) string {
 	if match := keyLine.FindStringSubmatch(line); match != nil {
 		key, text := clip(match[1]), match[2]
 		switch list, isList := strings.CutPrefix(text, "["); {
+		case !strings.Contains(text, "!") && yaml.Unmarshal([]byte("key: "+text), new(yaml.Node)) == nil:
+			return "line the key up with the others of its section" // the line is right on its own
 		case strings.ContainsAny(text, `"'{`):
 			return "close each quote and bracket, and put the quotes round a whole formula"
 		case isList:
 			return fmt.Sprintf("write %s: %s", key, quoteList(splitList(strings.TrimSuffix(list, "]"))))
-		case strings.ContainsAny(text[:1], "-*&!|>%@?") || strings.Contains(text, ":"):
-			return fmt.Sprintf("write %s: %q", key, clip(text))
 		}
-		return "line the key up with the others of its section"
+		return fmt.Sprintf("write %s: %q", key, clip(text))
 	}
 	if match := crampedLine.FindStringSubmatch(line); match != nil {
 		return fmt.Sprintf("write %s: %s, with a colon and a space", clip(match[1]), clip(match[2]))

@@ -87,3 +87,12 @@ func (e Edges) Capped(longest float64) Edges {
 	}
 	return e.With(cuts...)
 }
+
+// Thinned joins the cells in pairs.
+func (e Edges) Thinned() Edges {
+	var out Edges
+	for i := 0; i < e.Cells(); i += 2 {
+		out = append(out, e[i])
+	}
+	return append(out, e[len(e)-1])
+}

@@ -147,3 +147,6 @@ func (c *Curve) validate() error {
 	}
 	return nil
 }
+
+// Resolved reports whether the fit ended short of its limit on the number of cells.
+func (c *Curve) Resolved() bool { return len(c.Series) < curveMaxPieces }

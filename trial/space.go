@@ -28,7 +28,9 @@ type Site struct {
 	// Axes says, for each axis, at which coordinates it is expected to be steep.
 	Axes []Features
 	// Tol is the relative accuracy wanted.
-	Tol  float64
+	Tol float64
+	// MaxParams limits a space whose size follows the features.
+	MaxParams int
 	Rand *rand.Rand
 }
 

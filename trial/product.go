@@ -1,0 +1,110 @@
+package trial
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// Product is the space Σ cᵢⱼ φᵢ(x) ψⱼ(y). Each axis has Legendre polynomials, and
+// integrated Cauchy atoms at its features. It holds layers along the axes at any
+// width, and all its parameters are linear.
+type Product struct {
+	// Width, if not zero, fixes the number of atoms at each boundary layer.
+	Width int
+}
+
+// maxWallAtoms is far beyond the dozen atoms that reach rounding error.
+const maxWallAtoms = 200
+
+func (Product) String() string { return "product" }
+
+// ThinnestLayer returns 0: a product space holds any boundary layer.
+func (Product) ThinnestLayer(int) float64 { return 0 }
+
+// ThinnestLayer returns the width below which ridges cannot hold a layer whose
+// height varies along the wall.
+func (Ridge) ThinnestLayer(dim int) float64 { return 1e-3 * float64(dim-1) }
+
+// Build implements Design.
+func (p Product) Build(site Site) (Space, []float64, error) {
+	if p.Width < 0 || p.Width > maxWallAtoms {
+		return nil, nil, fmt.Errorf("product takes 1 to %d atoms per layer, not %d", maxWallAtoms, p.Width)
+	}
+	empty := &ProductSpace{WallAtoms: p.Width}
+	space := empty.replanned(site)
+	if space.tooLarge(site.MaxParams) || space.orthonormalised().Params() > site.MaxParams {
+		return nil, nil, ErrTooLarge
+	}
+	return space, make([]float64, space.Params()), nil
+}
+
+// ProductSpace is a built Product. θ holds c by rows.
+type ProductSpace struct {
+	Axes      []*Axis `json:"axes"`
+	WallAtoms int     `json:"wall_atoms,omitzero"`
+}
+
+// replanned places atoms for a site, keeping the levels of the groups that s has.
+func (s *ProductSpace) replanned(site Site) *ProductSpace {
+	out := &ProductSpace{WallAtoms: s.WallAtoms}
+	digits := min(max(-math.Log10(site.Tol), 3), 12)
+	for k, span := range site.Domain {
+		var features Features
+		var levels map[string]int
+		if k < len(site.Axes) {
+			features = site.Axes[k]
+		}
+		if k < len(s.Axes) {
+			levels = s.Axes[k].Levels
+		}
+		groups := groupsFor(span, features, digits)
+		for w := 1; w <= len(features.Walls) && s.WallAtoms > 0; w++ {
+			groups[w].start, groups[w].step = s.WallAtoms, 0
+		}
+		out.Axes = append(out.Axes, planAxis(span, features, groups, levels))
+	}
+	return out
+}
+
+func (s *ProductSpace) orthonormalised() *ProductSpace {
+	for _, a := range s.Axes {
+		if a.Mix == nil {
+			a.orthonormalise(a.samples())
+		}
+	}
+	return s
+}
+
+// Moved implements Adaptive.
+func (s *ProductSpace) Moved(site Site) Space { return s.replanned(site).orthonormalised() }
+
+// Params returns the number of coefficients.
+func (s *ProductSpace) Params() int {
+	n := 1
+	for _, a := range s.Axes {
+		n *= a.size()
+	}
+	return n
+}
+
+// Linear returns Params.
+func (s *ProductSpace) Linear() int { return s.Params() }
+
+// Edges implements Adaptive.
+func (s *ProductSpace) Edges(axis int, perCell float64) mesh.Edges { return s.Axes[axis].edges(perCell) }
+
+// Validate reports whether a decoded space is safe to evaluate.
+func (s *ProductSpace) Validate(dim int) error {
+	if len(s.Axes) != dim || s.WallAtoms < 0 || s.WallAtoms > maxWallAtoms {
+		return errors.New("the product's sizes do not match the domain")
+	}
+	for _, a := range s.Axes {
+		if err := a.validate(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+package trial
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/quad"
+	"github.com/hpvpinn/hpvpinn/testfuncs"
+)
+
+// Axis is the one-dimensional basis of a product space. Its raw functions are the
+// Legendre polynomials up to Degree, then atan t for each atom, then ½ log(1+t²)
+// for each atom, with t = (x − centre)/width. Each row of Mix combines them into
+// one function of a basis that is orthonormal on points graded like the atoms.
+type Axis struct {
+	Span    mesh.Interval  `json:"span"`
+	Degree  int            `json:"degree"`
+	Centres []float64      `json:"centres"`
+	Widths  []float64      `json:"widths"`
+	Mix     []float64      `json:"mix"`
+	Levels  map[string]int `json:"levels"` // the size of each group of functions
+
+	features Features
+	groups   []group
+}
+
+func (a *Axis) rawSize() int { return a.Degree + 1 + 2*len(a.Centres) }
+
+func (a *Axis) size() int { return len(a.Mix) / a.rawSize() }
+
+func (a *Axis) mix() Matrix { return kernel.View(a.size(), a.rawSize(), a.Mix) }
+
+// planAxis places the polynomials and atoms. Groups that levels lacks take their first level.
+func planAxis(span mesh.Interval, f Features, groups []group, levels map[string]int) *Axis {
+	a := &Axis{Span: span, Levels: map[string]int{}, features: f, groups: groups}
+	for _, g := range groups {
+		level, known := levels[g.name]
+		if !known {
+			level = g.start
+		}
+		a.Levels[g.name] = level
+		if g.poles == nil {
+			a.Degree = level
+			continue
+		}
+		for _, z := range g.poles(level) {
+			a.Centres, a.Widths = append(a.Centres, real(z)), append(a.Widths, imag(z))
+		}
+	}
+	return a
+}
+
+// samples returns points on which the axis's functions cannot hide anything.
+func (a *Axis) samples() []float64 {
+	return slices.Concat([]float64{a.Span.Min}, quad.Gauss(6).Over(a.edges(3)).Nodes, []float64{a.Span.Max})
+}
+
+// orthonormalise sets Mix, and returns the basis on the nodes with rows of norm 1.
+// It is Gram–Schmidt with pivoting, and drops what is dependent to rounding error.
+func (a *Axis) orthonormalise(nodes []float64) Matrix {
+	const dependent = 2e-13
+	raw, n := a.rawSize(), len(nodes)
+	var values Matrix
+	a.rawTable(&values, new([]float64), nodes, Values)
+	work := kernel.NewMatrix(raw, n+raw) // values, then the combination that gives them
+	for i := range raw {
+		scale := 1 / math.Sqrt(kernel.Dot(values.Row(i), values.Row(i)))
+		kernel.Axpy(work.Row(i)[:n], scale, values.Row(i))
+		work.Set(i, n+i, scale)
+	}
+	norm := func(i int) float64 { return math.Sqrt(kernel.Dot(work.Row(i)[:n], work.Row(i)[:n])) }
+	remove := func(from, basis int) {
+		kernel.Axpy(work.Row(from), -kernel.Dot(work.Row(from)[:n], work.Row(basis)[:n]), work.Row(basis))
+	}
+	rank, swap := 0, make([]float64, n+raw)
+	for ; rank < raw; rank++ {
+		pivot, largest := rank, norm(rank)
+		for i := rank + 1; i < raw && rank > a.Degree; i++ { // the polynomials go first, in order
+			if size := norm(i); size > largest {
+				pivot, largest = i, size
+			}
+		}
+		if !(largest > dependent) {
+			break
+		}
+		copy(swap, work.Row(pivot))
+		copy(work.Row(pivot), work.Row(rank))
+		copy(work.Row(rank), swap)
+		for earlier := range rank {
+			remove(rank, earlier)
+		}
+		scale := 1 / norm(rank)
+		for j := range work.Row(rank) {
+			work.Row(rank)[j] *= scale
+		}
+		for i := rank + 1; i < raw; i++ {
+			remove(i, rank)
+		}
+	}
+	a.Mix = make([]float64, rank*raw)
+	for i := range rank { // scaled to a mean square of 1
+		kernel.Axpy(a.mix().Row(i), math.Sqrt(float64(n)), work.Row(i)[n:])
+	}
+	return work.Slice(0, rank, 0, n)
+}
+
+// rawTable sets dst[i][d·len(nodes)+j] to derivative d of raw function i at node j.
+func (a *Axis) rawTable(dst *Matrix, scratch *[]float64, nodes []float64, order Order) {
+	n, polys, atoms := len(nodes), a.Degree+1, len(a.Centres)
+	dst.Resize(a.rawSize(), (int(order)+1)*n)
+	*scratch = kernel.Grow(*scratch, 3*polys+2*atoms*n)
+	p := [3][]float64{(*scratch)[:polys], (*scratch)[polys : 2*polys], (*scratch)[2*polys : 3*polys]}
+	for j, x := range nodes {
+		testfuncs.Legendre.Polynomials(p[0], p[1], p[2], a.Span.Ref(x))
+		chain := 1.0
+		for d := range int(order) + 1 {
+			for i, v := range p[d] {
+				dst.Data[i*dst.Stride+d*n+j] = v * chain
+			}
+			chain *= 2 / a.Span.Len()
+		}
+	}
+	atans, logs := (*scratch)[3*polys:][:atoms*n], (*scratch)[3*polys+atoms*n:]
+	for i, s := range a.Centres {
+		atan, log, inverse := dst.Row(polys+i), dst.Row(polys+atoms+i), 1/a.Widths[i]
+		for j, x := range nodes {
+			t := (x - s) * inverse
+			atans[i*n+j], logs[i*n+j] = t, 1+t*t
+			if order == Values {
+				continue
+			}
+			g := inverse / (1 + t*t)
+			atan[n+j], log[n+j] = g, t*g
+			if order == Laplacians {
+				atan[2*n+j], log[2*n+j] = -2*t*g*g, (1-t*t)*g*g
+			}
+		}
+	}
+	kernel.Atan(atans, atans)
+	kernel.Log(logs, logs)
+	for i := range atoms {
+		copy(dst.Row(polys+i), atans[i*n:(i+1)*n])
+		for j, v := range logs[i*n : (i+1)*n] {
+			dst.Data[(polys+atoms+i)*dst.Stride+j] = v / 2
+		}
+	}
+}
+
+func (a *Axis) validate() error {
+	switch {
+	case a == nil || !(a.Span.Len() > 0) || a.Degree < 0 || a.Degree > len(a.Mix):
+		return errors.New("an axis is missing, or has no length or no degree")
+	case len(a.Centres) != len(a.Widths) || slices.ContainsFunc(a.Widths, func(w float64) bool { return !(w > 0) }):
+		return errors.New("an axis's atoms lack a positive width")
+	case len(a.Mix) == 0 || len(a.Mix)%a.rawSize() != 0:
+		return errors.New("an axis's mix does not fit its functions")
+	}
+	for _, level := range a.Levels {
+		if level < 0 || level > 4*a.rawSize() {
+			return errors.New("an axis's levels do not fit its functions")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package trial
+
+import (
+	"maps"
+	"math"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+)
+
+// need is the growth that one group of one axis asks for.
+type need struct {
+	axis   int
+	name   string
+	tail   float64 // the error of the present function with the group one step smaller
+	levels float64
+}
+
+// Refine implements Adaptive. A group whose last functions carry much of the
+// present solution is short of functions, and grows at the rate that its last
+// two steps show.
+func (s *ProductSpace) Refine(theta []float64, goal Goal) Space {
+	needs := s.needs(theta, goal)
+	largest := 0.0
+	for _, n := range needs {
+		largest = max(largest, n.tail)
+	}
+	replanned := s.replanned(goal.Site)
+	for _, share := range []float64{1, 0.7, 0.5, 0.3, 0.15, 0} {
+		next := &ProductSpace{WallAtoms: s.WallAtoms}
+		for k, a := range replanned.Axes {
+			levels := maps.Clone(a.Levels)
+			for _, n := range needs {
+				// Lesser tails may only be the error that other groups leave.
+				if n.axis == k && n.tail >= largest/30 {
+					levels[n.name] += int(math.Ceil(share * n.levels))
+				}
+			}
+			next.Axes = append(next.Axes, planAxis(a.Span, a.features, a.groups, levels))
+		}
+		if next.tooLarge(goal.Site.MaxParams) || next.orthonormalised().Params() > goal.Site.MaxParams {
+			continue
+		}
+		if share < 1 && next.Params() < s.Params()*9/8 { // too little to be worth a solve
+			return nil
+		}
+		return next
+	}
+	return nil
+}
+
+// tooLarge spares the work of orthonormalising a space that cannot fit.
+func (s *ProductSpace) tooLarge(maxParams int) bool {
+	const maxAxis = 1500
+	raw := 1
+	for _, a := range s.Axes {
+		if a.rawSize() > maxAxis {
+			return true
+		}
+		raw *= a.rawSize()
+	}
+	return raw > 3*maxParams
+}
+
+func (s *ProductSpace) needs(theta []float64, goal Goal) []need {
+	nodes := [2][]float64{nil, {0}}
+	var basis [2]Matrix
+	for k := range basis {
+		var tables axisTables
+		if k < len(s.Axes) {
+			tables.axis, nodes[k] = s.Axes[k], s.Axes[k].samples()
+		}
+		basis[k] = tables.scattered(nodes[k], Values)[0]
+	}
+	c := kernel.View(basis[0].Rows, basis[1].Rows, theta)
+	importance := kernel.NewMatrix(len(nodes[0]), len(nodes[1]))
+	for i, x := range nodes[0] {
+		for j, y := range nodes[1] {
+			importance.Set(i, j, goal.Importance(x, y))
+		}
+	}
+
+	// tail returns the largest error of projecting u on a smaller basis for one axis.
+	missing := kernel.NewMatrix(len(nodes[0]), len(nodes[1]))
+	tail := func(k int, name string, level int) float64 {
+		a := s.Axes[k]
+		levels := maps.Clone(a.Levels)
+		levels[name] = max(level, 0)
+		smaller := planAxis(a.Span, a.features, a.groups, levels).orthonormalise(nodes[k])
+		overlap := kernel.NewMatrix(basis[k].Rows, smaller.Rows)
+		kernel.MulT(overlap, basis[k], smaller)
+		pair := basis
+		pair[k] = kernel.NewMatrix(basis[k].Rows, basis[k].Cols)
+		pair[k].CopyFrom(basis[k])
+		kernel.AddMul(pair[k], -1, overlap, smaller)
+		partial := kernel.NewMatrix(missing.Rows, c.Cols)
+		kernel.TMul(partial, pair[0], c)
+		kernel.Mul(missing, partial, pair[1])
+		largest := 0.0
+		for i, v := range missing.Data {
+			if v = math.Abs(v) * importance.Data[i]; v > largest {
+				largest = v
+			}
+		}
+		return largest
+	}
+
+	var needs []need
+	for k, a := range s.Axes {
+		for _, g := range a.groups {
+			if g.step == 0 {
+				continue
+			}
+			level, step := a.Levels[g.name], float64(g.step)
+			last, before := tail(k, g.name, level-g.step), tail(k, g.name, level-2*g.step)
+			rate := max(math.Log(before/last)/step, 0.01)
+			wanted := math.Log(last/goal.Site.Tol) / rate
+			if math.IsNaN(wanted) {
+				wanted = 0
+			}
+			needs = append(needs, need{k, g.name, last, min(max(wanted, step), 0.7*float64(level)+step)})
+		}
+	}
+	return needs
+}

@@ -1,0 +1,197 @@
+package vpinn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+)
+
+// throughSpots makes each spot of an axis an edge.
+func throughSpots(edges mesh.Edges, spots []trial.Spot) mesh.Edges {
+	var fixed []float64
+	for _, spot := range spots {
+		edges = edges.Through(spot.At, fixed...)
+		fixed = append(fixed, spot.At)
+	}
+	return edges
+}
+
+// intoLayer cuts the cell at a wall into parts that grow by ratio from the layer's
+// width to where it has died away.
+func intoLayer(edges mesh.Edges, w trial.Wall, first, ratio float64) mesh.Edges {
+	cell := edges.Cell(edges.Find(w.At))
+	inward := math.Copysign(1, cell.Mid()-w.At)
+	var cuts []float64
+	for d := first * w.Thin; d < min(16*ratio*w.Thick, 0.7*cell.Len()); d *= ratio {
+		cuts = append(cuts, w.At+inward*d)
+	}
+	return edges.With(cuts...)
+}
+
+// layerMesh returns a tensor mesh of at least n cells per axis, graded into the
+// likely layers. The layer of a side that is built in needs only a few cells.
+func (s *survey) layerMesh(n int, builtIn func(mesh.Side) bool) mesh.Mesh {
+	axes := make([]mesh.Edges, s.dim())
+	for k, span := range s.domain {
+		edges := throughSpots(mesh.Uniform(span, n), s.likely[k].Spots)
+		for _, side := range s.domain.Sides()[2*k : 2*k+2] {
+			switch w := s.walls[side]; {
+			case w.kind == "" || !w.likely:
+			case builtIn(side):
+				edges = intoLayer(edges, w.Wall, 4, 8)
+			default:
+				edges = intoLayer(edges, w.Wall, 1, 2.5).Graded(w.At, 16*w.Thick*16, 16)
+			}
+		}
+		for _, spot := range s.likely[k].Spots {
+			if !spot.Singular || s.dim() == 1 {
+				edges = edges.Graded(spot.At, spot.Fine/2, 3)
+			}
+		}
+		axes[k] = edges
+	}
+	return mesh.Tensor(axes...)
+}
+
+func noSide(mesh.Side) bool { return false }
+
+// towardFronts halves the cells round each front until they are at most span times its width.
+func towardFronts(cells mesh.Mesh, fronts []trial.Front, span float64, maxCells int) mesh.Mesh {
+	for {
+		next := cells.Split(func(i int) (axes []int) {
+			for k, iv := range cells[i] {
+				if slices.ContainsFunc(fronts, func(f trial.Front) bool {
+					return iv.Len()*math.Abs(f.Normal[k]) > span*f.Width && nearBox(cells[i], f.At, f.Width)
+				}) {
+					axes = append(axes, k)
+				}
+			}
+			return axes
+		})
+		if len(next) == len(cells) || len(next) > maxCells {
+			return cells
+		}
+		cells = next
+	}
+}
+
+func nearBox(box mesh.Box, point []float64, distance float64) bool {
+	for k, iv := range box {
+		if point[k] < iv.Min-distance || point[k] > iv.Max+distance {
+			return false
+		}
+	}
+	return true
+}
+
+// wallFronts samples the likely layers of the sides that are not built in, and the turning lines.
+func (s *survey) wallFronts(builtIn func(mesh.Side) bool) []trial.Front {
+	var fronts []trial.Front
+	across := func(axis int, at, width float64) {
+		for _, t := range s.fibres(axis) {
+			x, y := s.onAxis(axis, at, t)
+			fronts = append(fronts, trial.Front{At: []float64{x, y}[:s.dim()], Normal: unit(s.dim(), axis), Width: width})
+		}
+	}
+	for _, side := range s.domain.Sides() {
+		w, k := s.walls[side], side.Axis()
+		if w.kind == "" || !w.likely || builtIn(side) {
+			continue
+		}
+		for d := w.Thin / 2; d < min(16*w.Thick, thickestLayer*s.domain[k].Len()); d *= 2 {
+			across(k, w.At-side.Outward()*d, d)
+		}
+	}
+	for _, layer := range s.layers {
+		if layer.Kind == turningLayer || layer.Kind == dataLayer {
+			for _, offset := range []float64{-2, -0.7, 0.7, 2} {
+				across(layer.Axis, layer.At+offset*layer.Width, layer.Width)
+			}
+		}
+	}
+	return fronts
+}
+
+// wakes follows the flow from each jump in the boundary data. The layer that
+// starts there is √(2εt) wide after the time t.
+func (s *survey) wakes() []trial.Front {
+	const maxSteps = 400
+	var fronts []trial.Front
+	for _, p := range s.singular {
+		x, y := s.interior(p.at[0], p.at[1])
+		for elapsed, travelled, steps := 0.0, 0.0, 0; p.jump && steps < maxSteps; steps++ {
+			bx, by := s.b[0].at(x, y), s.b[1].at(x, y)
+			step := min(max(travelled/3, p.reach/4), s.shortestSide()/64)
+			dt := step / math.Hypot(bx, by)
+			if midX, midY := x+bx*dt/2, y+by*dt/2; s.domain.Contains(midX, midY) {
+				bx, by = s.b[0].at(midX, midY), s.b[1].at(midX, midY)
+			}
+			x, y, elapsed, travelled = x+bx*dt, y+by*dt, elapsed+dt, travelled+step
+			width, speed := math.Sqrt(2*s.eps*elapsed), math.Hypot(bx, by)
+			if !s.domain.Contains(x, y) || !(width < thickestLayer*s.shortestSide()) || speed == 0 {
+				break
+			}
+			fronts = append(fronts, trial.Front{At: []float64{x, y}, Normal: []float64{-by / speed, bx / speed}, Width: width})
+		}
+	}
+	return fronts
+}
+
+// singularFronts marks the singular points, for a mesh to be split toward them.
+func (s *survey) singularFronts() []trial.Front {
+	var fronts []trial.Front
+	for _, p := range s.singular {
+		width := s.shortestSide() / 256
+		if p.jump {
+			width = p.reach / 16
+		}
+		fronts = append(fronts, trial.Front{At: p.at[:], Normal: []float64{math.Sqrt2 / 2, math.Sqrt2 / 2}, Width: width})
+	}
+	return fronts
+}
+
+// checkEdges returns, for each axis, a mesh that refines the given one and is
+// graded into every likely or possible feature, and into the frame's factors.
+func (s *survey) checkEdges(cells mesh.Mesh, frame *trial.Frame) []mesh.Edges {
+	const ratio, coarsest, maxCells = 5, 12, 160
+	axes := make([]mesh.Edges, s.dim())
+	for k, span := range s.domain {
+		features := s.features(k)
+		edges := mesh.Edges{span.Min, span.Max}.With(cells.Edges(k)...)
+		for s.dim() == 2 && edges.Cells() > maxCells {
+			edges = edges.Thinned()
+		}
+		for _, spot := range s.likely[k].Spots {
+			edges = edges.With(spot.At)
+		}
+		for _, w := range features.Walls {
+			edges = edges.Graded(w.At, 2*w.Thin, ratio)
+		}
+		for _, spot := range features.Spots {
+			if spot.Fine > 0 {
+				edges = edges.Graded(spot.At, spot.Fine, ratio)
+			}
+		}
+		for _, side := range frame.Sides {
+			if side.Rate != nil && side.Side.Axis() == k {
+				rate, _, _ := side.Rate.At(along(s.domain, side.Side).Mid())
+				edges = edges.Graded(s.domain.Wall(side.Side), max(2/rate, 100*spacing(span)), ratio)
+			}
+		}
+		for _, stretch := range features.Stretches {
+			for _, end := range []float64{stretch.Min, stretch.Max} {
+				if edges.Cell(edges.Find(stretch.Mid())).Len() > 1.5*stretch.Len() {
+					edges = edges.With(end)
+				}
+			}
+		}
+		if s.dim() == 1 { // cells cost next to nothing
+			axes[k] = edges.Capped(span.Len() / (8 * coarsest))
+			continue
+		}
+		axes[k] = edges.Capped(span.Len() / coarsest)
+	}
+	return axes
+}

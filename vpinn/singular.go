@@ -1,0 +1,320 @@
+package vpinn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+)
+
+// excludedRadius is the radius, relative to the domain's shortest side, round a
+// jump in the Dirichlet data within which no continuous function is near u.
+const excludedRadius = 0.01
+
+// singularity is a point of the boundary at which u is not smooth.
+type singularity struct {
+	at   [2]float64
+	jump bool
+	// reach is the distance within which an error next to a jump fades downstream.
+	reach float64
+}
+
+func (s *survey) shortestSide() float64 {
+	return min(s.domain[0].Len(), s.domain[s.dim()-1].Len())
+}
+
+// jumpSize is the least difference in the data that counts as a jump.
+func (s *survey) jumpSize() float64 { return max(s.tol/10, 1e-9) * s.scale }
+
+// addSingularity records a singular point with structure up to coarse on each
+// axis. strong says that the gradient of u is unbounded there.
+func (s *survey) addSingularity(x, y float64, jump, strong bool, coarse [2]float64) {
+	point := singularity{at: [2]float64{x, y}, jump: jump, reach: excludedRadius * s.shortestSide()}
+	x, y = s.interior(x, y)
+	if speed := math.Hypot(s.b[0].at(x, y), s.b[1].at(x, y)); speed > 0 {
+		point.reach = min(point.reach, math.Sqrt(s.eps*s.shortestSide()/speed))
+	}
+	s.singular = append(s.singular, point)
+	for k, span := range s.domain {
+		spot := trial.Spot{At: point.at[k], Coarse: coarse[k], Singular: true}
+		if jump {
+			spot.Fine = 3e-3 * point.reach
+		} else if strong {
+			spot.Fine = 2e-3 * coarse[k]
+		}
+		addSpot(&s.likely[k], span, spot)
+	}
+}
+
+// dataBreak is a jump or a kink of a function of one variable.
+type dataBreak struct {
+	at   float64
+	jump bool
+}
+
+// breaks finds where the fit of f had to narrow without end. Changes below
+// least are not jumps. Boundary layers on the axis are left aside.
+func (s *survey) breaks(f func(float64) float64, fit *trial.Curve, axis int, least float64) []dataBreak {
+	span, edges := s.domain[axis], fit.Edges
+	var found []dataBreak
+	for i := 0; i < edges.Cells(); i++ {
+		narrowest := edges.Cell(i)
+		for ; i < edges.Cells() && edges.Cell(i).Len() < 1e-4*span.Len(); i++ {
+			if edges.Cell(i).Len() < narrowest.Len() {
+				narrowest = edges.Cell(i)
+			}
+		}
+		inWall := slices.ContainsFunc(s.walls[2*axis:2*axis+2], func(w wall) bool {
+			return math.Abs(narrowest.Mid()-w.At) < max(min(50*w.Thin, 1e-4*span.Len()), 1e3*spacing(span))
+		})
+		if narrowest.Len() > 1e-5*span.Len() || inWall {
+			continue
+		}
+		low, high := max(narrowest.Min-narrowest.Len(), edges[0]), min(narrowest.Max+narrowest.Len(), edges[len(edges)-1])
+		before, after := f(low), f(high)
+		change := math.Abs(after - before)
+		switch {
+		case change > least && narrowest.Len() < 300*spacing(span):
+			at := bisect(low, high, spacing(span), func(x float64) bool { return math.Abs(f(x)-before) < change/2 })
+			found = append(found, dataBreak{at.Max, true})
+		case change < 1e3*least:
+			found = append(found, dataBreak{narrowest.Mid(), false})
+		}
+	}
+	if len(found) > 12 { // noise, or too many to treat one by one
+		return nil
+	}
+	return found
+}
+
+// wallEdges returns a mesh of part of an axis on which a fit cannot miss the axis's layers.
+func (s *survey) wallEdges(axis int, part mesh.Interval) mesh.Edges {
+	edges := mesh.Uniform(part, 4)
+	for _, w := range s.walls[2*axis : 2*axis+2] {
+		if w.kind != "" {
+			edges = edges.Graded(w.At, 4*w.Thin, 40)
+		}
+	}
+	return edges
+}
+
+// findBreaksInData looks for lines across an axis on which b, c or f jumps or kinks.
+func (s *survey) findBreaksInData() {
+	for k, span := range s.domain {
+		for field, f := range []Func{s.b[0], s.b[1], s.c, s.f} {
+			if f == nil {
+				continue
+			}
+			isB := field < 2
+			for _, t := range s.fibres(k) {
+				found := s.breaksOnFibre(f, k, t, field == 3)
+				if len(found) == 0 {
+					continue
+				}
+				beside := found
+				if s.dim() == 2 {
+					beside = s.breaksOnFibre(f, k, t+0.01*s.domain[1-k].Len(), field == 3)
+				}
+				for _, b := range found {
+					s.bJumps = s.bJumps || isB && b.jump
+					if slices.ContainsFunc(beside, func(o dataBreak) bool { return math.Abs(o.at-b.at) < 1e-5*span.Len() }) {
+						s.addBreakLine(k, b, t)
+					}
+				}
+			}
+		}
+	}
+}
+
+func (s *survey) breaksOnFibre(f Func, axis int, t float64, isSource bool) []dataBreak {
+	span := s.domain[axis]
+	fibre := func(x float64) float64 { return f(s.onAxis(axis, x, t)) }
+	inner := mesh.Interval{Min: inside(span, span.Min), Max: inside(span, span.Max)}
+	size := 0.0
+	for _, x := range mesh.Uniform(span, 13)[1:13] {
+		if v := math.Abs(fibre(x)); finite(v) {
+			size = max(size, v)
+		}
+	}
+	edges := mesh.Uniform(inner, 4)
+	if isSource {
+		x, y := s.onAxis(axis, span.Mid(), t)
+		size = max(size, s.scale*(math.Abs(s.b[axis].at(x, y))+s.eps/span.Len())/span.Len())
+		edges = s.wallEdges(axis, inner)
+	}
+	return s.breaks(fibre, trial.FitCurve(fibre, edges, size), axis, 1e-7*size)
+}
+
+// addBreakLine adds a line on which the data breaks. u has a layer there, whose
+// width the flow across the line sets, and a jump in a higher derivative.
+func (s *survey) addBreakLine(axis int, b dataBreak, t float64) {
+	span, width := s.domain[axis], math.Inf(1)
+	for _, offset := range []float64{-1e-6, 1e-6} {
+		x, y := s.interior(s.onAxis(axis, b.at+offset*span.Len(), t))
+		transport := math.Abs(s.b[1-axis].at(x, y)) / along(s.domain, mesh.Side(2*axis)).Len()
+		for _, side := range []mesh.Side{mesh.Side(2 * axis), mesh.Side(2*axis + 1)} {
+			width = min(width, 1/s.decayRate(side, x, y, transport))
+		}
+	}
+	width = max(min(width, span.Len()/32), 1e-6*span.Len())
+	spots := len(s.likely[axis].Spots)
+	addSpot(&s.likely[axis], span, trial.Spot{At: b.at, Fine: width / 4, Coarse: span.Len() / 4, Singular: true})
+	if len(s.likely[axis].Spots) > spots {
+		s.layers = append(s.layers, Layer{dataLayer, axis, b.at, width})
+	}
+}
+
+// findBreaksOnBoundary fits the boundary data, and finds its jumps and kinks and
+// the points where its kind changes.
+func (s *survey) findBreaksOnBoundary() {
+	s.fits, s.smooth = make([][]*trial.Curve, len(s.sides)), make([]bool, len(s.sides))
+	for _, side := range s.domain.Sides() {
+		pieces, k := s.sides[side], side.Axis()
+		s.smooth[side] = len(pieces) == 1 && !pieces[0].Flux
+		if s.dim() == 1 {
+			s.fits[side] = []*trial.Curve{trial.ConstantCurve(pieces[0].span, pieces[0].Value.at(s.onSide(side, 0)))}
+			continue
+		}
+		singular := func(t float64, jump, strong bool) {
+			x, y := s.onSide(side, t)
+			s.addSingularity(x, y, jump, strong, [2]float64{s.domain[0].Len() / 4, s.domain[1].Len() / 4})
+			s.smooth[side] = false
+		}
+		for i, piece := range pieces {
+			size := s.scale
+			if piece.Flux {
+				size /= s.domain[k].Len()
+			}
+			data := s.pieceData(piece, size)
+			fit := trial.FitCurve(data, s.wallEdges(1-k, piece.span), size)
+			s.fits[side] = append(s.fits[side], fit)
+			s.smooth[side] = s.smooth[side] && fit.Resolved()
+			for _, b := range s.breaks(data, fit, 1-k, s.jumpSize()*size/s.scale) {
+				singular(b.at, b.jump && !piece.Flux, b.jump || !piece.Flux)
+			}
+			if i > 0 {
+				before, _, _ := s.fits[side][i-1].At(piece.span.Min)
+				jump := !piece.Flux && !pieces[i-1].Flux && math.Abs(before-data(piece.span.Min)) > s.jumpSize()
+				singular(piece.span.Min, jump, true)
+			}
+		}
+	}
+}
+
+// pieceData returns a piece's value along its side. At the piece's ends it gives
+// the limit from inside.
+func (s *survey) pieceData(p piece, size float64) func(float64) float64 {
+	return func(t float64) float64 {
+		v := p.Value.at(s.onSide(p.side, t))
+		if near := inside(p.span, t); near != t {
+			if limit := p.Value.at(s.onSide(p.side, near)); !(math.Abs(v-limit) < 0.01*max(size, math.Abs(limit-s.offset))) {
+				return limit
+			}
+		}
+		return v
+	}
+}
+
+// corner is where a side across x meets a side across y.
+type corner [2]mesh.Side
+
+var corners = []corner{{mesh.Left, mesh.Bottom}, {mesh.Left, mesh.Top}, {mesh.Right, mesh.Bottom}, {mesh.Right, mesh.Top}}
+
+// cornerData is one side's condition at a corner, with the derivatives of its value along the side.
+type cornerData struct {
+	piece
+	value, slope, curvature float64
+}
+
+func (s *survey) dataAt(c corner) (data [2]cornerData) {
+	for k, side := range c {
+		i := 0
+		if c[1-k].Outward() > 0 {
+			i = len(s.sides[side]) - 1
+		}
+		data[k].piece = s.sides[side][i]
+		data[k].value, data[k].slope, data[k].curvature = s.fits[side][i].At(s.domain.Wall(c[1-k]))
+	}
+	return data
+}
+
+func (s *survey) jumpsAt(c corner) bool {
+	data := s.dataAt(c)
+	return !data[0].Flux && !data[1].Flux && math.Abs(data[0].value-data[1].value) > s.jumpSize()
+}
+
+// examineCorners finds the corners at which the two sides' data and the equation cannot all hold.
+func (s *survey) examineCorners() {
+	if s.dim() == 1 {
+		return
+	}
+	for _, c := range corners {
+		x, y := s.domain.Wall(c[0]), s.domain.Wall(c[1])
+		var coarse [2]float64 // the size of the region that the corner governs
+		for k, side := range c {
+			coarse[k] = min(s.domain[k].Len()/4, 2/s.rate(side, x, y))
+			if s.walls[c[1-k]].kind == outflowLayer {
+				coarse[k] = min(coarse[k], 10/s.rate(c[1-k], x, y))
+			}
+		}
+		jump := s.jumpsAt(c)
+		if defect := s.cornerDefect(c, coarse); jump || defect > 30*s.tol {
+			data := s.dataAt(c)
+			s.addSingularity(x, y, jump, data[0].Flux != data[1].Flux, coarse)
+			for k, side := range c { // a layer starts here unless the flow leaves at once
+				s.walls[side].likely = s.walls[side].likely || s.walls[c[1-k]].kind != outflowLayer
+			}
+			continue
+		}
+		for k, span := range s.domain {
+			addSpot(&s.possible[k], span, trial.Spot{At: s.domain.Wall(c[k]), Coarse: coarse[k], Singular: true})
+		}
+	}
+}
+
+// cornerDefect returns by how much the first condition for smoothness at a corner
+// fails, as a relative change in u over the corner's region.
+func (s *survey) cornerDefect(c corner, coarse [2]float64) float64 {
+	const noise = 1e-5 // of the derivatives of a fit at its end
+	data := s.dataAt(c)
+	x, y := s.interior(s.domain.Wall(c[0]), s.domain.Wall(c[1]))
+	var terms []float64
+	var reach float64
+	switch {
+	case data[0].Flux && data[1].Flux:
+		return 0
+	case data[0].Flux || data[1].Flux:
+		k := 0
+		if data[1].Flux {
+			k = 1
+		}
+		alpha := data[k].Alpha.at(s.onSide(c[k], inside(data[k].span, s.domain.Wall(c[1-k]))))
+		terms = []float64{c[k].Outward() * data[1-k].slope, alpha * data[1-k].value, -data[k].value}
+		reach = coarse[k]
+	default:
+		terms = []float64{s.c.at(x, y) * data[0].value, -s.f.at(x, y)}
+		stiffness := math.Abs(s.c.at(x, y))
+		for k := range data {
+			terms = append(terms, s.b[k].at(x, y)*data[1-k].slope, -s.eps*data[k].curvature)
+			stiffness += (math.Abs(s.b[k].at(x, y)) + s.eps/coarse[k]) / coarse[k]
+		}
+		reach = 1 / stiffness
+	}
+	sum, size := 0.0, 0.0
+	for _, term := range terms {
+		sum, size = sum+term, size+math.Abs(term)
+	}
+	return (math.Abs(sum) - noise*size) * reach / s.scale
+}
+
+// excluded returns the neighbourhoods of the jumps.
+func (s *survey) excluded() []Disc {
+	var discs []Disc
+	for _, p := range s.singular {
+		if p.jump {
+			discs = append(discs, Disc{p.at[:], excludedRadius * s.shortestSide()})
+		}
+	}
+	return discs
+}

@@ -3,6 +3,7 @@ package formula
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -24,7 +25,11 @@ func (e Expr) Func() (func(x, y float64) float64, error) {
 	if v := e.node.value; e.node.op == opConst {
 		return func(_, _ float64) float64 { return v }, nil
 	}
-	return compile(e).eval, nil
+	p := compile(e)
+	if e.graph.compiled += p.slots; e.graph.compiled > maxScopeSlots {
+		return nil, fmt.Errorf("the formulas need more than %d operations when each is written out in full; simplify the parameters that they share", maxScopeSlots)
+	}
+	return p.eval, nil
 }
 
 // Predicate compiles a condition, as Func does a value.

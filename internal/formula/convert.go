@@ -24,6 +24,9 @@ func (s *Scope) Parse(text string) (Expr, error) {
 	if err != nil {
 		return Expr{}, err
 	}
+	if s.tokens += len(tokens); s.tokens > maxScopeTokens {
+		return Expr{}, fmt.Errorf("the formulas together have more than %d numbers, names and operators; shorten them", maxScopeTokens)
+	}
 	if err := checkOrder(tokens); err != nil {
 		return Expr{}, err
 	}
@@ -105,6 +108,8 @@ func (c converter) unknownVariable(name string) error {
 	switch {
 	case functions[name] != opConst:
 		return needsArguments(name)
+	case slices.Contains([]string{"nan", "inf", "infinity", "null"}, strings.ToLower(name)):
+		return notFinite(name)
 	case c.dim == 0:
 		return fmt.Errorf("unknown name %s; write a number or a constant formula, such as 1e-3 or 1/200", name)
 	case name == "y":

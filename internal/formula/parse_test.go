@@ -95,7 +95,7 @@ func TestRefused(t *testing.T) {
 		"x and y": "whole conditions", "x>0 or 1": "whole conditions", "x==y==0": "compared again", "where(x,1,0)": "starts with a condition",
 		`\frac{1}{2}`: "LaTeX", `e^{x}`: "LaTeX", `$x$`: "LaTeX", "“x”": "straight quotes", `"x"`: "straight quotes",
 		"t": "steady", "z": "steady", "1-u": "robin", "epsilon": "write eps", "PI": "write pi", "kappa": "define it under params",
-		"true": "unknown name", "nan": "unknown name", ".nan": "not a finite number", ".Inf": "not a finite number", "1e999": "range of float64",
+		"true": "unknown name", "NaN": "not a finite number", ".nan": "not a finite number", ".Inf": "not a finite number", "1e999": "range of float64",
 		"x//2": "divide with /", "x/*2*/": "no value between", "x # c": "cannot read", "x%2": "cannot read", "x;y": "cannot read",
 		"1 if x>0 else 0": "where(", "x>0 ? 1": "where(", "x>0 ?: 1": "no value between", "x:1": "where(", "count(x)": "unknown function",
 		"": "empty", "x+": "ends at", "*x": "starts with", "(x": "not closed", "x)": `has no "("`, "sin()": "no value", "max(x,)": "no value",
@@ -186,8 +186,8 @@ func TestTooManyOperations(t *testing.T) {
 	wantError(t, "a tower of powers", err, "more than 20000 operations")
 
 	s := NewScope(1)
-	for i := range 8 {
-		_, err = s.Parse(fmt.Sprint(i, strings.Repeat("+x", 2500)))
+	for i := range 25 { // each power is ten multiplications
+		_, err = s.Parse(fmt.Sprint(strings.Repeat("(", 100), "x+", i, strings.Repeat(")^63", 100)))
 	}
-	wantError(t, "eight long sums", err, "more than 20000 operations")
+	wantError(t, "many powers", err, "more than 20000 operations")
 }

@@ -22,6 +22,9 @@ const (
 	maxNesting = 100   // of parentheses
 	maxName    = 64    // characters
 	maxNodes   = 20000 // per Scope, derivatives included
+
+	maxScopeTokens = 30000  // bounds the time spent parsing
+	maxScopeSlots  = 100000 // bounds the time spent compiling formulas that share a large parameter
 )
 
 var errTooLarge = fmt.Errorf("the formulas, with their parameters and derivatives, need more than %d operations; simplify them", maxNodes)
@@ -31,6 +34,7 @@ var errTooLarge = fmt.Errorf("the formulas, with their parameters and derivative
 type Scope struct {
 	graph
 	dim         int
+	tokens      int // parsed so far
 	definitions map[string]*definition
 	names       []string // of the definitions, in order
 	resolving   []string // the definitions being parsed, outermost first

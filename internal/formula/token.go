@@ -98,7 +98,7 @@ func newToken(typed, digits, word string) (token, error) {
 func strayCharacter(text string) error {
 	r, _ := utf8.DecodeRuneInString(text)
 	if lower := strings.ToLower(text); strings.HasPrefix(lower, ".nan") || strings.HasPrefix(lower, ".inf") {
-		return fmt.Errorf("%s is not a finite number; write one, such as 1e-3", text[:4])
+		return notFinite(text[:4])
 	}
 	fix := "write a formula such as 2*sin(pi*x)^2"
 	switch {
@@ -120,6 +120,10 @@ func strayCharacter(text string) error {
 		fix = "write powers and fractions as x^2 and 1/2"
 	}
 	return fmt.Errorf("cannot read %q: %s", string(r), fix)
+}
+
+func notFinite(word string) error {
+	return fmt.Errorf("%s is not a finite number; write one, such as 1e-3", word)
 }
 
 // checkOrder checks that values and operators alternate and that parentheses

@@ -62,6 +62,8 @@ func TestWhatYAMLMisreads(t *testing.T) {
 		"eps: 1\ndomain: [0, 1]":                ":2: domain: …x: [0, 1]",
 		"eps: 1\ndomain:\n  x: (0, 1)":          `:3: domain.x: …write x: ["0", "1"]`,
 		"eps: 1\ndomain:\n  x: [0, 1]\n y: [0]": ":4: y: …line the key up",
+		"// note\n{\"eps\": 1}":                 ":1: …start a comment with #",
+		"```yaml\n" + square:                    ":1: …remove the line",
 		"just some text":                        "p.yaml:1: expected keys with values",
 		"# nothing\n":                           "p.yaml: the file is empty",
 		"\x89PNG\x00\x00":                       "not text",
@@ -174,15 +176,18 @@ func TestLimits(t *testing.T) {
 		}
 		return text.String()
 	}
+	sum := strings.Repeat("x+", 2900) + "1"
 	checkRefused(t, map[string]string{
-		square + strings.Repeat("#", maxBytes):        "larger than 256 KiB",
-		square + "f: " + strings.Repeat("x+", 100000): ":3: f: …more than 6000",
-		square + "f: " + strings.Repeat("(", 200):     ":3: f: …nested more than 100",
-		square + "f: " + strings.Repeat("[", 100000):  ":3: f: ",
-		square + "f: &a [*a]":                         ":3: f: ",
-		square + "a0: &a0 x\n" + repeat(30, "a%[2]d: &a%[2]d ["+strings.Repeat("*a%[1]d,", 9)+"]\n"): "aliases expanded",
-		square + "params:\n" + repeat(maxItems+1, "  a%d: a%d\n"):                                    ":3: params: has more than 500",
-		square + "boundary: {top: [" + strings.Repeat("0,", maxItems+1) + "]}":                       "boundary.top: has more than 500",
-		square + "exact: " + strings.Repeat("x^", 2000) + "y":                                        ":3: exact: …more than 20000 operations",
+		square + "params:\n" + repeat(6, "  a%d: %d+"+sum+"\n"):                                                       ":9: params.a5: …more than 30000",
+		square + "params: {a: " + sum + "}\nboundary:\n  top:\n" + repeat(40, "  - {where: a < %d, dirichlet: %d}\n"): "boundary.top.where: …more than 100000",
+		square + strings.Repeat("#", maxBytes):                                                                        "larger than 256 KiB",
+		square + "f: " + strings.Repeat("x+", 100000):                                                                 ":3: f: …more than 6000",
+		square + "f: " + strings.Repeat("(", 200):                                                                     ":3: f: …nested more than 100",
+		square + "f: " + strings.Repeat("[", 100000):                                                                  ":3: f: …nested more than 16",
+		square + "f: &a [*a]":                                                                                         ":3: f: …nested more than 16",
+		square + "a0: &a0 x\n" + repeat(30, "a%[2]d: &a%[2]d ["+strings.Repeat("*a%[1]d,", 9)+"]\n"):                  "aliases expanded",
+		square + "params:\n" + repeat(maxItems+1, "  a%d: a%d\n"):                                                     ":3: params: has more than 500",
+		square + "boundary: {top: [" + strings.Repeat("0,", maxItems+1) + "]}":                                        "boundary.top: has more than 500",
+		square + "exact: " + strings.Repeat("x^", 2000) + "y":                                                         ":3: exact: …more than 20000 operations",
 	})
 }

@@ -34,6 +34,11 @@ func loadYAML(name string, raw []byte) (value, error) {
 	}
 	text := plainSpaces.Replace(string(decoded))
 	doc := document{name, strings.Split(text, "\n")}
+	for i, line := range doc.lines {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "//") || strings.HasPrefix(line, "```") {
+			return value{}, place{name, i + 1, ""}.errorf("%q is not YAML or JSON; remove the line, or start a comment with #", clip(line))
+		}
+	}
 
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
@@ -61,6 +66,8 @@ func isEmpty(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag
 // maxDepth is well beyond the deepest key, boundary.left[i].robin.alpha.
 const maxDepth = 16
 
+const tooDeep = "lists, sections and aliases are nested more than %d deep; flatten them"
+
 // checkNodes bounds the size of the tree with its aliases expanded, and refuses
 // tags: YAML would take the "!" of "! (x > 0)" for one, and drop it.
 func (d document) checkNodes(n *yaml.Node, at place, depth int, budget *int) error {
@@ -69,7 +76,7 @@ func (d document) checkNodes(n *yaml.Node, at place, depth int, budget *int) err
 	case *budget < 0:
 		return at.errorf("with its aliases expanded the file is larger than %d KiB; name shared formulas under params", maxBytes>>10)
 	case depth > maxDepth:
-		return at.errorf("lists, sections and aliases are nested more than %d deep; flatten them", maxDepth)
+		return at.errorf(tooDeep, maxDepth)
 	case n.Kind == yaml.AliasNode:
 		return d.checkNodes(n.Alias, at, depth+1, budget)
 	case n.Style&yaml.TaggedStyle != 0 || n.Tag == "!":
@@ -118,6 +125,9 @@ func (d document) syntaxError(err error) *Error {
 		if match := pattern.FindStringSubmatch(d.line(line)); match != nil {
 			at.key = clip(match[1])
 		}
+	}
+	if strings.Contains(load.Message, "max depth") {
+		return at.errorf(tooDeep, maxDepth)
 	}
 	return at.errorf("not valid YAML (%s); %s", clip(load.Message), d.fix(line))
 }

@@ -1,0 +1,214 @@
+package vpinn
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+
+	"github.com/hpvpinn/hpvpinn/trial"
+)
+
+const (
+	modelFormat  = "hpvpinn-model"
+	modelVersion = 1
+
+	// These limits admit the largest network that package trial builds.
+	maxModelBytes   = 128 << 20
+	maxModelNumbers = 5 << 20
+	maxModelParts   = 1 << 18 // lists, objects and keys
+)
+
+// modelFile is the outer object of a saved model, as docs/output.md describes it.
+type modelFile struct {
+	Format   string          `json:"format"`
+	Version  int             `json:"version"`
+	Checksum string          `json:"checksum"`
+	Model    json.RawMessage `json:"model"`
+}
+
+// modelBody is the part of the file that the checksum covers.
+type modelBody struct {
+	Design string `json:"design"`
+	trial.Frame
+	Kind     string          `json:"kind"`
+	Space    json.RawMessage `json:"space"`
+	Theta    []float64       `json:"theta"`
+	TauTheta []float64       `json:"tau_theta,omitempty"`
+}
+
+// storedSpace is a trial space that is wholly described by its JSON.
+type storedSpace interface {
+	trial.Space
+	Validate(dim int) error
+}
+
+// storedKinds maps the kinds in a file to their types, whose pointers are storedSpaces.
+var storedKinds = map[string]reflect.Type{
+	"ridge":   reflect.TypeFor[trial.RidgeSpace](),
+	"mlp":     reflect.TypeFor[trial.MLPSpace](),
+	"fourier": reflect.TypeFor[trial.FourierSpace](),
+	"kan":     reflect.TypeFor[trial.KANSpace](),
+	"product": reflect.TypeFor[trial.ProductSpace](),
+}
+
+// Save writes the model as JSON, from which [LoadModel] restores it bit for bit.
+// Only the spaces of package trial can be saved. If the model cannot be saved,
+// nothing is written.
+func (m *Model) Save(w io.Writer) error {
+	data, err := m.encode()
+	if err != nil {
+		return fmt.Errorf("cannot save the model: %w", err)
+	}
+	_, err = w.Write(data)
+	return err
+}
+
+func (m *Model) encode() ([]byte, error) {
+	if m == nil || m.Space == nil {
+		return nil, errors.New("it has no trial space")
+	}
+	body := modelBody{Design: m.Design, Frame: m.Space.Frame, Theta: m.Theta, TauTheta: m.TauTheta}
+	for kind, t := range storedKinds {
+		if reflect.TypeOf(m.Space.Inner) == reflect.PointerTo(t) {
+			body.Kind = kind
+		}
+	}
+	if body.Kind == "" {
+		return nil, fmt.Errorf("a file holds only the spaces of package trial, not a %T; store Theta yourself", m.Space.Inner)
+	}
+	var err error
+	if body.Space, err = json.Marshal(m.Space.Inner); err != nil {
+		return nil, err
+	}
+	if _, err := body.model(); err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	data, err := sealModel(text)
+	return data, cmp.Or(err, checkModelSize(data))
+}
+
+// sealModel wraps a body in the outer object.
+func sealModel(body []byte) ([]byte, error) {
+	_, checksum, err := canonicalJSON(body)
+	if err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(modelFile{Format: modelFormat, Version: modelVersion, Checksum: checksum, Model: body})
+	return append(data, '\n'), err
+}
+
+// Tools that take −0 for an integer drop its sign, so the checksum does too.
+var unsignedZeros = strings.NewReplacer("-0,", "0,", "-0]", "0]", "-0}", "0}")
+
+// canonicalJSON rewrites JSON with sorted keys, shortest numbers and no spaces,
+// and sums that. So the checksum survives a formatter that keeps the values.
+func canonicalJSON(text []byte) (canonical []byte, checksum string, err error) {
+	var value any
+	if err := json.Unmarshal(text, &value); err != nil {
+		return nil, "", err
+	}
+	canonical, err = json.Marshal(value)
+	return canonical, fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(unsignedZeros.Replace(string(canonical))))), err
+}
+
+// checkModelSize bounds the memory that decoding can take, by counting punctuation.
+func checkModelSize(data []byte) error {
+	count := func(mark string) int { return bytes.Count(data, []byte(mark)) }
+	if len(data) > maxModelBytes || count(",") > maxModelNumbers || count("[")+count("{")+count(":") > maxModelParts {
+		return fmt.Errorf("too large for a model file, which holds at most %d MiB, %d numbers and %d lists, objects and keys",
+			maxModelBytes>>20, maxModelNumbers, maxModelParts)
+	}
+	return nil
+}
+
+// LoadModel reads a model that [Model.Save] wrote. It refuses a file that was cut
+// or altered, or that has a newer format. The layout of the text is free.
+func LoadModel(r io.Reader) (*Model, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxModelBytes+1))
+	if err = cmp.Or(err, checkModelSize(data)); err != nil {
+		return nil, err
+	}
+	file, err := decodeModelFile(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if err != nil {
+		return nil, err
+	}
+	text, checksum, err := canonicalJSON(file.Model)
+	if err != nil || checksum != file.Checksum {
+		return nil, errors.New("the model was altered or damaged after it was saved: its checksum does not match")
+	}
+	var body modelBody
+	var m *Model
+	if err = decodeKnownFields(text, &body); err == nil {
+		m, err = body.model()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the model is not valid: %w", err)
+	}
+	return m, nil
+}
+
+func decodeModelFile(data []byte) (*modelFile, error) {
+	const notModel = "not a model file: %s; a solve saves its model as model.json"
+	var file modelFile
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	err := decoder.Decode(&file)
+	syntax, badSyntax := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case err == io.EOF:
+		return nil, fmt.Errorf(notModel, "it is empty")
+	case err == io.ErrUnexpectedEOF:
+		return nil, fmt.Errorf("the model file is cut short: it ends after %d bytes", len(data))
+	case badSyntax && bytes.Contains(data, []byte(modelFormat)):
+		return nil, fmt.Errorf("the model file is damaged at byte %d: %w", syntax.Offset, err)
+	case badSyntax:
+		return nil, fmt.Errorf(notModel, "it is not JSON in UTF-8")
+	case file.Format != modelFormat:
+		return nil, fmt.Errorf(notModel, `it lacks "format": "`+modelFormat+`"`)
+	case file.Version > modelVersion:
+		return nil, fmt.Errorf("the model file has format version %d, and this release reads up to %d; use a newer release", file.Version, modelVersion)
+	case file.Version < 1:
+		return nil, errors.New("the model file is damaged: it has no valid format version")
+	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
+		return nil, fmt.Errorf("the model file is damaged: more text follows its end at byte %d", decoder.InputOffset())
+	}
+	return &file, nil
+}
+
+func decodeKnownFields(text []byte, dst any) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(dst)
+}
+
+// model checks that the body is safe to evaluate, and returns it as a Model.
+func (b *modelBody) model() (*Model, error) {
+	if err := b.Frame.Validate(); err != nil {
+		return nil, err
+	}
+	t, known := storedKinds[b.Kind]
+	if !known {
+		return nil, fmt.Errorf("this release has no trial space of kind %.40q", b.Kind)
+	}
+	space := reflect.New(t).Interface().(storedSpace)
+	if err := decodeKnownFields(b.Space, space); err != nil {
+		return nil, fmt.Errorf("space: %w", err)
+	}
+	if err := space.Validate(len(b.Domain)); err != nil {
+		return nil, err
+	}
+	if len(b.Theta) != space.Params() {
+		return nil, fmt.Errorf("theta has %d numbers, and the space needs %d", len(b.Theta), space.Params())
+	}
+	framed := &trial.Framed{Frame: b.Frame, Inner: space}
+	return &Model{Domain: b.Domain, Design: b.Design, Space: framed, Theta: b.Theta, TauTheta: b.TauTheta}, nil
+}

@@ -1,9 +1,11 @@
 package vpinn
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 )
@@ -95,24 +97,35 @@ type operator struct {
 	rhs     []float64
 }
 
-// operatorAt evaluates the coefficients at interior points.
-func (eq *equation) operatorAt(at mesh.Points) (operator, error) {
+// operatorAt evaluates the coefficients at the points, or just inside the domain
+// for those on its boundary.
+func (eq *equation) operatorAt(at mesh.Points) (operator, error) { return eq.operatorOn(at, 1) }
+
+// operatorOn is operatorAt on several threads.
+func (eq *equation) operatorOn(at mesh.Points, threads int) (operator, error) {
+	const perTask = 1024
 	op := operator{trial.NewJet(eq.dim(), at.Len(), trial.Laplacians), make([]float64, at.Len())}
-	for i := range op.rhs {
-		x, y := at.XY(i)
-		op.weights.U[i], op.weights.Lap[i], op.rhs[i] = eq.c.at(x, y), -eq.eps, eq.f.at(x, y)
-		sum := op.weights.U[i] + op.rhs[i]
-		for k, grad := range op.weights.Grad {
-			grad[i] = eq.b[k].at(x, y)
-			sum += grad[i]
-		}
-		if !finite(sum) {
-			if err := eq.checkCoefficients(x, y); err != nil {
-				return op, err
+	errs := make([]error, (at.Len()+perTask-1)/perTask)
+	lowX, lowY := eq.interior(math.Inf(-1), math.Inf(-1))
+	highX, highY := eq.interior(math.Inf(1), math.Inf(1))
+	kernel.Parallel(threads, len(errs), func(_, task int) {
+		for i := task * perTask; i < min((task+1)*perTask, at.Len()) && errs[task] == nil; i++ {
+			x, y := at.XY(i)
+			if x <= lowX || x >= highX || eq.dim() == 2 && (y <= lowY || y >= highY) {
+				x, y = eq.interior(x, y)
+			}
+			op.weights.U[i], op.weights.Lap[i], op.rhs[i] = eq.c.at(x, y), -eq.eps, eq.f.at(x, y)
+			sum := op.weights.U[i] + op.rhs[i]
+			for k, grad := range op.weights.Grad {
+				grad[i] = eq.b[k].at(x, y)
+				sum += grad[i]
+			}
+			if !finite(sum) {
+				errs[task] = eq.checkCoefficients(x, y)
 			}
 		}
-	}
-	return op, nil
+	})
+	return op, cmp.Or(errs...)
 }
 
 // conditionAt evaluates the boundary condition at points of a side, as u − g or du/dn + αu − g.

@@ -62,7 +62,9 @@ func (s *survey) frame(sides []mesh.Side, widths map[mesh.Side]float64) trial.Fr
 	for _, side := range sides {
 		fixed, span := trial.FixedSide{Side: side, Data: s.fits[side][0]}, along(s.domain, side)
 		if width, given := widths[side]; given {
-			fixed.Rate = trial.ConstantCurve(span, 1/width)
+			if finite(width) {
+				fixed.Rate = trial.ConstantCurve(span, 1/width)
+			}
 		} else if w := s.walls[side]; w.kind != "" && w.likely {
 			rate := func(t float64) float64 { x, y := s.onSide(side, t); return s.rate(side, x, y) }
 			fixed.Rate = trial.FitCurve(rate, mesh.Edges{span.Min, span.Max}, 0)

@@ -1,6 +1,7 @@
 package vpinn
 
 import (
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 )
@@ -31,42 +32,33 @@ func (m *Model) At(point ...float64) float64 {
 
 // Eval returns u and its derivatives up to the given order at the points.
 func (m *Model) Eval(at mesh.Points, order trial.Order) *trial.Jet {
-	out := trial.NewJet(len(m.Domain), at.Len(), order)
-	evaluator := m.Space.NewEvaluator()
-	evaluator.Load(m.Theta)
-	var part trial.Jet
-	for start, batch := range batches(at) {
-		part.Resize(len(m.Domain), batch.Len(), order)
-		evaluator.Eval(&part, batch)
-		copy(out.U[start:], part.U)
-		for k := range part.Grad {
-			copy(out.Grad[k][start:], part.Grad[k])
-		}
-		if order == trial.Laplacians {
-			copy(out.Lap[start:], part.Lap)
-		}
-	}
-	return out
+	return evalSpace(m.Space, m.Theta, at, order, 1)
 }
 
-// batches yields runs of points with the index of their first. It keeps a grid
-// in strips, so that spaces with per-axis factors can take their shortcut.
-func batches(at mesh.Points) func(yield func(int, mesh.Points) bool) {
-	return func(yield func(int, mesh.Points) bool) {
-		const stripWidth = 8
-		size := batchSize
-		if len(at.Grid) == 2 {
-			size = stripWidth * len(at.Grid[1])
-		}
-		for i := 0; i < at.Len(); i += size {
-			j := min(i+size, at.Len())
-			batch := at.Slice(i, j)
-			if len(at.Grid) == 2 {
-				batch.Grid = [][]float64{at.Grid[0][i/len(at.Grid[1]) : j/len(at.Grid[1])], at.Grid[1]}
-			}
-			if !yield(i, batch) {
-				return
-			}
-		}
+func evalSpace(space trial.Space, theta []float64, at mesh.Points, order trial.Order, threads int) *trial.Jet {
+	dim, size := len(at.Coord), batchSize
+	if len(at.Grid) == 2 { // whole strips, so that a space with per-axis factors keeps its shortcut
+		size = len(at.Grid[1]) * max(1, 4*batchSize/len(at.Grid[1]))
 	}
+	out := trial.NewJet(dim, at.Len(), order)
+	evaluators := make([]trial.Evaluator, threads)
+	kernel.Parallel(threads, (at.Len()+size-1)/size, func(worker, task int) {
+		if evaluators[worker] == nil {
+			evaluators[worker] = space.NewEvaluator()
+			evaluators[worker].Load(theta)
+		}
+		i, j := task*size, min((task+1)*size, at.Len())
+		batch, part := at.Slice(i, j), trial.Jet{U: out.U[i:j]}
+		if len(at.Grid) == 2 {
+			batch.Grid = [][]float64{at.Grid[0][i/len(at.Grid[1]) : j/len(at.Grid[1])], at.Grid[1]}
+		}
+		for _, grad := range out.Grad {
+			part.Grad = append(part.Grad, grad[i:j])
+		}
+		if out.Lap != nil {
+			part.Lap = out.Lap[i:j]
+		}
+		evaluators[worker].Eval(&part, batch)
+	})
+	return out
 }

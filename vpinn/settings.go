@@ -24,7 +24,7 @@ type Settings struct {
 	BC      BoundaryMode
 	Penalty float64 // weight of the squared boundary rows
 	// FactorWidths replaces the factor of built-in boundary values on the sides
-	// it lists by 1 − exp(−distance/width). It needs BC = Hard.
+	// it lists by 1 − exp(−distance/width), or by the distance for +Inf. It needs BC = Hard.
 	FactorWidths map[mesh.Side]float64
 
 	Cells int // cells per axis of a uniform mesh that is neither graded nor split

@@ -1,0 +1,190 @@
+package vpinn
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/optim"
+)
+
+// adapt trains a model in stages. Between them it refines the space, if that is
+// adaptive, or else the mesh, where the residual at the check's points is worst.
+func (r *run) adapt(m *Model, site trial.Site) error {
+	t := &training{run: r, state: state{Model: m}}
+	if err := t.startTau(site); err != nil {
+		return err
+	}
+	var err error
+	if t.discretisation, err = r.discretise(m.Space); err != nil {
+		return err
+	}
+	if _, ok := m.Space.Inner.(trial.Adaptive); ok && r.usesLM() {
+		return t.growSpace(site)
+	}
+	for {
+		if err := t.stage(0); err != nil || t.next == nil {
+			return err
+		}
+		t.discretisation, t.next = *t.next, nil
+	}
+}
+
+// growSpace alternates solving and enriching an adaptive space.
+func (t *training) growSpace(site trial.Site) error {
+	const (
+		stepsPerStage = 6 // where learned τ or the loss makes the problem nonlinear
+		patience      = 3 // stages in a row that gain nothing
+	)
+	lowest, previous, idle := math.Inf(1), 1.0, 0
+	for {
+		if err := t.stage(stepsPerStage); err != nil || t.finished() {
+			return err
+		}
+		progress := t.check.progress()
+		if idle++; progress < 0.7*lowest {
+			idle = 0
+		}
+		if lowest = min(lowest, progress); idle >= patience {
+			t.stop = string(optim.Stalled)
+			return nil
+		}
+		if progress > previous/10 {
+			t.followResidual(&site)
+		}
+		previous = progress
+
+		// The last functions of a group carry more than the error that it leaves.
+		goal := trial.Goal{Site: site, Importance: t.importance}
+		goal.Site.Tol = t.Tol * t.check.error / progress / t.Space.Scale
+		next := t.Space.Inner.(trial.Adaptive).Refine(t.Theta, goal)
+		if next == nil {
+			t.stop = stopSize
+			return nil
+		}
+		space := &trial.Framed{Frame: t.Space.Frame, Inner: next}
+		d, err := t.discretise(space)
+		if err != nil {
+			t.stop = stopSize
+			return nil
+		}
+		t.discretisation = d
+		t.Model = &Model{Domain: t.domain, Design: t.Design, Space: space, Theta: make([]float64, space.Params()), TauTheta: t.TauTheta}
+		if t.Iters == 0 && t.work+t.stepWork() > workBudget {
+			t.stop = stopWork
+			return nil
+		}
+	}
+}
+
+// followResidual adds to the site the possible features at which the residual is
+// large and, if it is concentrated anywhere else, stretches there.
+func (t *training) followResidual(site *trial.Site) {
+	tops := make([]float64, 0, len(t.cells))
+	cells := mesh.Tensor(t.check.grid.edges...)
+	for _, cell := range cells {
+		_, top := t.check.cellResidual(cell)
+		tops = append(tops, top)
+	}
+	worst := slices.Max(tops)
+	var bad mesh.Mesh
+	for i, cell := range cells {
+		if tops[i] >= worst/4 {
+			bad = append(bad, cell)
+		}
+	}
+	for k, span := range t.domain {
+		features := &site.Axes[k]
+		near := func(at, width float64) func(mesh.Box) bool {
+			return func(cell mesh.Box) bool { return cell[k].Min-width <= at && at <= cell[k].Max+width }
+		}
+		for _, w := range t.possible[k].Walls {
+			if !slices.Contains(features.Walls, w) && slices.ContainsFunc(bad, near(w.At, w.Thick)) {
+				features.Walls = append(features.Walls, w)
+				side := mesh.Side(2*k + int(span.Ref(w.At)+1)/2)
+				t.layers = append(t.layers, Layer{t.walls[side].kind, k, w.At, w.Thin})
+			}
+		}
+		for _, spot := range t.possible[k].Spots {
+			if slices.ContainsFunc(bad, func(cell mesh.Box) bool {
+				return near(spot.At, spot.Fine)(cell) && (!spot.Singular || t.atCorner(cell))
+			}) {
+				addSpot(features, span, spot)
+			}
+		}
+		inner := slices.DeleteFunc(slices.Clone(bad), func(cell mesh.Box) bool {
+			return cell[k].Len() < thinnestLayer*spacing(span) ||
+				t.dim() == 2 && (near(span.Min, span.Len()/50)(cell) || near(span.Max, span.Len()/50)(cell)) ||
+				slices.ContainsFunc(features.Spots, func(s trial.Spot) bool { return s.Singular && near(s.At, cell[k].Len())(cell) })
+		})
+		stretches, covered := withStretches(nil, inner, k), 0.0
+		for _, iv := range stretches {
+			covered += iv.Len()
+		}
+		if covered < span.Len()/5 && len(inner) > len(bad)/2 {
+			features.Stretches = withStretches(features.Stretches, inner, k)
+		}
+	}
+}
+
+func (s *survey) atCorner(cell mesh.Box) bool {
+	return slices.ContainsFunc(corners, func(c corner) bool { return cell.Contains(s.domain.Wall(c[0]), s.domain.Wall(c[1])) })
+}
+
+// finerMesh returns a discretisation that sees what the present one misses, or nil.
+// A cell is missing something if the residual at the check's points is large and
+// far above that in its rows. If few are, they are split (h); if many, all cells
+// get more tests and points (p).
+func (t *training) finerMesh(rowNorms []float64) *discretisation {
+	const (
+		unseen   = 4 // ratio of the checked to the trained residual
+		maxTests = 8
+	)
+	weak, isWeak := t.Form.(Weak)
+	checked := make([]float64, len(t.cells))
+	total := 0.0
+	for i, cell := range t.cells {
+		checked[i], _ = t.check.cellResidual(cell)
+		total += checked[i] * checked[i]
+	}
+	var missing []int
+	missed := 0.0
+	for i, rms := range checked {
+		if rms > unseen*rowNorms[i] && rms*rms > total/float64(len(checked)) {
+			missing, missed = append(missing, i), missed+rms*rms
+		}
+	}
+	if !(missed > total/2) {
+		return nil
+	}
+	next := t.discretisation
+	switch {
+	case len(missing) > len(t.cells)/5 && t.Quad == 0 && weak.Tests == 0 && t.quad < maxTests*(3-t.dim())+2:
+		next.quad++
+		if isWeak {
+			next.tests++
+		}
+	case t.Cells == 0:
+		slices.SortFunc(missing, func(a, b int) int { return cmp.Compare(checked[b], checked[a]) })
+		missing = missing[:min(len(missing), len(t.cells)/8+1)]
+		next.cells = t.cells.Split(func(i int) (axes []int) {
+			if !slices.Contains(missing, i) {
+				return nil
+			}
+			for k, iv := range t.cells[i] {
+				if iv.Len() > thinnestLayer*spacing(t.domain[k]) {
+					axes = append(axes, k)
+				}
+			}
+			return axes
+		})
+	default:
+		return nil
+	}
+	if t.checkMemory(t.dim(), float64(len(next.cells)), next.quad, next.tests, len(t.Theta)) != nil {
+		return nil
+	}
+	return &next
+}

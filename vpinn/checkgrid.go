@@ -1,0 +1,160 @@
+package vpinn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/fivepoint"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/quad"
+	"github.com/hpvpinn/hpvpinn/trial"
+)
+
+// checkGrid is a tensor grid of Gauss points that training does not use, with
+// the boundary added, and the problem's data on it. Node (i, j) has index i·ny + j.
+type checkGrid struct {
+	*survey
+	edges   []mesh.Edges
+	order   int
+	axes    []quad.Rule // boundary nodes have weight zero
+	at      mesh.Points
+	weights []float64
+	op      operator
+	sides   []checkSide
+	factors *fivepoint.Factors // nil if the scheme is singular
+}
+
+// checkSide is the condition at the nodes of one side, corners aside.
+type checkSide struct {
+	nodes []int
+	op    operator
+}
+
+// checkOrder returns the Gauss points per cell of a check grid: more than in
+// training where the size allows, and never the same.
+func checkOrder(edges []mesh.Edges, training int) int {
+	const fewest, perAxis = 4, 288
+	order := max(training+1, 7)
+	if len(edges) == 2 {
+		order = max(fewest, min(order, int(perAxis/math.Sqrt(float64(edges[0].Cells()*edges[1].Cells())))))
+	}
+	if order == training || order%2 == 1 && training%2 == 1 { // odd rules share the midpoint
+		order++
+	}
+	return order
+}
+
+func (s *survey) newCheckGrid(edges []mesh.Edges, order, threads int) (*checkGrid, error) {
+	g := &checkGrid{survey: s, edges: edges, order: order}
+	for k, e := range edges {
+		rule := quad.Gauss(order).Over(e)
+		axis := quad.Rule{Nodes: []float64{s.domain[k].Min}, Weights: []float64{0}}
+		for i, x := range rule.Nodes {
+			if x > axis.Nodes[len(axis.Nodes)-1] && x < s.domain[k].Max { // nodes of a sliver may round together
+				axis.Nodes, axis.Weights = append(axis.Nodes, x), append(axis.Weights, rule.Weights[i])
+			}
+		}
+		g.axes = append(g.axes, quad.Rule{Nodes: append(axis.Nodes, s.domain[k].Max), Weights: append(axis.Weights, 0)})
+	}
+	g.at, g.weights = quad.Tensor(g.axes...)
+	var err error
+	if g.op, err = s.operatorOn(g.at, threads); err != nil {
+		return nil, err
+	}
+	for _, side := range s.domain.Sides() {
+		var checked checkSide
+		k, line := side.Axis(), slices.Clone(g.at.Grid)
+		wall := int(side%2) * (len(line[k]) - 1) * g.stride(k)
+		line[k], checked.nodes = []float64{s.domain.Wall(side)}, []int{wall}
+		if s.dim() == 2 {
+			line[1-k], checked.nodes = line[1-k][1:len(line[1-k])-1], nil
+			for j := range line[1-k] {
+				checked.nodes = append(checked.nodes, wall+(j+1)*g.stride(1-k))
+			}
+		}
+		if checked.op, err = s.conditionAt(side, mesh.Grid(line...)); err != nil {
+			return nil, err
+		}
+		g.sides = append(g.sides, checked)
+	}
+	return g, nil
+}
+
+// stride returns the step in the index between neighbours along an axis.
+func (g *checkGrid) stride(axis int) int {
+	if axis == 0 && g.dim() == 2 {
+		return len(g.axes[1].Nodes)
+	}
+	return 1
+}
+
+// position returns a node's index along an axis.
+func (g *checkGrid) position(node, axis int) int {
+	return node / g.stride(axis) % len(g.axes[axis].Nodes)
+}
+
+// residual returns Lu − f at the inner nodes, the mismatch of the condition at
+// the boundary nodes, and zero at the corners.
+func (g *checkGrid) residual(u *trial.Jet) []float64 {
+	r := make([]float64, len(g.weights))
+	g.op.apply(r, u)
+	for p, w := range g.weights {
+		if w == 0 {
+			r[p] = 0
+		}
+	}
+	for side, checked := range g.sides {
+		k, w := mesh.Side(side).Axis(), checked.op.weights
+		for j, p := range checked.nodes {
+			r[p] = w.U[j]*u.U[p] + w.Grad[k][j]*u.Grad[k][p] - checked.op.rhs[j]
+		}
+	}
+	return r
+}
+
+// factor discretises L with exponentially fitted finite volumes (Scharfetter–Gummel),
+// which are monotone at any ε. The volumes are the Gauss weights, so that the
+// scheme integrates an oscillating residual to high order.
+func (g *checkGrid) factor(threads int) {
+	system := fivepoint.NewSystem(len(g.axes[0].Nodes), g.stride(0))
+	couplings := [4][]float64{system.West, system.East, system.South, system.North}
+	for p, w := range g.weights {
+		if w == 0 {
+			system.Excess[p] = 1
+			continue
+		}
+		system.Excess[p] = g.op.weights.U[p]
+		for k, axis := range g.axes {
+			i, b := g.position(p, k), g.op.weights.Grad[k][p]
+			couplings[2*k][p] = fittedFlux(g.eps/(axis.Nodes[i]-axis.Nodes[i-1]), b) / axis.Weights[i]
+			couplings[2*k+1][p] = fittedFlux(g.eps/(axis.Nodes[i+1]-axis.Nodes[i]), -b) / axis.Weights[i]
+		}
+	}
+	for side, checked := range g.sides {
+		k := mesh.Side(side).Axis()
+		nodes := g.axes[k].Nodes
+		gap := [2]float64{nodes[1] - nodes[0], nodes[len(nodes)-1] - nodes[len(nodes)-2]}[side%2]
+		for j, p := range checked.nodes {
+			system.Excess[p] = checked.op.weights.U[j]
+			couplings[side^1][p] = math.Abs(checked.op.weights.Grad[k][j]) / gap
+		}
+	}
+	if factors, ok := system.Factor(threads); ok {
+		g.factors = factors
+	}
+}
+
+// fittedFlux returns the coupling to a neighbour from which the flow comes at
+// speed b: d·B(−b/d), with d = ε/gap and B(z) = z/(eᶻ − 1).
+func fittedFlux(d, b float64) float64 {
+	switch z := b / d; {
+	case math.Abs(z) < 1e-3:
+		return d + b/2 + b*z/12
+	case z > 40:
+		return b
+	case z < -100: // far below rounding, but not zero, which would cut the grid in two
+		return -b * 1e-44
+	default:
+		return -b / math.Expm1(-z)
+	}
+}

@@ -1,0 +1,99 @@
+package vpinn
+
+import (
+	"math"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+)
+
+// measureErrors compares a model with the exact solution on a grid.
+func measureErrors(p *Problem, m *Model, g *checkGrid, threads int) (*Errors, error) {
+	u := evalSpace(m.Space, m.Theta, g.at, trial.Laplacians, threads)
+	exact, inLayer := exactJet(p, g, threads)
+	residual := g.residual(u)
+	var e Errors
+	var l2, h1, layer [2]float64 // squared norms of the error, and of the exact solution
+	add := func(sums *[2]float64, weight, got, want float64) {
+		sums[0] += weight * (got - want) * (got - want)
+		sums[1] += weight * want * want
+	}
+	for i, w := range g.weights {
+		if !finite(exact.U[i]) {
+			x, y := g.at.XY(i)
+			return nil, checkFinite(g.dim(), x, y, named{"exact", p.Exact})
+		}
+		miss := math.Abs(u.U[i] - exact.U[i])
+		e.Max = max(e.Max, miss)
+		if w == 0 {
+			e.BCMax = max(e.BCMax, miss)
+			continue
+		}
+		add(&l2, w, u.U[i], exact.U[i])
+		for k := range u.Grad {
+			add(&h1, w, u.Grad[k][i], exact.Grad[k][i])
+		}
+		if inLayer[i] {
+			add(&layer, w, u.U[i], exact.U[i])
+		}
+		e.ResidualRMS += w * residual[i] * residual[i]
+	}
+	ratio := func(sums [2]float64) float64 { return relativeOrAbsolute(math.Sqrt(sums[0]), math.Sqrt(sums[1])) }
+	e.RelL2, e.RelH1, e.RelMax = ratio(l2), ratio(h1), relativeOrAbsolute(e.Max, largest(exact.U))
+	e.RMS, e.ResidualRMS = math.Sqrt(l2[0]/g.domain.Measure()), math.Sqrt(e.ResidualRMS/g.domain.Measure())
+	if p.Layer != nil {
+		e.RelLayer = new(ratio(layer))
+	}
+
+	const gridPoints = 100
+	nodes := make([][]float64, g.dim())
+	for k, iv := range g.domain {
+		nodes[k] = mesh.Uniform(iv, gridPoints-1)
+	}
+	at := mesh.Grid(nodes...)
+	for i, v := range evalSpace(m.Space, m.Theta, at, trial.Values, threads).U {
+		miss := v - p.Exact(at.XY(i))
+		e.GridRMS += miss * miss / float64(at.Len())
+	}
+	e.GridRMS = math.Sqrt(e.GridRMS)
+	for _, v := range []*float64{&e.Max, &e.BCMax, &e.RMS, &e.ResidualRMS, &e.GridRMS} {
+		*v = clampFinite(*v)
+	}
+	return &e, nil
+}
+
+// relativeOrAbsolute returns err/size, or err itself where the exact solution is zero.
+func relativeOrAbsolute(err, size float64) float64 {
+	if size == 0 {
+		size = 1
+	}
+	return relative(err, size)
+}
+
+// exactJet evaluates the exact solution, its gradient at the inner nodes, and the layer region.
+func exactJet(p *Problem, g *checkGrid, threads int) (exact *trial.Jet, inLayer []bool) {
+	const perTask = 1024
+	n := g.at.Len()
+	exact, inLayer = trial.NewJet(g.dim(), n, trial.Gradients), make([]bool, n)
+	kernel.Parallel(threads, (n+perTask-1)/perTask, func(_, task int) {
+		for i := task * perTask; i < min((task+1)*perTask, n); i++ {
+			x, y := g.at.XY(i)
+			exact.U[i] = p.Exact(x, y)
+			if g.weights[i] == 0 {
+				continue
+			}
+			inLayer[i] = p.Layer != nil && p.Layer(x, y)
+			for k, axis := range g.axes {
+				if p.ExactGrad != nil {
+					exact.Grad[k][i] = p.ExactGrad[k].at(x, y)
+					continue
+				}
+				at, step := [2]float64{x, y}, max(axis.Weights[g.position(i, k)]/1024, spacing(g.domain[k]))
+				low, high := max(at[k]-step, g.domain[k].Min), min(at[k]+step, g.domain[k].Max)
+				exact.Grad[k][i] = (p.Exact(g.onAxis(k, high, at[1-k])) - p.Exact(g.onAxis(k, low, at[1-k]))) / (high - low)
+			}
+		}
+	})
+	return exact, inLayer
+}

@@ -1,0 +1,179 @@
+package vpinn
+
+import (
+	"cmp"
+	"math"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/supg"
+	"github.com/hpvpinn/hpvpinn/testfuncs"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/optim"
+)
+
+// Limits on the sizes that a user may ask for.
+const (
+	maxMemory  = 1.25 * (1 << 30) // bytes, as memoryNeed counts them
+	maxCells   = 10000            // per axis
+	maxQuad    = 200
+	maxThreads = 1024
+)
+
+// Validate reports, as an *InputError, why the settings do not suit the problem.
+// It does not solve, so Solve may still refuse what only the problem's layers reveal.
+func (s *Settings) Validate(p *Problem) error {
+	if err := p.checkShape(); err != nil {
+		return err
+	}
+	return s.withDefaults().check(p)
+}
+
+// withDefaults returns a copy with the choices that do not depend on the problem filled in.
+func (s *Settings) withDefaults() *Settings {
+	var out Settings
+	if s != nil {
+		out = *s
+	}
+	switch form := out.Form.(type) {
+	case nil:
+		out.Form = Weak{}
+	case *Weak:
+		out.Form = *form
+	case *Strong:
+		out.Form = *form
+	}
+	if weak, ok := out.Form.(Weak); ok && weak.Tau == nil {
+		weak.Tau = supg.Auto{}
+		out.Form = weak
+	}
+	if out.Optimizer == nil {
+		out.Optimizer = optim.LM{}
+	}
+	out.Tol = cmp.Or(out.Tol, DefaultTol)
+	out.Threads = cmp.Or(out.Threads, runtime.GOMAXPROCS(0))
+	out.CheckpointEvery = cmp.Or(out.CheckpointEvery, 10*time.Second)
+	return &out
+}
+
+func (s *Settings) learnedTau() (supg.Learned, bool) {
+	weak, _ := s.Form.(Weak)
+	learned, ok := weak.Tau.(supg.Learned)
+	return learned, ok
+}
+
+func (s *Settings) usesLM() bool {
+	_, ok := s.Optimizer.(optim.LM)
+	return ok
+}
+
+func (s *Settings) check(p *Problem) error {
+	dim := len(p.Domain)
+	weak, isWeak := s.Form.(Weak)
+	strong, _ := s.Form.(Strong)
+	for _, limit := range []struct {
+		key        string
+		value, top float64
+	}{
+		{"cells", float64(s.Cells), maxCells}, {"quad", float64(s.Quad), maxQuad}, {"tests", float64(weak.Tests), maxQuad},
+		{"threads", float64(s.Threads), maxThreads}, {"tol", s.Tol, 1}, {"penalty", s.Penalty, 1e30},
+		{"iters", float64(s.Iters), math.Inf(1)}, {"max-time", s.MaxTime.Seconds(), math.Inf(1)},
+		{"points", float64(strong.Points), 1e7}, {"points", float64(strong.BoundaryPoints), 1e7},
+	} {
+		if !(limit.value >= 0) {
+			return inputErrorf(limit.key, "is %g; it must be positive", limit.value)
+		}
+		if limit.value > limit.top {
+			return inputErrorf(limit.key, "is %g; the limit is %g", limit.value, limit.top)
+		}
+	}
+	tau, _ := weak.Tau.(supg.Constant)
+	learned, _ := s.learnedTau()
+	network, _ := s.Trial.(trial.MLP)
+	_, usesAdam := s.Optimizer.(optim.Adam)
+	switch {
+	case !(tau >= 0 && finite(float64(tau))):
+		return inputErrorf("tau", "is %g; it must be finite and not negative", float64(tau))
+	case weak.Family != testfuncs.Legendre && weak.Family != testfuncs.Chebyshev:
+		return inputErrorf("family", "is neither Legendre nor Chebyshev")
+	case learned.Shared && !network.Aux && !hasSecondOutput(s.Init):
+		return inputErrorf("tau", "the published learned τ is a second output of the network, which only mlp with Aux has")
+	case isWeak && s.Quad > 0 && s.Quad < weak.Tests:
+		return inputErrorf("quad", "%d points cannot tell %d test functions apart; raise quad or lower tests", s.Quad, weak.Tests)
+	case s.Loss.Limited && isWeak:
+		return inputErrorf("loss", "limited caps the residual at each point, and the weak form has none there; use form strong")
+	case s.Loss.Crosswind && (dim == 1 || p.B == nil):
+		return inputErrorf("loss", "crosswind needs a direction across the flow, which a problem in one dimension or without b lacks")
+	case s.BC == Hard && s.Penalty != 0:
+		return inputErrorf("penalty", "weighs the boundary rows, and bc hard has none; use bc penalty")
+	case len(s.FactorWidths) > 0 && s.BC != Hard:
+		return inputErrorf("bc", "factor widths need bc hard")
+	case strong.Points > 0 && (s.Cells > 0 || s.Quad > 0):
+		return inputErrorf("cells", "random points use no mesh and no quadrature; leave out cells and quad")
+	case strong.Points == 0 && (strong.Resample || strong.BoundaryPoints > 0):
+		return inputErrorf("points", "resampling and boundary points need a number of random points")
+	case strong.Resample && !usesAdam:
+		return inputErrorf("optimizer", "only adam can take fresh points at each step")
+	}
+	for side, width := range s.FactorWidths {
+		if side < 0 || side.Axis() >= dim || !(width > 0) {
+			return inputErrorf("bc", "a factor width must be positive, on a side of the domain")
+		}
+	}
+	if s.Init != nil {
+		if !slices.Equal(s.Init.Domain, p.Domain) {
+			return inputErrorf("init", "the model is on the domain %v, and the problem on %v", s.Init.Domain, p.Domain)
+		}
+		if s.Trial != nil && s.Trial.String() != s.Init.Design {
+			return inputErrorf("init", "the model is of trial space %s, not %s; leave trial out", s.Init.Design, s.Trial)
+		}
+	}
+	return s.checkGivenSizes(dim)
+}
+
+func hasSecondOutput(m *Model) bool {
+	if m == nil {
+		return false
+	}
+	network, ok := m.Space.Inner.(*trial.MLPSpace)
+	return ok && network.Aux
+}
+
+// sizeOf returns the number of parameters of a design that can tell it unbuilt, or else 0.
+func sizeOf(design trial.Design, dim int) int {
+	if sized, ok := design.(interface{ Size(dim int) int }); ok {
+		return sized.Size(dim)
+	}
+	return 0
+}
+
+// checkGivenSizes refuses sizes that need too much memory even on the least mesh.
+func (s *Settings) checkGivenSizes(dim int) error {
+	weak, _ := s.Form.(Weak)
+	params := sizeOf(s.Trial, dim)
+	if s.Init != nil && params != 0 && params != len(s.Init.Theta) {
+		return inputErrorf("init", "the model has %d parameters, and the trial space as given %d; leave trial and its sizes out", len(s.Init.Theta), params)
+	}
+	cells := math.Pow(float64(max(s.Cells, 1)), float64(dim))
+	return s.checkMemory(dim, cells, max(s.Quad, weak.Tests, 4), weak.Tests, params)
+}
+
+func (s *Settings) checkMemory(dim int, cells float64, quad, tests, params int) error {
+	power := func(n int) float64 { return math.Pow(float64(n), float64(dim)) }
+	strong, _ := s.Form.(Strong)
+	p, threads := float64(params), float64(min(s.Threads, 64))
+	onMesh := 8 * (16*(cells*power(quad)+float64(strong.Points+strong.BoundaryPoints)) + 100*cells + (3+threads)*power(quad)*power(tests))
+	onSpace := 8 * 200 * p // the optimisers' vectors
+	if s.usesLM() {
+		onSpace = 8 * (2*p*p + p*(800+threads*power(quad)))
+	}
+	if onMesh+onSpace <= maxMemory {
+		return nil
+	}
+	key, fix := "cells", "lower cells, quad or tests"
+	if onSpace > onMesh {
+		key, fix = "width", "lower width or depth, or use optimizer adam or lbfgs, which need less"
+	}
+	return inputErrorf(key, "these sizes need about %.3g GB, and the limit is %.3g GB; %s", (onMesh+onSpace)/(1<<30), maxMemory/(1<<30), fix)
+}

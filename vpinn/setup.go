@@ -1,0 +1,180 @@
+package vpinn
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+)
+
+// Thresholds of survey.resolve. A space that follows the data needs it well
+// resolved; a network only needs to be told where it is steep.
+const (
+	fineData     = 1e-3
+	coarseData   = 5e-2
+	maxDataCells = 800
+)
+
+// maxAdaptiveParams limits a space that grows: its solve then takes a few seconds.
+const maxAdaptiveParams = 4200
+
+// train builds a design's space and trains it. Unless insist is set, it gives
+// trial.ErrTooLarge for a space that cannot follow the data within its limit.
+func (r *run) train(design trial.Design, insist bool) error {
+	thinnest := math.Inf(1)
+	if holder, ok := design.(trial.LayerHolder); ok && !r.Frozen {
+		thinnest = holder.ThinnestLayer(r.dim())
+	}
+	mode := r.BC
+	if mode == AutoBC && r.Penalty > 0 {
+		mode = Penalty
+	}
+	sides, err := r.fixedSides(mode, thinnest)
+	if err != nil {
+		return err
+	}
+	frame := r.frame(sides, r.FactorWidths)
+	if r.Unscaled {
+		frame.Offset, frame.Scale = 0, 1
+	}
+	for threshold := fineData; ; threshold *= 8 {
+		site, err := r.site(&frame, threshold)
+		if err != nil {
+			return err
+		}
+		space, theta, err := design.Build(site)
+		switch {
+		case err == nil:
+			return r.adapt(&Model{Domain: r.domain, Design: design.String(), Space: &trial.Framed{Frame: frame, Inner: space}, Theta: theta}, site)
+		case errors.Is(err, trial.ErrTooLarge) && !insist && threshold > fineData:
+			return err
+		case !errors.Is(err, trial.ErrTooLarge) || threshold > 1e3:
+			return inputErrorf("trial", "%v", err)
+		}
+	}
+}
+
+// resume goes on from Settings.Init, with the boundary values and layers of this problem.
+func (r *run) resume() error {
+	old := r.Init.Space
+	var sides []mesh.Side
+	for _, side := range old.Sides {
+		if obstacle := r.obstacle(side.Side, sides); obstacle != "" {
+			return inputErrorf("init", "the model has its boundary values built in, which cannot be done here because %s", obstacle)
+		}
+		sides = append(sides, side.Side)
+	}
+	if has := treatment(&old.Frame); r.BC == Hard && has != "hard" || r.BC == Penalty && has != "penalty" || r.Penalty > 0 && has == "hard" {
+		return inputErrorf("bc", "the model given to init has bc %s; leave bc and penalty out", has)
+	}
+	frame := r.frame(sides, r.FactorWidths)
+	frame.Offset, frame.Scale = old.Offset, old.Scale
+	site, err := r.site(&frame, fineData)
+	if err != nil {
+		return err
+	}
+	m := &Model{Domain: r.domain, Design: r.Init.Design, Space: &trial.Framed{Frame: frame, Inner: old.Inner}, Theta: r.Init.Theta, TauTheta: r.Init.TauTheta}
+	if adaptive, ok := old.Inner.(trial.Adaptive); ok {
+		if m.Space.Inner = adaptive.Moved(site); m.Space.Params() > maxAdaptiveParams {
+			m.Space.Inner = old.Inner
+		}
+		if m.Space.Params() != len(m.Theta) {
+			m.Theta = make([]float64, m.Space.Params())
+		}
+	}
+	return r.adapt(m, site)
+}
+
+// site describes the problem's layers to a design, with the data resolved to the given threshold.
+func (r *run) site(frame *trial.Frame, threshold float64) (trial.Site, error) {
+	site := trial.Site{Domain: r.domain, Tol: r.Tol, MaxParams: maxAdaptiveParams, Rand: r.random(forTrial)}
+	data, err := r.resolve(r.layerMesh(8, noSide), threshold, maxDataCells, r.Threads)
+	for k, features := range r.likely {
+		features.Stretches = withStretches(features.Stretches, data.split[k], k)
+		features.Walls, features.Spots = slices.Clone(features.Walls), slices.Clone(features.Spots)
+		site.Axes = append(site.Axes, features)
+	}
+	walls, wakes := r.wallFronts(builtIn(frame)), r.wakes()
+	// Each source of fronts gets a like share of the atoms, however many samples it has.
+	const samples = 210
+	for _, fronts := range [][]trial.Front{walls, data.fronts, wakes} {
+		for i := 0; i < samples && len(fronts) > 0; i++ {
+			site.Fronts = append(site.Fronts, fronts[i*len(fronts)/samples])
+		}
+	}
+	return site, err
+}
+
+// discretise chooses the mesh, quadrature and tests for a space, as far as the settings leave them open.
+func (r *run) discretise(space *trial.Framed) (discretisation, error) {
+	weak, isWeak := r.Form.(Weak)
+	if strong, _ := r.Form.(Strong); strong.Points > 0 {
+		return discretisation{}, r.checkMemory(r.dim(), 0, 10, 0, space.Params())
+	}
+	adaptive, isAdaptive := space.Inner.(trial.Adaptive)
+	isAdaptive = isAdaptive && !r.Frozen
+
+	// An error that the tests cannot see has a degree above theirs, and the rule
+	// must be exact for their product with it.
+	const surplus = 2
+	tests := 5
+	if r.Frozen {
+		tests = 6
+	}
+	if r.dim() == 1 {
+		tests = 10
+	}
+	if r.Quad > 0 {
+		tests = max(1, r.Quad-surplus)
+	}
+	tests = cmp.Or(weak.Tests, tests)
+	d := discretisation{quad: cmp.Or(r.Quad, tests+surplus), tests: tests}
+	rowsPerAxis := tests
+	if !isWeak {
+		if !r.Frozen {
+			d.quad = cmp.Or(r.Quad, tests+1)
+		}
+		d.tests, rowsPerAxis = 0, d.quad
+	}
+
+	var err error
+	axes := make([]mesh.Edges, r.dim())
+	switch {
+	case r.Cells > 0:
+		for k, span := range r.domain {
+			axes[k] = mesh.Uniform(span, r.Cells)
+		}
+		d.cells = mesh.Tensor(axes...)
+	case isAdaptive:
+		oversampling := 1.7
+		if r.dim() == 1 {
+			oversampling = 3
+		}
+		for k := range axes {
+			axes[k] = adaptive.Edges(k, float64(rowsPerAxis)/oversampling)
+		}
+		d.cells = mesh.Tensor(axes...)
+	case r.Frozen:
+		d.cells, err = r.dataMesh(8, noSide)
+	default:
+		const rowsPerParam = 3
+		base := math.Pow(rowsPerParam*float64(space.Params()), 1/float64(r.dim())) / float64(rowsPerAxis)
+		d.cells, err = r.dataMesh(max(8, int(math.Ceil(min(base, 200)))), builtIn(&space.Frame))
+	}
+	return d, cmp.Or(err, r.checkMemory(r.dim(), float64(len(d.cells)), d.quad, d.tests, space.Params()))
+}
+
+// dataMesh returns a mesh that is graded into the layers, resolves the data, and
+// follows the singular points and their wakes.
+func (r *run) dataMesh(base int, builtIn func(mesh.Side) bool) (mesh.Mesh, error) {
+	threshold := coarseData
+	if r.dim() == 1 {
+		threshold = fineData
+	}
+	data, err := r.resolve(r.layerMesh(base, builtIn), threshold, maxDataCells, r.Threads)
+	cells := towardFronts(data.cells, r.singularFronts(), 1, len(data.cells)+200)
+	return towardFronts(cells, r.wakes(), 6, len(cells)+400), err
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/points"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/options"
+)
+
+var evalCommand = command{
+	name: "eval", operands: "MODEL POINTS.csv", least: 2, most: 2,
+	summary: "evaluate a saved model at the points of a CSV file",
+	details: "Evaluate a saved model at the points of a CSV file, or of stdin if the file is -.\n" +
+		"The output is CSV with the columns x,y,u (x,u in 1D), at full precision.",
+	examples: []string{"vpinn eval run/model.json points.csv", "echo 0.5,0.999 | vpinn eval run/model.json - --gradient"},
+	declare: func(flags *pflag.FlagSet) action {
+		gradient := flags.Bool("gradient", false, "add the columns du_dx and du_dy")
+		return func(operands []string, c console) error {
+			model, err := options.ReadModel(operands[0])
+			if err != nil {
+				return err
+			}
+			name, source := "stdin", c.in
+			if operands[1] != "-" {
+				file, err := os.Open(operands[1])
+				if err != nil {
+					return usageError(fmt.Sprintf("%s: cannot read the points: %v", operands[1], errors.Unwrap(err)))
+				}
+				defer file.Close()
+				name, source = operands[1], file
+			}
+			order := trial.Values
+			if *gradient {
+				order = trial.Gradients
+			}
+			return evaluate(c.out, model, points.NewReader(name, source, model.Domain), order)
+		}
+	},
+}
+
+// A round of points is read, then evaluated and formatted in parallel chunks.
+const (
+	chunkPoints = 4096
+	roundChunks = 16
+)
+
+func evaluate(w io.Writer, model *vpinn.Model, reader *points.Reader, order trial.Order) error {
+	header := [...]string{1: "x,u", 2: "x,y,u"}[len(model.Domain)]
+	if order == trial.Gradients {
+		header += [...]string{1: ",du_dx", 2: ",du_dx,du_dy"}[len(model.Domain)]
+	}
+	header += "\n"
+	texts := make([][]byte, roundChunks)
+	for {
+		at, readErr := reader.Read(roundChunks * chunkPoints)
+		if readErr != nil && readErr != io.EOF {
+			return readErr
+		}
+		if _, err := io.WriteString(w, header); err != nil || readErr == io.EOF {
+			return err
+		}
+		header = ""
+		chunks := (at.Len() + chunkPoints - 1) / chunkPoints
+		kernel.Parallel(runtime.GOMAXPROCS(0), chunks, func(_, i int) {
+			chunk := at.Slice(i*chunkPoints, min((i+1)*chunkPoints, at.Len()))
+			texts[i] = appendRows(texts[i][:0], chunk, model.Eval(chunk, order))
+		})
+		for _, text := range texts[:chunks] {
+			if _, err := w.Write(text); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func appendRows(text []byte, at mesh.Points, jet *trial.Jet) []byte {
+	columns := slices.Concat(at.Coord, [][]float64{jet.U}, jet.Grad)
+	for i := range jet.U {
+		for _, column := range columns {
+			text = append(strconv.AppendFloat(text, column[i], 'g', -1, 64), ',')
+		}
+		text[len(text)-1] = '\n'
+	}
+	return text
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/hpvpinn/hpvpinn/vpinn"
+)
+
+const redrawEvery = 100 * time.Millisecond
+
+// liveLine is a line of progress that overwrites itself. It is silent off a terminal.
+type liveLine struct {
+	w        io.Writer
+	columns  int // zero off a terminal
+	drawn    int // characters on the line
+	drawnAt  time.Time
+	estimate float64 // of the latest step that was checked
+}
+
+func newLiveLine(w io.Writer) *liveLine {
+	line := &liveLine{w: w}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		if line.columns, _, _ = term.GetSize(int(file.Fd())); line.columns <= 0 {
+			line.columns = 80
+		}
+	}
+	return line
+}
+
+func (l *liveLine) show(label string, step vpinn.Step) {
+	if step.Estimate > 0 {
+		l.estimate = step.Estimate
+	}
+	if l.columns == 0 || time.Since(l.drawnAt) < redrawEvery {
+		return
+	}
+	text := fmt.Sprintf("%.1f s  step %d  %d params  loss %.2e", step.Seconds, step.Iteration, step.Params, step.Loss)
+	if l.estimate > 0 {
+		text += fmt.Sprintf("  estimate %.1e", l.estimate)
+	}
+	text = fmt.Sprintf("%-*.*s", l.drawn, l.columns-1, text+"  "+label)
+	fmt.Fprint(l.w, "\r", text)
+	l.drawn, l.drawnAt = len([]rune(text)), time.Now()
+}
+
+// clear wipes the line, ready for other output or for another solve.
+func (l *liveLine) clear() {
+	if l.drawn > 0 {
+		fmt.Fprint(l.w, "\r", strings.Repeat(" ", l.drawn), "\r")
+	}
+	*l = liveLine{w: l.w, columns: l.columns}
+}

@@ -1,0 +1,111 @@
+// Package table writes rows of text for a terminal, as Markdown or as CSV. A
+// cell stays text in each: it can neither break the table nor become a formula.
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+)
+
+// Table is a header, which may be nil for WriteText, and rows of equal length.
+type Table struct {
+	Header []string
+	Rows   [][]string
+}
+
+// WriteText writes aligned columns.
+func (t Table) WriteText(w io.Writer) error {
+	plain := tw.Rendition{
+		Borders:  tw.BorderNone,
+		Symbols:  tw.NewSymbols(tw.StyleLight),
+		Settings: tw.Settings{Separators: tw.Separators{BetweenColumns: tw.Off}},
+	}
+	return t.mapped(oneLine).render(w, renderer.NewBlueprint(plain))
+}
+
+// WriteMarkdown writes a pipe table.
+func (t Table) WriteMarkdown(w io.Writer) error {
+	return t.mapped(func(cell string) string { return escapeMarkdown(oneLine(cell)) }).render(w, renderer.NewMarkdown())
+}
+
+// WriteCSV writes the table with an apostrophe before any cell that a spreadsheet would run.
+func (t Table) WriteCSV(w io.Writer) error {
+	safe := t.mapped(func(cell string) string {
+		_, notNumber := strconv.ParseFloat(cell, 64)
+		if start := strings.TrimSpace(cell); notNumber != nil && start != "" && strings.Contains("=+-@", start[:1]) {
+			return "'" + cell
+		}
+		return cell
+	})
+	return csv.NewWriter(w).WriteAll(append([][]string{safe.Header}, safe.Rows...))
+}
+
+// render goes through a buffer because tablewriter drops write errors.
+func (t Table) render(w io.Writer, style tw.Renderer) error {
+	var text bytes.Buffer
+	out := tablewriter.NewTable(&text, tablewriter.WithRenderer(style),
+		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAlignment(tw.AlignLeft), tablewriter.WithRowAlignment(tw.AlignLeft),
+		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone))
+	if t.Header != nil {
+		out.Header(t.Header)
+	}
+	if err := out.Bulk(t.Rows); err != nil {
+		return err
+	}
+	if err := out.Render(); err != nil {
+		return err
+	}
+	var trimmed strings.Builder
+	for line := range strings.Lines(text.String()) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	_, err := io.WriteString(w, trimmed.String())
+	return err
+}
+
+func (t Table) mapped(change func(string) string) Table {
+	each := func(row []string) (changed []string) {
+		for _, cell := range row {
+			changed = append(changed, change(cell))
+		}
+		return changed
+	}
+	out := Table{Header: each(t.Header)}
+	for _, row := range t.Rows {
+		out.Rows = append(out.Rows, each(row))
+	}
+	return out
+}
+
+func oneLine(cell string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, cell)
+}
+
+// escapeMarkdown leaves an underscore inside a word, as in rel_l2, where it marks nothing up.
+func escapeMarkdown(cell string) string {
+	var out strings.Builder
+	runes := []rune(cell)
+	inWord := func(i int) bool {
+		return 0 <= i && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	for i, r := range runes {
+		if strings.ContainsRune("\\|*`[]<>&~$", r) || r == '_' && !(inWord(i-1) && inWord(i+1)) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}

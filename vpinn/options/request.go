@@ -1,0 +1,145 @@
+package options
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/problemfile"
+)
+
+// Request is a problem file with the settings of one solve.
+type Request struct {
+	File *problemfile.File
+	// Values holds the flags and the file's solver section, in their standard spelling.
+	Values Values
+
+	lines map[string]int // of the values that come from the file
+}
+
+// New checks each value by itself. Flags win over the file's solver section.
+func New(file *problemfile.File, flags Values) (*Request, error) {
+	r := &Request{File: file, Values: Values{}, lines: map[string]int{}}
+	for _, setting := range file.Solver {
+		if err := r.readLine(setting); err != nil {
+			return nil, &problemfile.Error{File: file.Name, Line: setting.Line, Key: "solver." + setting.Key, Cause: err.Error()}
+		}
+	}
+	for _, key := range flags.Keys() {
+		value, err := standard(key, flags[key])
+		if err != nil {
+			return nil, flagError(key, err)
+		}
+		r.Values[key] = value
+		delete(r.lines, key)
+	}
+	if _, published := protocols[file.Name]; r.Values.has("preset") && !published {
+		return nil, r.refuse("preset", "only these built-in cases have a published protocol: "+strings.Join(presetCases(), ", "))
+	}
+	return r, nil
+}
+
+func (r *Request) readLine(setting problemfile.Setting) error {
+	entries, err := split(setting.Key, setting.Value, false)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		value, err := standard(e.key, e.text)
+		if err != nil {
+			return err
+		}
+		if r.Values.has(e.key) {
+			return errors.New("takes one value; lists are for the flags of compare, and decimals are written with a point")
+		}
+		if e.key == "init" && !filepath.IsAbs(value) {
+			value = filepath.Join(filepath.Dir(r.File.Name), value)
+		}
+		r.Values[e.key], r.lines[e.key] = value, setting.Line
+	}
+	return nil
+}
+
+// refuse blames the flag or the line that gave a key its value.
+func (r *Request) refuse(key, cause string) error {
+	if line := r.lines[key]; line > 0 {
+		return &problemfile.Error{File: r.File.Name, Line: line, Key: "solver." + key, Cause: cause}
+	}
+	return flagError(key, errors.New(cause))
+}
+
+// Locate makes an error of [vpinn.Solve] name the flag or the line at fault.
+func (r *Request) Locate(err error) error {
+	if input, ok := errors.AsType[*vpinn.InputError](err); ok && r.Values.has(input.Key) {
+		return r.refuse(input.Key, input.Cause)
+	}
+	return r.File.Locate(err)
+}
+
+// Overrides returns the formulas that replace eps and the parameters, by name.
+func (r *Request) Overrides() map[string]string {
+	overrides := map[string]string{}
+	for key, value := range r.Values {
+		if name, isParameter := strings.CutPrefix(key, parameterPrefix); isParameter || key == "eps" {
+			overrides[name] = value
+		}
+	}
+	return overrides
+}
+
+// Build returns the problem and its settings, validated. It refuses a setting
+// that would have no effect beside the others.
+func (r *Request) Build() (*vpinn.Problem, *vpinn.Settings, error) {
+	for _, key := range r.Values.Keys() {
+		if err := r.Unused(key); err != nil {
+			return nil, nil, err
+		}
+	}
+	problem, err := r.File.Problem(r.Overrides())
+	if err != nil {
+		return nil, nil, err
+	}
+	settings := r.settings(problem.Eps)
+	if r.Values.has("init") {
+		if err := r.startFromModel(settings); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := settings.Validate(problem); err != nil {
+		return nil, nil, r.Locate(err)
+	}
+	return problem, settings, nil
+}
+
+// startFromModel sets Init. Sizes that are left out are the model's, not the defaults.
+func (r *Request) startFromModel(s *vpinn.Settings) (err error) {
+	if s.Init, err = ReadModel(r.Values["init"]); err != nil {
+		return r.refuse("init", err.Error())
+	}
+	width := r.Values.count("width")
+	if product, ok := s.Init.Space.Inner.(*trial.ProductSpace); ok && width > 0 && width != product.WallAtoms {
+		return r.refuse("width", "the model given with init was not built with this width; leave it out")
+	}
+	if s.Trial != nil && s.Trial.String() == s.Init.Design && width == 0 && !r.Values.has("depth") {
+		s.Trial = nil
+	}
+	return nil
+}
+
+// ReadModel loads a saved model. Its error is a [*vpinn.InputError] that names the file.
+func ReadModel(path string) (*vpinn.Model, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, &vpinn.InputError{Key: path, Cause: fmt.Sprint("cannot read the model: ", errors.Unwrap(err))}
+	}
+	defer file.Close()
+	model, err := vpinn.LoadModel(file)
+	if err != nil {
+		return nil, &vpinn.InputError{Key: path, Cause: err.Error()}
+	}
+	return model, nil
+}

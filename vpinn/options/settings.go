@@ -1,0 +1,174 @@
+package options
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/supg"
+	"github.com/hpvpinn/hpvpinn/testfuncs"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/optim"
+)
+
+var defaults = Values{
+	"trial": "auto", "form": "weak", "tau": "auto", "loss": "squares", "bc": "auto",
+	"family": "legendre", "optimizer": "lm", "seed": "0",
+}
+
+// protocol returns the preset's protocol, which is zero without a preset.
+func (r *Request) protocol() protocol {
+	if !r.Values.has("preset") {
+		return protocol{}
+	}
+	return protocols[r.File.Name]
+}
+
+// InEffect returns Values, filled up with the preset's choices and the defaults.
+// It has no entry for a size or a budget that is left to the preset or the solver.
+func (r *Request) InEffect() Values {
+	v := maps.Clone(defaults)
+	maps.Copy(v, r.protocol().choices)
+	if r.Values.has("penalty") {
+		v["bc"] = "penalty"
+	}
+	maps.Copy(v, r.Values)
+	if v["form"] == "strong" {
+		delete(v, "tau")
+		delete(v, "family")
+	}
+	return v
+}
+
+// Unused returns the reason why the value of a key would have no effect beside
+// the others, or nil if it is used.
+func (r *Request) Unused(key string) error {
+	if cause := unused(key, r.InEffect()); cause != "" {
+		return r.refuse(key, cause)
+	}
+	return nil
+}
+
+func unused(key string, v Values) string {
+	kind, activation, _ := strings.Cut(v["trial"], ":")
+	switch key {
+	case "width", "depth", "scale":
+		switch {
+		case key == "scale" && v.has("init"):
+			return "it shapes a fresh start, and init starts from a saved model"
+		case kind == "auto":
+			return "trial auto chooses its own sizes; name a trial space, such as ridge or mlp"
+		case key == "depth" && (kind == "ridge" || kind == "product"):
+			return kind + " has no hidden layers; mlp, fourier and kan do"
+		case key == "scale" && kind != "ridge" && kind != "fourier" && !strings.HasSuffix(activation, "cauchy"):
+			return v["trial"] + " has no starting scale; ridge, mlp:icauchy, mlp:cauchy and fourier do"
+		}
+	case "tau", "tests", "family":
+		if v["form"] == "strong" {
+			return "it belongs to the weak form, and the form is strong"
+		}
+	case "loss":
+		if strings.HasPrefix(v["loss"], "limited") && v["form"] != "strong" {
+			return v["loss"] + " caps the residual at each point, so it needs the strong form"
+		}
+	case "penalty":
+		if v["bc"] != "penalty" {
+			return "it is the weight of bc penalty, and bc is " + v["bc"]
+		}
+	case "rate":
+		if !strings.HasPrefix(v["optimizer"], "adam") {
+			return "it is Adam's learning rate, and the optimizer is " + v["optimizer"] + "; choose adam or adam+lbfgs"
+		}
+	}
+	return ""
+}
+
+// settings lays the values over the preset's protocol. It leaves out Init.
+func (r *Request) settings(eps float64) *vpinn.Settings {
+	v, paper := r.InEffect(), r.protocol()
+	plan := paper.schedule(v)
+	s := &vpinn.Settings{
+		Trial:     design(v, paper.network(v, eps)),
+		Optimizer: optimizer(v, plan.adam),
+		Loss:      vpinn.Loss{Limited: strings.HasPrefix(v["loss"], "limited"), Crosswind: strings.HasSuffix(v["loss"], "crosswind")},
+		Cells:     cmp.Or(v.count("cells"), paper.cells),
+		Quad:      cmp.Or(v.count("quad"), paper.quad),
+		Unscaled:  paper.unscaled(v),
+		Tol:       cmp.Or(v.number("tol"), plan.tol, vpinn.DefaultTol),
+		Iters:     cmp.Or(v.count("iters"), plan.iters),
+		Threads:   v.count("threads"),
+	}
+	s.Seed, _ = strconv.ParseUint(v["seed"], 10, 64)
+	s.MaxTime, _ = time.ParseDuration(v["max-time"])
+	if s.Form = paper.points(v); v["form"] == "weak" {
+		s.Form = weak(v, paper.weak, paper.sharesTau(v))
+	}
+	switch v["bc"] {
+	case "hard":
+		s.BC, s.FactorWidths = vpinn.Hard, maps.Clone(paper.factorWidths)
+	case "penalty":
+		s.BC, s.Penalty = vpinn.Penalty, cmp.Or(v.number("penalty"), paper.penalty)
+	}
+	return s
+}
+
+// design returns the trial space. An mlp starts from the given network.
+func design(v Values, network trial.MLP) trial.Design {
+	kind, name, _ := strings.Cut(v["trial"], ":")
+	activation := trial.Activation(slices.Index(activations, name))
+	width, depth, scale := v.count("width"), v.count("depth"), v.number("scale")
+	switch kind {
+	case "ridge":
+		return trial.Ridge{Activation: activation, Width: width, Scale: scale}
+	case "product":
+		return trial.Product{Width: width}
+	case "fourier":
+		return trial.Fourier{Width: width, Depth: depth, Scale: scale}
+	case "kan":
+		return trial.KAN{Width: width, Depth: depth}
+	case "mlp":
+		if layers := network.Widths; len(layers) > 0 && width+depth > 0 {
+			network.Width, network.Depth, network.Widths = slices.Max(layers), len(layers), nil
+		}
+		network.Activation = activation
+		network.Width, network.Depth = cmp.Or(width, network.Width), cmp.Or(depth, network.Depth)
+		network.Scale = cmp.Or(scale, network.Scale)
+		return network
+	}
+	return nil
+}
+
+func weak(v Values, form vpinn.Weak, sharesTau bool) vpinn.Weak {
+	form.Tests = cmp.Or(v.count("tests"), form.Tests)
+	if v["family"] == "chebyshev" {
+		form.Family = testfuncs.Chebyshev
+	}
+	switch v["tau"] {
+	case "auto":
+		form.Tau = supg.Auto{}
+	case "none":
+		form.Tau = supg.None{}
+	case "learned":
+		form.Tau = supg.Learned{Shared: sharesTau}
+	default:
+		form.Tau = supg.Constant(v.number("tau"))
+	}
+	return form
+}
+
+func optimizer(v Values, adam optim.Adam) optim.Method {
+	adam.Rate = cmp.Or(v.number("rate"), adam.Rate)
+	switch v["optimizer"] {
+	case "adam":
+		return adam
+	case "adam+lbfgs":
+		return optim.AdamLBFGS{Adam: adam}
+	case "lbfgs":
+		return optim.LBFGS{}
+	}
+	return optim.LM{}
+}

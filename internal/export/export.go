@@ -1,0 +1,90 @@
+// Package export writes the folder of a solve: the model, the result, tables,
+// a VTK grid and pictures. docs/output.md describes the files.
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
+	"github.com/hpvpinn/hpvpinn/internal/figure"
+	"github.com/hpvpinn/hpvpinn/vpinn"
+)
+
+const (
+	modelName      = "model.json"
+	resultName     = "result.json"
+	checkpointName = "checkpoint.json"
+)
+
+// Write fills dir with the files of a result, replacing each atomically and the
+// most valuable first. An empty imageFormat is the default of figure.Formats.
+// Pictures and checkpoints that an earlier run wrote, and this one does not, are removed.
+func Write(dir string, problem *vpinn.Problem, res *vpinn.Result, imageFormat string) error {
+	// The model and its record belong together, so encode both before replacing either.
+	var model bytes.Buffer
+	if err := res.Save(&model); err != nil {
+		return err
+	}
+	record, err := json.MarshalIndent(res.Record, "", "  ")
+	if err != nil {
+		return fmt.Errorf("cannot save the result: %w", err)
+	}
+	if err := atomicfile.CheckDir(dir); err != nil {
+		return err
+	}
+	solution := sync.OnceValue(func() *grid { return sample(problem, res) })
+	for _, file := range []struct {
+		name  string
+		write func(io.Writer) error
+	}{
+		{modelName, content(model.Bytes())},
+		{resultName, content(append(record, '\n'))},
+		{"history.csv", func(w io.Writer) error { return writeHistory(w, res.History) }},
+		{"solution.csv", func(w io.Writer) error { return solution().writeCSV(w) }},
+		{"solution.vtu", func(w io.Writer) error { return solution().writeVTU(w) }},
+	} {
+		if err := atomicfile.Write(filepath.Join(dir, file.name), file.write); err != nil {
+			return err
+		}
+	}
+	pictures, err := figure.Pictures(problem, res, cmp.Or(imageFormat, figure.Formats()[0]))
+	if err != nil {
+		return err
+	}
+	extras := map[string][]byte{}
+	for _, picture := range pictures {
+		extras[picture.Name] = picture.Data
+	}
+	return replaceExtras(dir, extras)
+}
+
+// WriteModel saves the state of a solve that is still running, as model.json. If
+// dir holds a finished result it writes checkpoint.json instead, so that a solve
+// that never finishes does not destroy that result.
+func WriteModel(dir string, m *vpinn.Model) error {
+	if err := atomicfile.CheckDir(dir); err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(dir, resultName)); err != nil {
+		return atomicfile.Write(filepath.Join(dir, modelName), m.Save)
+	}
+	var model bytes.Buffer
+	if err := m.Save(&model); err != nil {
+		return err
+	}
+	return writeExtras(dir, map[string][]byte{checkpointName: model.Bytes()})
+}
+
+func content(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}

@@ -1,0 +1,104 @@
+package export
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/xml"
+	"io"
+	"slices"
+)
+
+// VTK's numbers for the kinds of cell.
+const (
+	vtkLine uint8 = 3
+	vtkQuad uint8 = 9
+)
+
+// vtuFile is an unstructured grid in VTK's XML format.
+type vtuFile struct {
+	XMLName    xml.Name `xml:"VTKFile"`
+	Type       string   `xml:"type,attr"`
+	Version    string   `xml:"version,attr"`
+	ByteOrder  string   `xml:"byte_order,attr"`
+	HeaderType string   `xml:"header_type,attr"`
+	Piece      vtuPiece `xml:"UnstructuredGrid>Piece"`
+}
+
+type vtuPiece struct {
+	PointCount int        `xml:"NumberOfPoints,attr"`
+	CellCount  int        `xml:"NumberOfCells,attr"`
+	Points     vtuArray   `xml:"Points>DataArray"`
+	Cells      []vtuArray `xml:"Cells>DataArray"`
+	PointData  struct {
+		Scalars string     `xml:"Scalars,attr,omitempty"`
+		Arrays  []vtuArray `xml:"DataArray"`
+	}
+}
+
+type vtuArray struct {
+	Type       string `xml:"type,attr"`
+	Name       string `xml:"Name,attr"`
+	Components int    `xml:"NumberOfComponents,attr,omitempty"`
+	Format     string `xml:"format,attr"`
+	Base64     string `xml:",innerxml"`
+}
+
+// newVTUArray encodes the values after their length in bytes.
+func newVTUArray[T float64 | int32 | uint8](name, vtkType string, values []T) vtuArray {
+	data := binary.LittleEndian.AppendUint64(nil, uint64(binary.Size(values)))
+	data, _ = binary.Append(data, binary.LittleEndian, values) // it fails only for other types
+	return vtuArray{Type: vtkType, Name: name, Format: "binary", Base64: base64.StdEncoding.EncodeToString(data)}
+}
+
+// cells returns the points of each cell, anticlockwise, with their number and the cells' kind.
+func (g *grid) cells() (connectivity []int32, corners int, kind uint8) {
+	nx := int32(len(g.nodes[0]))
+	if len(g.nodes) == 1 {
+		for i := range nx - 1 {
+			connectivity = append(connectivity, i, i+1)
+		}
+		return connectivity, 2, vtkLine
+	}
+	for j := range int32(len(g.nodes[1])) - 1 {
+		for i := range nx - 1 {
+			p := j*nx + i
+			connectivity = append(connectivity, p, p+1, p+1+nx, p+nx)
+		}
+	}
+	return connectivity, 4, vtkQuad
+}
+
+func (g *grid) writeVTU(w io.Writer) error {
+	connectivity, corners, kind := g.cells()
+	piece := vtuPiece{PointCount: len(g.coord[0]), CellCount: len(connectivity) / corners}
+	points := make([]float64, 3*piece.PointCount)
+	for k, coord := range g.coord {
+		for i, x := range coord {
+			points[3*i+k] = x
+		}
+	}
+	piece.Points = newVTUArray("points", "Float64", points)
+	piece.Points.Components = 3
+	offsets := make([]int32, piece.CellCount)
+	for i := range offsets {
+		offsets[i] = int32((i + 1) * corners)
+	}
+	piece.Cells = []vtuArray{
+		newVTUArray("connectivity", "Int32", connectivity),
+		newVTUArray("offsets", "Int32", offsets),
+		newVTUArray("types", "UInt8", slices.Repeat([]uint8{kind}, piece.CellCount)),
+	}
+	for _, field := range g.fields {
+		// VTK has no empty value, so a field that is not finite throughout is left out.
+		if !slices.ContainsFunc(field.values, func(v float64) bool { return !finite(v) }) {
+			piece.PointData.Arrays = append(piece.PointData.Arrays, newVTUArray(field.name, "Float64", field.values))
+			piece.PointData.Scalars = piece.PointData.Arrays[0].Name
+		}
+	}
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
+	encoder := xml.NewEncoder(w)
+	encoder.Indent("", "  ")
+	return encoder.Encode(vtuFile{Type: "UnstructuredGrid", Version: "1.0", ByteOrder: "LittleEndian", HeaderType: "UInt64", Piece: piece})
+}

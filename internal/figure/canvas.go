@@ -1,0 +1,105 @@
+package figure
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"math"
+	"strings"
+
+	xdraw "golang.org/x/image/draw"
+	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+const dpi = 300
+
+// Formats returns the file extensions that can be drawn. The first is the default.
+func Formats() []string { return []string{"png", "svg", "pdf"} }
+
+func newCanvas(format string, size vg.Point) (vg.CanvasWriterTo, error) {
+	switch format {
+	case "png":
+		return pngCanvas{vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(dpi))}, nil
+	case "svg":
+		return svgCanvas{vgsvg.New(size.X, size.Y)}, nil
+	case "pdf":
+		return pdfCanvas{vgpdf.New(size.X, size.Y)}, nil
+	}
+	return nil, fmt.Errorf("unknown picture format %q; choose from %s", format, strings.Join(Formats(), ", "))
+}
+
+// pngCanvas scales images and compresses several times faster than vgimg does.
+type pngCanvas struct{ *vgimg.Canvas }
+
+func (c pngCanvas) DrawImage(r vg.Rectangle, src image.Image) {
+	dst := c.Image()
+	dots := func(l vg.Length) int { return int(math.Round(l.Dots(dpi))) }
+	height := dst.Bounds().Dy()
+	target := image.Rect(dots(r.Min.X), height-dots(r.Max.Y), dots(r.Max.X), height-dots(r.Min.Y))
+	xdraw.ApproxBiLinear.Scale(dst, target, src, src.Bounds(), xdraw.Src, nil)
+}
+
+func (c pngCanvas) WriteTo(w io.Writer) (int64, error) {
+	var out bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, c.Image()); err != nil {
+		return 0, err
+	}
+	return out.WriteTo(w)
+}
+
+// svgCanvas corrects the media type that vgsvg gives to the PNG images it embeds.
+type svgCanvas struct{ *vgsvg.Canvas }
+
+func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
+	var out strings.Builder
+	if _, err := c.Canvas.WriteTo(&out); err != nil {
+		return 0, err
+	}
+	n, err := io.WriteString(w, strings.ReplaceAll(out.String(), `href="data:image/jpg;`, `href="data:image/png;`))
+	return int64(n), err
+}
+
+// pdfCanvas draws text as outlines, because the fonts of vgpdf have no Greek and no minus sign.
+type pdfCanvas struct{ *vgpdf.Canvas }
+
+func (c pdfCanvas) FillString(face font.Face, at vg.Point, s string) {
+	em := fixed.I(int(face.Face.UnitsPerEm()))
+	scale := face.Font.Size / vg.Length(em)
+	for i, r := range s {
+		// A character that the font lacks has index 0, which is drawn as a box.
+		index, _ := face.Face.GlyphIndex(nil, r)
+		segments, _ := face.Face.LoadGlyph(nil, index, em, nil)
+		origin := vg.Point{X: at.X + face.Width(s[:i]), Y: at.Y}
+		var path vg.Path
+		var pen vg.Point
+		for _, segment := range segments {
+			var p [3]vg.Point
+			for j, arg := range segment.Args {
+				p[j] = origin.Add(vg.Point{X: scale * vg.Length(arg.X), Y: -scale * vg.Length(arg.Y)})
+			}
+			switch segment.Op {
+			case sfnt.SegmentOpMoveTo:
+				path.Move(p[0])
+				pen = p[0]
+			case sfnt.SegmentOpLineTo:
+				path.Line(p[0])
+				pen = p[0]
+			case sfnt.SegmentOpQuadTo: // TrueType has only these curves, and PDF only cubic ones
+				control := p[0].Scale(2)
+				path.CubeTo(pen.Add(control).Scale(1.0/3), p[1].Add(control).Scale(1.0/3), p[1])
+				pen = p[1]
+			}
+		}
+		if len(path) > 0 {
+			c.Fill(path)
+		}
+	}
+}

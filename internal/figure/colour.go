@@ -1,0 +1,72 @@
+package figure
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"sync"
+
+	"gonum.org/v1/plot/palette/moreland"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Both palettes rise evenly in lightness, so they survive printing in grey. They
+// pass through colours of van der Walt and Smith's viridis and magma.
+var (
+	viridis = newPalette(0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725)
+	magma   = newPalette(0x000004, 0x1d1147, 0x51127c, 0x832681, 0xb73779, 0xe75263, 0xfc8961, 0xfec488, 0xfcfdbf)
+)
+
+func newPalette(stops ...uint32) func() []color.RGBA {
+	return sync.OnceValue(func() []color.RGBA {
+		var controls []color.Color
+		for _, stop := range stops {
+			controls = append(controls, rgb(stop))
+		}
+		ramp, err := moreland.NewLuminance(controls)
+		if err != nil {
+			panic(err) // the stops do not rise in lightness
+		}
+		ramp.SetMax(1)
+		var table []color.RGBA
+		for _, c := range ramp.Palette(256).Colors() {
+			table = append(table, color.RGBAModel.Convert(c).(color.RGBA))
+		}
+		return table
+	})
+}
+
+// colourScale maps values to colours.
+type colourScale struct {
+	axis
+	palette []color.RGBA
+}
+
+// image paints values on a grid whose y runs fastest. Values beyond the scale
+// take the colour of its end, and those that are not numbers are grey.
+func (s *colourScale) image(values []float64, width int) *image.RGBA {
+	height := len(values) / width
+	img := image.NewRGBA(image.Rect(0, 0, width, height))
+	for i, v := range values {
+		colour := rgb(0xbbbbbb)
+		if at := s.place(v); !math.IsNaN(at) {
+			colour = s.palette[int(min(max(at, 0), 1)*float64(len(s.palette)-1)+0.5)]
+		}
+		img.SetRGBA(i/height, height-1-i%height, colour)
+	}
+	return img
+}
+
+func (s *colourScale) drawBar(c draw.Canvas) {
+	// Viewers that smooth an image fade one that is a single pixel wide.
+	const width = 16
+	img := image.NewRGBA(image.Rect(0, 0, width, len(s.palette)))
+	for i, colour := range s.palette {
+		for x := range width {
+			img.SetRGBA(x, len(s.palette)-1-i, colour)
+		}
+	}
+	c.DrawImage(c.Rectangle, img)
+	drawFrame(c)
+	s.drawVertical(c, true)
+}

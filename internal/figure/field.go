@@ -1,0 +1,114 @@
+package figure
+
+import (
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+const (
+	samplesPerPoint = 2    // of a heat map, per typographic point: 144 to the inch
+	curveSamples    = 1000 // along a curve
+	// The decades below its peak that a logarithmic field shows.
+	colourDecades, curveDecades = 4, 6
+)
+
+// field is a function on the domain.
+type field struct {
+	label string
+	at    func(mesh.Points) []float64
+	exact func(mesh.Points) []float64 // drawn over a curve; may be nil
+	// magnitude says that |values| are shown, on a logarithmic scale.
+	magnitude bool
+}
+
+func (f field) values(at mesh.Points) []float64 {
+	values := f.at(at)
+	if f.magnitude {
+		for i, v := range values {
+			values[i] = math.Abs(v)
+		}
+	}
+	return values
+}
+
+// axis returns a scale for the values. A logarithmic one spans at most so many
+// decades, and smaller values are raised to its floor.
+func (f field) axis(margin float64, decades int, lists ...[]float64) axis {
+	if !f.magnitude || !slices.ContainsFunc(slices.Concat(lists...), func(v float64) bool { return drawable(v, true) }) {
+		return valueAxis(f.label, false, margin, lists...)
+	}
+	_, peak := extent(true, lists...)
+	for _, list := range lists {
+		for i, v := range list {
+			list[i] = max(v, peak/math.Pow10(decades))
+		}
+	}
+	return valueAxis(f.label, true, margin, lists...)
+}
+
+// page draws the field in each view: as heat maps or, in one dimension, as curves.
+func (f field) page(title string, views []view) page {
+	if len(views[0].domain) == 1 {
+		return f.curvePage(title, views)
+	}
+	var values [][]float64
+	columns, rows := int(samplesPerPoint*views[0].size.X), int(samplesPerPoint*views[0].size.Y)
+	for _, v := range views {
+		values = append(values, f.values(mesh.Grid(v.nodes(0, columns), v.nodes(1, rows))))
+	}
+	p := page{title: title, bar: &colourScale{axis: f.axis(0, colourDecades, values...), palette: viridis()}}
+	if f.magnitude {
+		p.bar.palette = magma()
+	}
+	for i, v := range views {
+		img := p.bar.image(values[i], columns)
+		content := func(c draw.Canvas, _, _ axis) { c.DrawImage(c.Rectangle, img) }
+		p.panels = append(p.panels, panel{title: v.title, x: v.axes[0], y: v.axes[1], size: v.size, content: content})
+	}
+	return p
+}
+
+func (f field) curvePage(title string, views []view) page {
+	var curves [][]curve
+	for _, v := range views {
+		nodes := slices.Concat([]float64{v.domain[0].Min}, v.nodes(0, curveSamples), []float64{v.domain[0].Max})
+		curves = append(curves, f.curves(nodes, mesh.Scatter(nodes), "computed", 0))
+	}
+	p, y := page{title: title}, f.curveAxis(slices.Concat(curves...))
+	for i, v := range views {
+		p.panels = append(p.panels, curvePanel(v.axes[0], y, v.size, curves[i]))
+		p.panels[i].title = v.title
+	}
+	if f.exact != nil {
+		p.legend = curves[0]
+	}
+	return p
+}
+
+// curves returns the field at the points against x, and then the exact values if it has them.
+func (f field) curves(x []float64, at mesh.Points, label string, style int) []curve {
+	computed := newCurve(Series{Label: label, X: x, Y: f.values(at), Line: true}, style)
+	if f.magnitude {
+		computed.line.Width = 0.8
+	}
+	if f.exact == nil {
+		return []curve{computed}
+	}
+	exact := curve{Series: Series{Label: "exact", X: x, Y: f.exact(at), Line: true}}
+	computed.line.Width, exact.line = 2.2, draw.LineStyle{Color: color.Black, Width: 0.9, Dashes: []vg.Length{3, 3}}
+	return []curve{computed, exact}
+}
+
+func (f field) curveAxis(curves []curve) axis {
+	var values [][]float64
+	for _, k := range curves {
+		values = append(values, k.Y)
+	}
+	return f.axis(margin, curveDecades, values...)
+}

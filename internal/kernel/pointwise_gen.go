@@ -930,16 +930,15 @@ func (o *atomOperands) valuesICauchy0(rows, cols int) {
 			v5 := v4 + slope1*v1
 			t[i] = v5
 			v6 := 1 + v5*v5
-			v7 := math.Log(v6)
-			v8 := v7 * 0.5
-			kept0[i] = v8
-			v9 := math.Atan(v5)
-			kept1[i] = v9
-			v10 := u0[i]
-			v11 := lambda1 * v8
-			v12 := v11 + lambda2*v9
-			v13 := v10 + v12
-			u0[i] = v13
+			v7 := 0.5 * math.Log(v6)
+			kept0[i] = v7
+			v8 := math.Atan(v5)
+			kept1[i] = v8
+			v9 := u0[i]
+			v10 := lambda1 * v7
+			v11 := v10 + lambda2*v8
+			v12 := v9 + v11
+			u0[i] = v12
 		}
 	}
 }
@@ -1524,13 +1523,13 @@ func (o *atomOperands) linearRowsICauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[1].check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
 		o.slope[0].check(rows, 1)
 		o.t.check(rows, cols)
-		o.w[0].check(rows, cols)
-		o.kept[1].check(rows, cols)
 		o.dLambda2.check(rows, cols)
 		o.kept[0].check(rows, cols)
 		o.dLambda1.check(rows, cols)
@@ -1538,34 +1537,33 @@ func (o *atomOperands) linearRowsICauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept1 := o.kept[1].row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
 		slope0 := o.slope[0].row(r, 1)[0]
 		t := o.t.row(r, cols)
-		w0 := o.w[0].row(r, cols)
-		kept1 := o.kept[1].row(r, cols)
 		dLambda2 := o.dLambda2.row(r, cols)
 		kept0 := o.kept[0].row(r, cols)
 		dLambda1 := o.dLambda1.row(r, cols)
 		for i := range cols {
-			v0 := w2[i]
-			v1 := w1[i]
-			v2 := v1 * slope0
-			v3 := v2 + v0*slope1
-			v4 := t[i]
-			v5 := 1 + v4*v4
-			v6 := 1 / v5
-			v7 := w0[i]
-			v8 := kept1[i]
-			v9 := v7 * v8
-			v10 := v9 + v3*v6
+			v0 := w0[i]
+			v1 := kept1[i]
+			v2 := w2[i]
+			v3 := w1[i]
+			v4 := v3 * slope0
+			v5 := v4 + v2*slope1
+			v6 := t[i]
+			v7 := 1 + v6*v6
+			v8 := 1 / v7
+			v9 := v5 * v8
+			v10 := v9 + v0*v1
 			dLambda2[i] = v10
-			v11 := v4 * v6
-			v12 := kept0[i]
-			v13 := v7 * v12
-			v14 := v13 + v3*v11
-			dLambda1[i] = v14
+			v11 := kept0[i]
+			v12 := v6 * v9
+			v13 := v12 + v0*v11
+			dLambda1[i] = v13
 		}
 	}
 }
@@ -1575,15 +1573,15 @@ func (o *atomOperands) linearRowsICauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[1].check(rows, cols)
+		o.t.check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.steepness.check(rows, 1)
-		o.t.check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
 		o.slope[0].check(rows, 1)
-		o.w[0].check(rows, cols)
-		o.kept[1].check(rows, cols)
 		o.dLambda2.check(rows, cols)
 		o.kept[0].check(rows, cols)
 		o.dLambda1.check(rows, cols)
@@ -1591,45 +1589,40 @@ func (o *atomOperands) linearRowsICauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept1 := o.kept[1].row(r, cols)
+		t := o.t.row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		steepness := o.steepness.row(r, 1)[0]
-		t := o.t.row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
 		slope0 := o.slope[0].row(r, 1)[0]
-		w0 := o.w[0].row(r, cols)
-		kept1 := o.kept[1].row(r, cols)
 		dLambda2 := o.dLambda2.row(r, cols)
 		kept0 := o.kept[0].row(r, cols)
 		dLambda1 := o.dLambda1.row(r, cols)
 		for i := range cols {
-			v0 := w3[i]
-			v1 := v0 * steepness
+			v0 := w0[i]
+			v1 := kept1[i]
 			v2 := t[i]
 			v3 := v2 + v2
-			v4 := 1 + v2*v2
-			v5 := 1 / v4
-			v6 := 0 - v3*v5
-			v7 := v6 * v5
-			v8 := w2[i]
-			v9 := w1[i]
-			v10 := v9 * slope0
-			v11 := v10 + v8*slope1
-			v12 := w0[i]
-			v13 := kept1[i]
-			v14 := v12 * v13
-			v15 := v14 + v11*v5
-			v16 := v15 + v1*v7
-			dLambda2[i] = v16
-			v17 := v2 * v5
-			v18 := 1 - v3*v17
-			v19 := v18 * v5
-			v20 := kept0[i]
-			v21 := v12 * v20
-			v22 := v21 + v11*v17
-			v23 := v22 + v1*v19
-			dLambda1[i] = v23
+			v4 := w3[i]
+			v5 := v4 * steepness
+			v6 := 1 + v2*v2
+			v7 := 1 / v6
+			v8 := v5 * v7
+			v9 := w2[i]
+			v10 := w1[i]
+			v11 := v10 * slope0
+			v12 := v11 + v9*slope1
+			v13 := v12 - v3*v8
+			v14 := v13 * v7
+			v15 := v14 + v0*v1
+			dLambda2[i] = v15
+			v16 := kept0[i]
+			v17 := v8 + v2*v14
+			v18 := v17 + v0*v16
+			dLambda1[i] = v18
 		}
 	}
 }
@@ -1658,9 +1651,8 @@ func (o *atomOperands) linearRowsCauchy0(rows, cols int) {
 			v3 := 1 / v2
 			v4 := v0 * v3
 			dLambda2[i] = v4
-			v5 := v1 * v3
-			v6 := v0 * v5
-			dLambda1[i] = v6
+			v5 := v1 * v4
+			dLambda1[i] = v5
 		}
 	}
 }
@@ -1670,11 +1662,11 @@ func (o *atomOperands) linearRowsCauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.t.check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
 		o.slope[0].check(rows, 1)
-		o.t.check(rows, cols)
 		o.w[0].check(rows, cols)
 		o.dLambda2.check(rows, cols)
 		o.dLambda1.check(rows, cols)
@@ -1682,35 +1674,30 @@ func (o *atomOperands) linearRowsCauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		t := o.t.row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
 		slope0 := o.slope[0].row(r, 1)[0]
-		t := o.t.row(r, cols)
 		w0 := o.w[0].row(r, cols)
 		dLambda2 := o.dLambda2.row(r, cols)
 		dLambda1 := o.dLambda1.row(r, cols)
 		for i := range cols {
-			v0 := w2[i]
-			v1 := w1[i]
-			v2 := v1 * slope0
-			v3 := v2 + v0*slope1
-			v4 := t[i]
-			v5 := v4 + v4
-			v6 := 1 + v4*v4
+			v0 := t[i]
+			v1 := v0 + v0
+			v2 := w2[i]
+			v3 := w1[i]
+			v4 := v3 * slope0
+			v5 := v4 + v2*slope1
+			v6 := 1 + v0*v0
 			v7 := 1 / v6
-			v8 := 0 - v5*v7
-			v9 := v8 * v7
-			v10 := w0[i]
+			v8 := v5 * v7
+			v9 := w0[i]
+			v10 := v9 - v1*v8
 			v11 := v10 * v7
-			v12 := v11 + v3*v9
-			dLambda2[i] = v12
-			v13 := v4 * v7
-			v14 := 1 - v5*v13
-			v15 := v14 * v7
-			v16 := v10 * v13
-			v17 := v16 + v3*v15
-			dLambda1[i] = v17
+			dLambda2[i] = v11
+			v12 := v8 + v0*v11
+			dLambda1[i] = v12
 		}
 	}
 }
@@ -1720,9 +1707,9 @@ func (o *atomOperands) linearRowsCauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.t.check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.steepness.check(rows, 1)
-		o.t.check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
@@ -1734,9 +1721,9 @@ func (o *atomOperands) linearRowsCauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		t := o.t.row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		steepness := o.steepness.row(r, 1)[0]
-		t := o.t.row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
@@ -1745,35 +1732,27 @@ func (o *atomOperands) linearRowsCauchy2(rows, cols int) {
 		dLambda2 := o.dLambda2.row(r, cols)
 		dLambda1 := o.dLambda1.row(r, cols)
 		for i := range cols {
-			v0 := w3[i]
-			v1 := v0 * steepness
-			v2 := t[i]
-			v3 := v2 + v2
-			v4 := 1 + v2*v2
+			v0 := t[i]
+			v1 := v0 + v0
+			v2 := w3[i]
+			v3 := v2 * steepness
+			v4 := 1 + v0*v0
 			v5 := 1 / v4
-			v6 := 0 - v3*v5
-			v7 := v6 * v5
-			v8 := v5 + v3*v7
-			v9 := -2 * v5
-			v10 := v8 * v9
-			v11 := w2[i]
-			v12 := w1[i]
-			v13 := v12 * slope0
-			v14 := v13 + v11*slope1
-			v15 := w0[i]
-			v16 := v15 * v5
-			v17 := v16 + v14*v7
-			v18 := v17 + v1*v10
-			dLambda2[i] = v18
-			v19 := v2 * v5
-			v20 := 1 - v3*v19
-			v21 := v20 * v5
-			v22 := v19 + v3*v21
-			v23 := v22 * v9
-			v24 := v15 * v19
-			v25 := v24 + v14*v21
-			v26 := v25 + v1*v23
-			dLambda1[i] = v26
+			v6 := -2 * v5
+			v7 := v3 * v6
+			v8 := w2[i]
+			v9 := w1[i]
+			v10 := v9 * slope0
+			v11 := v10 + v8*slope1
+			v12 := v11 + v1*v7
+			v13 := v12 * v5
+			v14 := w0[i]
+			v15 := v14 + v3*v6
+			v16 := v15 - v1*v13
+			v17 := v16 * v5
+			dLambda2[i] = v17
+			v18 := v13 + v0*v17
+			dLambda1[i] = v18
 		}
 	}
 }
@@ -2116,13 +2095,13 @@ func (o *atomOperands) allRowsICauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[1].check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
 		o.slope[0].check(rows, 1)
 		o.t.check(rows, cols)
-		o.w[0].check(rows, cols)
-		o.kept[1].check(rows, cols)
 		o.dLambda2.check(rows, cols)
 		o.kept[0].check(rows, cols)
 		o.dLambda1.check(rows, cols)
@@ -2142,13 +2121,13 @@ func (o *atomOperands) allRowsICauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept1 := o.kept[1].row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
 		slope0 := o.slope[0].row(r, 1)[0]
 		t := o.t.row(r, cols)
-		w0 := o.w[0].row(r, cols)
-		kept1 := o.kept[1].row(r, cols)
 		dLambda2 := o.dLambda2.row(r, cols)
 		kept0 := o.kept[0].row(r, cols)
 		dLambda1 := o.dLambda1.row(r, cols)
@@ -2165,48 +2144,47 @@ func (o *atomOperands) allRowsICauchy1(rows, cols int) {
 		anchor0 := o.anchor[0].row(r, 1)[0]
 		dTurn := o.dTurn.row(r, cols)
 		for i := range cols {
-			v0 := w2[i]
-			v1 := w1[i]
-			v2 := v1 * slope0
-			v3 := v2 + v0*slope1
-			v4 := t[i]
-			v5 := 1 + v4*v4
-			v6 := 1 / v5
-			v7 := w0[i]
-			v8 := kept1[i]
-			v9 := v7 * v8
-			v10 := v9 + v3*v6
+			v0 := w0[i]
+			v1 := kept1[i]
+			v2 := w2[i]
+			v3 := w1[i]
+			v4 := v3 * slope0
+			v5 := v4 + v2*slope1
+			v6 := t[i]
+			v7 := 1 + v6*v6
+			v8 := 1 / v7
+			v9 := v5 * v8
+			v10 := v9 + v0*v1
 			dLambda2[i] = v10
-			v11 := v4 * v6
-			v12 := kept0[i]
-			v13 := v7 * v12
-			v14 := v13 + v3*v11
-			dLambda1[i] = v14
-			v15 := v4 + v4
-			v16 := lambda2 + lambda1*v4
-			v17 := v16 * v6
-			v18 := lambda1 - v15*v17
-			v19 := v18 * v6
-			v20 := v7 * v17
-			v21 := v20 + v3*v19
-			v22 := v21 * slide
-			dShift[i] = v22
-			v23 := v3 * v17
-			v24 := v23 + v21*v4
-			v25 := 0 - v24
-			dWidth[i] = v25
-			v26 := x1[i]
-			v27 := v26 - anchor1
-			v28 := x0[i]
-			v29 := v28 - anchor0
-			v30 := turn0 * v29
-			v31 := v30 + turn1*v27
-			v32 := v0 * v17
-			v33 := v1 * v17
-			v34 := turn0 * v33
-			v35 := v34 + turn1*v32
-			v36 := v35 + v21*v31
-			dTurn[i] = v36
+			v11 := kept0[i]
+			v12 := v6 * v9
+			v13 := v12 + v0*v11
+			dLambda1[i] = v13
+			v14 := v6 + v6
+			v15 := lambda2 + lambda1*v6
+			v16 := v15 * v8
+			v17 := lambda1 - v14*v16
+			v18 := v17 * v8
+			v19 := v0 * v16
+			v20 := v19 + v5*v18
+			v21 := v20 * slide
+			dShift[i] = v21
+			v22 := v5 * v16
+			v23 := v22 + v20*v6
+			v24 := 0 - v23
+			dWidth[i] = v24
+			v25 := x1[i]
+			v26 := v25 - anchor1
+			v27 := x0[i]
+			v28 := v27 - anchor0
+			v29 := turn0 * v28
+			v30 := v29 + turn1*v26
+			v31 := v2 * v16
+			v32 := v3 * v16
+			v33 := turn0 * v32
+			v34 := v33 + turn1*v31
+			v35 := v34 + v20*v30
+			dTurn[i] = v35
 		}
 	}
 }
@@ -2216,15 +2194,15 @@ func (o *atomOperands) allRowsICauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[1].check(rows, cols)
+		o.t.check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.steepness.check(rows, 1)
-		o.t.check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
 		o.slope[0].check(rows, 1)
-		o.w[0].check(rows, cols)
-		o.kept[1].check(rows, cols)
 		o.dLambda2.check(rows, cols)
 		o.kept[0].check(rows, cols)
 		o.dLambda1.check(rows, cols)
@@ -2244,15 +2222,15 @@ func (o *atomOperands) allRowsICauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept1 := o.kept[1].row(r, cols)
+		t := o.t.row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		steepness := o.steepness.row(r, 1)[0]
-		t := o.t.row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
 		slope0 := o.slope[0].row(r, 1)[0]
-		w0 := o.w[0].row(r, cols)
-		kept1 := o.kept[1].row(r, cols)
 		dLambda2 := o.dLambda2.row(r, cols)
 		kept0 := o.kept[0].row(r, cols)
 		dLambda1 := o.dLambda1.row(r, cols)
@@ -2269,66 +2247,61 @@ func (o *atomOperands) allRowsICauchy2(rows, cols int) {
 		anchor0 := o.anchor[0].row(r, 1)[0]
 		dTurn := o.dTurn.row(r, cols)
 		for i := range cols {
-			v0 := w3[i]
-			v1 := v0 * steepness
+			v0 := w0[i]
+			v1 := kept1[i]
 			v2 := t[i]
 			v3 := v2 + v2
-			v4 := 1 + v2*v2
-			v5 := 1 / v4
-			v6 := 0 - v3*v5
-			v7 := v6 * v5
-			v8 := w2[i]
-			v9 := w1[i]
-			v10 := v9 * slope0
-			v11 := v10 + v8*slope1
-			v12 := w0[i]
-			v13 := kept1[i]
-			v14 := v12 * v13
-			v15 := v14 + v11*v5
-			v16 := v15 + v1*v7
-			dLambda2[i] = v16
-			v17 := v2 * v5
-			v18 := 1 - v3*v17
-			v19 := v18 * v5
-			v20 := kept0[i]
-			v21 := v12 * v20
-			v22 := v21 + v11*v17
-			v23 := v22 + v1*v19
-			dLambda1[i] = v23
-			v24 := lambda2 + lambda1*v2
-			v25 := v24 * v5
-			v26 := lambda1 - v3*v25
-			v27 := v26 * v5
-			v28 := v25 + v3*v27
-			v29 := -2 * v5
-			v30 := v28 * v29
-			v31 := v12 * v25
-			v32 := v31 + v11*v27
-			v33 := v32 + v1*v30
-			v34 := v33 * slide
-			dShift[i] = v34
-			v35 := v1 + v1
-			v36 := v11 * v25
-			v37 := v36 + v35*v27
-			v38 := v37 + v33*v2
-			v39 := 0 - v38
-			dWidth[i] = v39
-			v40 := x1[i]
-			v41 := v40 - anchor1
-			v42 := x0[i]
-			v43 := v42 - anchor0
-			v44 := turn0 * v43
-			v45 := v44 + turn1*v41
-			v46 := v0 + v0
-			v47 := v46 * v27
-			v48 := v8 * v25
-			v49 := v48 + v47*slope1
-			v50 := v9 * v25
-			v51 := v50 + v47*slope0
-			v52 := turn0 * v51
-			v53 := v52 + turn1*v49
-			v54 := v53 + v33*v45
-			dTurn[i] = v54
+			v4 := w3[i]
+			v5 := v4 * steepness
+			v6 := 1 + v2*v2
+			v7 := 1 / v6
+			v8 := v5 * v7
+			v9 := w2[i]
+			v10 := w1[i]
+			v11 := v10 * slope0
+			v12 := v11 + v9*slope1
+			v13 := v12 - v3*v8
+			v14 := v13 * v7
+			v15 := v14 + v0*v1
+			dLambda2[i] = v15
+			v16 := kept0[i]
+			v17 := v8 + v2*v14
+			v18 := v17 + v0*v16
+			dLambda1[i] = v18
+			v19 := lambda2 + lambda1*v2
+			v20 := v19 * v7
+			v21 := lambda1 - v3*v20
+			v22 := v21 * v7
+			v23 := v20 + v3*v22
+			v24 := -2 * v7
+			v25 := v23 * v24
+			v26 := v0 * v20
+			v27 := v26 + v12*v22
+			v28 := v27 + v5*v25
+			v29 := v28 * slide
+			dShift[i] = v29
+			v30 := v5 + v5
+			v31 := v12 * v20
+			v32 := v31 + v30*v22
+			v33 := v32 + v28*v2
+			v34 := 0 - v33
+			dWidth[i] = v34
+			v35 := x1[i]
+			v36 := v35 - anchor1
+			v37 := x0[i]
+			v38 := v37 - anchor0
+			v39 := turn0 * v38
+			v40 := v39 + turn1*v36
+			v41 := v4 + v4
+			v42 := v41 * v22
+			v43 := v9 * v20
+			v44 := v43 + v42*slope1
+			v45 := v10 * v20
+			v46 := v45 + v42*slope0
+			v47 := turn0 * v46
+			v48 := v47 + turn1*v44
+			v49 := v48 + v28*v40
+			dTurn[i] = v49
 		}
 	}
 }
@@ -2381,27 +2354,26 @@ func (o *atomOperands) allRowsCauchy0(rows, cols int) {
 			v3 := 1 / v2
 			v4 := v0 * v3
 			dLambda2[i] = v4
-			v5 := v1 * v3
-			v6 := v0 * v5
-			dLambda1[i] = v6
-			v7 := v1 + v1
-			v8 := lambda2 + lambda1*v1
-			v9 := v8 * v3
-			v10 := lambda1 - v7*v9
-			v11 := v10 * v3
-			v12 := v0 * v11
-			v13 := v12 * slide
-			dShift[i] = v13
-			v14 := 0 - v12*v1
-			dWidth[i] = v14
-			v15 := x1[i]
-			v16 := v15 - anchor1
-			v17 := x0[i]
-			v18 := v17 - anchor0
-			v19 := turn0 * v18
-			v20 := v19 + turn1*v16
-			v21 := v12 * v20
-			dTurn[i] = v21
+			v5 := v1 * v4
+			dLambda1[i] = v5
+			v6 := v1 + v1
+			v7 := lambda2 + lambda1*v1
+			v8 := v7 * v3
+			v9 := lambda1 - v6*v8
+			v10 := v9 * v3
+			v11 := v0 * v10
+			v12 := v11 * slide
+			dShift[i] = v12
+			v13 := 0 - v11*v1
+			dWidth[i] = v13
+			v14 := x1[i]
+			v15 := v14 - anchor1
+			v16 := x0[i]
+			v17 := v16 - anchor0
+			v18 := turn0 * v17
+			v19 := v18 + turn1*v15
+			v20 := v11 * v19
+			dTurn[i] = v20
 		}
 	}
 }
@@ -2411,11 +2383,11 @@ func (o *atomOperands) allRowsCauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.t.check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
 		o.slope[0].check(rows, 1)
-		o.t.check(rows, cols)
 		o.w[0].check(rows, cols)
 		o.dLambda2.check(rows, cols)
 		o.dLambda1.check(rows, cols)
@@ -2435,11 +2407,11 @@ func (o *atomOperands) allRowsCauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		t := o.t.row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
 		slope0 := o.slope[0].row(r, 1)[0]
-		t := o.t.row(r, cols)
 		w0 := o.w[0].row(r, cols)
 		dLambda2 := o.dLambda2.row(r, cols)
 		dLambda1 := o.dLambda1.row(r, cols)
@@ -2456,53 +2428,48 @@ func (o *atomOperands) allRowsCauchy1(rows, cols int) {
 		anchor0 := o.anchor[0].row(r, 1)[0]
 		dTurn := o.dTurn.row(r, cols)
 		for i := range cols {
-			v0 := w2[i]
-			v1 := w1[i]
-			v2 := v1 * slope0
-			v3 := v2 + v0*slope1
-			v4 := t[i]
-			v5 := v4 + v4
-			v6 := 1 + v4*v4
+			v0 := t[i]
+			v1 := v0 + v0
+			v2 := w2[i]
+			v3 := w1[i]
+			v4 := v3 * slope0
+			v5 := v4 + v2*slope1
+			v6 := 1 + v0*v0
 			v7 := 1 / v6
-			v8 := 0 - v5*v7
-			v9 := v8 * v7
-			v10 := w0[i]
+			v8 := v5 * v7
+			v9 := w0[i]
+			v10 := v9 - v1*v8
 			v11 := v10 * v7
-			v12 := v11 + v3*v9
-			dLambda2[i] = v12
-			v13 := v4 * v7
-			v14 := 1 - v5*v13
-			v15 := v14 * v7
-			v16 := v10 * v13
-			v17 := v16 + v3*v15
-			dLambda1[i] = v17
-			v18 := lambda2 + lambda1*v4
-			v19 := v18 * v7
-			v20 := lambda1 - v5*v19
-			v21 := v20 * v7
-			v22 := v19 + v5*v21
-			v23 := -2 * v7
-			v24 := v22 * v23
-			v25 := v10 * v21
-			v26 := v25 + v3*v24
-			v27 := v26 * slide
-			dShift[i] = v27
-			v28 := v3 * v21
-			v29 := v28 + v26*v4
-			v30 := 0 - v29
-			dWidth[i] = v30
-			v31 := x1[i]
-			v32 := v31 - anchor1
-			v33 := x0[i]
-			v34 := v33 - anchor0
-			v35 := turn0 * v34
-			v36 := v35 + turn1*v32
-			v37 := v0 * v21
-			v38 := v1 * v21
-			v39 := turn0 * v38
-			v40 := v39 + turn1*v37
-			v41 := v40 + v26*v36
-			dTurn[i] = v41
+			dLambda2[i] = v11
+			v12 := v8 + v0*v11
+			dLambda1[i] = v12
+			v13 := lambda2 + lambda1*v0
+			v14 := v13 * v7
+			v15 := lambda1 - v1*v14
+			v16 := v15 * v7
+			v17 := v14 + v1*v16
+			v18 := -2 * v7
+			v19 := v17 * v18
+			v20 := v9 * v16
+			v21 := v20 + v5*v19
+			v22 := v21 * slide
+			dShift[i] = v22
+			v23 := v5 * v16
+			v24 := v23 + v21*v0
+			v25 := 0 - v24
+			dWidth[i] = v25
+			v26 := x1[i]
+			v27 := v26 - anchor1
+			v28 := x0[i]
+			v29 := v28 - anchor0
+			v30 := turn0 * v29
+			v31 := v30 + turn1*v27
+			v32 := v2 * v16
+			v33 := v3 * v16
+			v34 := turn0 * v33
+			v35 := v34 + turn1*v32
+			v36 := v35 + v21*v31
+			dTurn[i] = v36
 		}
 	}
 }
@@ -2512,9 +2479,9 @@ func (o *atomOperands) allRowsCauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.t.check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.steepness.check(rows, 1)
-		o.t.check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
@@ -2538,9 +2505,9 @@ func (o *atomOperands) allRowsCauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		t := o.t.row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		steepness := o.steepness.row(r, 1)[0]
-		t := o.t.row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
@@ -2561,71 +2528,63 @@ func (o *atomOperands) allRowsCauchy2(rows, cols int) {
 		anchor0 := o.anchor[0].row(r, 1)[0]
 		dTurn := o.dTurn.row(r, cols)
 		for i := range cols {
-			v0 := w3[i]
-			v1 := v0 * steepness
-			v2 := t[i]
-			v3 := v2 + v2
-			v4 := 1 + v2*v2
+			v0 := t[i]
+			v1 := v0 + v0
+			v2 := w3[i]
+			v3 := v2 * steepness
+			v4 := 1 + v0*v0
 			v5 := 1 / v4
-			v6 := 0 - v3*v5
-			v7 := v6 * v5
-			v8 := v5 + v3*v7
-			v9 := -2 * v5
-			v10 := v8 * v9
-			v11 := w2[i]
-			v12 := w1[i]
-			v13 := v12 * slope0
-			v14 := v13 + v11*slope1
-			v15 := w0[i]
-			v16 := v15 * v5
-			v17 := v16 + v14*v7
-			v18 := v17 + v1*v10
-			dLambda2[i] = v18
-			v19 := v2 * v5
-			v20 := 1 - v3*v19
-			v21 := v20 * v5
-			v22 := v19 + v3*v21
-			v23 := v22 * v9
-			v24 := v15 * v19
-			v25 := v24 + v14*v21
-			v26 := v25 + v1*v23
-			dLambda1[i] = v26
-			v27 := lambda2 + lambda1*v2
-			v28 := v27 * v5
-			v29 := lambda1 - v3*v28
-			v30 := v29 * v5
-			v31 := v28 + v3*v30
-			v32 := v31 * v9
-			v33 := v30 + v2*v32
-			v34 := -6 * v5
-			v35 := v33 * v34
-			v36 := v15 * v30
-			v37 := v36 + v14*v32
-			v38 := v37 + v1*v35
-			v39 := v38 * slide
-			dShift[i] = v39
-			v40 := v1 + v1
-			v41 := v14 * v30
-			v42 := v41 + v40*v32
-			v43 := v42 + v38*v2
-			v44 := 0 - v43
-			dWidth[i] = v44
-			v45 := x1[i]
-			v46 := v45 - anchor1
-			v47 := x0[i]
-			v48 := v47 - anchor0
+			v6 := -2 * v5
+			v7 := v3 * v6
+			v8 := w2[i]
+			v9 := w1[i]
+			v10 := v9 * slope0
+			v11 := v10 + v8*slope1
+			v12 := v11 + v1*v7
+			v13 := v12 * v5
+			v14 := w0[i]
+			v15 := v14 + v3*v6
+			v16 := v15 - v1*v13
+			v17 := v16 * v5
+			dLambda2[i] = v17
+			v18 := v13 + v0*v17
+			dLambda1[i] = v18
+			v19 := lambda2 + lambda1*v0
+			v20 := v19 * v5
+			v21 := lambda1 - v1*v20
+			v22 := v21 * v5
+			v23 := v20 + v1*v22
+			v24 := v23 * v6
+			v25 := v22 + v0*v24
+			v26 := -6 * v5
+			v27 := v25 * v26
+			v28 := v14 * v22
+			v29 := v28 + v11*v24
+			v30 := v29 + v3*v27
+			v31 := v30 * slide
+			dShift[i] = v31
+			v32 := v3 + v3
+			v33 := v11 * v22
+			v34 := v33 + v32*v24
+			v35 := v34 + v30*v0
+			v36 := 0 - v35
+			dWidth[i] = v36
+			v37 := x1[i]
+			v38 := v37 - anchor1
+			v39 := x0[i]
+			v40 := v39 - anchor0
+			v41 := turn0 * v40
+			v42 := v41 + turn1*v38
+			v43 := v2 + v2
+			v44 := v43 * v24
+			v45 := v8 * v22
+			v46 := v45 + v44*slope1
+			v47 := v9 * v22
+			v48 := v47 + v44*slope0
 			v49 := turn0 * v48
 			v50 := v49 + turn1*v46
-			v51 := v0 + v0
-			v52 := v51 * v32
-			v53 := v11 * v30
-			v54 := v53 + v52*slope1
-			v55 := v12 * v30
-			v56 := v55 + v52*slope0
-			v57 := turn0 * v56
-			v58 := v57 + turn1*v54
-			v59 := v58 + v38*v50
-			dTurn[i] = v59
+			v51 := v50 + v30*v42
+			dTurn[i] = v51
 		}
 	}
 }
@@ -3253,13 +3212,13 @@ func (o *atomOperands) pullbackICauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[1].check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
 		o.slope[0].check(rows, 1)
 		o.t.check(rows, cols)
-		o.w[0].check(rows, cols)
-		o.kept[1].check(rows, cols)
 		o.dLambda2.check(rows, 1)
 		o.kept[0].check(rows, cols)
 		o.dLambda1.check(rows, 1)
@@ -3276,13 +3235,13 @@ func (o *atomOperands) pullbackICauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept1 := o.kept[1].row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
 		slope0 := o.slope[0].row(r, 1)[0]
 		t := o.t.row(r, cols)
-		w0 := o.w[0].row(r, cols)
-		kept1 := o.kept[1].row(r, cols)
 		dLambda2 := 0.0
 		kept0 := o.kept[0].row(r, cols)
 		dLambda1 := 0.0
@@ -3296,41 +3255,40 @@ func (o *atomOperands) pullbackICauchy1(rows, cols int) {
 		anchor1 := o.anchor[1].row(r, 1)[0]
 		dSlope1 := 0.0
 		for i := range cols {
-			v0 := w2[i]
-			v1 := w1[i]
-			v2 := v1 * slope0
-			v3 := v2 + v0*slope1
-			v4 := t[i]
-			v5 := 1 + v4*v4
-			v6 := 1 / v5
-			v7 := w0[i]
-			v8 := kept1[i]
-			v9 := v7 * v8
-			v10 := v9 + v3*v6
+			v0 := w0[i]
+			v1 := kept1[i]
+			v2 := w2[i]
+			v3 := w1[i]
+			v4 := v3 * slope0
+			v5 := v4 + v2*slope1
+			v6 := t[i]
+			v7 := 1 + v6*v6
+			v8 := 1 / v7
+			v9 := v5 * v8
+			v10 := v9 + v0*v1
 			dLambda2 += v10
-			v11 := v4 * v6
-			v12 := kept0[i]
-			v13 := v7 * v12
-			v14 := v13 + v3*v11
-			dLambda1 += v14
-			v15 := v4 + v4
-			v16 := lambda2 + lambda1*v4
-			v17 := v16 * v6
-			v18 := lambda1 - v15*v17
-			v19 := v18 * v6
-			v20 := v7 * v17
-			v21 := v20 + v3*v19
-			dShift += v21
-			v22 := x0[i]
-			v23 := v22 - anchor0
-			v24 := v1 * v17
-			v25 := v24 + v21*v23
-			dSlope0 += v25
-			v26 := x1[i]
-			v27 := v26 - anchor1
-			v28 := v0 * v17
-			v29 := v28 + v21*v27
-			dSlope1 += v29
+			v11 := kept0[i]
+			v12 := v6 * v9
+			v13 := v12 + v0*v11
+			dLambda1 += v13
+			v14 := v6 + v6
+			v15 := lambda2 + lambda1*v6
+			v16 := v15 * v8
+			v17 := lambda1 - v14*v16
+			v18 := v17 * v8
+			v19 := v0 * v16
+			v20 := v19 + v5*v18
+			dShift += v20
+			v21 := x0[i]
+			v22 := v21 - anchor0
+			v23 := v3 * v16
+			v24 := v23 + v20*v22
+			dSlope0 += v24
+			v25 := x1[i]
+			v26 := v25 - anchor1
+			v27 := v2 * v16
+			v28 := v27 + v20*v26
+			dSlope1 += v28
 		}
 		o.dLambda2.row(r, 1)[0] += dLambda2
 		o.dLambda1.row(r, 1)[0] += dLambda1
@@ -3345,15 +3303,15 @@ func (o *atomOperands) pullbackICauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[1].check(rows, cols)
+		o.t.check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.steepness.check(rows, 1)
-		o.t.check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
 		o.slope[0].check(rows, 1)
-		o.w[0].check(rows, cols)
-		o.kept[1].check(rows, cols)
 		o.dLambda2.check(rows, 1)
 		o.kept[0].check(rows, cols)
 		o.dLambda1.check(rows, 1)
@@ -3370,15 +3328,15 @@ func (o *atomOperands) pullbackICauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept1 := o.kept[1].row(r, cols)
+		t := o.t.row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		steepness := o.steepness.row(r, 1)[0]
-		t := o.t.row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
 		slope0 := o.slope[0].row(r, 1)[0]
-		w0 := o.w[0].row(r, cols)
-		kept1 := o.kept[1].row(r, cols)
 		dLambda2 := 0.0
 		kept0 := o.kept[0].row(r, cols)
 		dLambda1 := 0.0
@@ -3392,57 +3350,52 @@ func (o *atomOperands) pullbackICauchy2(rows, cols int) {
 		anchor1 := o.anchor[1].row(r, 1)[0]
 		dSlope1 := 0.0
 		for i := range cols {
-			v0 := w3[i]
-			v1 := v0 * steepness
+			v0 := w0[i]
+			v1 := kept1[i]
 			v2 := t[i]
 			v3 := v2 + v2
-			v4 := 1 + v2*v2
-			v5 := 1 / v4
-			v6 := 0 - v3*v5
-			v7 := v6 * v5
-			v8 := w2[i]
-			v9 := w1[i]
-			v10 := v9 * slope0
-			v11 := v10 + v8*slope1
-			v12 := w0[i]
-			v13 := kept1[i]
-			v14 := v12 * v13
-			v15 := v14 + v11*v5
-			v16 := v15 + v1*v7
-			dLambda2 += v16
-			v17 := v2 * v5
-			v18 := 1 - v3*v17
-			v19 := v18 * v5
-			v20 := kept0[i]
-			v21 := v12 * v20
-			v22 := v21 + v11*v17
-			v23 := v22 + v1*v19
-			dLambda1 += v23
-			v24 := lambda2 + lambda1*v2
-			v25 := v24 * v5
-			v26 := lambda1 - v3*v25
-			v27 := v26 * v5
-			v28 := v25 + v3*v27
-			v29 := -2 * v5
-			v30 := v28 * v29
-			v31 := v12 * v25
-			v32 := v31 + v11*v27
-			v33 := v32 + v1*v30
-			dShift += v33
-			v34 := x0[i]
-			v35 := v34 - anchor0
-			v36 := v0 + v0
-			v37 := v36 * v27
-			v38 := v9 * v25
-			v39 := v38 + v37*slope0
-			v40 := v39 + v33*v35
-			dSlope0 += v40
-			v41 := x1[i]
-			v42 := v41 - anchor1
-			v43 := v8 * v25
-			v44 := v43 + v37*slope1
-			v45 := v44 + v33*v42
-			dSlope1 += v45
+			v4 := w3[i]
+			v5 := v4 * steepness
+			v6 := 1 + v2*v2
+			v7 := 1 / v6
+			v8 := v5 * v7
+			v9 := w2[i]
+			v10 := w1[i]
+			v11 := v10 * slope0
+			v12 := v11 + v9*slope1
+			v13 := v12 - v3*v8
+			v14 := v13 * v7
+			v15 := v14 + v0*v1
+			dLambda2 += v15
+			v16 := kept0[i]
+			v17 := v8 + v2*v14
+			v18 := v17 + v0*v16
+			dLambda1 += v18
+			v19 := lambda2 + lambda1*v2
+			v20 := v19 * v7
+			v21 := lambda1 - v3*v20
+			v22 := v21 * v7
+			v23 := v20 + v3*v22
+			v24 := -2 * v7
+			v25 := v23 * v24
+			v26 := v0 * v20
+			v27 := v26 + v12*v22
+			v28 := v27 + v5*v25
+			dShift += v28
+			v29 := x0[i]
+			v30 := v29 - anchor0
+			v31 := v4 + v4
+			v32 := v31 * v22
+			v33 := v10 * v20
+			v34 := v33 + v32*slope0
+			v35 := v34 + v28*v30
+			dSlope0 += v35
+			v36 := x1[i]
+			v37 := v36 - anchor1
+			v38 := v9 * v20
+			v39 := v38 + v32*slope1
+			v40 := v39 + v28*v37
+			dSlope1 += v40
 		}
 		o.dLambda2.row(r, 1)[0] += dLambda2
 		o.dLambda1.row(r, 1)[0] += dLambda1
@@ -3494,24 +3447,23 @@ func (o *atomOperands) pullbackCauchy0(rows, cols int) {
 			v3 := 1 / v2
 			v4 := v0 * v3
 			dLambda2 += v4
-			v5 := v1 * v3
-			v6 := v0 * v5
-			dLambda1 += v6
-			v7 := v1 + v1
-			v8 := lambda2 + lambda1*v1
-			v9 := v8 * v3
-			v10 := lambda1 - v7*v9
-			v11 := v10 * v3
-			v12 := v0 * v11
-			dShift += v12
-			v13 := x0[i]
-			v14 := v13 - anchor0
-			v15 := v12 * v14
-			dSlope0 += v15
-			v16 := x1[i]
-			v17 := v16 - anchor1
-			v18 := v12 * v17
-			dSlope1 += v18
+			v5 := v1 * v4
+			dLambda1 += v5
+			v6 := v1 + v1
+			v7 := lambda2 + lambda1*v1
+			v8 := v7 * v3
+			v9 := lambda1 - v6*v8
+			v10 := v9 * v3
+			v11 := v0 * v10
+			dShift += v11
+			v12 := x0[i]
+			v13 := v12 - anchor0
+			v14 := v11 * v13
+			dSlope0 += v14
+			v15 := x1[i]
+			v16 := v15 - anchor1
+			v17 := v11 * v16
+			dSlope1 += v17
 		}
 		o.dLambda2.row(r, 1)[0] += dLambda2
 		o.dLambda1.row(r, 1)[0] += dLambda1
@@ -3526,11 +3478,11 @@ func (o *atomOperands) pullbackCauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.t.check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
 		o.slope[0].check(rows, 1)
-		o.t.check(rows, cols)
 		o.w[0].check(rows, cols)
 		o.dLambda2.check(rows, 1)
 		o.dLambda1.check(rows, 1)
@@ -3547,11 +3499,11 @@ func (o *atomOperands) pullbackCauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		t := o.t.row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
 		slope0 := o.slope[0].row(r, 1)[0]
-		t := o.t.row(r, cols)
 		w0 := o.w[0].row(r, cols)
 		dLambda2 := 0.0
 		dLambda1 := 0.0
@@ -3565,46 +3517,41 @@ func (o *atomOperands) pullbackCauchy1(rows, cols int) {
 		anchor1 := o.anchor[1].row(r, 1)[0]
 		dSlope1 := 0.0
 		for i := range cols {
-			v0 := w2[i]
-			v1 := w1[i]
-			v2 := v1 * slope0
-			v3 := v2 + v0*slope1
-			v4 := t[i]
-			v5 := v4 + v4
-			v6 := 1 + v4*v4
+			v0 := t[i]
+			v1 := v0 + v0
+			v2 := w2[i]
+			v3 := w1[i]
+			v4 := v3 * slope0
+			v5 := v4 + v2*slope1
+			v6 := 1 + v0*v0
 			v7 := 1 / v6
-			v8 := 0 - v5*v7
-			v9 := v8 * v7
-			v10 := w0[i]
+			v8 := v5 * v7
+			v9 := w0[i]
+			v10 := v9 - v1*v8
 			v11 := v10 * v7
-			v12 := v11 + v3*v9
-			dLambda2 += v12
-			v13 := v4 * v7
-			v14 := 1 - v5*v13
-			v15 := v14 * v7
-			v16 := v10 * v13
-			v17 := v16 + v3*v15
-			dLambda1 += v17
-			v18 := lambda2 + lambda1*v4
-			v19 := v18 * v7
-			v20 := lambda1 - v5*v19
-			v21 := v20 * v7
-			v22 := v19 + v5*v21
-			v23 := -2 * v7
-			v24 := v22 * v23
-			v25 := v10 * v21
-			v26 := v25 + v3*v24
-			dShift += v26
-			v27 := x0[i]
-			v28 := v27 - anchor0
-			v29 := v1 * v21
-			v30 := v29 + v26*v28
-			dSlope0 += v30
-			v31 := x1[i]
-			v32 := v31 - anchor1
-			v33 := v0 * v21
-			v34 := v33 + v26*v32
-			dSlope1 += v34
+			dLambda2 += v11
+			v12 := v8 + v0*v11
+			dLambda1 += v12
+			v13 := lambda2 + lambda1*v0
+			v14 := v13 * v7
+			v15 := lambda1 - v1*v14
+			v16 := v15 * v7
+			v17 := v14 + v1*v16
+			v18 := -2 * v7
+			v19 := v17 * v18
+			v20 := v9 * v16
+			v21 := v20 + v5*v19
+			dShift += v21
+			v22 := x0[i]
+			v23 := v22 - anchor0
+			v24 := v3 * v16
+			v25 := v24 + v21*v23
+			dSlope0 += v25
+			v26 := x1[i]
+			v27 := v26 - anchor1
+			v28 := v2 * v16
+			v29 := v28 + v21*v27
+			dSlope1 += v29
 		}
 		o.dLambda2.row(r, 1)[0] += dLambda2
 		o.dLambda1.row(r, 1)[0] += dLambda1
@@ -3619,9 +3566,9 @@ func (o *atomOperands) pullbackCauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.t.check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.steepness.check(rows, 1)
-		o.t.check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.slope[1].check(rows, 1)
 		o.w[1].check(rows, cols)
@@ -3642,9 +3589,9 @@ func (o *atomOperands) pullbackCauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		t := o.t.row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		steepness := o.steepness.row(r, 1)[0]
-		t := o.t.row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		slope1 := o.slope[1].row(r, 1)[0]
 		w1 := o.w[1].row(r, cols)
@@ -3662,62 +3609,54 @@ func (o *atomOperands) pullbackCauchy2(rows, cols int) {
 		anchor1 := o.anchor[1].row(r, 1)[0]
 		dSlope1 := 0.0
 		for i := range cols {
-			v0 := w3[i]
-			v1 := v0 * steepness
-			v2 := t[i]
-			v3 := v2 + v2
-			v4 := 1 + v2*v2
+			v0 := t[i]
+			v1 := v0 + v0
+			v2 := w3[i]
+			v3 := v2 * steepness
+			v4 := 1 + v0*v0
 			v5 := 1 / v4
-			v6 := 0 - v3*v5
-			v7 := v6 * v5
-			v8 := v5 + v3*v7
-			v9 := -2 * v5
-			v10 := v8 * v9
-			v11 := w2[i]
-			v12 := w1[i]
-			v13 := v12 * slope0
-			v14 := v13 + v11*slope1
-			v15 := w0[i]
-			v16 := v15 * v5
-			v17 := v16 + v14*v7
-			v18 := v17 + v1*v10
-			dLambda2 += v18
-			v19 := v2 * v5
-			v20 := 1 - v3*v19
-			v21 := v20 * v5
-			v22 := v19 + v3*v21
-			v23 := v22 * v9
-			v24 := v15 * v19
-			v25 := v24 + v14*v21
-			v26 := v25 + v1*v23
-			dLambda1 += v26
-			v27 := lambda2 + lambda1*v2
-			v28 := v27 * v5
-			v29 := lambda1 - v3*v28
-			v30 := v29 * v5
-			v31 := v28 + v3*v30
-			v32 := v31 * v9
-			v33 := v30 + v2*v32
-			v34 := -6 * v5
-			v35 := v33 * v34
-			v36 := v15 * v30
-			v37 := v36 + v14*v32
-			v38 := v37 + v1*v35
-			dShift += v38
-			v39 := x0[i]
-			v40 := v39 - anchor0
-			v41 := v0 + v0
-			v42 := v41 * v32
-			v43 := v12 * v30
-			v44 := v43 + v42*slope0
-			v45 := v44 + v38*v40
-			dSlope0 += v45
-			v46 := x1[i]
-			v47 := v46 - anchor1
-			v48 := v11 * v30
-			v49 := v48 + v42*slope1
-			v50 := v49 + v38*v47
-			dSlope1 += v50
+			v6 := -2 * v5
+			v7 := v3 * v6
+			v8 := w2[i]
+			v9 := w1[i]
+			v10 := v9 * slope0
+			v11 := v10 + v8*slope1
+			v12 := v11 + v1*v7
+			v13 := v12 * v5
+			v14 := w0[i]
+			v15 := v14 + v3*v6
+			v16 := v15 - v1*v13
+			v17 := v16 * v5
+			dLambda2 += v17
+			v18 := v13 + v0*v17
+			dLambda1 += v18
+			v19 := lambda2 + lambda1*v0
+			v20 := v19 * v5
+			v21 := lambda1 - v1*v20
+			v22 := v21 * v5
+			v23 := v20 + v1*v22
+			v24 := v23 * v6
+			v25 := v22 + v0*v24
+			v26 := -6 * v5
+			v27 := v25 * v26
+			v28 := v14 * v22
+			v29 := v28 + v11*v24
+			v30 := v29 + v3*v27
+			dShift += v30
+			v31 := x0[i]
+			v32 := v31 - anchor0
+			v33 := v2 + v2
+			v34 := v33 * v24
+			v35 := v9 * v22
+			v36 := v35 + v34*slope0
+			v37 := v36 + v30*v32
+			dSlope0 += v37
+			v38 := x1[i]
+			v39 := v38 - anchor1
+			v40 := v8 * v22
+			v41 := v40 + v34*slope1
+			v42 := v41 + v30*v39
+			dSlope1 += v42
 		}
 		o.dLambda2.row(r, 1)[0] += dLambda2
 		o.dLambda1.row(r, 1)[0] += dLambda1
@@ -4246,16 +4185,15 @@ func (o *neuronOperands) valuesICauchy0(rows, cols int) {
 		for i := range cols {
 			v0 := in0[i]
 			v1 := dSquared + v0*v0
-			v2 := math.Log(v1)
-			v3 := v2 * 0.5
-			kept0[i] = v3
-			v4 := v0 * dInverse
-			v5 := math.Atan(v4)
-			v6 := v5 * dInverse
-			kept1[i] = v6
-			v7 := lambda1 * v3
-			v8 := v7 + lambda2*v6
-			out0[i] = v8
+			v2 := 0.5 * math.Log(v1)
+			kept0[i] = v2
+			v3 := v0 * dInverse
+			v4 := math.Atan(v3)
+			v5 := v4 * dInverse
+			kept1[i] = v5
+			v6 := lambda1 * v2
+			v7 := v6 + lambda2*v5
+			out0[i] = v7
 		}
 	}
 }
@@ -5157,14 +5095,14 @@ func (o *neuronOperands) pullbackICauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[0].check(rows, cols)
+		o.in[0].check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.in[2].check(rows, cols)
 		o.w[1].check(rows, cols)
 		o.in[1].check(rows, cols)
-		o.in[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
-		o.w[0].check(rows, cols)
-		o.kept[0].check(rows, cols)
 		o.dShape[0].check(rows, 1)
 		o.kept[1].check(rows, cols)
 		o.dShape[1].check(rows, 1)
@@ -5175,14 +5113,14 @@ func (o *neuronOperands) pullbackICauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept0 := o.kept[0].row(r, cols)
+		in0 := o.in[0].row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		in2 := o.in[2].row(r, cols)
 		w1 := o.w[1].row(r, cols)
 		in1 := o.in[1].row(r, cols)
-		in0 := o.in[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
-		w0 := o.w[0].row(r, cols)
-		kept0 := o.kept[0].row(r, cols)
 		dShape0 := 0.0
 		kept1 := o.kept[1].row(r, cols)
 		dShape1 := 0.0
@@ -5190,43 +5128,42 @@ func (o *neuronOperands) pullbackICauchy1(rows, cols int) {
 		lambda1 := o.lambda1.row(r, 1)[0]
 		dShape2 := 0.0
 		for i := range cols {
-			v0 := w2[i]
-			v1 := in2[i]
-			v2 := w1[i]
-			v3 := in1[i]
-			v4 := v2 * v3
-			v5 := v4 + v0*v1
-			v6 := in0[i]
-			v7 := dSquared + v6*v6
-			v8 := 1 / v7
-			v9 := v6 * v8
-			v10 := w0[i]
-			v11 := kept0[i]
-			v12 := v10 * v11
-			v13 := v12 + v5*v9
+			v0 := w0[i]
+			v1 := kept0[i]
+			v2 := in0[i]
+			v3 := w2[i]
+			v4 := in2[i]
+			v5 := w1[i]
+			v6 := in1[i]
+			v7 := v5 * v6
+			v8 := v7 + v3*v4
+			v9 := dSquared + v2*v2
+			v10 := 1 / v9
+			v11 := v8 * v10
+			v12 := v2 * v11
+			v13 := v12 + v0*v1
 			dShape0 += v13
 			v14 := kept1[i]
-			v15 := v10 * v14
-			v16 := v15 + v5*v8
-			dShape1 += v16
-			v17 := lambda1 * v10
-			v18 := v17 - lambda2*v16
-			v19 := v6 + v6
-			v20 := lambda2 + lambda1*v6
-			v21 := v20 * v8
-			v22 := lambda1 - v19*v21
-			v23 := v22 * v8
-			v24 := v10 * v21
-			v25 := v24 + v5*v23
-			v26 := v5 * v21
-			v27 := v26 + v25*v6
-			v28 := v18 - v27
-			dShape2 += v28
-			w0[i] = v25
-			v29 := v2 * v21
-			w1[i] = v29
-			v30 := v0 * v21
-			w2[i] = v30
+			v15 := v11 + v0*v14
+			dShape1 += v15
+			v16 := lambda1 * v0
+			v17 := v16 - lambda2*v15
+			v18 := v2 + v2
+			v19 := lambda2 + lambda1*v2
+			v20 := v19 * v10
+			v21 := lambda1 - v18*v20
+			v22 := v21 * v10
+			v23 := v0 * v20
+			v24 := v23 + v8*v22
+			v25 := v8 * v20
+			v26 := v25 + v24*v2
+			v27 := v17 - v26
+			dShape2 += v27
+			w0[i] = v24
+			v28 := v5 * v20
+			w1[i] = v28
+			v29 := v3 * v20
+			w2[i] = v29
 		}
 		o.dShape[0].row(r, 1)[0] += dShape0
 		o.dShape[1].row(r, 1)[0] += dShape1
@@ -5239,16 +5176,16 @@ func (o *neuronOperands) pullbackICauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[0].check(rows, cols)
+		o.in[0].check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.in[2].check(rows, cols)
 		o.in[1].check(rows, cols)
-		o.in[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
 		o.in[3].check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.w[1].check(rows, cols)
-		o.w[0].check(rows, cols)
-		o.kept[0].check(rows, cols)
 		o.dShape[0].check(rows, 1)
 		o.kept[1].check(rows, cols)
 		o.dShape[1].check(rows, 1)
@@ -5259,16 +5196,16 @@ func (o *neuronOperands) pullbackICauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept0 := o.kept[0].row(r, cols)
+		in0 := o.in[0].row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		in2 := o.in[2].row(r, cols)
 		in1 := o.in[1].row(r, cols)
-		in0 := o.in[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
 		in3 := o.in[3].row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		w1 := o.w[1].row(r, cols)
-		w0 := o.w[0].row(r, cols)
-		kept0 := o.kept[0].row(r, cols)
 		dShape0 := 0.0
 		kept1 := o.kept[1].row(r, cols)
 		dShape1 := 0.0
@@ -5276,67 +5213,62 @@ func (o *neuronOperands) pullbackICauchy2(rows, cols int) {
 		lambda1 := o.lambda1.row(r, 1)[0]
 		dShape2 := 0.0
 		for i := range cols {
-			v0 := w3[i]
-			v1 := in2[i]
-			v2 := in1[i]
-			v3 := v2 * v2
-			v4 := v3 + v1*v1
-			v5 := v0 * v4
-			v6 := in0[i]
-			v7 := v6 + v6
-			v8 := dSquared + v6*v6
-			v9 := 1 / v8
-			v10 := v6 * v9
-			v11 := 1 - v7*v10
-			v12 := v11 * v9
+			v0 := w0[i]
+			v1 := kept0[i]
+			v2 := in0[i]
+			v3 := v2 + v2
+			v4 := w3[i]
+			v5 := in2[i]
+			v6 := in1[i]
+			v7 := v6 * v6
+			v8 := v7 + v5*v5
+			v9 := v4 * v8
+			v10 := dSquared + v2*v2
+			v11 := 1 / v10
+			v12 := v9 * v11
 			v13 := in3[i]
 			v14 := w2[i]
 			v15 := w1[i]
-			v16 := v15 * v2
-			v17 := v16 + v14*v1
-			v18 := v17 + v0*v13
-			v19 := w0[i]
-			v20 := kept0[i]
-			v21 := v19 * v20
-			v22 := v21 + v18*v10
-			v23 := v22 + v5*v12
-			dShape0 += v23
-			v24 := 0 - v7*v9
-			v25 := v24 * v9
-			v26 := kept1[i]
-			v27 := v19 * v26
-			v28 := v27 + v18*v9
-			v29 := v28 + v5*v25
-			dShape1 += v29
-			v30 := lambda1 * v19
-			v31 := v30 - lambda2*v29
-			v32 := lambda2 + lambda1*v6
-			v33 := v32 * v9
-			v34 := lambda1 - v7*v33
-			v35 := v34 * v9
-			v36 := v33 + v7*v35
-			v37 := -2 * v9
-			v38 := v36 * v37
-			v39 := v19 * v33
-			v40 := v39 + v18*v35
-			v41 := v40 + v5*v38
-			v42 := v5 + v5
-			v43 := v18 * v33
-			v44 := v43 + v42*v35
-			v45 := v44 + v41*v6
-			v46 := v31 - v45
-			dShape2 += v46
-			w0[i] = v41
-			v47 := v0 + v0
-			v48 := v47 * v35
-			v49 := v15 * v33
-			v50 := v49 + v48*v2
-			w1[i] = v50
-			v51 := v14 * v33
-			v52 := v51 + v48*v1
-			w2[i] = v52
-			v53 := v0 * v33
-			w3[i] = v53
+			v16 := v15 * v6
+			v17 := v16 + v14*v5
+			v18 := v17 + v4*v13
+			v19 := v18 - v3*v12
+			v20 := v19 * v11
+			v21 := v12 + v2*v20
+			v22 := v21 + v0*v1
+			dShape0 += v22
+			v23 := kept1[i]
+			v24 := v20 + v0*v23
+			dShape1 += v24
+			v25 := lambda1 * v0
+			v26 := v25 - lambda2*v24
+			v27 := lambda2 + lambda1*v2
+			v28 := v27 * v11
+			v29 := lambda1 - v3*v28
+			v30 := v29 * v11
+			v31 := v28 + v3*v30
+			v32 := -2 * v11
+			v33 := v31 * v32
+			v34 := v0 * v28
+			v35 := v34 + v18*v30
+			v36 := v35 + v9*v33
+			v37 := v9 + v9
+			v38 := v18 * v28
+			v39 := v38 + v37*v30
+			v40 := v39 + v36*v2
+			v41 := v26 - v40
+			dShape2 += v41
+			w0[i] = v36
+			v42 := v4 + v4
+			v43 := v42 * v30
+			v44 := v15 * v28
+			v45 := v44 + v43*v6
+			w1[i] = v45
+			v46 := v14 * v28
+			v47 := v46 + v43*v5
+			w2[i] = v47
+			v48 := v4 * v28
+			w3[i] = v48
 		}
 		o.dShape[0].row(r, 1)[0] += dShape0
 		o.dShape[1].row(r, 1)[0] += dShape1
@@ -5349,8 +5281,8 @@ func (o *neuronOperands) pullbackCauchy0(rows, cols int) {
 		return
 	}
 	if useAVX2 {
-		o.w[0].check(rows, cols)
 		o.in[0].check(rows, cols)
+		o.w[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
 		o.dShape[0].check(rows, 1)
 		o.dShape[1].check(rows, 1)
@@ -5361,8 +5293,8 @@ func (o *neuronOperands) pullbackCauchy0(rows, cols int) {
 		return
 	}
 	for r := range rows {
-		w0 := o.w[0].row(r, cols)
 		in0 := o.in[0].row(r, cols)
+		w0 := o.w[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
 		dShape0 := 0.0
 		dShape1 := 0.0
@@ -5370,28 +5302,27 @@ func (o *neuronOperands) pullbackCauchy0(rows, cols int) {
 		lambda2 := o.lambda2.row(r, 1)[0]
 		dShape2 := 0.0
 		for i := range cols {
-			v0 := w0[i]
-			v1 := in0[i]
-			v2 := dSquared + v1*v1
+			v0 := in0[i]
+			v1 := w0[i]
+			v2 := dSquared + v0*v0
 			v3 := 1 / v2
 			v4 := v1 * v3
 			v5 := v0 * v4
 			dShape0 += v5
-			v6 := v0 * v3
-			dShape1 += v6
-			v7 := v1 + v1
-			v8 := lambda2 + lambda1*v1
-			v9 := v8 * v3
-			v10 := lambda1 - v7*v9
-			v11 := v10 * v3
-			v12 := v0 * v11
-			v13 := v6 + v6
-			v14 := lambda1 * v5
-			v15 := v14 + lambda2*v13
-			v16 := 0 - v15
-			v17 := v16 - v12*v1
-			dShape2 += v17
-			w0[i] = v12
+			dShape1 += v4
+			v6 := v0 + v0
+			v7 := lambda2 + lambda1*v0
+			v8 := v7 * v3
+			v9 := lambda1 - v6*v8
+			v10 := v9 * v3
+			v11 := v1 * v10
+			v12 := v4 + v4
+			v13 := lambda1 * v5
+			v14 := v13 + lambda2*v12
+			v15 := 0 - v14
+			v16 := v15 - v11*v0
+			dShape2 += v16
+			w0[i] = v11
 		}
 		o.dShape[0].row(r, 1)[0] += dShape0
 		o.dShape[1].row(r, 1)[0] += dShape1
@@ -5404,11 +5335,11 @@ func (o *neuronOperands) pullbackCauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.in[0].check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.in[2].check(rows, cols)
 		o.w[1].check(rows, cols)
 		o.in[1].check(rows, cols)
-		o.in[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
 		o.w[0].check(rows, cols)
 		o.dShape[0].check(rows, 1)
@@ -5420,11 +5351,11 @@ func (o *neuronOperands) pullbackCauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		in0 := o.in[0].row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		in2 := o.in[2].row(r, cols)
 		w1 := o.w[1].row(r, cols)
 		in1 := o.in[1].row(r, cols)
-		in0 := o.in[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
 		w0 := o.w[0].row(r, cols)
 		dShape0 := 0.0
@@ -5433,50 +5364,45 @@ func (o *neuronOperands) pullbackCauchy1(rows, cols int) {
 		lambda1 := o.lambda1.row(r, 1)[0]
 		dShape2 := 0.0
 		for i := range cols {
-			v0 := w2[i]
-			v1 := in2[i]
-			v2 := w1[i]
-			v3 := in1[i]
-			v4 := v2 * v3
-			v5 := v4 + v0*v1
-			v6 := in0[i]
-			v7 := v6 + v6
-			v8 := dSquared + v6*v6
+			v0 := in0[i]
+			v1 := v0 + v0
+			v2 := w2[i]
+			v3 := in2[i]
+			v4 := w1[i]
+			v5 := in1[i]
+			v6 := v4 * v5
+			v7 := v6 + v2*v3
+			v8 := dSquared + v0*v0
 			v9 := 1 / v8
-			v10 := v6 * v9
-			v11 := 1 - v7*v10
-			v12 := v11 * v9
-			v13 := w0[i]
-			v14 := v13 * v10
-			v15 := v14 + v5*v12
-			dShape0 += v15
-			v16 := 0 - v7*v9
-			v17 := v16 * v9
-			v18 := v13 * v9
-			v19 := v18 + v5*v17
-			dShape1 += v19
-			v20 := v19 + v19
-			v21 := lambda1 * v15
-			v22 := v21 + lambda2*v20
-			v23 := 0 - v22
-			v24 := lambda2 + lambda1*v6
-			v25 := v24 * v9
-			v26 := lambda1 - v7*v25
-			v27 := v26 * v9
-			v28 := v25 + v7*v27
-			v29 := -2 * v9
-			v30 := v28 * v29
-			v31 := v13 * v27
-			v32 := v31 + v5*v30
-			v33 := v5 * v27
-			v34 := v33 + v32*v6
-			v35 := v23 - v34
-			dShape2 += v35
-			w0[i] = v32
-			v36 := v2 * v27
-			w1[i] = v36
-			v37 := v0 * v27
-			w2[i] = v37
+			v10 := v7 * v9
+			v11 := w0[i]
+			v12 := v11 - v1*v10
+			v13 := v12 * v9
+			v14 := v10 + v0*v13
+			dShape0 += v14
+			dShape1 += v13
+			v15 := v13 + v13
+			v16 := lambda1 * v14
+			v17 := v16 + lambda2*v15
+			v18 := 0 - v17
+			v19 := lambda2 + lambda1*v0
+			v20 := v19 * v9
+			v21 := lambda1 - v1*v20
+			v22 := v21 * v9
+			v23 := v20 + v1*v22
+			v24 := -2 * v9
+			v25 := v23 * v24
+			v26 := v11 * v22
+			v27 := v26 + v7*v25
+			v28 := v7 * v22
+			v29 := v28 + v27*v0
+			v30 := v18 - v29
+			dShape2 += v30
+			w0[i] = v27
+			v31 := v4 * v22
+			w1[i] = v31
+			v32 := v2 * v22
+			w2[i] = v32
 		}
 		o.dShape[0].row(r, 1)[0] += dShape0
 		o.dShape[1].row(r, 1)[0] += dShape1
@@ -5489,10 +5415,10 @@ func (o *neuronOperands) pullbackCauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.in[0].check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.in[2].check(rows, cols)
 		o.in[1].check(rows, cols)
-		o.in[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
 		o.in[3].check(rows, cols)
 		o.w[2].check(rows, cols)
@@ -5507,10 +5433,10 @@ func (o *neuronOperands) pullbackCauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		in0 := o.in[0].row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		in2 := o.in[2].row(r, cols)
 		in1 := o.in[1].row(r, cols)
-		in0 := o.in[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
 		in3 := o.in[3].row(r, cols)
 		w2 := o.w[2].row(r, cols)
@@ -5522,74 +5448,66 @@ func (o *neuronOperands) pullbackCauchy2(rows, cols int) {
 		lambda1 := o.lambda1.row(r, 1)[0]
 		dShape2 := 0.0
 		for i := range cols {
-			v0 := w3[i]
-			v1 := in2[i]
-			v2 := in1[i]
-			v3 := v2 * v2
-			v4 := v3 + v1*v1
-			v5 := v0 * v4
-			v6 := in0[i]
-			v7 := v6 + v6
-			v8 := dSquared + v6*v6
+			v0 := in0[i]
+			v1 := v0 + v0
+			v2 := w3[i]
+			v3 := in2[i]
+			v4 := in1[i]
+			v5 := v4 * v4
+			v6 := v5 + v3*v3
+			v7 := v2 * v6
+			v8 := dSquared + v0*v0
 			v9 := 1 / v8
-			v10 := v6 * v9
-			v11 := 1 - v7*v10
-			v12 := v11 * v9
-			v13 := v10 + v7*v12
-			v14 := -2 * v9
-			v15 := v13 * v14
-			v16 := in3[i]
-			v17 := w2[i]
-			v18 := w1[i]
-			v19 := v18 * v2
-			v20 := v19 + v17*v1
-			v21 := v20 + v0*v16
-			v22 := w0[i]
-			v23 := v22 * v10
-			v24 := v23 + v21*v12
-			v25 := v24 + v5*v15
-			dShape0 += v25
-			v26 := 0 - v7*v9
-			v27 := v26 * v9
-			v28 := v9 + v7*v27
-			v29 := v28 * v14
-			v30 := v22 * v9
-			v31 := v30 + v21*v27
-			v32 := v31 + v5*v29
-			dShape1 += v32
-			v33 := v32 + v32
-			v34 := lambda1 * v25
-			v35 := v34 + lambda2*v33
-			v36 := 0 - v35
-			v37 := lambda2 + lambda1*v6
-			v38 := v37 * v9
-			v39 := lambda1 - v7*v38
-			v40 := v39 * v9
-			v41 := v38 + v7*v40
-			v42 := v41 * v14
-			v43 := v40 + v6*v42
-			v44 := -6 * v9
-			v45 := v43 * v44
-			v46 := v22 * v40
-			v47 := v46 + v21*v42
-			v48 := v47 + v5*v45
-			v49 := v5 + v5
-			v50 := v21 * v40
-			v51 := v50 + v49*v42
-			v52 := v51 + v48*v6
-			v53 := v36 - v52
-			dShape2 += v53
-			w0[i] = v48
-			v54 := v0 + v0
-			v55 := v54 * v42
-			v56 := v18 * v40
-			v57 := v56 + v55*v2
-			w1[i] = v57
-			v58 := v17 * v40
-			v59 := v58 + v55*v1
-			w2[i] = v59
-			v60 := v0 * v40
-			w3[i] = v60
+			v10 := -2 * v9
+			v11 := v7 * v10
+			v12 := in3[i]
+			v13 := w2[i]
+			v14 := w1[i]
+			v15 := v14 * v4
+			v16 := v15 + v13*v3
+			v17 := v16 + v2*v12
+			v18 := v17 + v1*v11
+			v19 := v18 * v9
+			v20 := w0[i]
+			v21 := v20 + v7*v10
+			v22 := v21 - v1*v19
+			v23 := v22 * v9
+			v24 := v19 + v0*v23
+			dShape0 += v24
+			dShape1 += v23
+			v25 := v23 + v23
+			v26 := lambda1 * v24
+			v27 := v26 + lambda2*v25
+			v28 := 0 - v27
+			v29 := lambda2 + lambda1*v0
+			v30 := v29 * v9
+			v31 := lambda1 - v1*v30
+			v32 := v31 * v9
+			v33 := v30 + v1*v32
+			v34 := v33 * v10
+			v35 := v32 + v0*v34
+			v36 := -6 * v9
+			v37 := v35 * v36
+			v38 := v20 * v32
+			v39 := v38 + v17*v34
+			v40 := v39 + v7*v37
+			v41 := v7 + v7
+			v42 := v17 * v32
+			v43 := v42 + v41*v34
+			v44 := v43 + v40*v0
+			v45 := v28 - v44
+			dShape2 += v45
+			w0[i] = v40
+			v46 := v2 + v2
+			v47 := v46 * v34
+			v48 := v14 * v32
+			v49 := v48 + v47*v4
+			w1[i] = v49
+			v50 := v13 * v32
+			v51 := v50 + v47*v3
+			w2[i] = v51
+			v52 := v2 * v32
+			w3[i] = v52
 		}
 		o.dShape[0].row(r, 1)[0] += dShape0
 		o.dShape[1].row(r, 1)[0] += dShape1
@@ -6236,14 +6154,14 @@ func (o *neuronOperands) shapeRowsICauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[0].check(rows, cols)
+		o.in[0].check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.in[2].check(rows, cols)
 		o.w[1].check(rows, cols)
 		o.in[1].check(rows, cols)
-		o.in[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
-		o.w[0].check(rows, cols)
-		o.kept[0].check(rows, cols)
 		o.dShape[0].check(rows, cols)
 		o.kept[1].check(rows, cols)
 		o.dShape[1].check(rows, cols)
@@ -6254,14 +6172,14 @@ func (o *neuronOperands) shapeRowsICauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept0 := o.kept[0].row(r, cols)
+		in0 := o.in[0].row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		in2 := o.in[2].row(r, cols)
 		w1 := o.w[1].row(r, cols)
 		in1 := o.in[1].row(r, cols)
-		in0 := o.in[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
-		w0 := o.w[0].row(r, cols)
-		kept0 := o.kept[0].row(r, cols)
 		dShape0 := o.dShape[0].row(r, cols)
 		kept1 := o.kept[1].row(r, cols)
 		dShape1 := o.dShape[1].row(r, cols)
@@ -6269,43 +6187,42 @@ func (o *neuronOperands) shapeRowsICauchy1(rows, cols int) {
 		lambda1 := o.lambda1.row(r, 1)[0]
 		dShape2 := o.dShape[2].row(r, cols)
 		for i := range cols {
-			v0 := w2[i]
-			v1 := in2[i]
-			v2 := w1[i]
-			v3 := in1[i]
-			v4 := v2 * v3
-			v5 := v4 + v0*v1
-			v6 := in0[i]
-			v7 := dSquared + v6*v6
-			v8 := 1 / v7
-			v9 := v6 * v8
-			v10 := w0[i]
-			v11 := kept0[i]
-			v12 := v10 * v11
-			v13 := v12 + v5*v9
+			v0 := w0[i]
+			v1 := kept0[i]
+			v2 := in0[i]
+			v3 := w2[i]
+			v4 := in2[i]
+			v5 := w1[i]
+			v6 := in1[i]
+			v7 := v5 * v6
+			v8 := v7 + v3*v4
+			v9 := dSquared + v2*v2
+			v10 := 1 / v9
+			v11 := v8 * v10
+			v12 := v2 * v11
+			v13 := v12 + v0*v1
 			dShape0[i] = v13
 			v14 := kept1[i]
-			v15 := v10 * v14
-			v16 := v15 + v5*v8
-			dShape1[i] = v16
-			v17 := lambda1 * v10
-			v18 := v17 - lambda2*v16
-			v19 := v6 + v6
-			v20 := lambda2 + lambda1*v6
-			v21 := v20 * v8
-			v22 := lambda1 - v19*v21
-			v23 := v22 * v8
-			v24 := v10 * v21
-			v25 := v24 + v5*v23
-			v26 := v5 * v21
-			v27 := v26 + v25*v6
-			v28 := v18 - v27
-			dShape2[i] = v28
-			w0[i] = v25
-			v29 := v2 * v21
-			w1[i] = v29
-			v30 := v0 * v21
-			w2[i] = v30
+			v15 := v11 + v0*v14
+			dShape1[i] = v15
+			v16 := lambda1 * v0
+			v17 := v16 - lambda2*v15
+			v18 := v2 + v2
+			v19 := lambda2 + lambda1*v2
+			v20 := v19 * v10
+			v21 := lambda1 - v18*v20
+			v22 := v21 * v10
+			v23 := v0 * v20
+			v24 := v23 + v8*v22
+			v25 := v8 * v20
+			v26 := v25 + v24*v2
+			v27 := v17 - v26
+			dShape2[i] = v27
+			w0[i] = v24
+			v28 := v5 * v20
+			w1[i] = v28
+			v29 := v3 * v20
+			w2[i] = v29
 		}
 	}
 }
@@ -6315,16 +6232,16 @@ func (o *neuronOperands) shapeRowsICauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.w[0].check(rows, cols)
+		o.kept[0].check(rows, cols)
+		o.in[0].check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.in[2].check(rows, cols)
 		o.in[1].check(rows, cols)
-		o.in[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
 		o.in[3].check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.w[1].check(rows, cols)
-		o.w[0].check(rows, cols)
-		o.kept[0].check(rows, cols)
 		o.dShape[0].check(rows, cols)
 		o.kept[1].check(rows, cols)
 		o.dShape[1].check(rows, cols)
@@ -6335,16 +6252,16 @@ func (o *neuronOperands) shapeRowsICauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		w0 := o.w[0].row(r, cols)
+		kept0 := o.kept[0].row(r, cols)
+		in0 := o.in[0].row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		in2 := o.in[2].row(r, cols)
 		in1 := o.in[1].row(r, cols)
-		in0 := o.in[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
 		in3 := o.in[3].row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		w1 := o.w[1].row(r, cols)
-		w0 := o.w[0].row(r, cols)
-		kept0 := o.kept[0].row(r, cols)
 		dShape0 := o.dShape[0].row(r, cols)
 		kept1 := o.kept[1].row(r, cols)
 		dShape1 := o.dShape[1].row(r, cols)
@@ -6352,67 +6269,62 @@ func (o *neuronOperands) shapeRowsICauchy2(rows, cols int) {
 		lambda1 := o.lambda1.row(r, 1)[0]
 		dShape2 := o.dShape[2].row(r, cols)
 		for i := range cols {
-			v0 := w3[i]
-			v1 := in2[i]
-			v2 := in1[i]
-			v3 := v2 * v2
-			v4 := v3 + v1*v1
-			v5 := v0 * v4
-			v6 := in0[i]
-			v7 := v6 + v6
-			v8 := dSquared + v6*v6
-			v9 := 1 / v8
-			v10 := v6 * v9
-			v11 := 1 - v7*v10
-			v12 := v11 * v9
+			v0 := w0[i]
+			v1 := kept0[i]
+			v2 := in0[i]
+			v3 := v2 + v2
+			v4 := w3[i]
+			v5 := in2[i]
+			v6 := in1[i]
+			v7 := v6 * v6
+			v8 := v7 + v5*v5
+			v9 := v4 * v8
+			v10 := dSquared + v2*v2
+			v11 := 1 / v10
+			v12 := v9 * v11
 			v13 := in3[i]
 			v14 := w2[i]
 			v15 := w1[i]
-			v16 := v15 * v2
-			v17 := v16 + v14*v1
-			v18 := v17 + v0*v13
-			v19 := w0[i]
-			v20 := kept0[i]
-			v21 := v19 * v20
-			v22 := v21 + v18*v10
-			v23 := v22 + v5*v12
-			dShape0[i] = v23
-			v24 := 0 - v7*v9
-			v25 := v24 * v9
-			v26 := kept1[i]
-			v27 := v19 * v26
-			v28 := v27 + v18*v9
-			v29 := v28 + v5*v25
-			dShape1[i] = v29
-			v30 := lambda1 * v19
-			v31 := v30 - lambda2*v29
-			v32 := lambda2 + lambda1*v6
-			v33 := v32 * v9
-			v34 := lambda1 - v7*v33
-			v35 := v34 * v9
-			v36 := v33 + v7*v35
-			v37 := -2 * v9
-			v38 := v36 * v37
-			v39 := v19 * v33
-			v40 := v39 + v18*v35
-			v41 := v40 + v5*v38
-			v42 := v5 + v5
-			v43 := v18 * v33
-			v44 := v43 + v42*v35
-			v45 := v44 + v41*v6
-			v46 := v31 - v45
-			dShape2[i] = v46
-			w0[i] = v41
-			v47 := v0 + v0
-			v48 := v47 * v35
-			v49 := v15 * v33
-			v50 := v49 + v48*v2
-			w1[i] = v50
-			v51 := v14 * v33
-			v52 := v51 + v48*v1
-			w2[i] = v52
-			v53 := v0 * v33
-			w3[i] = v53
+			v16 := v15 * v6
+			v17 := v16 + v14*v5
+			v18 := v17 + v4*v13
+			v19 := v18 - v3*v12
+			v20 := v19 * v11
+			v21 := v12 + v2*v20
+			v22 := v21 + v0*v1
+			dShape0[i] = v22
+			v23 := kept1[i]
+			v24 := v20 + v0*v23
+			dShape1[i] = v24
+			v25 := lambda1 * v0
+			v26 := v25 - lambda2*v24
+			v27 := lambda2 + lambda1*v2
+			v28 := v27 * v11
+			v29 := lambda1 - v3*v28
+			v30 := v29 * v11
+			v31 := v28 + v3*v30
+			v32 := -2 * v11
+			v33 := v31 * v32
+			v34 := v0 * v28
+			v35 := v34 + v18*v30
+			v36 := v35 + v9*v33
+			v37 := v9 + v9
+			v38 := v18 * v28
+			v39 := v38 + v37*v30
+			v40 := v39 + v36*v2
+			v41 := v26 - v40
+			dShape2[i] = v41
+			w0[i] = v36
+			v42 := v4 + v4
+			v43 := v42 * v30
+			v44 := v15 * v28
+			v45 := v44 + v43*v6
+			w1[i] = v45
+			v46 := v14 * v28
+			v47 := v46 + v43*v5
+			w2[i] = v47
+			v48 := v4 * v28
+			w3[i] = v48
 		}
 	}
 }
@@ -6422,8 +6334,8 @@ func (o *neuronOperands) shapeRowsCauchy0(rows, cols int) {
 		return
 	}
 	if useAVX2 {
-		o.w[0].check(rows, cols)
 		o.in[0].check(rows, cols)
+		o.w[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
 		o.dShape[0].check(rows, cols)
 		o.dShape[1].check(rows, cols)
@@ -6434,8 +6346,8 @@ func (o *neuronOperands) shapeRowsCauchy0(rows, cols int) {
 		return
 	}
 	for r := range rows {
-		w0 := o.w[0].row(r, cols)
 		in0 := o.in[0].row(r, cols)
+		w0 := o.w[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
 		dShape0 := o.dShape[0].row(r, cols)
 		dShape1 := o.dShape[1].row(r, cols)
@@ -6443,28 +6355,27 @@ func (o *neuronOperands) shapeRowsCauchy0(rows, cols int) {
 		lambda2 := o.lambda2.row(r, 1)[0]
 		dShape2 := o.dShape[2].row(r, cols)
 		for i := range cols {
-			v0 := w0[i]
-			v1 := in0[i]
-			v2 := dSquared + v1*v1
+			v0 := in0[i]
+			v1 := w0[i]
+			v2 := dSquared + v0*v0
 			v3 := 1 / v2
 			v4 := v1 * v3
 			v5 := v0 * v4
 			dShape0[i] = v5
-			v6 := v0 * v3
-			dShape1[i] = v6
-			v7 := v1 + v1
-			v8 := lambda2 + lambda1*v1
-			v9 := v8 * v3
-			v10 := lambda1 - v7*v9
-			v11 := v10 * v3
-			v12 := v0 * v11
-			v13 := v6 + v6
-			v14 := lambda1 * v5
-			v15 := v14 + lambda2*v13
-			v16 := 0 - v15
-			v17 := v16 - v12*v1
-			dShape2[i] = v17
-			w0[i] = v12
+			dShape1[i] = v4
+			v6 := v0 + v0
+			v7 := lambda2 + lambda1*v0
+			v8 := v7 * v3
+			v9 := lambda1 - v6*v8
+			v10 := v9 * v3
+			v11 := v1 * v10
+			v12 := v4 + v4
+			v13 := lambda1 * v5
+			v14 := v13 + lambda2*v12
+			v15 := 0 - v14
+			v16 := v15 - v11*v0
+			dShape2[i] = v16
+			w0[i] = v11
 		}
 	}
 }
@@ -6474,11 +6385,11 @@ func (o *neuronOperands) shapeRowsCauchy1(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.in[0].check(rows, cols)
 		o.w[2].check(rows, cols)
 		o.in[2].check(rows, cols)
 		o.w[1].check(rows, cols)
 		o.in[1].check(rows, cols)
-		o.in[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
 		o.w[0].check(rows, cols)
 		o.dShape[0].check(rows, cols)
@@ -6490,11 +6401,11 @@ func (o *neuronOperands) shapeRowsCauchy1(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		in0 := o.in[0].row(r, cols)
 		w2 := o.w[2].row(r, cols)
 		in2 := o.in[2].row(r, cols)
 		w1 := o.w[1].row(r, cols)
 		in1 := o.in[1].row(r, cols)
-		in0 := o.in[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
 		w0 := o.w[0].row(r, cols)
 		dShape0 := o.dShape[0].row(r, cols)
@@ -6503,50 +6414,45 @@ func (o *neuronOperands) shapeRowsCauchy1(rows, cols int) {
 		lambda1 := o.lambda1.row(r, 1)[0]
 		dShape2 := o.dShape[2].row(r, cols)
 		for i := range cols {
-			v0 := w2[i]
-			v1 := in2[i]
-			v2 := w1[i]
-			v3 := in1[i]
-			v4 := v2 * v3
-			v5 := v4 + v0*v1
-			v6 := in0[i]
-			v7 := v6 + v6
-			v8 := dSquared + v6*v6
+			v0 := in0[i]
+			v1 := v0 + v0
+			v2 := w2[i]
+			v3 := in2[i]
+			v4 := w1[i]
+			v5 := in1[i]
+			v6 := v4 * v5
+			v7 := v6 + v2*v3
+			v8 := dSquared + v0*v0
 			v9 := 1 / v8
-			v10 := v6 * v9
-			v11 := 1 - v7*v10
-			v12 := v11 * v9
-			v13 := w0[i]
-			v14 := v13 * v10
-			v15 := v14 + v5*v12
-			dShape0[i] = v15
-			v16 := 0 - v7*v9
-			v17 := v16 * v9
-			v18 := v13 * v9
-			v19 := v18 + v5*v17
-			dShape1[i] = v19
-			v20 := v19 + v19
-			v21 := lambda1 * v15
-			v22 := v21 + lambda2*v20
-			v23 := 0 - v22
-			v24 := lambda2 + lambda1*v6
-			v25 := v24 * v9
-			v26 := lambda1 - v7*v25
-			v27 := v26 * v9
-			v28 := v25 + v7*v27
-			v29 := -2 * v9
-			v30 := v28 * v29
-			v31 := v13 * v27
-			v32 := v31 + v5*v30
-			v33 := v5 * v27
-			v34 := v33 + v32*v6
-			v35 := v23 - v34
-			dShape2[i] = v35
-			w0[i] = v32
-			v36 := v2 * v27
-			w1[i] = v36
-			v37 := v0 * v27
-			w2[i] = v37
+			v10 := v7 * v9
+			v11 := w0[i]
+			v12 := v11 - v1*v10
+			v13 := v12 * v9
+			v14 := v10 + v0*v13
+			dShape0[i] = v14
+			dShape1[i] = v13
+			v15 := v13 + v13
+			v16 := lambda1 * v14
+			v17 := v16 + lambda2*v15
+			v18 := 0 - v17
+			v19 := lambda2 + lambda1*v0
+			v20 := v19 * v9
+			v21 := lambda1 - v1*v20
+			v22 := v21 * v9
+			v23 := v20 + v1*v22
+			v24 := -2 * v9
+			v25 := v23 * v24
+			v26 := v11 * v22
+			v27 := v26 + v7*v25
+			v28 := v7 * v22
+			v29 := v28 + v27*v0
+			v30 := v18 - v29
+			dShape2[i] = v30
+			w0[i] = v27
+			v31 := v4 * v22
+			w1[i] = v31
+			v32 := v2 * v22
+			w2[i] = v32
 		}
 	}
 }
@@ -6556,10 +6462,10 @@ func (o *neuronOperands) shapeRowsCauchy2(rows, cols int) {
 		return
 	}
 	if useAVX2 {
+		o.in[0].check(rows, cols)
 		o.w[3].check(rows, cols)
 		o.in[2].check(rows, cols)
 		o.in[1].check(rows, cols)
-		o.in[0].check(rows, cols)
 		o.dSquared.check(rows, 1)
 		o.in[3].check(rows, cols)
 		o.w[2].check(rows, cols)
@@ -6574,10 +6480,10 @@ func (o *neuronOperands) shapeRowsCauchy2(rows, cols int) {
 		return
 	}
 	for r := range rows {
+		in0 := o.in[0].row(r, cols)
 		w3 := o.w[3].row(r, cols)
 		in2 := o.in[2].row(r, cols)
 		in1 := o.in[1].row(r, cols)
-		in0 := o.in[0].row(r, cols)
 		dSquared := o.dSquared.row(r, 1)[0]
 		in3 := o.in[3].row(r, cols)
 		w2 := o.w[2].row(r, cols)
@@ -6589,74 +6495,66 @@ func (o *neuronOperands) shapeRowsCauchy2(rows, cols int) {
 		lambda1 := o.lambda1.row(r, 1)[0]
 		dShape2 := o.dShape[2].row(r, cols)
 		for i := range cols {
-			v0 := w3[i]
-			v1 := in2[i]
-			v2 := in1[i]
-			v3 := v2 * v2
-			v4 := v3 + v1*v1
-			v5 := v0 * v4
-			v6 := in0[i]
-			v7 := v6 + v6
-			v8 := dSquared + v6*v6
+			v0 := in0[i]
+			v1 := v0 + v0
+			v2 := w3[i]
+			v3 := in2[i]
+			v4 := in1[i]
+			v5 := v4 * v4
+			v6 := v5 + v3*v3
+			v7 := v2 * v6
+			v8 := dSquared + v0*v0
 			v9 := 1 / v8
-			v10 := v6 * v9
-			v11 := 1 - v7*v10
-			v12 := v11 * v9
-			v13 := v10 + v7*v12
-			v14 := -2 * v9
-			v15 := v13 * v14
-			v16 := in3[i]
-			v17 := w2[i]
-			v18 := w1[i]
-			v19 := v18 * v2
-			v20 := v19 + v17*v1
-			v21 := v20 + v0*v16
-			v22 := w0[i]
-			v23 := v22 * v10
-			v24 := v23 + v21*v12
-			v25 := v24 + v5*v15
-			dShape0[i] = v25
-			v26 := 0 - v7*v9
-			v27 := v26 * v9
-			v28 := v9 + v7*v27
-			v29 := v28 * v14
-			v30 := v22 * v9
-			v31 := v30 + v21*v27
-			v32 := v31 + v5*v29
-			dShape1[i] = v32
-			v33 := v32 + v32
-			v34 := lambda1 * v25
-			v35 := v34 + lambda2*v33
-			v36 := 0 - v35
-			v37 := lambda2 + lambda1*v6
-			v38 := v37 * v9
-			v39 := lambda1 - v7*v38
-			v40 := v39 * v9
-			v41 := v38 + v7*v40
-			v42 := v41 * v14
-			v43 := v40 + v6*v42
-			v44 := -6 * v9
-			v45 := v43 * v44
-			v46 := v22 * v40
-			v47 := v46 + v21*v42
-			v48 := v47 + v5*v45
-			v49 := v5 + v5
-			v50 := v21 * v40
-			v51 := v50 + v49*v42
-			v52 := v51 + v48*v6
-			v53 := v36 - v52
-			dShape2[i] = v53
-			w0[i] = v48
-			v54 := v0 + v0
-			v55 := v54 * v42
-			v56 := v18 * v40
-			v57 := v56 + v55*v2
-			w1[i] = v57
-			v58 := v17 * v40
-			v59 := v58 + v55*v1
-			w2[i] = v59
-			v60 := v0 * v40
-			w3[i] = v60
+			v10 := -2 * v9
+			v11 := v7 * v10
+			v12 := in3[i]
+			v13 := w2[i]
+			v14 := w1[i]
+			v15 := v14 * v4
+			v16 := v15 + v13*v3
+			v17 := v16 + v2*v12
+			v18 := v17 + v1*v11
+			v19 := v18 * v9
+			v20 := w0[i]
+			v21 := v20 + v7*v10
+			v22 := v21 - v1*v19
+			v23 := v22 * v9
+			v24 := v19 + v0*v23
+			dShape0[i] = v24
+			dShape1[i] = v23
+			v25 := v23 + v23
+			v26 := lambda1 * v24
+			v27 := v26 + lambda2*v25
+			v28 := 0 - v27
+			v29 := lambda2 + lambda1*v0
+			v30 := v29 * v9
+			v31 := lambda1 - v1*v30
+			v32 := v31 * v9
+			v33 := v30 + v1*v32
+			v34 := v33 * v10
+			v35 := v32 + v0*v34
+			v36 := -6 * v9
+			v37 := v35 * v36
+			v38 := v20 * v32
+			v39 := v38 + v17*v34
+			v40 := v39 + v7*v37
+			v41 := v7 + v7
+			v42 := v17 * v32
+			v43 := v42 + v41*v34
+			v44 := v43 + v40*v0
+			v45 := v28 - v44
+			dShape2[i] = v45
+			w0[i] = v40
+			v46 := v2 + v2
+			v47 := v46 * v34
+			v48 := v14 * v32
+			v49 := v48 + v47*v4
+			w1[i] = v49
+			v50 := v13 * v32
+			v51 := v50 + v47*v3
+			w2[i] = v51
+			v52 := v2 * v32
+			w3[i] = v52
 		}
 	}
 }

@@ -6,7 +6,7 @@
 
 // func elementaryApplyAtanAVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·elementaryApplyAtanAVX2(SB), $288-24
+TEXT ·elementaryApplyAtanAVX2(SB), $704-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -37,155 +37,175 @@ step4:
 	VMOVUPD     96(SI)(AX*1), Y7
 	VANDNPD     Y7, Y0, Y8
 	VMOVUPD     pointwiseConstants<>+96(SB), Y9
-	VCMPPD      $0x11, Y2, Y9, Y10
-	VCMPPD      $0x11, Y4, Y9, Y11
-	VCMPPD      $0x11, Y6, Y9, Y12
-	VCMPPD      $0x11, Y8, Y9, Y9
-	VANDNPD     Y2, Y10, Y13
-	VANDNPD     Y4, Y11, Y14
-	VANDNPD     Y6, Y12, Y15
-	VANDNPD     Y8, Y9, Y7
-	VMOVUPD     pointwiseConstants<>+128(SB), Y5
-	VCMPPD      $0x11, Y2, Y5, Y3
-	VCMPPD      $0x11, Y4, Y5, Y0
-	VCMPPD      $0x11, Y6, Y5, Y1
-	VCMPPD      $0x11, Y8, Y5, Y5
-	VMOVUPD     Y9, 64(BX)
-	VMOVUPD     pointwiseConstants<>+160(SB), Y9
-	VMOVUPD     Y12, 96(BX)
-	VANDPD      Y9, Y3, Y12
-	VMOVUPD     Y11, 128(BX)
-	VANDPD      Y9, Y0, Y11
-	VMOVUPD     Y10, 160(BX)
-	VANDPD      Y9, Y1, Y10
-	VMOVUPD     Y8, 192(BX)
-	VANDPD      Y9, Y5, Y8
-	VSUBPD      Y12, Y13, Y13
-	VSUBPD      Y11, Y14, Y14
-	VSUBPD      Y10, Y15, Y15
-	VSUBPD      Y8, Y7, Y7
-	VANDPD      Y2, Y3, Y2
-	VANDPD      Y4, Y0, Y4
-	VANDPD      Y6, Y1, Y6
-	VANDPD      192(BX), Y5, Y8
-	VMOVUPD     160(BX), Y10
-	VANDNPD     Y9, Y10, Y11
-	VMOVUPD     128(BX), Y12
-	VANDNPD     Y9, Y12, Y10
-	VMOVUPD     96(BX), Y12
-	VMOVUPD     Y5, 224(BX)
-	VANDNPD     Y9, Y12, Y5
-	VMOVUPD     64(BX), Y12
-	VANDNPD     Y9, Y12, Y9
-	VADDPD      Y11, Y2, Y2
-	VADDPD      Y10, Y4, Y4
-	VADDPD      Y5, Y6, Y6
-	VADDPD      Y9, Y8, Y8
-	VDIVPD      Y2, Y13, Y13
-	VDIVPD      Y4, Y14, Y14
-	VDIVPD      Y6, Y15, Y15
-	VDIVPD      Y8, Y7, Y7
-	VMULPD      Y13, Y13, Y2
-	VMULPD      Y14, Y14, Y4
-	VMULPD      Y15, Y15, Y5
-	VMULPD      Y7, Y7, Y6
+	VMINPD      Y2, Y9, Y2
+	VMINPD      Y4, Y9, Y4
+	VMINPD      Y6, Y9, Y6
+	VMINPD      Y8, Y9, Y8
+	VMOVUPD     pointwiseConstants<>+128(SB), Y10
+	VCMPPD      $0x11, Y2, Y10, Y11
+	VCMPPD      $0x11, Y4, Y10, Y12
+	VCMPPD      $0x11, Y6, Y10, Y13
+	VCMPPD      $0x11, Y8, Y10, Y10
+	VMOVUPD     pointwiseConstants<>+160(SB), Y14
+	VCMPPD      $0x11, Y2, Y14, Y15
+	VMOVUPD     Y2, 64(BX)
+	VCMPPD      $0x11, Y4, Y14, Y2
+	VMOVUPD     Y4, 96(BX)
+	VCMPPD      $0x11, Y6, Y14, Y4
+	VMOVUPD     Y6, 128(BX)
+	VCMPPD      $0x11, Y8, Y14, Y6
+	VMOVUPD     Y8, 160(BX)
 	VMOVUPD     pointwiseConstants<>+192(SB), Y8
-	VMOVUPD     pointwiseConstants<>+224(SB), Y9
-	VMOVUPD     Y9, Y10
-	VFMADD231PD Y2, Y8, Y10
-	VMOVUPD     Y9, Y11
-	VFMADD231PD Y4, Y8, Y11
-	VMOVUPD     Y9, Y12
-	VFMADD231PD Y5, Y8, Y12
-	VFMADD231PD Y6, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+256(SB), Y8
-	VFMADD132PD Y2, Y8, Y10
-	VFMADD132PD Y4, Y8, Y11
-	VFMADD132PD Y5, Y8, Y12
-	VFMADD231PD Y6, Y9, Y8
-	VMOVUPD     pointwiseConstants<>+288(SB), Y9
-	VFMADD132PD Y2, Y9, Y10
-	VFMADD132PD Y4, Y9, Y11
-	VFMADD132PD Y5, Y9, Y12
-	VFMADD231PD Y6, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+320(SB), Y8
-	VFMADD132PD Y2, Y8, Y10
-	VFMADD132PD Y4, Y8, Y11
-	VFMADD132PD Y5, Y8, Y12
-	VFMADD231PD Y6, Y9, Y8
+	VANDPD      Y8, Y11, Y11
+	VANDPD      Y8, Y12, Y12
+	VANDPD      Y8, Y13, Y13
+	VANDPD      Y8, Y10, Y10
+	VANDPD      Y9, Y15, Y15
+	VANDPD      Y9, Y2, Y2
+	VANDPD      Y9, Y4, Y4
+	VANDPD      Y9, Y6, Y6
+	VADDPD      Y15, Y11, Y11
+	VADDPD      Y2, Y12, Y12
+	VADDPD      Y4, Y13, Y13
+	VADDPD      Y6, Y10, Y10
+	VANDPD      Y1, Y0, Y1
+	VANDPD      Y3, Y0, Y3
+	VANDPD      Y5, Y0, Y5
+	VANDPD      Y7, Y0, Y0
+	VMOVUPD     64(BX), Y2
+	VMOVUPD     Y8, Y4
+	VFMADD231PD Y11, Y2, Y4
+	VMOVUPD     96(BX), Y6
+	VMOVUPD     Y8, Y7
+	VFMADD231PD Y12, Y6, Y7
+	VSUBPD      Y11, Y2, Y2
+	VSUBPD      Y12, Y6, Y6
+	VMINPD      Y14, Y11, Y11
+	VMINPD      Y14, Y12, Y12
+	VMOVUPD     128(BX), Y9
+	VMOVUPD     Y8, Y15
+	VFMADD231PD Y13, Y9, Y15
+	VSUBPD      Y13, Y9, Y9
+	VMINPD      Y14, Y13, Y13
+	VDIVPD      Y4, Y2, Y2
+	VDIVPD      Y7, Y6, Y6
+	VMINPD      Y14, Y10, Y14
+	VMOVUPD     160(BX), Y4
+	VFMADD231PD Y10, Y4, Y8
+	VSUBPD      Y10, Y4, Y4
+	VDIVPD      Y15, Y9, Y9
+	VDIVPD      Y8, Y4, Y4
+	VMULPD      Y2, Y2, Y7
+	VMULPD      Y6, Y6, Y8
+	VMULPD      Y9, Y9, Y10
+	VMULPD      Y7, Y7, Y15
+	VMOVUPD     Y0, 192(BX)
+	VMULPD      Y4, Y4, Y0
+	VMOVUPD     Y14, 224(BX)
+	VMULPD      Y8, Y8, Y14
+	VMOVUPD     Y5, 256(BX)
+	VMULPD      Y10, Y10, Y5
+	VMOVUPD     Y3, 288(BX)
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     Y13, 320(BX)
+	VMOVUPD     pointwiseConstants<>+224(SB), Y13
+	VMOVUPD     Y1, 352(BX)
+	VMOVUPD     pointwiseConstants<>+256(SB), Y1
+	VMOVUPD     Y12, 384(BX)
+	VMOVUPD     Y1, Y12
+	VFMADD231PD Y15, Y13, Y12
+	VMOVUPD     Y0, 416(BX)
+	VMOVUPD     Y1, Y0
+	VFMADD231PD Y14, Y13, Y0
+	VMOVUPD     Y4, 448(BX)
+	VMOVUPD     Y1, Y4
+	VFMADD231PD Y5, Y13, Y4
+	VMOVUPD     Y11, 480(BX)
+	VMOVUPD     pointwiseConstants<>+288(SB), Y11
+	VFMADD132PD Y15, Y11, Y12
+	VFMADD231PD Y3, Y13, Y1
+	VFMADD132PD Y14, Y11, Y0
+	VMOVUPD     pointwiseConstants<>+320(SB), Y13
+	VMOVUPD     Y9, 512(BX)
 	VMOVUPD     pointwiseConstants<>+352(SB), Y9
-	VFMADD132PD Y2, Y9, Y10
-	VFMADD132PD Y4, Y9, Y11
-	VFMADD132PD Y5, Y9, Y12
-	VFMADD231PD Y6, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+384(SB), Y8
-	VFMADD132PD Y2, Y8, Y10
-	VFMADD132PD Y4, Y8, Y11
-	VFMADD132PD Y5, Y8, Y12
-	VFMADD231PD Y6, Y9, Y8
-	VMOVUPD     pointwiseConstants<>+416(SB), Y9
-	VFMADD132PD Y2, Y9, Y10
-	VFMADD132PD Y4, Y9, Y11
-	VFMADD132PD Y5, Y9, Y12
-	VFMADD231PD Y6, Y8, Y9
+	VFMADD231PD Y15, Y13, Y9
+	VFMADD132PD Y5, Y11, Y4
+	VMOVUPD     Y10, 544(BX)
+	VMOVUPD     pointwiseConstants<>+384(SB), Y10
+	VFMADD132PD Y15, Y10, Y12
+	VFMADD231PD Y3, Y1, Y11
+	VFMADD132PD Y14, Y10, Y0
+	VMOVUPD     pointwiseConstants<>+352(SB), Y1
+	VMOVUPD     Y6, 576(BX)
+	VMOVUPD     Y1, Y6
+	VFMADD231PD Y14, Y13, Y6
+	VFMADD213PD pointwiseConstants<>+416(SB), Y15, Y9
+	VFMADD132PD Y5, Y10, Y4
+	VMOVUPD     Y8, 608(BX)
 	VMOVUPD     pointwiseConstants<>+448(SB), Y8
-	VFMADD132PD Y2, Y8, Y10
-	VFMADD132PD Y4, Y8, Y11
-	VFMADD132PD Y5, Y8, Y12
-	VFMADD231PD Y6, Y9, Y8
-	VMOVUPD     pointwiseConstants<>+480(SB), Y9
-	VFMADD132PD Y2, Y9, Y10
-	VFMADD132PD Y4, Y9, Y11
-	VFMADD132PD Y5, Y9, Y12
-	VFMADD231PD Y6, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+512(SB), Y8
-	VFMADD132PD Y2, Y8, Y10
-	VFMADD132PD Y4, Y8, Y11
-	VFMADD132PD Y5, Y8, Y12
-	VFMADD231PD Y6, Y9, Y8
-	VMOVUPD     pointwiseConstants<>+544(SB), Y9
-	VFMADD132PD Y2, Y9, Y10
-	VFMADD132PD Y4, Y9, Y11
-	VFMADD132PD Y5, Y9, Y12
-	VFMADD231PD Y6, Y8, Y9
-	VMULPD      Y2, Y13, Y2
-	VMULPD      Y4, Y14, Y4
-	VMULPD      Y5, Y15, Y5
-	VMULPD      Y6, Y7, Y6
-	VFMADD231PD Y2, Y10, Y13
-	VFMADD231PD Y4, Y11, Y14
-	VFMADD231PD Y5, Y12, Y15
-	VFMADD231PD Y6, Y9, Y7
-	VMOVUPD     pointwiseConstants<>+576(SB), Y2
-	VANDPD      Y2, Y3, Y3
-	VANDPD      Y2, Y0, Y0
-	VANDPD      Y2, Y1, Y1
-	VANDPD      224(BX), Y2, Y4
-	VANDPD      160(BX), Y2, Y5
-	VANDPD      128(BX), Y2, Y6
-	VANDPD      96(BX), Y2, Y8
-	VANDPD      64(BX), Y2, Y2
-	VADDPD      Y5, Y3, Y3
-	VADDPD      Y6, Y0, Y0
-	VADDPD      Y8, Y1, Y1
-	VADDPD      Y2, Y4, Y4
-	VADDPD      Y3, Y13, Y13
-	VADDPD      Y0, Y14, Y14
-	VADDPD      Y1, Y15, Y15
-	VADDPD      Y4, Y7, Y7
-	VMOVUPD     pointwiseConstants<>+64(SB), Y0
-	VANDPD      (SI)(AX*1), Y0, Y1
-	VANDPD      32(SI)(AX*1), Y0, Y2
-	VANDPD      64(SI)(AX*1), Y0, Y3
-	VANDPD      96(SI)(AX*1), Y0, Y0
-	VORPD       Y1, Y13, Y13
-	VORPD       Y2, Y14, Y14
-	VORPD       Y3, Y15, Y15
-	VORPD       Y0, Y7, Y7
-	VMOVUPD     Y13, (DI)(AX*1)
-	VMOVUPD     Y14, 32(DI)(AX*1)
-	VMOVUPD     Y15, 64(DI)(AX*1)
-	VMOVUPD     Y7, 96(DI)(AX*1)
+	VFMADD132PD Y15, Y8, Y12
+	VFMADD231PD Y3, Y11, Y10
+	VFMADD132PD Y14, Y8, Y0
+	VMOVUPD     Y1, Y11
+	VFMADD231PD Y5, Y13, Y11
+	VFMADD213PD pointwiseConstants<>+416(SB), Y14, Y6
+	VFMADD213PD pointwiseConstants<>+480(SB), Y15, Y9
+	VFMADD132PD Y5, Y8, Y4
+	VFMADD231PD Y3, Y10, Y8
+	VMOVUPD     pointwiseConstants<>+512(SB), Y10
+	VFMADD132PD Y15, Y10, Y12
+	VFMADD132PD Y14, Y10, Y0
+	VFMADD213PD pointwiseConstants<>+416(SB), Y5, Y11
+	VFMADD213PD pointwiseConstants<>+480(SB), Y14, Y6
+	VFMADD213PD pointwiseConstants<>+544(SB), Y15, Y9
+	VFMADD132PD Y5, Y10, Y4
+	VFMADD231PD Y3, Y8, Y10
+	VFMADD231PD Y3, Y13, Y1
+	VMOVUPD     pointwiseConstants<>+480(SB), Y8
+	VFMADD132PD Y5, Y8, Y11
+	VMOVUPD     pointwiseConstants<>+544(SB), Y13
+	VFMADD132PD Y14, Y13, Y6
+	VMOVUPD     Y10, 640(BX)
+	VMOVUPD     pointwiseConstants<>+576(SB), Y10
+	VFMADD132PD Y15, Y10, Y9
+	VMULPD      Y7, Y2, Y15
+	VFMADD213PD pointwiseConstants<>+416(SB), Y3, Y1
+	VFMADD132PD Y5, Y13, Y11
+	VFMADD132PD Y14, Y10, Y6
+	VFMADD231PD Y7, Y12, Y9
+	VMOVUPD     576(BX), Y7
+	VMOVUPD     608(BX), Y12
+	VMULPD      Y12, Y7, Y14
+	VFMADD231PD Y3, Y1, Y8
+	VFMADD132PD Y5, Y10, Y11
+	VFMADD231PD Y12, Y0, Y6
+	VFMADD231PD Y15, Y9, Y2
+	VMOVUPD     512(BX), Y0
+	VMOVUPD     544(BX), Y1
+	VMULPD      Y1, Y0, Y5
+	VFMADD231PD Y3, Y8, Y13
+	VFMADD231PD Y1, Y4, Y11
+	VFMADD231PD Y14, Y6, Y7
+	VMOVUPD     pointwiseConstants<>+608(SB), Y1
+	VFMADD231PD 480(BX), Y1, Y2
+	VMOVUPD     448(BX), Y4
+	VMOVUPD     416(BX), Y6
+	VMULPD      Y6, Y4, Y8
+	VFMADD231PD Y3, Y13, Y10
+	VFMADD231PD Y5, Y11, Y0
+	VFMADD231PD 384(BX), Y1, Y7
+	VORPD       352(BX), Y2, Y2
+	VMOVUPD     Y2, (DI)(AX*1)
+	VFMADD231PD 640(BX), Y6, Y10
+	VFMADD231PD 320(BX), Y1, Y0
+	VORPD       288(BX), Y7, Y7
+	VMOVUPD     Y7, 32(DI)(AX*1)
+	VFMADD231PD Y8, Y10, Y4
+	VORPD       256(BX), Y0, Y0
+	VMOVUPD     Y0, 64(DI)(AX*1)
+	VFMADD231PD 224(BX), Y1, Y4
+	VORPD       192(BX), Y4, Y4
+	VMOVUPD     Y4, 96(DI)(AX*1)
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, CX
 
@@ -198,41 +218,41 @@ step1:
 	VMOVUPD     pointwiseConstants<>+64(SB), Y0
 	VMOVUPD     (SI)(AX*1), Y1
 	VANDNPD     Y1, Y0, Y2
-	VMOVUPD     pointwiseConstants<>+96(SB), Y3
-	VCMPPD      $0x11, Y2, Y3, Y3
-	VANDNPD     Y2, Y3, Y4
-	VMOVUPD     pointwiseConstants<>+128(SB), Y5
-	VCMPPD      $0x11, Y2, Y5, Y5
-	VMOVUPD     pointwiseConstants<>+160(SB), Y6
-	VANDPD      Y6, Y5, Y7
-	VSUBPD      Y7, Y4, Y4
-	VANDPD      Y2, Y5, Y2
-	VANDNPD     Y6, Y3, Y6
-	VADDPD      Y6, Y2, Y2
-	VDIVPD      Y2, Y4, Y4
-	VMULPD      Y4, Y4, Y2
-	VMOVUPD     pointwiseConstants<>+224(SB), Y6
-	VFMADD231PD pointwiseConstants<>+192(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+256(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+288(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+320(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+352(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+384(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+416(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+448(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+480(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+512(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+544(SB), Y2, Y6
-	VMULPD      Y2, Y4, Y2
-	VFMADD231PD Y2, Y6, Y4
-	VMOVUPD     pointwiseConstants<>+576(SB), Y2
-	VANDPD      Y2, Y5, Y5
-	VANDPD      Y2, Y3, Y3
-	VADDPD      Y3, Y5, Y5
-	VADDPD      Y5, Y4, Y4
 	VANDPD      Y1, Y0, Y0
-	VORPD       Y0, Y4, Y4
-	VMOVUPD     Y4, (DI)(AX*1)
+	VMOVUPD     pointwiseConstants<>+96(SB), Y1
+	VMINPD      Y2, Y1, Y2
+	VMOVUPD     pointwiseConstants<>+128(SB), Y3
+	VCMPPD      $0x11, Y2, Y3, Y3
+	VMOVUPD     pointwiseConstants<>+160(SB), Y4
+	VCMPPD      $0x11, Y2, Y4, Y5
+	VMOVUPD     pointwiseConstants<>+192(SB), Y6
+	VANDPD      Y6, Y3, Y3
+	VANDPD      Y1, Y5, Y5
+	VADDPD      Y5, Y3, Y3
+	VFMADD231PD Y3, Y2, Y6
+	VSUBPD      Y3, Y2, Y2
+	VMINPD      Y4, Y3, Y3
+	VDIVPD      Y6, Y2, Y2
+	VMULPD      Y2, Y2, Y1
+	VMULPD      Y1, Y1, Y4
+	VMULPD      Y1, Y2, Y5
+	VMOVUPD     pointwiseConstants<>+256(SB), Y6
+	VFMADD231PD pointwiseConstants<>+224(SB), Y4, Y6
+	VMOVUPD     pointwiseConstants<>+352(SB), Y7
+	VFMADD231PD pointwiseConstants<>+320(SB), Y4, Y7
+	VFMADD213PD pointwiseConstants<>+288(SB), Y4, Y6
+	VFMADD213PD pointwiseConstants<>+416(SB), Y4, Y7
+	VFMADD213PD pointwiseConstants<>+384(SB), Y4, Y6
+	VFMADD213PD pointwiseConstants<>+480(SB), Y4, Y7
+	VFMADD213PD pointwiseConstants<>+448(SB), Y4, Y6
+	VFMADD213PD pointwiseConstants<>+544(SB), Y4, Y7
+	VFMADD213PD pointwiseConstants<>+512(SB), Y4, Y6
+	VFMADD213PD pointwiseConstants<>+576(SB), Y4, Y7
+	VFMADD231PD Y1, Y6, Y7
+	VFMADD231PD Y5, Y7, Y2
+	VFMADD231PD pointwiseConstants<>+608(SB), Y3, Y2
+	VORPD       Y0, Y2, Y2
+	VMOVUPD     Y2, (DI)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -245,41 +265,41 @@ test1:
 	VMASKMOVPD  (SI)(AX*1), Y0, Y1
 	VMOVUPD     pointwiseConstants<>+64(SB), Y2
 	VANDNPD     Y1, Y2, Y3
-	VMOVUPD     pointwiseConstants<>+96(SB), Y4
-	VCMPPD      $0x11, Y3, Y4, Y4
-	VANDNPD     Y3, Y4, Y5
-	VMOVUPD     pointwiseConstants<>+128(SB), Y6
-	VCMPPD      $0x11, Y3, Y6, Y6
-	VMOVUPD     pointwiseConstants<>+160(SB), Y7
-	VANDPD      Y7, Y6, Y8
-	VSUBPD      Y8, Y5, Y5
-	VANDPD      Y3, Y6, Y3
-	VANDNPD     Y7, Y4, Y7
-	VADDPD      Y7, Y3, Y3
-	VDIVPD      Y3, Y5, Y5
-	VMULPD      Y5, Y5, Y3
-	VMOVUPD     pointwiseConstants<>+224(SB), Y7
-	VFMADD231PD pointwiseConstants<>+192(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+256(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+288(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+320(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+352(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+384(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+416(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+448(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+480(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+512(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+544(SB), Y3, Y7
-	VMULPD      Y3, Y5, Y3
-	VFMADD231PD Y3, Y7, Y5
-	VMOVUPD     pointwiseConstants<>+576(SB), Y3
-	VANDPD      Y3, Y6, Y6
-	VANDPD      Y3, Y4, Y4
-	VADDPD      Y4, Y6, Y6
-	VADDPD      Y6, Y5, Y5
 	VANDPD      Y1, Y2, Y2
-	VORPD       Y2, Y5, Y5
-	VMASKMOVPD  Y5, Y0, (DI)(AX*1)
+	VMOVUPD     pointwiseConstants<>+96(SB), Y1
+	VMINPD      Y3, Y1, Y3
+	VMOVUPD     pointwiseConstants<>+128(SB), Y4
+	VCMPPD      $0x11, Y3, Y4, Y4
+	VMOVUPD     pointwiseConstants<>+160(SB), Y5
+	VCMPPD      $0x11, Y3, Y5, Y6
+	VMOVUPD     pointwiseConstants<>+192(SB), Y7
+	VANDPD      Y7, Y4, Y4
+	VANDPD      Y1, Y6, Y6
+	VADDPD      Y6, Y4, Y4
+	VFMADD231PD Y4, Y3, Y7
+	VSUBPD      Y4, Y3, Y3
+	VMINPD      Y5, Y4, Y4
+	VDIVPD      Y7, Y3, Y3
+	VMULPD      Y3, Y3, Y1
+	VMULPD      Y1, Y1, Y5
+	VMULPD      Y1, Y3, Y6
+	VMOVUPD     pointwiseConstants<>+256(SB), Y7
+	VFMADD231PD pointwiseConstants<>+224(SB), Y5, Y7
+	VMOVUPD     pointwiseConstants<>+352(SB), Y8
+	VFMADD231PD pointwiseConstants<>+320(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+288(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+416(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+384(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+480(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+448(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+544(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+512(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+576(SB), Y5, Y8
+	VFMADD231PD Y1, Y7, Y8
+	VFMADD231PD Y6, Y8, Y3
+	VFMADD231PD pointwiseConstants<>+608(SB), Y4, Y3
+	VORPD       Y2, Y3, Y3
+	VMASKMOVPD  Y3, Y0, (DI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -296,7 +316,7 @@ swept:
 
 // func elementaryApplyLogAVX2(o *byte, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·elementaryApplyLogAVX2(SB), $288-24
+TEXT ·elementaryApplyLogAVX2(SB), $544-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -318,7 +338,7 @@ row:
 
 step4:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+608(SB), Y1
+	VMOVUPD      pointwiseConstants<>+640(SB), Y1
 	VCMPPD       $0x11, Y1, Y0, Y2
 	VMOVUPD      32(SI)(AX*1), Y3
 	VCMPPD       $0x11, Y1, Y3, Y4
@@ -326,7 +346,7 @@ step4:
 	VCMPPD       $0x11, Y1, Y5, Y6
 	VMOVUPD      96(SI)(AX*1), Y7
 	VCMPPD       $0x11, Y1, Y7, Y1
-	VMOVUPD      pointwiseConstants<>+640(SB), Y8
+	VMOVUPD      pointwiseConstants<>+672(SB), Y8
 	VANDPD       Y8, Y2, Y9
 	VANDPD       Y8, Y4, Y10
 	VANDPD       Y8, Y6, Y11
@@ -334,168 +354,170 @@ step4:
 	VFMADD132PD  Y0, Y0, Y9
 	VFMADD132PD  Y3, Y3, Y10
 	VFMADD132PD  Y5, Y5, Y11
+	VMOVUPD      pointwiseConstants<>+704(SB), Y12
+	VANDPD       Y12, Y2, Y2
 	VFMADD132PD  Y7, Y7, Y8
-	VMOVUPD      pointwiseConstants<>+672(SB), Y12
-	VPADDQ       Y12, Y9, Y9
-	VPADDQ       Y12, Y10, Y10
-	VPADDQ       Y12, Y11, Y11
-	VPADDQ       Y12, Y8, Y8
-	VPSRLQ       $0x34, Y9, Y12
-	VPSRLQ       $0x34, Y10, Y13
-	VPSRLQ       $0x34, Y11, Y14
-	VPSRLQ       $0x34, Y8, Y15
-	VMOVUPD      pointwiseConstants<>+704(SB), Y7
-	VORPD        Y7, Y12, Y12
-	VORPD        Y7, Y13, Y13
-	VORPD        Y7, Y14, Y14
-	VORPD        Y7, Y15, Y15
-	VMOVUPD      pointwiseConstants<>+736(SB), Y7
-	VSUBPD       Y7, Y12, Y12
-	VSUBPD       Y7, Y13, Y13
-	VSUBPD       Y7, Y14, Y14
-	VSUBPD       Y7, Y15, Y15
-	VMOVUPD      pointwiseConstants<>+768(SB), Y7
-	VANDPD       Y7, Y2, Y2
-	VANDPD       Y7, Y4, Y4
-	VANDPD       Y7, Y6, Y6
-	VANDPD       Y7, Y1, Y1
-	VSUBPD       Y2, Y12, Y12
-	VSUBPD       Y4, Y13, Y13
-	VSUBPD       Y6, Y14, Y14
-	VSUBPD       Y1, Y15, Y15
-	VMOVUPD      pointwiseConstants<>+800(SB), Y1
-	VANDPD       Y1, Y9, Y9
-	VANDPD       Y1, Y10, Y10
-	VANDPD       Y1, Y11, Y11
-	VANDPD       Y1, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+832(SB), Y1
-	VPADDQ       Y1, Y9, Y9
-	VPADDQ       Y1, Y10, Y10
-	VPADDQ       Y1, Y11, Y11
-	VPADDQ       Y1, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
-	VSUBPD       Y1, Y9, Y2
-	VSUBPD       Y1, Y10, Y4
-	VSUBPD       Y1, Y11, Y6
-	VSUBPD       Y1, Y8, Y7
-	VADDPD       Y1, Y9, Y9
-	VADDPD       Y1, Y10, Y10
-	VADDPD       Y1, Y11, Y11
-	VADDPD       Y1, Y8, Y8
-	VDIVPD       Y9, Y2, Y9
-	VDIVPD       Y10, Y4, Y10
-	VDIVPD       Y11, Y6, Y11
-	VDIVPD       Y8, Y7, Y8
-	VMULPD       Y9, Y9, Y1
-	VMULPD       Y10, Y10, Y5
-	VMULPD       Y11, Y11, Y3
-	VMULPD       Y8, Y8, Y0
-	VMOVUPD      Y15, 64(BX)
-	VMOVUPD      pointwiseConstants<>+864(SB), Y15
-	VMOVUPD      Y14, 96(BX)
-	VMOVUPD      pointwiseConstants<>+896(SB), Y14
-	VMOVUPD      Y13, 128(BX)
-	VMOVUPD      Y14, Y13
-	VFMADD231PD  Y1, Y15, Y13
-	VMOVUPD      Y12, 160(BX)
-	VMOVUPD      Y14, Y12
-	VFMADD231PD  Y5, Y15, Y12
-	VMOVUPD      Y8, 192(BX)
-	VMOVUPD      Y14, Y8
-	VFMADD231PD  Y3, Y15, Y8
-	VFMADD231PD  Y0, Y15, Y14
-	VMOVUPD      pointwiseConstants<>+928(SB), Y15
-	VFMADD132PD  Y1, Y15, Y13
-	VFMADD132PD  Y5, Y15, Y12
-	VFMADD132PD  Y3, Y15, Y8
-	VFMADD231PD  Y0, Y14, Y15
-	VMOVUPD      pointwiseConstants<>+960(SB), Y14
-	VFMADD132PD  Y1, Y14, Y13
-	VFMADD132PD  Y5, Y14, Y12
-	VFMADD132PD  Y3, Y14, Y8
-	VFMADD231PD  Y0, Y15, Y14
-	VMOVUPD      pointwiseConstants<>+992(SB), Y15
-	VFMADD132PD  Y1, Y15, Y13
-	VFMADD132PD  Y5, Y15, Y12
-	VFMADD132PD  Y3, Y15, Y8
-	VFMADD231PD  Y0, Y14, Y15
-	VMOVUPD      pointwiseConstants<>+1024(SB), Y14
-	VFMADD132PD  Y1, Y14, Y13
-	VFMADD132PD  Y5, Y14, Y12
-	VFMADD132PD  Y3, Y14, Y8
-	VFMADD231PD  Y0, Y15, Y14
-	VMOVUPD      pointwiseConstants<>+1056(SB), Y15
-	VFMADD132PD  Y1, Y15, Y13
-	VFMADD132PD  Y5, Y15, Y12
-	VFMADD132PD  Y3, Y15, Y8
-	VFMADD231PD  Y0, Y14, Y15
-	VFNMADD132PD Y1, Y2, Y13
-	VFNMADD132PD Y5, Y4, Y12
-	VFNMADD132PD Y3, Y6, Y8
-	VFNMADD132PD Y0, Y7, Y15
-	VFNMADD231PD Y9, Y13, Y2
-	VFNMADD231PD Y10, Y12, Y4
-	VFNMADD231PD Y11, Y8, Y6
-	VFNMADD231PD 192(BX), Y15, Y7
-	VMOVUPD      160(BX), Y0
-	VMOVUPD      pointwiseConstants<>+1088(SB), Y1
-	VFMADD231PD  Y1, Y0, Y2
-	VMOVUPD      128(BX), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VMOVUPD      96(BX), Y5
-	VFMADD231PD  Y1, Y5, Y6
-	VMOVUPD      64(BX), Y8
-	VFMADD231PD  Y8, Y1, Y7
-	VMOVUPD      pointwiseConstants<>+1120(SB), Y1
-	VFMADD231PD  Y1, Y0, Y2
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y1, Y5, Y6
-	VFMADD231PD  Y1, Y8, Y7
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+1152(SB), Y1
-	VCMPPD       $0x11, Y1, Y0, Y3
+	VANDPD       Y12, Y4, Y4
+	VANDPD       Y12, Y6, Y6
+	VANDPD       Y12, Y1, Y1
+	VMOVUPD      pointwiseConstants<>+736(SB), Y12
+	VSUBPD       Y12, Y0, Y13
+	VSUBPD       Y12, Y3, Y14
+	VMOVUPD      pointwiseConstants<>+768(SB), Y15
+	VPADDQ       Y15, Y9, Y9
+	VMOVUPD      Y14, 64(BX)
+	VSUBPD       Y12, Y5, Y14
+	VSUBPD       Y12, Y7, Y12
+	VPADDQ       Y15, Y10, Y10
+	VPADDQ       Y15, Y11, Y11
+	VMOVUPD      Y12, 96(BX)
+	VMOVUPD      pointwiseConstants<>+800(SB), Y12
+	VMOVUPD      Y14, 128(BX)
+	VANDPD       Y12, Y9, Y14
+	VPADDQ       Y15, Y8, Y8
+	VANDPD       Y12, Y10, Y15
+	VMOVUPD      Y13, 160(BX)
+	VMOVUPD      pointwiseConstants<>+832(SB), Y13
+	VPADDQ       Y13, Y14, Y14
+	VPADDQ       Y13, Y15, Y15
+	VPSRLQ       $0x34, Y9, Y9
+	VPSRLQ       $0x34, Y10, Y10
+	VMOVUPD      pointwiseConstants<>+864(SB), Y7
+	VORPD        Y7, Y9, Y9
+	VORPD        Y7, Y10, Y10
+	VMOVUPD      pointwiseConstants<>+896(SB), Y5
+	VSUBPD       Y5, Y9, Y9
+	VSUBPD       Y5, Y10, Y10
+	VANDPD       Y12, Y11, Y3
+	VPSRLQ       $0x34, Y11, Y11
+	VPADDQ       Y13, Y3, Y3
+	VORPD        Y7, Y11, Y11
+	VSUBPD       Y2, Y9, Y9
+	VSUBPD       Y5, Y11, Y11
+	VSUBPD       Y4, Y10, Y10
+	VMOVUPD      pointwiseConstants<>+928(SB), Y2
+	VCMPPD       $0x11, Y2, Y0, Y4
+	VANDPD       pointwiseConstants<>+960(SB), Y4, Y4
+	VANDPD       Y12, Y8, Y12
+	VPSRLQ       $0x34, Y8, Y8
+	VSUBPD       Y6, Y11, Y11
+	VPADDQ       Y13, Y12, Y12
+	VORPD        Y7, Y8, Y8
+	VSUBPD       Y5, Y8, Y8
+	VMOVUPD      pointwiseConstants<>+192(SB), Y5
+	VSUBPD       Y5, Y14, Y6
+	VADDPD       Y5, Y14, Y14
+	VSUBPD       Y1, Y8, Y8
+	VSUBPD       Y5, Y15, Y1
+	VADDPD       Y5, Y15, Y15
+	VDIVPD       Y14, Y6, Y14
+	VSUBPD       Y5, Y3, Y7
+	VADDPD       Y5, Y3, Y3
+	VDIVPD       Y15, Y1, Y15
+	VSUBPD       Y5, Y12, Y13
+	VADDPD       Y5, Y12, Y12
+	VDIVPD       Y3, Y7, Y3
 	VMOVUPD      32(SI)(AX*1), Y5
-	VCMPPD       $0x11, Y1, Y5, Y8
-	VMOVUPD      64(SI)(AX*1), Y9
-	VCMPPD       $0x11, Y1, Y9, Y10
-	VMOVUPD      96(SI)(AX*1), Y11
-	VCMPPD       $0x11, Y1, Y11, Y1
-	VANDNPD      Y0, Y3, Y3
-	VANDNPD      Y5, Y8, Y8
-	VANDNPD      Y9, Y10, Y10
-	VANDNPD      Y11, Y1, Y1
-	VMOVUPD      pointwiseConstants<>+1184(SB), Y12
-	VCMPPD       $0x11, Y12, Y0, Y13
-	VCMPPD       $0x11, Y12, Y5, Y14
-	VCMPPD       $0x11, Y12, Y9, Y15
-	VCMPPD       $0x11, Y12, Y11, Y12
-	VMOVUPD      Y7, 224(BX)
-	VMOVUPD      pointwiseConstants<>+1216(SB), Y7
-	VANDPD       Y7, Y13, Y13
-	VANDPD       Y7, Y14, Y14
-	VANDPD       Y7, Y15, Y15
-	VANDPD       Y7, Y12, Y12
-	VORPD        Y13, Y3, Y3
-	VORPD        Y14, Y8, Y8
-	VORPD        Y15, Y10, Y10
-	VORPD        Y12, Y1, Y1
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VCMPPD       $0x11, Y7, Y0, Y0
-	VCMPPD       $0x11, Y7, Y5, Y5
-	VCMPPD       $0x11, Y7, Y9, Y9
-	VCMPPD       $0x11, Y7, Y11, Y11
-	VORPD        Y0, Y3, Y3
-	VORPD        Y5, Y8, Y8
-	VORPD        Y9, Y10, Y10
-	VORPD        Y11, Y1, Y1
-	VADDPD       Y3, Y2, Y2
-	VADDPD       Y8, Y4, Y4
-	VADDPD       Y10, Y6, Y6
-	VADDPD       224(BX), Y1, Y1
-	VMOVUPD      Y2, (DI)(AX*1)
-	VMOVUPD      Y4, 32(DI)(AX*1)
-	VMOVUPD      Y6, 64(DI)(AX*1)
-	VMOVUPD      Y1, 96(DI)(AX*1)
+	VMOVUPD      Y8, 192(BX)
+	VCMPPD       $0x11, Y2, Y5, Y8
+	VDIVPD       Y12, Y13, Y12
+	VMOVUPD      Y4, 224(BX)
+	VMOVUPD      pointwiseConstants<>+960(SB), Y4
+	VANDPD       Y4, Y8, Y8
+	VMOVUPD      Y8, 256(BX)
+	VMOVUPD      64(SI)(AX*1), Y8
+	VCMPPD       $0x11, Y2, Y8, Y5
+	VANDPD       Y4, Y5, Y5
+	VMOVUPD      Y5, 288(BX)
+	VMULPD       Y14, Y14, Y5
+	VMOVUPD      96(SI)(AX*1), Y8
+	VCMPPD       $0x11, Y2, Y8, Y2
+	VANDPD       Y4, Y2, Y2
+	VMULPD       Y15, Y15, Y4
+	VMOVUPD      Y2, 320(BX)
+	VMULPD       Y3, Y3, Y2
+	VMULPD       Y12, Y12, Y8
+	VMOVUPD      pointwiseConstants<>+992(SB), Y0
+	VMOVUPD      Y11, 352(BX)
+	VMOVUPD      pointwiseConstants<>+1024(SB), Y11
+	VMOVUPD      Y10, 384(BX)
+	VMOVUPD      Y11, Y10
+	VFMADD231PD  Y5, Y0, Y10
+	VMOVUPD      Y12, 416(BX)
+	VMOVUPD      Y11, Y12
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPD      Y9, 448(BX)
+	VMOVUPD      Y11, Y9
+	VFMADD231PD  Y2, Y0, Y9
+	VMOVUPD      Y3, 480(BX)
+	VMOVUPD      pointwiseConstants<>+1056(SB), Y3
+	VFMADD132PD  Y5, Y3, Y10
+	VFMADD231PD  Y8, Y0, Y11
+	VFMADD132PD  Y4, Y3, Y12
+	VFMADD132PD  Y2, Y3, Y9
+	VMOVUPD      pointwiseConstants<>+1088(SB), Y0
+	VFMADD132PD  Y5, Y0, Y10
+	VFMADD231PD  Y8, Y11, Y3
+	VFMADD132PD  Y4, Y0, Y12
+	VFMADD132PD  Y2, Y0, Y9
+	VMOVUPD      pointwiseConstants<>+1120(SB), Y11
+	VFMADD132PD  Y5, Y11, Y10
+	VFMADD231PD  Y8, Y3, Y0
+	VFMADD132PD  Y4, Y11, Y12
+	VFMADD132PD  Y2, Y11, Y9
+	VMOVUPD      pointwiseConstants<>+1152(SB), Y3
+	VFMADD132PD  Y5, Y3, Y10
+	VFMADD231PD  Y8, Y0, Y11
+	VFMADD132PD  Y4, Y3, Y12
+	VFMADD132PD  Y2, Y3, Y9
+	VMOVUPD      pointwiseConstants<>+1184(SB), Y0
+	VFMADD132PD  Y5, Y0, Y10
+	VADDPD       Y5, Y5, Y5
+	VFMADD231PD  Y8, Y11, Y3
+	VFMADD132PD  Y4, Y0, Y12
+	VADDPD       Y4, Y4, Y4
+	VFMADD132PD  Y2, Y0, Y9
+	VADDPD       Y2, Y2, Y2
+	VFNMADD132PD Y5, Y6, Y10
+	VFMADD231PD  Y8, Y3, Y0
+	VADDPD       Y8, Y8, Y8
+	VFNMADD132PD Y4, Y1, Y12
+	VFNMADD132PD Y2, Y7, Y9
+	VFNMADD231PD Y14, Y10, Y6
+	VFNMADD132PD Y8, Y13, Y0
+	VFNMADD231PD Y15, Y12, Y1
+	VFNMADD231PD 480(BX), Y9, Y7
+	VMOVUPD      pointwiseConstants<>+1216(SB), Y2
+	VFMADD231PD  448(BX), Y2, Y6
+	VFNMADD231PD 416(BX), Y0, Y13
+	VFMADD231PD  384(BX), Y2, Y1
+	VFMADD231PD  352(BX), Y2, Y7
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VMOVUPD      (SI)(AX*1), Y3
+	VCMPPD       $0x11, Y0, Y3, Y3
+	VMAXPD       160(BX), Y6, Y6
+	VMOVUPD      32(SI)(AX*1), Y4
+	VCMPPD       $0x11, Y0, Y4, Y4
+	VORPD        224(BX), Y3, Y3
+	VFMADD231PD  192(BX), Y2, Y13
+	VMOVUPD      64(SI)(AX*1), Y2
+	VCMPPD       $0x11, Y0, Y2, Y2
+	VMOVUPD      96(SI)(AX*1), Y5
+	VCMPPD       $0x11, Y0, Y5, Y5
+	VMAXPD       64(BX), Y1, Y1
+	VORPD        256(BX), Y4, Y4
+	VORPD        288(BX), Y2, Y2
+	VMAXPD       128(BX), Y7, Y7
+	VORPD        320(BX), Y5, Y5
+	VADDPD       Y3, Y6, Y6
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y2, Y7, Y7
+	VMAXPD       96(BX), Y13, Y13
+	VADDPD       Y5, Y13, Y13
+	VMOVUPD      Y6, (DI)(AX*1)
+	VMOVUPD      Y1, 32(DI)(AX*1)
+	VMOVUPD      Y7, 64(DI)(AX*1)
+	VMOVUPD      Y13, 96(DI)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
 
@@ -506,42 +528,41 @@ test4:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VCMPPD       $0x11, pointwiseConstants<>+608(SB), Y0, Y1
-	VANDPD       pointwiseConstants<>+640(SB), Y1, Y2
-	VFMADD132PD  Y0, Y0, Y2
-	VPADDQ       pointwiseConstants<>+672(SB), Y2, Y2
-	VPSRLQ       $0x34, Y2, Y3
-	VORPD        pointwiseConstants<>+704(SB), Y3, Y3
-	VSUBPD       pointwiseConstants<>+736(SB), Y3, Y3
-	VANDPD       pointwiseConstants<>+768(SB), Y1, Y1
-	VSUBPD       Y1, Y3, Y3
-	VANDPD       pointwiseConstants<>+800(SB), Y2, Y2
-	VPADDQ       pointwiseConstants<>+832(SB), Y2, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
-	VSUBPD       Y1, Y2, Y4
-	VADDPD       Y1, Y2, Y2
-	VDIVPD       Y2, Y4, Y2
-	VMULPD       Y2, Y2, Y1
-	VMOVUPD      pointwiseConstants<>+896(SB), Y5
-	VFMADD231PD  pointwiseConstants<>+864(SB), Y1, Y5
-	VFMADD213PD  pointwiseConstants<>+928(SB), Y1, Y5
-	VFMADD213PD  pointwiseConstants<>+960(SB), Y1, Y5
-	VFMADD213PD  pointwiseConstants<>+992(SB), Y1, Y5
-	VFMADD213PD  pointwiseConstants<>+1024(SB), Y1, Y5
-	VFMADD213PD  pointwiseConstants<>+1056(SB), Y1, Y5
-	VFNMADD132PD Y1, Y4, Y5
-	VFNMADD231PD Y2, Y5, Y4
-	VFMADD231PD  pointwiseConstants<>+1088(SB), Y3, Y4
-	VFMADD231PD  pointwiseConstants<>+1120(SB), Y3, Y4
-	VCMPPD       $0x11, pointwiseConstants<>+1152(SB), Y0, Y1
-	VANDNPD      Y0, Y1, Y1
-	VCMPPD       $0x11, pointwiseConstants<>+1184(SB), Y0, Y2
-	VANDPD       pointwiseConstants<>+1216(SB), Y2, Y2
-	VORPD        Y2, Y1, Y1
+	VCMPPD       $0x11, pointwiseConstants<>+640(SB), Y0, Y1
+	VSUBPD       pointwiseConstants<>+736(SB), Y0, Y2
+	VCMPPD       $0x11, pointwiseConstants<>+928(SB), Y0, Y3
+	VANDPD       pointwiseConstants<>+672(SB), Y1, Y4
+	VANDPD       pointwiseConstants<>+704(SB), Y1, Y1
+	VANDPD       pointwiseConstants<>+960(SB), Y3, Y3
+	VFMADD132PD  Y0, Y0, Y4
 	VCMPPD       $0x11, pointwiseConstants<>+32(SB), Y0, Y0
-	VORPD        Y0, Y1, Y1
-	VADDPD       Y1, Y4, Y4
-	VMOVUPD      Y4, (DI)(AX*1)
+	VORPD        Y0, Y3, Y3
+	VPADDQ       pointwiseConstants<>+768(SB), Y4, Y4
+	VANDPD       pointwiseConstants<>+800(SB), Y4, Y0
+	VPSRLQ       $0x34, Y4, Y4
+	VPADDQ       pointwiseConstants<>+832(SB), Y0, Y0
+	VORPD        pointwiseConstants<>+864(SB), Y4, Y4
+	VMOVUPD      pointwiseConstants<>+192(SB), Y5
+	VSUBPD       Y5, Y0, Y6
+	VADDPD       Y5, Y0, Y0
+	VSUBPD       pointwiseConstants<>+896(SB), Y4, Y4
+	VDIVPD       Y0, Y6, Y0
+	VSUBPD       Y1, Y4, Y4
+	VMULPD       Y0, Y0, Y1
+	VMOVUPD      pointwiseConstants<>+1024(SB), Y5
+	VFMADD231PD  pointwiseConstants<>+992(SB), Y1, Y5
+	VADDPD       Y1, Y1, Y7
+	VFMADD213PD  pointwiseConstants<>+1056(SB), Y1, Y5
+	VFMADD213PD  pointwiseConstants<>+1088(SB), Y1, Y5
+	VFMADD213PD  pointwiseConstants<>+1120(SB), Y1, Y5
+	VFMADD213PD  pointwiseConstants<>+1152(SB), Y1, Y5
+	VFMADD213PD  pointwiseConstants<>+1184(SB), Y1, Y5
+	VFNMADD132PD Y7, Y6, Y5
+	VFNMADD231PD Y0, Y5, Y6
+	VFMADD231PD  pointwiseConstants<>+1216(SB), Y4, Y6
+	VMAXPD       Y2, Y6, Y6
+	VADDPD       Y3, Y6, Y6
+	VMOVUPD      Y6, (DI)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -552,42 +573,41 @@ test1:
 	JZ           swept
 	VMOVUPD      32(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VCMPPD       $0x11, pointwiseConstants<>+608(SB), Y1, Y2
-	VANDPD       pointwiseConstants<>+640(SB), Y2, Y3
-	VFMADD132PD  Y1, Y1, Y3
-	VPADDQ       pointwiseConstants<>+672(SB), Y3, Y3
-	VPSRLQ       $0x34, Y3, Y4
-	VORPD        pointwiseConstants<>+704(SB), Y4, Y4
-	VSUBPD       pointwiseConstants<>+736(SB), Y4, Y4
-	VANDPD       pointwiseConstants<>+768(SB), Y2, Y2
-	VSUBPD       Y2, Y4, Y4
-	VANDPD       pointwiseConstants<>+800(SB), Y3, Y3
-	VPADDQ       pointwiseConstants<>+832(SB), Y3, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
-	VSUBPD       Y2, Y3, Y5
-	VADDPD       Y2, Y3, Y3
-	VDIVPD       Y3, Y5, Y3
-	VMULPD       Y3, Y3, Y2
-	VMOVUPD      pointwiseConstants<>+896(SB), Y6
-	VFMADD231PD  pointwiseConstants<>+864(SB), Y2, Y6
-	VFMADD213PD  pointwiseConstants<>+928(SB), Y2, Y6
-	VFMADD213PD  pointwiseConstants<>+960(SB), Y2, Y6
-	VFMADD213PD  pointwiseConstants<>+992(SB), Y2, Y6
-	VFMADD213PD  pointwiseConstants<>+1024(SB), Y2, Y6
-	VFMADD213PD  pointwiseConstants<>+1056(SB), Y2, Y6
-	VFNMADD132PD Y2, Y5, Y6
-	VFNMADD231PD Y3, Y6, Y5
-	VFMADD231PD  pointwiseConstants<>+1088(SB), Y4, Y5
-	VFMADD231PD  pointwiseConstants<>+1120(SB), Y4, Y5
-	VCMPPD       $0x11, pointwiseConstants<>+1152(SB), Y1, Y2
-	VANDNPD      Y1, Y2, Y2
-	VCMPPD       $0x11, pointwiseConstants<>+1184(SB), Y1, Y3
-	VANDPD       pointwiseConstants<>+1216(SB), Y3, Y3
-	VORPD        Y3, Y2, Y2
+	VCMPPD       $0x11, pointwiseConstants<>+640(SB), Y1, Y2
+	VSUBPD       pointwiseConstants<>+736(SB), Y1, Y3
+	VCMPPD       $0x11, pointwiseConstants<>+928(SB), Y1, Y4
+	VANDPD       pointwiseConstants<>+672(SB), Y2, Y5
+	VANDPD       pointwiseConstants<>+704(SB), Y2, Y2
+	VANDPD       pointwiseConstants<>+960(SB), Y4, Y4
+	VFMADD132PD  Y1, Y1, Y5
 	VCMPPD       $0x11, pointwiseConstants<>+32(SB), Y1, Y1
-	VORPD        Y1, Y2, Y2
-	VADDPD       Y2, Y5, Y5
-	VMASKMOVPD   Y5, Y0, (DI)(AX*1)
+	VORPD        Y1, Y4, Y4
+	VPADDQ       pointwiseConstants<>+768(SB), Y5, Y5
+	VANDPD       pointwiseConstants<>+800(SB), Y5, Y1
+	VPSRLQ       $0x34, Y5, Y5
+	VPADDQ       pointwiseConstants<>+832(SB), Y1, Y1
+	VORPD        pointwiseConstants<>+864(SB), Y5, Y5
+	VMOVUPD      pointwiseConstants<>+192(SB), Y6
+	VSUBPD       Y6, Y1, Y7
+	VADDPD       Y6, Y1, Y1
+	VSUBPD       pointwiseConstants<>+896(SB), Y5, Y5
+	VDIVPD       Y1, Y7, Y1
+	VSUBPD       Y2, Y5, Y5
+	VMULPD       Y1, Y1, Y2
+	VMOVUPD      pointwiseConstants<>+1024(SB), Y6
+	VFMADD231PD  pointwiseConstants<>+992(SB), Y2, Y6
+	VADDPD       Y2, Y2, Y8
+	VFMADD213PD  pointwiseConstants<>+1056(SB), Y2, Y6
+	VFMADD213PD  pointwiseConstants<>+1088(SB), Y2, Y6
+	VFMADD213PD  pointwiseConstants<>+1120(SB), Y2, Y6
+	VFMADD213PD  pointwiseConstants<>+1152(SB), Y2, Y6
+	VFMADD213PD  pointwiseConstants<>+1184(SB), Y2, Y6
+	VFNMADD132PD Y8, Y7, Y6
+	VFNMADD231PD Y1, Y6, Y7
+	VFMADD231PD  pointwiseConstants<>+1216(SB), Y5, Y7
+	VMAXPD       Y3, Y7, Y7
+	VADDPD       Y4, Y7, Y7
+	VMASKMOVPD   Y7, Y0, (DI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -604,7 +624,7 @@ swept:
 
 // func elementaryApplyExpAVX2(o *byte, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·elementaryApplyExpAVX2(SB), $160-24
+TEXT ·elementaryApplyExpAVX2(SB), $448-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -648,127 +668,144 @@ step4:
 	VSUBPD       Y5, Y7, Y7
 	VSUBPD       Y5, Y8, Y8
 	VSUBPD       Y5, Y0, Y0
-	VMOVUPD      pointwiseConstants<>+1120(SB), Y9
+	VMOVUPD      pointwiseConstants<>+1216(SB), Y9
 	VFNMADD231PD Y9, Y6, Y1
-	VFNMADD231PD Y9, Y7, Y2
-	VFNMADD231PD Y9, Y8, Y3
-	VFNMADD231PD Y0, Y9, Y4
-	VMOVUPD      pointwiseConstants<>+1088(SB), Y9
-	VFNMADD231PD Y9, Y6, Y1
-	VFNMADD231PD Y9, Y7, Y2
-	VFNMADD231PD Y9, Y8, Y3
-	VFNMADD231PD Y0, Y9, Y4
-	VMOVUPD      pointwiseConstants<>+1376(SB), Y9
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y10
-	VMOVUPD      Y10, Y11
-	VFMADD231PD  Y1, Y9, Y11
-	VMOVUPD      Y10, Y12
-	VFMADD231PD  Y2, Y9, Y12
-	VMOVUPD      Y10, Y13
-	VFMADD231PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+1440(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+1472(SB), Y10
-	VFMADD132PD  Y1, Y10, Y11
-	VFMADD132PD  Y2, Y10, Y12
-	VFMADD132PD  Y3, Y10, Y13
-	VFMADD231PD  Y4, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+1504(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+1536(SB), Y10
-	VFMADD132PD  Y1, Y10, Y11
-	VFMADD132PD  Y2, Y10, Y12
-	VFMADD132PD  Y3, Y10, Y13
-	VFMADD231PD  Y4, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+1568(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+1600(SB), Y10
-	VFMADD132PD  Y1, Y10, Y11
-	VFMADD132PD  Y2, Y10, Y12
-	VFMADD132PD  Y3, Y10, Y13
-	VFMADD231PD  Y4, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+1632(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+1664(SB), Y10
-	VFMADD132PD  Y1, Y10, Y11
-	VFMADD132PD  Y2, Y10, Y12
-	VFMADD132PD  Y3, Y10, Y13
-	VFMADD231PD  Y4, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+128(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD132PD  Y4, Y9, Y10
-	VMULPD       Y1, Y1, Y14
-	VMULPD       Y2, Y2, Y15
-	VMOVUPD      Y0, 64(BX)
-	VMULPD       Y3, Y3, Y0
-	VMOVUPD      Y8, 96(BX)
-	VMULPD       Y4, Y4, Y8
-	VFMADD231PD  Y14, Y11, Y1
-	VFMADD231PD  Y15, Y12, Y2
-	VFMADD231PD  Y0, Y13, Y3
-	VFMADD231PD  Y8, Y10, Y4
-	VMOVUPD      Y5, Y0
-	VFMADD231PD  Y9, Y6, Y0
-	VMOVUPD      Y5, Y8
-	VFMADD231PD  Y9, Y7, Y8
-	VMOVUPD      96(BX), Y10
+	VMOVUPD      pointwiseConstants<>+128(SB), Y10
 	VMOVUPD      Y5, Y11
-	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      64(BX), Y12
-	VFMADD132PD  Y12, Y5, Y9
-	VSUBPD       Y5, Y0, Y0
-	VSUBPD       Y5, Y8, Y8
+	VFMADD231PD  Y10, Y6, Y11
+	VFNMADD231PD Y9, Y7, Y2
+	VFNMADD231PD Y9, Y8, Y3
+	VFNMADD231PD Y0, Y9, Y4
+	VMOVUPD      Y5, Y9
+	VFMADD231PD  Y10, Y7, Y9
+	VMOVUPD      Y5, Y12
+	VFMADD231PD  Y10, Y8, Y12
+	VMOVUPD      Y5, Y13
+	VFMADD231PD  Y10, Y0, Y13
+	VMOVUPD      pointwiseConstants<>+1376(SB), Y14
+	VFNMADD231PD Y14, Y6, Y1
 	VSUBPD       Y5, Y11, Y11
+	VFNMADD231PD Y14, Y7, Y2
+	VFNMADD231PD Y14, Y8, Y3
+	VFNMADD231PD Y0, Y14, Y4
 	VSUBPD       Y5, Y9, Y9
-	VMOVUPD      pointwiseConstants<>+1696(SB), Y5
-	VADDPD       Y5, Y0, Y13
-	VADDPD       Y5, Y8, Y14
-	VADDPD       Y5, Y11, Y15
-	VADDPD       Y5, Y9, Y12
-	VPSLLQ       $0x34, Y13, Y13
+	VSUBPD       Y5, Y12, Y12
+	VSUBPD       Y5, Y13, Y13
+	VMOVUPD      pointwiseConstants<>+1408(SB), Y5
+	VADDPD       Y5, Y11, Y14
+	VMULPD       Y1, Y1, Y15
+	VSUBPD       Y11, Y6, Y6
+	VMULPD       Y2, Y2, Y11
+	VSUBPD       Y9, Y7, Y7
+	VADDPD       Y5, Y9, Y9
+	VSUBPD       Y12, Y8, Y8
+	VSUBPD       Y13, Y0, Y0
+	VADDPD       Y5, Y12, Y12
+	VADDPD       Y5, Y13, Y13
 	VPSLLQ       $0x34, Y14, Y14
-	VPSLLQ       $0x34, Y15, Y15
-	VPSLLQ       $0x34, Y12, Y12
-	VFMADD231PD  Y13, Y1, Y13
-	VFMADD231PD  Y14, Y2, Y14
-	VFMADD231PD  Y15, Y3, Y15
-	VFMADD231PD  Y12, Y4, Y12
-	VSUBPD       Y0, Y6, Y6
-	VSUBPD       Y8, Y7, Y7
-	VSUBPD       Y11, Y10, Y10
-	VMOVUPD      64(BX), Y0
-	VSUBPD       Y9, Y0, Y0
 	VADDPD       Y5, Y6, Y6
 	VADDPD       Y5, Y7, Y7
-	VADDPD       Y5, Y10, Y10
+	VPSLLQ       $0x34, Y9, Y9
+	VADDPD       Y5, Y8, Y8
 	VADDPD       Y5, Y0, Y0
+	VPSLLQ       $0x34, Y12, Y12
+	VPSLLQ       $0x34, Y13, Y13
 	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y8, Y8
 	VPSLLQ       $0x34, Y0, Y0
-	VMULPD       Y6, Y13, Y13
-	VMULPD       Y7, Y14, Y14
-	VMULPD       Y10, Y15, Y15
-	VMULPD       Y0, Y12, Y12
-	VMOVUPD      Y13, (DI)(AX*1)
-	VMOVUPD      Y14, 32(DI)(AX*1)
-	VMOVUPD      Y15, 64(DI)(AX*1)
-	VMOVUPD      Y12, 96(DI)(AX*1)
+	VMULPD       Y3, Y3, Y5
+	VMOVUPD      Y0, 64(BX)
+	VMULPD       Y4, Y4, Y0
+	VMOVUPD      Y13, 96(BX)
+	VMOVUPD      pointwiseConstants<>+1440(SB), Y13
+	VMOVUPD      Y8, 128(BX)
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y8
+	VMOVUPD      Y7, 160(BX)
+	VMOVUPD      Y8, Y7
+	VFMADD231PD  Y15, Y13, Y7
+	VMOVUPD      Y12, 192(BX)
+	VMOVUPD      Y8, Y12
+	VFMADD231PD  Y11, Y13, Y12
+	VMOVUPD      Y4, 224(BX)
+	VMOVUPD      Y8, Y4
+	VFMADD231PD  Y5, Y13, Y4
+	VMOVUPD      Y6, 256(BX)
+	VMOVUPD      pointwiseConstants<>+1504(SB), Y6
+	VFMADD132PD  Y15, Y6, Y7
+	VFMADD231PD  Y0, Y13, Y8
+	VFMADD132PD  Y11, Y6, Y12
+	VMOVUPD      pointwiseConstants<>+1536(SB), Y13
+	VMOVUPD      Y9, 288(BX)
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y9
+	VFMADD231PD  Y15, Y13, Y9
+	VFMADD132PD  Y5, Y6, Y4
+	VMOVUPD      Y14, 320(BX)
+	VMOVUPD      pointwiseConstants<>+1600(SB), Y14
+	VFMADD132PD  Y15, Y14, Y7
+	VFMADD231PD  Y0, Y8, Y6
+	VFMADD132PD  Y11, Y14, Y12
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y8
+	VMOVUPD      Y3, 352(BX)
+	VMOVUPD      Y8, Y3
+	VFMADD231PD  Y11, Y13, Y3
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y15, Y9
+	VFMADD132PD  Y5, Y14, Y4
+	VMOVUPD      Y2, 384(BX)
+	VMOVUPD      pointwiseConstants<>+1664(SB), Y2
+	VFMADD132PD  Y15, Y2, Y7
+	VFMADD231PD  Y0, Y6, Y14
+	VFMADD132PD  Y11, Y2, Y12
+	VMOVUPD      Y8, Y6
+	VFMADD231PD  Y5, Y13, Y6
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y11, Y3
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y15, Y9
+	VFMADD132PD  Y5, Y2, Y4
+	VFMADD231PD  Y0, Y14, Y2
+	VFMADD132PD  Y15, Y10, Y7
+	VFMADD132PD  Y11, Y10, Y12
+	VMOVUPD      pointwiseConstants<>+1632(SB), Y14
+	VFMADD132PD  Y5, Y14, Y6
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y11, Y3
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y15, Y9
+	VFMADD132PD  Y5, Y10, Y4
+	VFMADD231PD  Y0, Y2, Y10
+	VFMADD231PD  Y0, Y13, Y8
+	VMOVUPD      pointwiseConstants<>+1696(SB), Y2
+	VFMADD132PD  Y5, Y2, Y6
+	VMOVUPD      pointwiseConstants<>+1728(SB), Y13
+	VFMADD132PD  Y11, Y13, Y3
+	VFMADD231PD  Y1, Y9, Y7
+	VFMADD231PD  Y0, Y8, Y14
+	VFMADD132PD  Y5, Y13, Y6
+	VMOVUPD      384(BX), Y8
+	VFMADD231PD  Y8, Y3, Y12
+	VFMADD231PD  Y15, Y7, Y1
+	VFMADD231PD  Y0, Y14, Y2
+	VMOVUPD      352(BX), Y3
+	VFMADD231PD  Y3, Y6, Y4
+	VFMADD231PD  Y11, Y12, Y8
+	VMOVUPD      320(BX), Y6
+	VFMADD213PD  Y6, Y6, Y1
+	VFMADD231PD  Y0, Y2, Y13
+	VFMADD231PD  Y5, Y4, Y3
+	VMOVUPD      288(BX), Y2
+	VFMADD213PD  Y2, Y2, Y8
+	VMULPD       256(BX), Y1, Y1
+	VMOVUPD      224(BX), Y2
+	VFMADD231PD  Y2, Y13, Y10
+	VMOVUPD      192(BX), Y4
+	VFMADD213PD  Y4, Y4, Y3
+	VMOVUPD      Y1, (DI)(AX*1)
+	VMULPD       160(BX), Y8, Y8
+	VFMADD231PD  Y0, Y10, Y2
+	VMULPD       128(BX), Y3, Y3
+	VMOVUPD      Y8, 32(DI)(AX*1)
+	VMOVUPD      Y3, 64(DI)(AX*1)
+	VMOVUPD      96(BX), Y0
+	VFMADD213PD  Y0, Y0, Y2
+	VMULPD       64(BX), Y2, Y2
+	VMOVUPD      Y2, 96(DI)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
 
@@ -786,33 +823,35 @@ step1:
 	VMOVUPD      pointwiseConstants<>+1312(SB), Y2
 	VFMADD132PD  Y1, Y0, Y2
 	VSUBPD       Y0, Y2, Y2
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y2, Y1
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y2, Y1
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y3
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y1, Y3
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y1, Y3
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y1, Y3
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y1, Y3
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y1, Y3
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y1, Y3
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y1, Y3
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y1, Y3
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y1, Y3
-	VMOVUPD      pointwiseConstants<>+128(SB), Y4
-	VFMADD132PD  Y1, Y4, Y3
-	VMULPD       Y1, Y1, Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VFMADD132PD  Y2, Y0, Y4
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y2, Y1
+	VMOVUPD      pointwiseConstants<>+128(SB), Y3
+	VMOVUPD      Y0, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y2, Y1
 	VSUBPD       Y0, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+1696(SB), Y0
-	VADDPD       Y0, Y4, Y3
-	VPSLLQ       $0x34, Y3, Y3
-	VFMADD231PD  Y3, Y1, Y3
+	VMOVUPD      pointwiseConstants<>+1408(SB), Y0
+	VADDPD       Y0, Y4, Y5
 	VSUBPD       Y4, Y2, Y2
+	VMULPD       Y1, Y1, Y4
+	VPSLLQ       $0x34, Y5, Y5
 	VADDPD       Y0, Y2, Y2
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y0
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y4, Y0
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y6
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y4, Y6
 	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y3, Y3
-	VMOVUPD      Y3, (DI)(AX*1)
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y4, Y0
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y4, Y6
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y4, Y0
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y4, Y6
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y4, Y0
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y4, Y6
+	VFMADD231PD  Y4, Y0, Y3
+	VFMADD231PD  Y1, Y6, Y3
+	VFMADD231PD  Y4, Y3, Y1
+	VFMADD231PD  Y5, Y1, Y5
+	VMULPD       Y2, Y5, Y5
+	VMOVUPD      Y5, (DI)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -831,33 +870,35 @@ test1:
 	VMOVUPD      pointwiseConstants<>+1312(SB), Y3
 	VFMADD132PD  Y1, Y2, Y3
 	VSUBPD       Y2, Y3, Y3
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y3, Y1
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y3, Y1
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y4
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y1, Y4
-	VMOVUPD      pointwiseConstants<>+128(SB), Y5
-	VFMADD132PD  Y1, Y5, Y4
-	VMULPD       Y1, Y1, Y6
-	VFMADD231PD  Y6, Y4, Y1
-	VFMADD132PD  Y3, Y2, Y5
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y3, Y1
+	VMOVUPD      pointwiseConstants<>+128(SB), Y4
+	VMOVUPD      Y2, Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y3, Y1
 	VSUBPD       Y2, Y5, Y5
-	VMOVUPD      pointwiseConstants<>+1696(SB), Y2
-	VADDPD       Y2, Y5, Y4
-	VPSLLQ       $0x34, Y4, Y4
-	VFMADD231PD  Y4, Y1, Y4
+	VMOVUPD      pointwiseConstants<>+1408(SB), Y2
+	VADDPD       Y2, Y5, Y6
 	VSUBPD       Y5, Y3, Y3
+	VMULPD       Y1, Y1, Y5
+	VPSLLQ       $0x34, Y6, Y6
 	VADDPD       Y2, Y3, Y3
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y2
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y5, Y2
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y7
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y5, Y7
 	VPSLLQ       $0x34, Y3, Y3
-	VMULPD       Y3, Y4, Y4
-	VMASKMOVPD   Y4, Y0, (DI)(AX*1)
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y5, Y2
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y5, Y2
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y5, Y2
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y5, Y7
+	VFMADD231PD  Y5, Y2, Y4
+	VFMADD231PD  Y1, Y7, Y4
+	VFMADD231PD  Y5, Y4, Y1
+	VFMADD231PD  Y6, Y1, Y6
+	VMULPD       Y3, Y6, Y6
+	VMASKMOVPD   Y6, Y0, (DI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -874,7 +915,7 @@ swept:
 
 // func elementaryApplyTanhAVX2(o *byte, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·elementaryApplyTanhAVX2(SB), $96-24
+TEXT ·elementaryApplyTanhAVX2(SB), $512-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -908,139 +949,161 @@ step4:
 	VADDPD       Y4, Y4, Y4
 	VADDPD       Y6, Y6, Y6
 	VADDPD       Y8, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+1728(SB), Y9
-	VMAXPD       Y2, Y9, Y2
-	VMAXPD       Y4, Y9, Y4
-	VMAXPD       Y6, Y9, Y6
-	VMAXPD       Y8, Y9, Y9
+	VANDPD       Y1, Y0, Y1
+	VANDPD       Y3, Y0, Y3
+	VANDPD       Y5, Y0, Y5
+	VANDPD       Y7, Y0, Y0
+	VMOVUPD      pointwiseConstants<>+1760(SB), Y7
+	VMAXPD       Y2, Y7, Y2
+	VMAXPD       Y4, Y7, Y4
+	VMAXPD       Y6, Y7, Y6
+	VMAXPD       Y8, Y7, Y7
 	VMOVUPD      pointwiseConstants<>+1312(SB), Y8
-	VMOVUPD      pointwiseConstants<>+1344(SB), Y10
-	VMOVUPD      Y10, Y11
-	VFMADD231PD  Y8, Y2, Y11
-	VMOVUPD      Y10, Y12
-	VFMADD231PD  Y8, Y4, Y12
-	VMOVUPD      Y10, Y13
-	VFMADD231PD  Y8, Y6, Y13
-	VFMADD132PD  Y9, Y10, Y8
-	VSUBPD       Y10, Y11, Y11
-	VSUBPD       Y10, Y12, Y12
-	VSUBPD       Y10, Y13, Y13
-	VSUBPD       Y10, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+1696(SB), Y10
-	VADDPD       Y10, Y11, Y14
-	VADDPD       Y10, Y12, Y15
-	VADDPD       Y10, Y13, Y7
-	VADDPD       Y10, Y8, Y10
+	VMOVUPD      pointwiseConstants<>+1344(SB), Y9
+	VMOVUPD      Y9, Y10
+	VFMADD231PD  Y8, Y2, Y10
+	VMOVUPD      Y9, Y11
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y9, Y12
+	VFMADD231PD  Y8, Y6, Y12
+	VFMADD132PD  Y7, Y9, Y8
+	VSUBPD       Y9, Y10, Y10
+	VSUBPD       Y9, Y11, Y11
+	VSUBPD       Y9, Y12, Y12
+	VSUBPD       Y9, Y8, Y8
+	VMOVUPD      pointwiseConstants<>+1216(SB), Y9
+	VFNMADD231PD Y9, Y10, Y2
+	VMOVUPD      pointwiseConstants<>+1408(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VFNMADD231PD Y9, Y11, Y4
+	VFNMADD231PD Y9, Y12, Y6
+	VADDPD       Y13, Y11, Y15
+	VFNMADD231PD Y8, Y9, Y7
 	VPSLLQ       $0x34, Y14, Y14
+	VMOVUPD      pointwiseConstants<>+1376(SB), Y9
+	VFNMADD231PD Y9, Y10, Y2
+	VADDPD       Y13, Y12, Y10
 	VPSLLQ       $0x34, Y15, Y15
-	VPSLLQ       $0x34, Y7, Y7
+	VFNMADD231PD Y9, Y11, Y4
+	VFNMADD231PD Y9, Y12, Y6
+	VADDPD       Y13, Y8, Y13
+	VFNMADD231PD Y9, Y8, Y7
+	VMOVUPD      pointwiseConstants<>+192(SB), Y8
+	VSUBPD       Y14, Y8, Y9
+	VSUBPD       Y15, Y8, Y11
 	VPSLLQ       $0x34, Y10, Y10
-	VMOVUPD      pointwiseConstants<>+1120(SB), Y5
-	VFNMADD231PD Y5, Y11, Y2
-	VFNMADD231PD Y5, Y12, Y4
-	VFNMADD231PD Y5, Y13, Y6
-	VFNMADD231PD Y8, Y5, Y9
-	VMOVUPD      pointwiseConstants<>+1088(SB), Y5
-	VFNMADD231PD Y5, Y11, Y2
-	VFNMADD231PD Y5, Y12, Y4
-	VFNMADD231PD Y5, Y13, Y6
-	VFNMADD231PD Y5, Y8, Y9
-	VMOVUPD      pointwiseConstants<>+1376(SB), Y5
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y8
-	VMOVUPD      Y8, Y11
-	VFMADD231PD  Y2, Y5, Y11
-	VMOVUPD      Y8, Y12
-	VFMADD231PD  Y4, Y5, Y12
-	VMOVUPD      Y8, Y13
-	VFMADD231PD  Y6, Y5, Y13
-	VFMADD231PD  Y9, Y5, Y8
-	VMOVUPD      pointwiseConstants<>+1440(SB), Y5
-	VFMADD132PD  Y2, Y5, Y11
-	VFMADD132PD  Y4, Y5, Y12
-	VFMADD132PD  Y6, Y5, Y13
-	VFMADD231PD  Y9, Y8, Y5
-	VMOVUPD      pointwiseConstants<>+1472(SB), Y8
-	VFMADD132PD  Y2, Y8, Y11
-	VFMADD132PD  Y4, Y8, Y12
-	VFMADD132PD  Y6, Y8, Y13
-	VFMADD231PD  Y9, Y5, Y8
-	VMOVUPD      pointwiseConstants<>+1504(SB), Y5
-	VFMADD132PD  Y2, Y5, Y11
-	VFMADD132PD  Y4, Y5, Y12
-	VFMADD132PD  Y6, Y5, Y13
-	VFMADD231PD  Y9, Y8, Y5
-	VMOVUPD      pointwiseConstants<>+1536(SB), Y8
-	VFMADD132PD  Y2, Y8, Y11
-	VFMADD132PD  Y4, Y8, Y12
-	VFMADD132PD  Y6, Y8, Y13
-	VFMADD231PD  Y9, Y5, Y8
-	VMOVUPD      pointwiseConstants<>+1568(SB), Y5
-	VFMADD132PD  Y2, Y5, Y11
-	VFMADD132PD  Y4, Y5, Y12
-	VFMADD132PD  Y6, Y5, Y13
-	VFMADD231PD  Y9, Y8, Y5
-	VMOVUPD      pointwiseConstants<>+1600(SB), Y8
-	VFMADD132PD  Y2, Y8, Y11
-	VFMADD132PD  Y4, Y8, Y12
-	VFMADD132PD  Y6, Y8, Y13
-	VFMADD231PD  Y9, Y5, Y8
-	VMOVUPD      pointwiseConstants<>+1632(SB), Y5
-	VFMADD132PD  Y2, Y5, Y11
-	VFMADD132PD  Y4, Y5, Y12
-	VFMADD132PD  Y6, Y5, Y13
-	VFMADD231PD  Y9, Y8, Y5
+	VPSLLQ       $0x34, Y13, Y13
+	VMULPD       Y2, Y2, Y12
+	VMOVUPD      Y0, 64(BX)
+	VMULPD       Y4, Y4, Y0
+	VMOVUPD      Y5, 96(BX)
+	VMULPD       Y6, Y6, Y5
+	VMOVUPD      Y3, 128(BX)
+	VMULPD       Y7, Y7, Y3
+	VMOVUPD      Y1, 160(BX)
+	VMOVUPD      pointwiseConstants<>+1440(SB), Y1
+	VMOVUPD      Y7, 192(BX)
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y7
+	VMOVUPD      Y11, 224(BX)
+	VMOVUPD      Y7, Y11
+	VFMADD231PD  Y12, Y1, Y11
+	VMOVUPD      Y15, 256(BX)
+	VMOVUPD      Y7, Y15
+	VFMADD231PD  Y0, Y1, Y15
+	VMOVUPD      Y9, 288(BX)
+	VMOVUPD      Y7, Y9
+	VFMADD231PD  Y5, Y1, Y9
+	VMOVUPD      Y14, 320(BX)
+	VMOVUPD      pointwiseConstants<>+1504(SB), Y14
+	VFMADD132PD  Y12, Y14, Y11
+	VFMADD231PD  Y3, Y1, Y7
+	VFMADD132PD  Y0, Y14, Y15
+	VMOVUPD      pointwiseConstants<>+1536(SB), Y1
+	VMOVUPD      Y6, 352(BX)
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y6
+	VFMADD231PD  Y12, Y1, Y6
+	VFMADD132PD  Y5, Y14, Y9
+	VMOVUPD      Y13, 384(BX)
+	VMOVUPD      pointwiseConstants<>+1600(SB), Y13
+	VFMADD132PD  Y12, Y13, Y11
+	VFMADD231PD  Y3, Y7, Y14
+	VFMADD132PD  Y0, Y13, Y15
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y7
+	VMOVUPD      Y4, 416(BX)
+	VMOVUPD      Y7, Y4
+	VFMADD231PD  Y0, Y1, Y4
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y12, Y6
+	VFMADD132PD  Y5, Y13, Y9
 	VMOVUPD      pointwiseConstants<>+1664(SB), Y8
-	VFMADD132PD  Y2, Y8, Y11
-	VFMADD132PD  Y4, Y8, Y12
-	VFMADD132PD  Y6, Y8, Y13
-	VFMADD231PD  Y9, Y5, Y8
-	VMOVUPD      pointwiseConstants<>+128(SB), Y5
-	VFMADD132PD  Y2, Y5, Y11
-	VFMADD132PD  Y4, Y5, Y12
-	VFMADD132PD  Y6, Y5, Y13
-	VFMADD231PD  Y9, Y8, Y5
-	VMULPD       Y2, Y2, Y8
-	VMULPD       Y4, Y4, Y3
-	VMULPD       Y6, Y6, Y0
-	VMULPD       Y9, Y9, Y1
-	VFMADD231PD  Y8, Y11, Y2
-	VFMADD231PD  Y3, Y12, Y4
-	VFMADD231PD  Y0, Y13, Y6
-	VFMADD231PD  Y1, Y5, Y9
-	VMOVUPD      pointwiseConstants<>+160(SB), Y0
-	VSUBPD       Y14, Y0, Y1
-	VSUBPD       Y15, Y0, Y3
-	VSUBPD       Y7, Y0, Y5
-	VSUBPD       Y10, Y0, Y8
-	VFNMADD231PD Y2, Y14, Y1
-	VFNMADD231PD Y4, Y15, Y3
-	VFNMADD231PD Y6, Y7, Y5
-	VFNMADD231PD Y9, Y10, Y8
-	VADDPD       Y14, Y0, Y11
-	VADDPD       Y15, Y0, Y12
-	VADDPD       Y7, Y0, Y13
-	VADDPD       Y10, Y0, Y0
-	VFMADD231PD  Y2, Y14, Y11
-	VFMADD231PD  Y4, Y15, Y12
-	VFMADD231PD  Y6, Y7, Y13
-	VFMADD231PD  Y9, Y10, Y0
-	VDIVPD       Y11, Y1, Y1
-	VDIVPD       Y12, Y3, Y3
-	VDIVPD       Y13, Y5, Y5
-	VDIVPD       Y0, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+64(SB), Y0
-	VANDPD       (SI)(AX*1), Y0, Y2
-	VANDPD       32(SI)(AX*1), Y0, Y4
-	VANDPD       64(SI)(AX*1), Y0, Y6
-	VANDPD       96(SI)(AX*1), Y0, Y0
-	VORPD        Y2, Y1, Y1
-	VORPD        Y4, Y3, Y3
-	VORPD        Y6, Y5, Y5
-	VORPD        Y0, Y8, Y8
-	VMOVUPD      Y1, (DI)(AX*1)
-	VMOVUPD      Y3, 32(DI)(AX*1)
-	VMOVUPD      Y5, 64(DI)(AX*1)
-	VMOVUPD      Y8, 96(DI)(AX*1)
+	VFMADD132PD  Y12, Y8, Y11
+	VFMADD231PD  Y3, Y14, Y13
+	VFMADD132PD  Y0, Y8, Y15
+	VMOVUPD      Y7, Y14
+	VFMADD231PD  Y5, Y1, Y14
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y0, Y4
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y12, Y6
+	VFMADD132PD  Y5, Y8, Y9
+	VFMADD231PD  Y3, Y13, Y8
+	VMOVUPD      pointwiseConstants<>+128(SB), Y13
+	VFMADD132PD  Y12, Y13, Y11
+	VFMADD132PD  Y0, Y13, Y15
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y5, Y14
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y0, Y4
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y12, Y6
+	VFMADD132PD  Y5, Y13, Y9
+	VFMADD231PD  Y3, Y8, Y13
+	VFMADD231PD  Y3, Y1, Y7
+	VMOVUPD      pointwiseConstants<>+1696(SB), Y1
+	VFMADD132PD  Y5, Y1, Y14
+	VMOVUPD      pointwiseConstants<>+1728(SB), Y8
+	VFMADD132PD  Y0, Y8, Y4
+	VFMADD231PD  Y2, Y6, Y11
+	VMOVUPD      pointwiseConstants<>+192(SB), Y6
+	VMOVUPD      Y13, 448(BX)
+	VSUBPD       Y10, Y6, Y13
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y3, Y7
+	VFMADD132PD  Y5, Y8, Y14
+	VFMADD231PD  416(BX), Y4, Y15
+	VFMADD231PD  Y12, Y11, Y2
+	VMOVUPD      384(BX), Y4
+	VSUBPD       Y4, Y6, Y11
+	VFMADD231PD  Y3, Y7, Y1
+	VMOVUPD      352(BX), Y7
+	VFMADD231PD  Y7, Y14, Y9
+	VFMADD213PD  416(BX), Y0, Y15
+	VMOVUPD      320(BX), Y0
+	VMOVUPD      288(BX), Y12
+	VFNMADD231PD Y2, Y0, Y12
+	VADDPD       Y0, Y6, Y14
+	VFMADD231PD  Y3, Y1, Y8
+	VFMADD231PD  Y5, Y9, Y7
+	VMOVUPD      256(BX), Y1
+	VMOVUPD      224(BX), Y5
+	VFNMADD231PD Y15, Y1, Y5
+	VFMADD231PD  Y2, Y0, Y14
+	VMOVUPD      192(BX), Y0
+	VFMADD213PD  448(BX), Y0, Y8
+	VFNMADD231PD Y7, Y10, Y13
+	VADDPD       Y1, Y6, Y2
+	VDIVPD       Y14, Y12, Y12
+	VFMADD231PD  Y3, Y8, Y0
+	VFMADD231PD  Y15, Y1, Y2
+	VADDPD       Y10, Y6, Y1
+	VADDPD       Y4, Y6, Y6
+	VFNMADD231PD Y0, Y4, Y11
+	VFMADD231PD  Y7, Y10, Y1
+	VDIVPD       Y2, Y5, Y5
+	VFMADD231PD  Y0, Y4, Y6
+	VDIVPD       Y1, Y13, Y13
+	VDIVPD       Y6, Y11, Y11
+	VORPD        160(BX), Y12, Y12
+	VMOVUPD      Y12, (DI)(AX*1)
+	VORPD        128(BX), Y5, Y5
+	VMOVUPD      Y5, 32(DI)(AX*1)
+	VORPD        96(BX), Y13, Y13
+	VMOVUPD      Y13, 64(DI)(AX*1)
+	VORPD        64(BX), Y11, Y11
+	VMOVUPD      Y11, 96(DI)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
 
@@ -1053,39 +1116,40 @@ step1:
 	VMOVUPD      pointwiseConstants<>+64(SB), Y0
 	VMOVUPD      (SI)(AX*1), Y1
 	VORPD        Y1, Y0, Y2
-	VADDPD       Y2, Y2, Y2
-	VMOVUPD      pointwiseConstants<>+1728(SB), Y3
-	VMAXPD       Y2, Y3, Y3
-	VMOVUPD      pointwiseConstants<>+1344(SB), Y2
-	VMOVUPD      pointwiseConstants<>+1312(SB), Y4
-	VFMADD132PD  Y3, Y2, Y4
-	VSUBPD       Y2, Y4, Y4
-	VADDPD       pointwiseConstants<>+1696(SB), Y4, Y2
-	VPSLLQ       $0x34, Y2, Y2
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y4, Y3
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y4, Y3
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y4
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+128(SB), Y3, Y4
-	VMULPD       Y3, Y3, Y5
-	VFMADD231PD  Y5, Y4, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VSUBPD       Y2, Y4, Y5
-	VFNMADD231PD Y3, Y2, Y5
-	VADDPD       Y2, Y4, Y4
-	VFMADD231PD  Y3, Y2, Y4
-	VDIVPD       Y4, Y5, Y5
 	VANDPD       Y1, Y0, Y0
-	VORPD        Y0, Y5, Y5
-	VMOVUPD      Y5, (DI)(AX*1)
+	VADDPD       Y2, Y2, Y2
+	VMOVUPD      pointwiseConstants<>+1760(SB), Y1
+	VMAXPD       Y2, Y1, Y1
+	VMOVUPD      pointwiseConstants<>+1344(SB), Y2
+	VMOVUPD      pointwiseConstants<>+1312(SB), Y3
+	VFMADD132PD  Y1, Y2, Y3
+	VSUBPD       Y2, Y3, Y3
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y3, Y1
+	VADDPD       pointwiseConstants<>+1408(SB), Y3, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y3, Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y3
+	VSUBPD       Y2, Y3, Y4
+	VADDPD       Y2, Y3, Y3
+	VMULPD       Y1, Y1, Y5
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y6
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y5, Y6
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y7
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y5, Y6
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y5, Y6
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y5, Y6
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+128(SB), Y5, Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VFNMADD231PD Y1, Y2, Y4
+	VFMADD231PD  Y1, Y2, Y3
+	VDIVPD       Y3, Y4, Y4
+	VORPD        Y0, Y4, Y4
+	VMOVUPD      Y4, (DI)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -1098,39 +1162,40 @@ test1:
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
 	VMOVUPD      pointwiseConstants<>+64(SB), Y2
 	VORPD        Y1, Y2, Y3
-	VADDPD       Y3, Y3, Y3
-	VMOVUPD      pointwiseConstants<>+1728(SB), Y4
-	VMAXPD       Y3, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+1344(SB), Y3
-	VMOVUPD      pointwiseConstants<>+1312(SB), Y5
-	VFMADD132PD  Y4, Y3, Y5
-	VSUBPD       Y3, Y5, Y5
-	VADDPD       pointwiseConstants<>+1696(SB), Y5, Y3
-	VPSLLQ       $0x34, Y3, Y3
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y5, Y4
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y5, Y4
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y5
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+128(SB), Y4, Y5
-	VMULPD       Y4, Y4, Y6
-	VFMADD231PD  Y6, Y5, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VSUBPD       Y3, Y5, Y6
-	VFNMADD231PD Y4, Y3, Y6
-	VADDPD       Y3, Y5, Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VDIVPD       Y5, Y6, Y6
 	VANDPD       Y1, Y2, Y2
-	VORPD        Y2, Y6, Y6
-	VMASKMOVPD   Y6, Y0, (DI)(AX*1)
+	VADDPD       Y3, Y3, Y3
+	VMOVUPD      pointwiseConstants<>+1760(SB), Y1
+	VMAXPD       Y3, Y1, Y1
+	VMOVUPD      pointwiseConstants<>+1344(SB), Y3
+	VMOVUPD      pointwiseConstants<>+1312(SB), Y4
+	VFMADD132PD  Y1, Y3, Y4
+	VSUBPD       Y3, Y4, Y4
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y4, Y1
+	VADDPD       pointwiseConstants<>+1408(SB), Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y4, Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VSUBPD       Y3, Y4, Y5
+	VADDPD       Y3, Y4, Y4
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y7
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y6, Y7
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y8
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y6, Y7
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y6, Y7
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y6, Y7
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+128(SB), Y6, Y7
+	VFMADD231PD  Y1, Y8, Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VFNMADD231PD Y1, Y3, Y5
+	VFMADD231PD  Y1, Y3, Y4
+	VDIVPD       Y4, Y5, Y5
+	VORPD        Y2, Y5, Y5
+	VMASKMOVPD   Y5, Y0, (DI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -1276,13 +1341,13 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     32(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
+	VMASKMOVPD  (R8)(AX*1), Y0, Y1
+	VMASKMOVPD  (R9)(AX*1), Y0, Y2
+	VMASKMOVPD  (SI)(AX*1), Y0, Y3
+	VMULPD      Y2, Y1, Y1
 	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMULPD      Y4, Y3, Y3
-	VFMADD231PD Y2, Y1, Y3
-	VMASKMOVPD  Y3, Y0, (R10)(AX*1)
+	VFMADD231PD Y2, Y3, Y1
+	VMASKMOVPD  Y1, Y0, (R10)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -1373,16 +1438,16 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     32(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R10)(AX*1), Y0, Y1
+	VMASKMOVPD  (R11)(AX*1), Y0, Y2
 	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMASKMOVPD  (R10)(AX*1), Y0, Y5
-	VMASKMOVPD  (R11)(AX*1), Y0, Y6
-	VMULPD      Y6, Y5, Y5
-	VFMADD231PD Y4, Y3, Y5
-	VFMADD231PD Y2, Y1, Y5
-	VMASKMOVPD  Y5, Y0, (R12)(AX*1)
+	VMULPD      Y2, Y1, Y1
+	VMASKMOVPD  (R9)(AX*1), Y0, Y2
+	VMASKMOVPD  (SI)(AX*1), Y0, Y4
+	VMASKMOVPD  (DI)(AX*1), Y0, Y5
+	VFMADD231PD Y2, Y3, Y1
+	VFMADD231PD Y5, Y4, Y1
+	VMASKMOVPD  Y1, Y0, (R12)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -1487,19 +1552,19 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     32(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMASKMOVPD  (R10)(AX*1), Y0, Y5
-	VMASKMOVPD  (R11)(AX*1), Y0, Y6
-	VMASKMOVPD  (R12)(AX*1), Y0, Y7
-	VMASKMOVPD  (R13)(AX*1), Y0, Y8
-	VMULPD      Y8, Y7, Y7
-	VFMADD231PD Y6, Y5, Y7
-	VFMADD231PD Y4, Y3, Y7
-	VFMADD231PD Y2, Y1, Y7
-	VMASKMOVPD  Y7, Y0, (R14)(AX*1)
+	VMASKMOVPD  (R12)(AX*1), Y0, Y1
+	VMASKMOVPD  (R13)(AX*1), Y0, Y2
+	VMASKMOVPD  (R10)(AX*1), Y0, Y3
+	VMULPD      Y2, Y1, Y1
+	VMASKMOVPD  (R11)(AX*1), Y0, Y2
+	VMASKMOVPD  (R8)(AX*1), Y0, Y4
+	VMASKMOVPD  (R9)(AX*1), Y0, Y5
+	VMASKMOVPD  (SI)(AX*1), Y0, Y6
+	VMASKMOVPD  (DI)(AX*1), Y0, Y7
+	VFMADD231PD Y2, Y3, Y1
+	VFMADD231PD Y5, Y4, Y1
+	VFMADD231PD Y7, Y6, Y1
+	VMASKMOVPD  Y1, Y0, (R14)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -1567,15 +1632,15 @@ step1:
 	VMOVUPD (SI)(AX*1), Y0
 	VMOVUPD (DI)(AX*1), Y1
 	VMULPD  Y1, Y0, Y2
+	VMOVUPD (R9)(AX*1), Y3
+	VMULPD  Y3, Y0, Y0
+	VMOVUPD (R11)(AX*1), Y4
+	VMULPD  Y1, Y4, Y1
+	VMULPD  Y3, Y4, Y4
 	VMOVUPD Y2, (R8)(AX*1)
-	VMOVUPD (R9)(AX*1), Y2
-	VMULPD  Y2, Y0, Y0
 	VMOVUPD Y0, (R10)(AX*1)
-	VMOVUPD (R11)(AX*1), Y0
-	VMULPD  Y1, Y0, Y1
 	VMOVUPD Y1, (R12)(AX*1)
-	VMULPD  Y2, Y0, Y0
-	VMOVUPD Y0, (R13)(AX*1)
+	VMOVUPD Y4, (R13)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, CX
 
@@ -1587,16 +1652,16 @@ test1:
 	VMOVUPD    32(BX), Y0
 	VMASKMOVPD (SI)(AX*1), Y0, Y1
 	VMASKMOVPD (DI)(AX*1), Y0, Y2
-	VMULPD     Y2, Y1, Y3
-	VMASKMOVPD Y3, Y0, (R8)(AX*1)
 	VMASKMOVPD (R9)(AX*1), Y0, Y3
+	VMASKMOVPD (R11)(AX*1), Y0, Y4
+	VMULPD     Y2, Y1, Y5
 	VMULPD     Y3, Y1, Y1
+	VMULPD     Y2, Y4, Y2
+	VMULPD     Y3, Y4, Y4
+	VMASKMOVPD Y5, Y0, (R8)(AX*1)
 	VMASKMOVPD Y1, Y0, (R10)(AX*1)
-	VMASKMOVPD (R11)(AX*1), Y0, Y1
-	VMULPD     Y2, Y1, Y2
 	VMASKMOVPD Y2, Y0, (R12)(AX*1)
-	VMULPD     Y3, Y1, Y1
-	VMASKMOVPD Y1, Y0, (R13)(AX*1)
+	VMASKMOVPD Y4, Y0, (R13)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -1668,26 +1733,26 @@ step1:
 	VMOVUPD     (R8)(AX*1), Y0
 	VMOVUPD     (R9)(AX*1), Y1
 	VMULPD      Y1, Y0, Y2
-	VMOVUPD     (SI)(AX*1), Y3
-	VMOVUPD     (DI)(AX*1), Y4
-	VFMADD231PD Y4, Y3, Y2
-	VMOVUPD     Y2, (R10)(AX*1)
-	VMOVUPD     (R12)(AX*1), Y2
-	VMULPD      Y2, Y0, Y0
-	VMOVUPD     (R11)(AX*1), Y5
-	VFMADD231PD Y5, Y3, Y0
-	VMOVUPD     Y0, (R13)(AX*1)
+	VMOVUPD     (R12)(AX*1), Y3
+	VMULPD      Y3, Y0, Y0
 	MOVQ        (BX), DX
-	VMOVUPD     (DX)(AX*1), Y0
-	VMULPD      Y1, Y0, Y1
+	VMOVUPD     (DX)(AX*1), Y4
+	VMULPD      Y1, Y4, Y1
+	VMULPD      Y3, Y4, Y4
+	VMOVUPD     (SI)(AX*1), Y3
+	VMOVUPD     (DI)(AX*1), Y5
+	VFMADD231PD Y5, Y3, Y2
+	VMOVUPD     (R11)(AX*1), Y6
+	VFMADD231PD Y6, Y3, Y0
 	VMOVUPD     (R14)(AX*1), Y3
-	VFMADD231PD Y3, Y4, Y1
+	VFMADD231PD Y3, Y5, Y1
+	VFMADD231PD Y6, Y3, Y4
+	VMOVUPD     Y2, (R10)(AX*1)
+	VMOVUPD     Y0, (R13)(AX*1)
 	MOVQ        32(BX), DX
 	VMOVUPD     Y1, (DX)(AX*1)
-	VMULPD      Y2, Y0, Y0
-	VFMADD231PD Y5, Y3, Y0
 	MOVQ        64(BX), DX
-	VMOVUPD     Y0, (DX)(AX*1)
+	VMOVUPD     Y4, (DX)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -1697,29 +1762,29 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     128(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMULPD      Y4, Y3, Y5
-	VFMADD231PD Y2, Y1, Y5
-	VMASKMOVPD  Y5, Y0, (R10)(AX*1)
-	VMASKMOVPD  (R11)(AX*1), Y0, Y5
-	VMASKMOVPD  (R12)(AX*1), Y0, Y6
-	VMULPD      Y6, Y3, Y3
-	VFMADD231PD Y5, Y1, Y3
-	VMASKMOVPD  Y3, Y0, (R13)(AX*1)
-	VMASKMOVPD  (R14)(AX*1), Y0, Y1
+	VMASKMOVPD  (R8)(AX*1), Y0, Y1
+	VMASKMOVPD  (R9)(AX*1), Y0, Y2
+	VMASKMOVPD  (R12)(AX*1), Y0, Y3
 	MOVQ        (BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y3
-	VMULPD      Y4, Y3, Y4
-	VFMADD231PD Y1, Y2, Y4
+	VMASKMOVPD  (DX)(AX*1), Y0, Y4
+	VMULPD      Y2, Y1, Y5
+	VMULPD      Y3, Y1, Y1
+	VMULPD      Y2, Y4, Y2
+	VMULPD      Y3, Y4, Y4
+	VMASKMOVPD  (SI)(AX*1), Y0, Y3
+	VMASKMOVPD  (DI)(AX*1), Y0, Y6
+	VMASKMOVPD  (R11)(AX*1), Y0, Y7
+	VMASKMOVPD  (R14)(AX*1), Y0, Y8
+	VFMADD231PD Y6, Y3, Y5
+	VFMADD231PD Y7, Y3, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y7, Y8, Y4
+	VMASKMOVPD  Y5, Y0, (R10)(AX*1)
+	VMASKMOVPD  Y1, Y0, (R13)(AX*1)
 	MOVQ        32(BX), DX
-	VMASKMOVPD  Y4, Y0, (DX)(AX*1)
-	VMULPD      Y6, Y3, Y3
-	VFMADD231PD Y5, Y1, Y3
+	VMASKMOVPD  Y2, Y0, (DX)(AX*1)
 	MOVQ        64(BX), DX
-	VMASKMOVPD  Y3, Y0, (DX)(AX*1)
+	VMASKMOVPD  Y4, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -1811,38 +1876,38 @@ step1:
 	VMOVUPD     (R10)(AX*1), Y0
 	VMOVUPD     (R11)(AX*1), Y1
 	VMULPD      Y1, Y0, Y2
-	VMOVUPD     (R8)(AX*1), Y3
-	VMOVUPD     (R9)(AX*1), Y4
-	VFMADD231PD Y4, Y3, Y2
-	VMOVUPD     (SI)(AX*1), Y5
-	VMOVUPD     (DI)(AX*1), Y6
-	VFMADD231PD Y6, Y5, Y2
-	VMOVUPD     Y2, (R12)(AX*1)
 	MOVQ        (BX), DX
-	VMOVUPD     (DX)(AX*1), Y2
-	VMULPD      Y2, Y0, Y0
-	VMOVUPD     (R14)(AX*1), Y7
-	VFMADD231PD Y7, Y3, Y0
-	VMOVUPD     (R13)(AX*1), Y3
-	VFMADD231PD Y3, Y5, Y0
+	VMOVUPD     (DX)(AX*1), Y3
+	VMULPD      Y3, Y0, Y0
+	MOVQ        128(BX), DX
+	VMOVUPD     (DX)(AX*1), Y4
+	VMULPD      Y1, Y4, Y1
+	VMULPD      Y3, Y4, Y4
+	VMOVUPD     (R8)(AX*1), Y3
+	VMOVUPD     (R9)(AX*1), Y5
+	VFMADD231PD Y5, Y3, Y2
+	VMOVUPD     (R14)(AX*1), Y6
+	VFMADD231PD Y6, Y3, Y0
+	MOVQ        96(BX), DX
+	VMOVUPD     (DX)(AX*1), Y3
+	VFMADD231PD Y3, Y5, Y1
+	VFMADD231PD Y6, Y3, Y4
+	VMOVUPD     (SI)(AX*1), Y3
+	VMOVUPD     (DI)(AX*1), Y5
+	VFMADD231PD Y5, Y3, Y2
+	VMOVUPD     (R13)(AX*1), Y6
+	VFMADD231PD Y6, Y3, Y0
+	MOVQ        64(BX), DX
+	VMOVUPD     (DX)(AX*1), Y3
+	VFMADD231PD Y3, Y5, Y1
+	VFMADD231PD Y6, Y3, Y4
+	VMOVUPD     Y2, (R12)(AX*1)
 	MOVQ        32(BX), DX
 	VMOVUPD     Y0, (DX)(AX*1)
-	MOVQ        128(BX), DX
-	VMOVUPD     (DX)(AX*1), Y0
-	VMULPD      Y1, Y0, Y1
-	MOVQ        96(BX), DX
-	VMOVUPD     (DX)(AX*1), Y5
-	VFMADD231PD Y5, Y4, Y1
-	MOVQ        64(BX), DX
-	VMOVUPD     (DX)(AX*1), Y4
-	VFMADD231PD Y4, Y6, Y1
 	MOVQ        160(BX), DX
 	VMOVUPD     Y1, (DX)(AX*1)
-	VMULPD      Y2, Y0, Y0
-	VFMADD231PD Y7, Y5, Y0
-	VFMADD231PD Y3, Y4, Y0
 	MOVQ        192(BX), DX
-	VMOVUPD     Y0, (DX)(AX*1)
+	VMOVUPD     Y4, (DX)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -1852,41 +1917,41 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     256(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMASKMOVPD  (R10)(AX*1), Y0, Y5
-	VMASKMOVPD  (R11)(AX*1), Y0, Y6
-	VMULPD      Y6, Y5, Y7
-	VFMADD231PD Y4, Y3, Y7
-	VFMADD231PD Y2, Y1, Y7
-	VMASKMOVPD  Y7, Y0, (R12)(AX*1)
-	VMASKMOVPD  (R13)(AX*1), Y0, Y7
-	VMASKMOVPD  (R14)(AX*1), Y0, Y8
+	VMASKMOVPD  (R10)(AX*1), Y0, Y1
+	VMASKMOVPD  (R11)(AX*1), Y0, Y2
 	MOVQ        (BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y9
-	VMULPD      Y9, Y5, Y5
-	VFMADD231PD Y8, Y3, Y5
-	VFMADD231PD Y7, Y1, Y5
-	MOVQ        32(BX), DX
-	VMASKMOVPD  Y5, Y0, (DX)(AX*1)
-	MOVQ        64(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y1
-	MOVQ        96(BX), DX
 	VMASKMOVPD  (DX)(AX*1), Y0, Y3
 	MOVQ        128(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y5
-	VMULPD      Y6, Y5, Y6
-	VFMADD231PD Y3, Y4, Y6
-	VFMADD231PD Y1, Y2, Y6
+	VMASKMOVPD  (DX)(AX*1), Y0, Y4
+	VMULPD      Y2, Y1, Y5
+	VMULPD      Y3, Y1, Y1
+	VMULPD      Y2, Y4, Y2
+	VMULPD      Y3, Y4, Y4
+	VMASKMOVPD  (R8)(AX*1), Y0, Y3
+	VMASKMOVPD  (R9)(AX*1), Y0, Y6
+	VMASKMOVPD  (R14)(AX*1), Y0, Y7
+	MOVQ        96(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y8
+	VFMADD231PD Y6, Y3, Y5
+	VFMADD231PD Y7, Y3, Y1
+	VMASKMOVPD  (SI)(AX*1), Y0, Y3
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y7, Y8, Y4
+	VMASKMOVPD  (DI)(AX*1), Y0, Y6
+	VMASKMOVPD  (R13)(AX*1), Y0, Y7
+	MOVQ        64(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y8
+	VFMADD231PD Y6, Y3, Y5
+	VFMADD231PD Y7, Y3, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y7, Y8, Y4
+	VMASKMOVPD  Y5, Y0, (R12)(AX*1)
+	MOVQ        32(BX), DX
+	VMASKMOVPD  Y1, Y0, (DX)(AX*1)
 	MOVQ        160(BX), DX
-	VMASKMOVPD  Y6, Y0, (DX)(AX*1)
-	VMULPD      Y9, Y5, Y5
-	VFMADD231PD Y8, Y3, Y5
-	VFMADD231PD Y7, Y1, Y5
+	VMASKMOVPD  Y2, Y0, (DX)(AX*1)
 	MOVQ        192(BX), DX
-	VMASKMOVPD  Y5, Y0, (DX)(AX*1)
+	VMASKMOVPD  Y4, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -1998,50 +2063,50 @@ step1:
 	VMOVUPD     (R12)(AX*1), Y0
 	VMOVUPD     (R13)(AX*1), Y1
 	VMULPD      Y1, Y0, Y2
-	VMOVUPD     (R10)(AX*1), Y3
-	VMOVUPD     (R11)(AX*1), Y4
-	VFMADD231PD Y4, Y3, Y2
-	VMOVUPD     (R8)(AX*1), Y5
-	VMOVUPD     (R9)(AX*1), Y6
-	VFMADD231PD Y6, Y5, Y2
-	VMOVUPD     (SI)(AX*1), Y7
-	VMOVUPD     (DI)(AX*1), Y8
-	VFMADD231PD Y8, Y7, Y2
-	VMOVUPD     Y2, (R14)(AX*1)
 	MOVQ        96(BX), DX
-	VMOVUPD     (DX)(AX*1), Y2
-	VMULPD      Y2, Y0, Y0
-	MOVQ        64(BX), DX
-	VMOVUPD     (DX)(AX*1), Y9
-	VFMADD231PD Y9, Y3, Y0
-	MOVQ        32(BX), DX
 	VMOVUPD     (DX)(AX*1), Y3
-	VFMADD231PD Y3, Y5, Y0
+	VMULPD      Y3, Y0, Y0
+	MOVQ        256(BX), DX
+	VMOVUPD     (DX)(AX*1), Y4
+	VMULPD      Y1, Y4, Y1
+	VMULPD      Y3, Y4, Y4
+	VMOVUPD     (R10)(AX*1), Y3
+	VMOVUPD     (R11)(AX*1), Y5
+	VFMADD231PD Y5, Y3, Y2
+	MOVQ        64(BX), DX
+	VMOVUPD     (DX)(AX*1), Y6
+	VFMADD231PD Y6, Y3, Y0
+	MOVQ        224(BX), DX
+	VMOVUPD     (DX)(AX*1), Y3
+	VFMADD231PD Y3, Y5, Y1
+	VFMADD231PD Y6, Y3, Y4
+	VMOVUPD     (R8)(AX*1), Y3
+	VMOVUPD     (R9)(AX*1), Y5
+	VFMADD231PD Y5, Y3, Y2
+	MOVQ        32(BX), DX
+	VMOVUPD     (DX)(AX*1), Y6
+	VFMADD231PD Y6, Y3, Y0
+	MOVQ        192(BX), DX
+	VMOVUPD     (DX)(AX*1), Y3
+	VFMADD231PD Y3, Y5, Y1
+	VFMADD231PD Y6, Y3, Y4
+	VMOVUPD     (SI)(AX*1), Y3
+	VMOVUPD     (DI)(AX*1), Y5
+	VFMADD231PD Y5, Y3, Y2
 	MOVQ        (BX), DX
-	VMOVUPD     (DX)(AX*1), Y5
-	VFMADD231PD Y5, Y7, Y0
+	VMOVUPD     (DX)(AX*1), Y6
+	VFMADD231PD Y6, Y3, Y0
+	MOVQ        160(BX), DX
+	VMOVUPD     (DX)(AX*1), Y3
+	VFMADD231PD Y3, Y5, Y1
+	VFMADD231PD Y6, Y3, Y4
+	VMOVUPD     Y2, (R14)(AX*1)
 	MOVQ        128(BX), DX
 	VMOVUPD     Y0, (DX)(AX*1)
-	MOVQ        256(BX), DX
-	VMOVUPD     (DX)(AX*1), Y0
-	VMULPD      Y1, Y0, Y1
-	MOVQ        224(BX), DX
-	VMOVUPD     (DX)(AX*1), Y7
-	VFMADD231PD Y7, Y4, Y1
-	MOVQ        192(BX), DX
-	VMOVUPD     (DX)(AX*1), Y4
-	VFMADD231PD Y4, Y6, Y1
-	MOVQ        160(BX), DX
-	VMOVUPD     (DX)(AX*1), Y6
-	VFMADD231PD Y6, Y8, Y1
 	MOVQ        288(BX), DX
 	VMOVUPD     Y1, (DX)(AX*1)
-	VMULPD      Y2, Y0, Y0
-	VFMADD231PD Y9, Y7, Y0
-	VFMADD231PD Y3, Y4, Y0
-	VFMADD231PD Y5, Y6, Y0
 	MOVQ        320(BX), DX
-	VMOVUPD     Y0, (DX)(AX*1)
+	VMOVUPD     Y4, (DX)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -2051,53 +2116,53 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     384(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMASKMOVPD  (R10)(AX*1), Y0, Y5
-	VMASKMOVPD  (R11)(AX*1), Y0, Y6
-	VMASKMOVPD  (R12)(AX*1), Y0, Y7
-	VMASKMOVPD  (R13)(AX*1), Y0, Y8
-	VMULPD      Y8, Y7, Y9
-	VFMADD231PD Y6, Y5, Y9
-	VFMADD231PD Y4, Y3, Y9
-	VFMADD231PD Y2, Y1, Y9
-	VMASKMOVPD  Y9, Y0, (R14)(AX*1)
-	MOVQ        (BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y9
-	MOVQ        32(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y10
-	MOVQ        64(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y11
+	VMASKMOVPD  (R12)(AX*1), Y0, Y1
+	VMASKMOVPD  (R13)(AX*1), Y0, Y2
 	MOVQ        96(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y12
-	VMULPD      Y12, Y7, Y7
-	VFMADD231PD Y11, Y5, Y7
-	VFMADD231PD Y10, Y3, Y7
-	VFMADD231PD Y9, Y1, Y7
-	MOVQ        128(BX), DX
-	VMASKMOVPD  Y7, Y0, (DX)(AX*1)
-	MOVQ        160(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y1
-	MOVQ        192(BX), DX
 	VMASKMOVPD  (DX)(AX*1), Y0, Y3
-	MOVQ        224(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y5
 	MOVQ        256(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y4
+	VMULPD      Y2, Y1, Y5
+	VMULPD      Y3, Y1, Y1
+	VMULPD      Y2, Y4, Y2
+	VMULPD      Y3, Y4, Y4
+	VMASKMOVPD  (R10)(AX*1), Y0, Y3
+	VMASKMOVPD  (R11)(AX*1), Y0, Y6
+	MOVQ        64(BX), DX
 	VMASKMOVPD  (DX)(AX*1), Y0, Y7
-	VMULPD      Y8, Y7, Y8
-	VFMADD231PD Y5, Y6, Y8
-	VFMADD231PD Y3, Y4, Y8
-	VFMADD231PD Y1, Y2, Y8
+	MOVQ        224(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y8
+	VFMADD231PD Y6, Y3, Y5
+	VFMADD231PD Y7, Y3, Y1
+	VMASKMOVPD  (R8)(AX*1), Y0, Y3
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y7, Y8, Y4
+	VMASKMOVPD  (R9)(AX*1), Y0, Y6
+	MOVQ        32(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y7
+	MOVQ        192(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y8
+	VMASKMOVPD  (SI)(AX*1), Y0, Y9
+	VMASKMOVPD  (DI)(AX*1), Y0, Y10
+	MOVQ        (BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y11
+	MOVQ        160(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y12
+	VFMADD231PD Y6, Y3, Y5
+	VFMADD231PD Y7, Y3, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y7, Y8, Y4
+	VFMADD231PD Y10, Y9, Y5
+	VFMADD231PD Y11, Y9, Y1
+	VFMADD231PD Y12, Y10, Y2
+	VFMADD231PD Y11, Y12, Y4
+	VMASKMOVPD  Y5, Y0, (R14)(AX*1)
+	MOVQ        128(BX), DX
+	VMASKMOVPD  Y1, Y0, (DX)(AX*1)
 	MOVQ        288(BX), DX
-	VMASKMOVPD  Y8, Y0, (DX)(AX*1)
-	VMULPD      Y12, Y7, Y7
-	VFMADD231PD Y11, Y5, Y7
-	VFMADD231PD Y10, Y3, Y7
-	VFMADD231PD Y9, Y1, Y7
+	VMASKMOVPD  Y2, Y0, (DX)(AX*1)
 	MOVQ        320(BX), DX
-	VMASKMOVPD  Y7, Y0, (DX)(AX*1)
+	VMASKMOVPD  Y4, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -2255,21 +2320,21 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD     (R8)(AX*1), Y0
-	VMOVUPD     (SI)(AX*1), Y1
-	VMOVUPD     (DI)(AX*1), Y2
-	VFMADD231PD Y2, Y1, Y0
-	VMOVUPD     Y0, (R8)(AX*1)
+	VMOVUPD     (DI)(AX*1), Y0
+	VMULPD      (R11)(AX*1), Y0, Y1
+	VMULPD      (R14)(AX*1), Y0, Y2
+	VMOVUPD     (R8)(AX*1), Y3
+	VMOVUPD     (SI)(AX*1), Y4
+	VFMADD231PD Y4, Y0, Y3
 	VMOVUPD     (R9)(AX*1), Y0
-	VMULPD      (R11)(AX*1), Y2, Y3
-	VFMADD231PD (R10)(AX*1), Y1, Y3
-	VADDPD      Y3, Y0, Y0
+	VMOVUPD     (R12)(AX*1), Y5
+	VFMADD231PD (R10)(AX*1), Y4, Y1
+	VFMADD231PD (R13)(AX*1), Y4, Y2
+	VMOVUPD     Y3, (R8)(AX*1)
+	VADDPD      Y1, Y0, Y0
+	VADDPD      Y2, Y5, Y5
 	VMOVUPD     Y0, (R9)(AX*1)
-	VMOVUPD     (R12)(AX*1), Y0
-	VMULPD      (R14)(AX*1), Y2, Y2
-	VFMADD231PD (R13)(AX*1), Y1, Y2
-	VADDPD      Y2, Y0, Y0
-	VMOVUPD     Y0, (R12)(AX*1)
+	VMOVUPD     Y5, (R12)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -2279,25 +2344,25 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     32(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VFMADD231PD Y2, Y1, Y3
-	VMASKMOVPD  Y3, Y0, (R8)(AX*1)
-	VMASKMOVPD  (R9)(AX*1), Y0, Y3
-	VMASKMOVPD  (R10)(AX*1), Y0, Y4
-	VMASKMOVPD  (R11)(AX*1), Y0, Y5
-	VMULPD      Y2, Y5, Y5
-	VFMADD231PD Y1, Y4, Y5
-	VADDPD      Y5, Y3, Y3
-	VMASKMOVPD  Y3, Y0, (R9)(AX*1)
-	VMASKMOVPD  (R12)(AX*1), Y0, Y3
-	VMASKMOVPD  (R13)(AX*1), Y0, Y4
-	VMASKMOVPD  (R14)(AX*1), Y0, Y5
-	VMULPD      Y2, Y5, Y5
-	VFMADD231PD Y4, Y1, Y5
-	VADDPD      Y5, Y3, Y3
-	VMASKMOVPD  Y3, Y0, (R12)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y1
+	VMASKMOVPD  (R11)(AX*1), Y0, Y2
+	VMASKMOVPD  (R14)(AX*1), Y0, Y3
+	VMULPD      Y1, Y2, Y2
+	VMULPD      Y1, Y3, Y3
+	VMASKMOVPD  (SI)(AX*1), Y0, Y4
+	VMASKMOVPD  (R10)(AX*1), Y0, Y5
+	VMASKMOVPD  (R13)(AX*1), Y0, Y6
+	VMASKMOVPD  (R8)(AX*1), Y0, Y7
+	VFMADD231PD Y4, Y1, Y7
+	VMASKMOVPD  (R9)(AX*1), Y0, Y1
+	VMASKMOVPD  (R12)(AX*1), Y0, Y8
+	VFMADD231PD Y4, Y5, Y2
+	VFMADD231PD Y6, Y4, Y3
+	VMASKMOVPD  Y7, Y0, (R8)(AX*1)
+	VADDPD      Y2, Y1, Y1
+	VADDPD      Y3, Y8, Y8
+	VMASKMOVPD  Y1, Y0, (R9)(AX*1)
+	VMASKMOVPD  Y8, Y0, (R12)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -2369,38 +2434,38 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD     (R8)(AX*1), Y0
-	VMOVUPD     (SI)(AX*1), Y1
-	VMOVUPD     (DI)(AX*1), Y2
-	VFMADD231PD Y2, Y1, Y0
-	VMOVUPD     Y0, (R8)(AX*1)
-	VMOVUPD     (R9)(AX*1), Y0
-	VMOVUPD     (R11)(AX*1), Y3
-	VMULPD      Y2, Y3, Y4
-	VMOVUPD     (R10)(AX*1), Y5
-	VFMADD231PD Y5, Y1, Y4
-	VADDPD      Y4, Y0, Y0
-	VMOVUPD     Y0, (R9)(AX*1)
-	VMOVUPD     (R12)(AX*1), Y0
-	VMOVUPD     (R14)(AX*1), Y4
-	VMULPD      Y2, Y4, Y6
-	VMOVUPD     (R13)(AX*1), Y7
-	VFMADD231PD Y7, Y1, Y6
-	VADDPD      Y6, Y0, Y0
-	VMOVUPD     Y0, (R12)(AX*1)
-	MOVQ        (BX), DX
-	VMOVUPD     (DX)(AX*1), Y0
+	VMOVUPD     (R11)(AX*1), Y0
+	VMOVUPD     (R10)(AX*1), Y1
+	VMULPD      Y1, Y0, Y2
+	VMOVUPD     (DI)(AX*1), Y3
 	MOVQ        64(BX), DX
-	VMULPD      (DX)(AX*1), Y2, Y2
-	MOVQ        32(BX), DX
-	VFMADD231PD (DX)(AX*1), Y1, Y2
-	VMULPD      Y5, Y3, Y3
-	VFMADD231PD Y7, Y4, Y3
-	VADDPD      Y3, Y3, Y3
-	VADDPD      Y3, Y2, Y2
-	VADDPD      Y2, Y0, Y0
+	VMULPD      (DX)(AX*1), Y3, Y4
+	VMOVUPD     (R8)(AX*1), Y5
+	VMULPD      Y3, Y0, Y0
+	VMOVUPD     (R14)(AX*1), Y6
+	VMULPD      Y3, Y6, Y7
+	VMOVUPD     (R9)(AX*1), Y8
+	VMOVUPD     (SI)(AX*1), Y9
+	VFMADD231PD Y9, Y3, Y5
+	VMOVUPD     (R12)(AX*1), Y3
 	MOVQ        (BX), DX
-	VMOVUPD     Y0, (DX)(AX*1)
+	VMOVUPD     (DX)(AX*1), Y10
+	VMOVUPD     (R13)(AX*1), Y11
+	VFMADD231PD Y11, Y6, Y2
+	MOVQ        32(BX), DX
+	VFMADD231PD (DX)(AX*1), Y9, Y4
+	VFMADD231PD Y9, Y1, Y0
+	VFMADD231PD Y11, Y9, Y7
+	VMOVUPD     Y5, (R8)(AX*1)
+	VADDPD      Y2, Y2, Y2
+	VADDPD      Y0, Y8, Y8
+	VADDPD      Y7, Y3, Y3
+	VADDPD      Y2, Y4, Y4
+	VMOVUPD     Y8, (R9)(AX*1)
+	VMOVUPD     Y3, (R12)(AX*1)
+	VADDPD      Y4, Y10, Y10
+	MOVQ        (BX), DX
+	VMOVUPD     Y10, (DX)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -2410,40 +2475,40 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     128(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VFMADD231PD Y2, Y1, Y3
-	VMASKMOVPD  Y3, Y0, (R8)(AX*1)
-	VMASKMOVPD  (R9)(AX*1), Y0, Y3
-	VMASKMOVPD  (R10)(AX*1), Y0, Y4
-	VMASKMOVPD  (R11)(AX*1), Y0, Y5
-	VMULPD      Y2, Y5, Y6
-	VFMADD231PD Y4, Y1, Y6
-	VADDPD      Y6, Y3, Y3
-	VMASKMOVPD  Y3, Y0, (R9)(AX*1)
+	VMASKMOVPD  (R10)(AX*1), Y0, Y1
+	VMASKMOVPD  (R11)(AX*1), Y0, Y2
+	VMASKMOVPD  (DI)(AX*1), Y0, Y3
+	VMULPD      Y1, Y2, Y4
+	VMASKMOVPD  (R13)(AX*1), Y0, Y5
+	VMASKMOVPD  (R14)(AX*1), Y0, Y6
+	MOVQ        64(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y7
+	VMASKMOVPD  (SI)(AX*1), Y0, Y8
+	MOVQ        32(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y9
+	VMULPD      Y3, Y7, Y7
+	VMULPD      Y3, Y2, Y2
+	VMASKMOVPD  (R8)(AX*1), Y0, Y10
+	VFMADD231PD Y5, Y6, Y4
+	VMULPD      Y3, Y6, Y6
+	VMASKMOVPD  (R9)(AX*1), Y0, Y11
+	VFMADD231PD Y8, Y3, Y10
 	VMASKMOVPD  (R12)(AX*1), Y0, Y3
-	VMASKMOVPD  (R13)(AX*1), Y0, Y6
-	VMASKMOVPD  (R14)(AX*1), Y0, Y7
-	VMULPD      Y2, Y7, Y8
-	VFMADD231PD Y6, Y1, Y8
-	VADDPD      Y8, Y3, Y3
+	MOVQ        (BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y12
+	VFMADD231PD Y8, Y9, Y7
+	VFMADD231PD Y8, Y1, Y2
+	VFMADD231PD Y5, Y8, Y6
+	VADDPD      Y4, Y4, Y4
+	VMASKMOVPD  Y10, Y0, (R8)(AX*1)
+	VADDPD      Y2, Y11, Y11
+	VADDPD      Y4, Y7, Y7
+	VADDPD      Y6, Y3, Y3
+	VMASKMOVPD  Y11, Y0, (R9)(AX*1)
+	VADDPD      Y7, Y12, Y12
 	VMASKMOVPD  Y3, Y0, (R12)(AX*1)
 	MOVQ        (BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y3
-	MOVQ        32(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y8
-	MOVQ        64(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y9
-	VMULPD      Y2, Y9, Y9
-	VFMADD231PD Y8, Y1, Y9
-	VMULPD      Y4, Y5, Y5
-	VFMADD231PD Y6, Y7, Y5
-	VADDPD      Y5, Y5, Y5
-	VADDPD      Y5, Y9, Y9
-	VADDPD      Y9, Y3, Y3
-	MOVQ        (BX), DX
-	VMASKMOVPD  Y3, Y0, (DX)(AX*1)
+	VMASKMOVPD  Y12, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -2577,21 +2642,21 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     (R12)(AX*1), Y1
-	VMULPD      (R11)(AX*1), Y1, Y2
-	VMOVUPD     (R9)(AX*1), Y3
-	VFMADD231PD (R10)(AX*1), Y3, Y2
-	VMOVUPD     (DI)(AX*1), Y4
-	VFMADD231PD (R8)(AX*1), Y4, Y2
-	VADDPD      Y2, Y0, Y0
-	VMOVUPD     Y0, (SI)(AX*1)
-	VMOVUPD     (R13)(AX*1), Y0
-	VFMADD231PD Y1, Y3, Y0
-	VMOVUPD     Y0, (R13)(AX*1)
-	VMOVUPD     (R14)(AX*1), Y0
-	VFMADD231PD Y1, Y4, Y0
-	VMOVUPD     Y0, (R14)(AX*1)
+	VMOVUPD     (R12)(AX*1), Y0
+	VMULPD      (R11)(AX*1), Y0, Y1
+	VMOVUPD     (R13)(AX*1), Y2
+	VMOVUPD     (R14)(AX*1), Y3
+	VMOVUPD     (SI)(AX*1), Y4
+	VMOVUPD     (R9)(AX*1), Y5
+	VFMADD231PD Y0, Y5, Y2
+	VMOVUPD     (DI)(AX*1), Y6
+	VFMADD231PD Y6, Y0, Y3
+	VFMADD231PD (R10)(AX*1), Y5, Y1
+	VMOVUPD     Y2, (R13)(AX*1)
+	VMOVUPD     Y3, (R14)(AX*1)
+	VFMADD231PD (R8)(AX*1), Y6, Y1
+	VADDPD      Y1, Y4, Y4
+	VMOVUPD     Y4, (SI)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -2601,24 +2666,24 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     32(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMASKMOVPD  (R10)(AX*1), Y0, Y5
-	VMASKMOVPD  (R11)(AX*1), Y0, Y6
-	VMASKMOVPD  (R12)(AX*1), Y0, Y7
-	VMULPD      Y7, Y6, Y6
-	VFMADD231PD Y4, Y5, Y6
-	VFMADD231PD Y2, Y3, Y6
-	VADDPD      Y6, Y1, Y1
-	VMASKMOVPD  Y1, Y0, (SI)(AX*1)
-	VMASKMOVPD  (R13)(AX*1), Y0, Y1
-	VFMADD231PD Y7, Y4, Y1
-	VMASKMOVPD  Y1, Y0, (R13)(AX*1)
-	VMASKMOVPD  (R14)(AX*1), Y0, Y1
-	VFMADD231PD Y7, Y2, Y1
-	VMASKMOVPD  Y1, Y0, (R14)(AX*1)
+	VMASKMOVPD  (R11)(AX*1), Y0, Y1
+	VMASKMOVPD  (R12)(AX*1), Y0, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y3
+	VMULPD      Y2, Y1, Y1
+	VMASKMOVPD  (R10)(AX*1), Y0, Y4
+	VMASKMOVPD  (DI)(AX*1), Y0, Y5
+	VMASKMOVPD  (R8)(AX*1), Y0, Y6
+	VMASKMOVPD  (R13)(AX*1), Y0, Y7
+	VMASKMOVPD  (R14)(AX*1), Y0, Y8
+	VMASKMOVPD  (SI)(AX*1), Y0, Y9
+	VFMADD231PD Y2, Y3, Y7
+	VFMADD231PD Y5, Y2, Y8
+	VFMADD231PD Y4, Y3, Y1
+	VMASKMOVPD  Y7, Y0, (R13)(AX*1)
+	VMASKMOVPD  Y8, Y0, (R14)(AX*1)
+	VFMADD231PD Y6, Y5, Y1
+	VADDPD      Y1, Y9, Y9
+	VMASKMOVPD  Y9, Y0, (SI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -2690,39 +2755,39 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     (R14)(AX*1), Y1
-	VMULPD      (R13)(AX*1), Y1, Y2
-	VMOVUPD     (R11)(AX*1), Y3
-	VMOVUPD     (R12)(AX*1), Y4
-	VFMADD231PD Y4, Y3, Y2
-	VMOVUPD     (R9)(AX*1), Y5
-	VMOVUPD     (R10)(AX*1), Y6
-	VFMADD231PD Y6, Y5, Y2
-	VMOVUPD     (DI)(AX*1), Y7
-	VFMADD231PD (R8)(AX*1), Y7, Y2
-	VADDPD      Y2, Y0, Y0
-	VMOVUPD     Y0, (SI)(AX*1)
-	MOVQ        (BX), DX
-	VMOVUPD     (DX)(AX*1), Y0
-	VADDPD      Y7, Y7, Y2
-	VMULPD      Y1, Y3, Y3
-	VFMADD231PD Y2, Y4, Y3
-	VADDPD      Y3, Y0, Y0
-	MOVQ        (BX), DX
-	VMOVUPD     Y0, (DX)(AX*1)
-	MOVQ        32(BX), DX
-	VMOVUPD     (DX)(AX*1), Y0
-	VMULPD      Y1, Y5, Y5
-	VFMADD231PD Y6, Y2, Y5
-	VADDPD      Y5, Y0, Y0
-	MOVQ        32(BX), DX
-	VMOVUPD     Y0, (DX)(AX*1)
+	VMOVUPD     (R14)(AX*1), Y0
+	VMULPD      (R13)(AX*1), Y0, Y1
+	VMOVUPD     (DI)(AX*1), Y2
+	VADDPD      Y2, Y2, Y3
+	VMOVUPD     (R11)(AX*1), Y4
+	VMULPD      Y0, Y4, Y5
+	VMOVUPD     (R9)(AX*1), Y6
+	VMULPD      Y0, Y6, Y7
 	MOVQ        64(BX), DX
-	VMOVUPD     (DX)(AX*1), Y0
-	VFMADD231PD Y1, Y7, Y0
+	VMOVUPD     (DX)(AX*1), Y8
+	VMOVUPD     (SI)(AX*1), Y9
+	MOVQ        (BX), DX
+	VMOVUPD     (DX)(AX*1), Y10
+	MOVQ        32(BX), DX
+	VMOVUPD     (DX)(AX*1), Y11
+	VFMADD231PD Y2, Y0, Y8
+	VMOVUPD     (R12)(AX*1), Y0
+	VFMADD231PD Y0, Y4, Y1
+	VFMADD231PD Y3, Y0, Y5
+	VMOVUPD     (R10)(AX*1), Y0
+	VFMADD231PD Y0, Y3, Y7
 	MOVQ        64(BX), DX
-	VMOVUPD     Y0, (DX)(AX*1)
+	VMOVUPD     Y8, (DX)(AX*1)
+	VFMADD231PD Y0, Y6, Y1
+	VADDPD      Y5, Y10, Y10
+	VADDPD      Y7, Y11, Y11
+	MOVQ        (BX), DX
+	VMOVUPD     Y10, (DX)(AX*1)
+	VFMADD231PD (R8)(AX*1), Y2, Y1
+	MOVQ        32(BX), DX
+	VMOVUPD     Y11, (DX)(AX*1)
+	VADDPD      Y1, Y9, Y9
+	VMOVUPD     Y9, (SI)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -2732,41 +2797,41 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     128(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMASKMOVPD  (R10)(AX*1), Y0, Y5
-	VMASKMOVPD  (R11)(AX*1), Y0, Y6
-	VMASKMOVPD  (R12)(AX*1), Y0, Y7
-	VMASKMOVPD  (R13)(AX*1), Y0, Y8
-	VMASKMOVPD  (R14)(AX*1), Y0, Y9
-	VMULPD      Y9, Y8, Y8
-	VFMADD231PD Y7, Y6, Y8
-	VFMADD231PD Y5, Y4, Y8
-	VFMADD231PD Y2, Y3, Y8
-	VADDPD      Y8, Y1, Y1
-	VMASKMOVPD  Y1, Y0, (SI)(AX*1)
-	MOVQ        (BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y1
-	VADDPD      Y2, Y2, Y3
-	VMULPD      Y9, Y6, Y6
-	VFMADD231PD Y3, Y7, Y6
-	VADDPD      Y6, Y1, Y1
-	MOVQ        (BX), DX
-	VMASKMOVPD  Y1, Y0, (DX)(AX*1)
-	MOVQ        32(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y1
-	VMULPD      Y9, Y4, Y4
-	VFMADD231PD Y5, Y3, Y4
-	VADDPD      Y4, Y1, Y1
-	MOVQ        32(BX), DX
-	VMASKMOVPD  Y1, Y0, (DX)(AX*1)
+	VMASKMOVPD  (R13)(AX*1), Y0, Y1
+	VMASKMOVPD  (R14)(AX*1), Y0, Y2
+	VMASKMOVPD  (R11)(AX*1), Y0, Y3
+	VMULPD      Y2, Y1, Y1
+	VMASKMOVPD  (R12)(AX*1), Y0, Y4
+	VMASKMOVPD  (R9)(AX*1), Y0, Y5
+	VMASKMOVPD  (R10)(AX*1), Y0, Y6
+	VMASKMOVPD  (DI)(AX*1), Y0, Y7
+	VMULPD      Y2, Y3, Y8
+	VADDPD      Y7, Y7, Y9
+	VMULPD      Y2, Y5, Y10
+	VMASKMOVPD  (R8)(AX*1), Y0, Y11
+	VFMADD231PD Y4, Y3, Y1
 	MOVQ        64(BX), DX
-	VMASKMOVPD  (DX)(AX*1), Y0, Y1
-	VFMADD231PD Y9, Y2, Y1
+	VMASKMOVPD  (DX)(AX*1), Y0, Y3
+	VMASKMOVPD  (SI)(AX*1), Y0, Y12
+	MOVQ        (BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y13
+	MOVQ        32(BX), DX
+	VMASKMOVPD  (DX)(AX*1), Y0, Y14
+	VFMADD231PD Y7, Y2, Y3
+	VFMADD231PD Y9, Y4, Y8
+	VFMADD231PD Y6, Y9, Y10
+	VFMADD231PD Y6, Y5, Y1
 	MOVQ        64(BX), DX
-	VMASKMOVPD  Y1, Y0, (DX)(AX*1)
+	VMASKMOVPD  Y3, Y0, (DX)(AX*1)
+	VADDPD      Y8, Y13, Y13
+	VADDPD      Y10, Y14, Y14
+	VFMADD231PD Y11, Y7, Y1
+	MOVQ        (BX), DX
+	VMASKMOVPD  Y13, Y0, (DX)(AX*1)
+	MOVQ        32(BX), DX
+	VMASKMOVPD  Y14, Y0, (DX)(AX*1)
+	VADDPD      Y1, Y12, Y12
+	VMASKMOVPD  Y12, Y0, (SI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -2813,7 +2878,7 @@ swept:
 
 // func atomValuesICauchy0AVX2(o *byte, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·atomValuesICauchy0AVX2(SB), $1152-24
+TEXT ·atomValuesICauchy0AVX2(SB), $1792-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -2873,353 +2938,367 @@ row:
 	JMP          test4
 
 step4:
-	VMOVUPD      320(BX), Y0
-	VMOVUPD      (SI)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(SI)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VMOVUPD      64(SI)(AX*1), Y3
-	VSUBPD       Y0, Y3, Y3
-	VMOVUPD      96(SI)(AX*1), Y4
-	VSUBPD       Y0, Y4, Y4
-	VMOVUPD      384(BX), Y0
-	VMOVUPD      (DI)(AX*1), Y5
-	VSUBPD       Y0, Y5, Y5
-	VMOVUPD      32(DI)(AX*1), Y6
-	VSUBPD       Y0, Y6, Y6
-	VMOVUPD      64(DI)(AX*1), Y7
-	VSUBPD       Y0, Y7, Y7
-	VMOVUPD      96(DI)(AX*1), Y8
-	VSUBPD       Y0, Y8, Y8
-	VMOVUPD      352(BX), Y0
-	VMOVUPD      416(BX), Y9
-	VFMADD132PD  Y0, Y9, Y5
-	VFMADD132PD  Y0, Y9, Y6
-	VFMADD132PD  Y0, Y9, Y7
-	VFMADD231PD  Y8, Y0, Y9
-	VMOVUPD      288(BX), Y0
-	VFMADD231PD  Y0, Y1, Y5
-	VFMADD231PD  Y0, Y2, Y6
-	VFMADD231PD  Y0, Y3, Y7
-	VFMADD231PD  Y4, Y0, Y9
-	VMOVUPD      Y5, (R8)(AX*1)
-	VMOVUPD      Y6, 32(R8)(AX*1)
-	VMOVUPD      Y7, 64(R8)(AX*1)
-	VMOVUPD      Y9, 96(R8)(AX*1)
-	VMOVUPD      pointwiseConstants<>+160(SB), Y0
-	VMOVUPD      Y0, Y1
-	VFMADD231PD  Y5, Y5, Y1
-	VMOVUPD      Y0, Y2
-	VFMADD231PD  Y6, Y6, Y2
-	VMOVUPD      Y0, Y3
-	VFMADD231PD  Y7, Y7, Y3
-	VMOVUPD      Y0, Y4
-	VFMADD231PD  Y9, Y9, Y4
-	VMOVUPD      pointwiseConstants<>+672(SB), Y8
-	VPADDQ       Y8, Y1, Y1
-	VPADDQ       Y8, Y2, Y2
-	VPADDQ       Y8, Y3, Y3
-	VPADDQ       Y8, Y4, Y4
-	VPSRLQ       $0x34, Y1, Y8
-	VPSRLQ       $0x34, Y2, Y10
-	VPSRLQ       $0x34, Y3, Y11
-	VPSRLQ       $0x34, Y4, Y12
-	VMOVUPD      pointwiseConstants<>+704(SB), Y13
-	VORPD        Y13, Y8, Y8
-	VORPD        Y13, Y10, Y10
-	VORPD        Y13, Y11, Y11
-	VORPD        Y13, Y12, Y12
-	VMOVUPD      pointwiseConstants<>+736(SB), Y13
-	VSUBPD       Y13, Y8, Y8
-	VSUBPD       Y13, Y10, Y10
-	VSUBPD       Y13, Y11, Y11
-	VSUBPD       Y13, Y12, Y12
-	VMOVUPD      pointwiseConstants<>+800(SB), Y13
-	VANDPD       Y13, Y1, Y1
-	VANDPD       Y13, Y2, Y2
-	VANDPD       Y13, Y3, Y3
-	VANDPD       Y13, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+832(SB), Y13
-	VPADDQ       Y13, Y1, Y1
-	VPADDQ       Y13, Y2, Y2
-	VPADDQ       Y13, Y3, Y3
-	VPADDQ       Y13, Y4, Y4
-	VSUBPD       Y0, Y1, Y13
-	VSUBPD       Y0, Y2, Y14
-	VSUBPD       Y0, Y3, Y15
-	VMOVUPD      Y9, 512(BX)
-	VSUBPD       Y0, Y4, Y9
-	VADDPD       Y0, Y1, Y1
-	VADDPD       Y0, Y2, Y2
-	VADDPD       Y0, Y3, Y3
-	VADDPD       Y0, Y4, Y4
-	VDIVPD       Y1, Y13, Y1
-	VDIVPD       Y2, Y14, Y2
-	VDIVPD       Y3, Y15, Y3
-	VDIVPD       Y4, Y9, Y4
-	VMULPD       Y1, Y1, Y0
-	VMOVUPD      Y7, 544(BX)
-	VMULPD       Y2, Y2, Y7
-	VMOVUPD      Y6, 576(BX)
-	VMULPD       Y3, Y3, Y6
-	VMOVUPD      Y5, 608(BX)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPD      Y12, 640(BX)
-	VMOVUPD      pointwiseConstants<>+864(SB), Y12
-	VMOVUPD      Y11, 672(BX)
-	VMOVUPD      pointwiseConstants<>+896(SB), Y11
-	VMOVUPD      Y10, 704(BX)
-	VMOVUPD      Y11, Y10
-	VFMADD231PD  Y0, Y12, Y10
-	VMOVUPD      Y8, 736(BX)
-	VMOVUPD      Y11, Y8
-	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      Y4, 768(BX)
-	VMOVUPD      Y11, Y4
-	VFMADD231PD  Y6, Y12, Y4
-	VFMADD231PD  Y5, Y12, Y11
-	VMOVUPD      pointwiseConstants<>+928(SB), Y12
-	VFMADD132PD  Y0, Y12, Y10
-	VFMADD132PD  Y7, Y12, Y8
-	VFMADD132PD  Y6, Y12, Y4
-	VFMADD231PD  Y5, Y11, Y12
-	VMOVUPD      pointwiseConstants<>+960(SB), Y11
-	VFMADD132PD  Y0, Y11, Y10
-	VFMADD132PD  Y7, Y11, Y8
-	VFMADD132PD  Y6, Y11, Y4
-	VFMADD231PD  Y5, Y12, Y11
-	VMOVUPD      pointwiseConstants<>+992(SB), Y12
-	VFMADD132PD  Y0, Y12, Y10
-	VFMADD132PD  Y7, Y12, Y8
-	VFMADD132PD  Y6, Y12, Y4
-	VFMADD231PD  Y5, Y11, Y12
-	VMOVUPD      pointwiseConstants<>+1024(SB), Y11
-	VFMADD132PD  Y0, Y11, Y10
-	VFMADD132PD  Y7, Y11, Y8
-	VFMADD132PD  Y6, Y11, Y4
-	VFMADD231PD  Y5, Y12, Y11
-	VMOVUPD      pointwiseConstants<>+1056(SB), Y12
-	VFMADD132PD  Y0, Y12, Y10
-	VFMADD132PD  Y7, Y12, Y8
-	VFMADD132PD  Y6, Y12, Y4
-	VFMADD231PD  Y5, Y11, Y12
-	VFNMADD132PD Y0, Y13, Y10
-	VFNMADD132PD Y7, Y14, Y8
-	VFNMADD132PD Y6, Y15, Y4
-	VFNMADD132PD Y5, Y9, Y12
-	VFNMADD231PD Y1, Y10, Y13
-	VFNMADD231PD Y2, Y8, Y14
-	VFNMADD231PD Y3, Y4, Y15
-	VFNMADD231PD 768(BX), Y12, Y9
-	VMOVUPD      736(BX), Y0
-	VMOVUPD      pointwiseConstants<>+1088(SB), Y1
-	VFMADD231PD  Y1, Y0, Y13
-	VMOVUPD      704(BX), Y2
-	VFMADD231PD  Y1, Y2, Y14
-	VMOVUPD      672(BX), Y3
-	VFMADD231PD  Y1, Y3, Y15
-	VMOVUPD      640(BX), Y4
-	VFMADD231PD  Y4, Y1, Y9
-	VMOVUPD      pointwiseConstants<>+1120(SB), Y1
-	VFMADD231PD  Y1, Y0, Y13
-	VFMADD231PD  Y1, Y2, Y14
-	VFMADD231PD  Y1, Y3, Y15
-	VFMADD231PD  Y1, Y4, Y9
-	VMOVUPD      pointwiseConstants<>+128(SB), Y0
-	VMULPD       Y0, Y13, Y13
-	VMULPD       Y0, Y14, Y14
-	VMULPD       Y0, Y15, Y15
-	VMULPD       Y0, Y9, Y9
-	VMOVUPD      Y13, (R9)(AX*1)
-	VMOVUPD      Y14, 32(R9)(AX*1)
-	VMOVUPD      Y15, 64(R9)(AX*1)
-	VMOVUPD      Y9, 96(R9)(AX*1)
-	VMOVUPD      pointwiseConstants<>+64(SB), Y1
-	VMOVUPD      608(BX), Y2
-	VANDNPD      Y2, Y1, Y3
-	VMOVUPD      576(BX), Y4
-	VANDNPD      Y4, Y1, Y5
-	VMOVUPD      544(BX), Y6
-	VANDNPD      Y6, Y1, Y7
-	VMOVUPD      512(BX), Y8
-	VANDNPD      Y8, Y1, Y10
-	VMOVUPD      pointwiseConstants<>+96(SB), Y11
-	VCMPPD       $0x11, Y3, Y11, Y12
-	VMOVUPD      Y9, 800(BX)
-	VCMPPD       $0x11, Y5, Y11, Y9
-	VMOVUPD      Y15, 832(BX)
-	VCMPPD       $0x11, Y7, Y11, Y15
-	VCMPPD       $0x11, Y10, Y11, Y11
-	VMOVUPD      Y14, 864(BX)
-	VANDNPD      Y3, Y12, Y14
-	VMOVUPD      Y13, 896(BX)
-	VANDNPD      Y5, Y9, Y13
-	VANDNPD      Y7, Y15, Y8
-	VANDNPD      Y10, Y11, Y6
-	VCMPPD       $0x11, Y3, Y0, Y4
-	VCMPPD       $0x11, Y5, Y0, Y1
-	VCMPPD       $0x11, Y7, Y0, Y2
-	VCMPPD       $0x11, Y10, Y0, Y0
-	VMOVUPD      Y11, 928(BX)
-	VMOVUPD      pointwiseConstants<>+160(SB), Y11
-	VMOVUPD      Y15, 960(BX)
-	VANDPD       Y11, Y4, Y15
-	VMOVUPD      Y9, 992(BX)
-	VANDPD       Y11, Y1, Y9
-	VMOVUPD      Y12, 1024(BX)
-	VANDPD       Y11, Y2, Y12
-	VMOVUPD      Y10, 1056(BX)
-	VANDPD       Y11, Y0, Y10
-	VSUBPD       Y15, Y14, Y14
-	VSUBPD       Y9, Y13, Y13
-	VSUBPD       Y12, Y8, Y8
-	VSUBPD       Y10, Y6, Y6
-	VANDPD       Y3, Y4, Y3
-	VANDPD       Y5, Y1, Y5
-	VANDPD       Y7, Y2, Y7
-	VANDPD       1056(BX), Y0, Y9
-	VMOVUPD      1024(BX), Y10
-	VANDNPD      Y11, Y10, Y12
-	VMOVUPD      992(BX), Y15
-	VANDNPD      Y11, Y15, Y10
-	VMOVUPD      960(BX), Y15
-	VMOVUPD      Y0, 1088(BX)
-	VANDNPD      Y11, Y15, Y0
-	VMOVUPD      928(BX), Y15
-	VANDNPD      Y11, Y15, Y11
-	VADDPD       Y12, Y3, Y3
-	VADDPD       Y10, Y5, Y5
-	VADDPD       Y0, Y7, Y7
-	VADDPD       Y11, Y9, Y9
-	VDIVPD       Y3, Y14, Y14
-	VDIVPD       Y5, Y13, Y13
-	VDIVPD       Y7, Y8, Y8
-	VDIVPD       Y9, Y6, Y6
-	VMULPD       Y14, Y14, Y0
-	VMULPD       Y13, Y13, Y3
-	VMULPD       Y8, Y8, Y5
-	VMULPD       Y6, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+192(SB), Y9
-	VMOVUPD      pointwiseConstants<>+224(SB), Y10
-	VMOVUPD      Y10, Y11
-	VFMADD231PD  Y0, Y9, Y11
-	VMOVUPD      Y10, Y12
-	VFMADD231PD  Y3, Y9, Y12
-	VMOVUPD      Y10, Y15
-	VFMADD231PD  Y5, Y9, Y15
-	VFMADD231PD  Y7, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+256(SB), Y9
-	VFMADD132PD  Y0, Y9, Y11
-	VFMADD132PD  Y3, Y9, Y12
-	VFMADD132PD  Y5, Y9, Y15
-	VFMADD231PD  Y7, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+288(SB), Y10
-	VFMADD132PD  Y0, Y10, Y11
-	VFMADD132PD  Y3, Y10, Y12
-	VFMADD132PD  Y5, Y10, Y15
-	VFMADD231PD  Y7, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+320(SB), Y9
-	VFMADD132PD  Y0, Y9, Y11
-	VFMADD132PD  Y3, Y9, Y12
-	VFMADD132PD  Y5, Y9, Y15
-	VFMADD231PD  Y7, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+352(SB), Y10
-	VFMADD132PD  Y0, Y10, Y11
-	VFMADD132PD  Y3, Y10, Y12
-	VFMADD132PD  Y5, Y10, Y15
-	VFMADD231PD  Y7, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+384(SB), Y9
-	VFMADD132PD  Y0, Y9, Y11
-	VFMADD132PD  Y3, Y9, Y12
-	VFMADD132PD  Y5, Y9, Y15
-	VFMADD231PD  Y7, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+416(SB), Y10
-	VFMADD132PD  Y0, Y10, Y11
-	VFMADD132PD  Y3, Y10, Y12
-	VFMADD132PD  Y5, Y10, Y15
-	VFMADD231PD  Y7, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+448(SB), Y9
-	VFMADD132PD  Y0, Y9, Y11
-	VFMADD132PD  Y3, Y9, Y12
-	VFMADD132PD  Y5, Y9, Y15
-	VFMADD231PD  Y7, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+480(SB), Y10
-	VFMADD132PD  Y0, Y10, Y11
-	VFMADD132PD  Y3, Y10, Y12
-	VFMADD132PD  Y5, Y10, Y15
-	VFMADD231PD  Y7, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+512(SB), Y9
-	VFMADD132PD  Y0, Y9, Y11
-	VFMADD132PD  Y3, Y9, Y12
-	VFMADD132PD  Y5, Y9, Y15
-	VFMADD231PD  Y7, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+544(SB), Y10
-	VFMADD132PD  Y0, Y10, Y11
-	VFMADD132PD  Y3, Y10, Y12
-	VFMADD132PD  Y5, Y10, Y15
-	VFMADD231PD  Y7, Y9, Y10
-	VMULPD       Y0, Y14, Y0
-	VMULPD       Y3, Y13, Y3
-	VMULPD       Y5, Y8, Y5
-	VMULPD       Y7, Y6, Y7
-	VFMADD231PD  Y0, Y11, Y14
-	VFMADD231PD  Y3, Y12, Y13
-	VFMADD231PD  Y5, Y15, Y8
-	VFMADD231PD  Y7, Y10, Y6
-	VMOVUPD      pointwiseConstants<>+576(SB), Y0
-	VANDPD       Y0, Y4, Y4
-	VANDPD       Y0, Y1, Y1
-	VANDPD       Y0, Y2, Y2
-	VANDPD       1088(BX), Y0, Y3
-	VANDPD       1024(BX), Y0, Y5
-	VANDPD       992(BX), Y0, Y7
-	VANDPD       960(BX), Y0, Y9
-	VANDPD       928(BX), Y0, Y0
-	VADDPD       Y5, Y4, Y4
-	VADDPD       Y7, Y1, Y1
-	VADDPD       Y9, Y2, Y2
-	VADDPD       Y0, Y3, Y3
-	VADDPD       Y4, Y14, Y14
-	VADDPD       Y1, Y13, Y13
-	VADDPD       Y2, Y8, Y8
-	VADDPD       Y3, Y6, Y6
-	VMOVUPD      pointwiseConstants<>+64(SB), Y0
-	VANDPD       608(BX), Y0, Y1
-	VANDPD       576(BX), Y0, Y2
-	VANDPD       544(BX), Y0, Y3
-	VANDPD       512(BX), Y0, Y0
-	VORPD        Y1, Y14, Y14
-	VORPD        Y2, Y13, Y13
-	VORPD        Y3, Y8, Y8
-	VORPD        Y0, Y6, Y6
-	VMOVUPD      Y14, (R10)(AX*1)
-	VMOVUPD      Y13, 32(R10)(AX*1)
-	VMOVUPD      Y8, 64(R10)(AX*1)
-	VMOVUPD      Y6, 96(R10)(AX*1)
-	VMOVUPD      (R11)(AX*1), Y0
-	VMOVUPD      32(R11)(AX*1), Y1
-	VMOVUPD      64(R11)(AX*1), Y2
-	VMOVUPD      96(R11)(AX*1), Y3
-	VMOVUPD      480(BX), Y4
-	VMULPD       896(BX), Y4, Y5
-	VMULPD       864(BX), Y4, Y7
-	VMULPD       832(BX), Y4, Y9
-	VMULPD       800(BX), Y4, Y4
-	VMOVUPD      448(BX), Y10
-	VFMADD231PD  Y10, Y14, Y5
-	VFMADD231PD  Y10, Y13, Y7
-	VFMADD231PD  Y10, Y8, Y9
-	VFMADD231PD  Y6, Y10, Y4
-	VADDPD       Y5, Y0, Y0
-	VADDPD       Y7, Y1, Y1
-	VADDPD       Y9, Y2, Y2
-	VADDPD       Y4, Y3, Y3
-	VMOVUPD      Y0, (R11)(AX*1)
-	VMOVUPD      Y1, 32(R11)(AX*1)
-	VMOVUPD      Y2, 64(R11)(AX*1)
-	VMOVUPD      Y3, 96(R11)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x10, CX
+	VMOVUPD     384(BX), Y0
+	VMOVUPD     (DI)(AX*1), Y1
+	VSUBPD      Y0, Y1, Y1
+	VMOVUPD     32(DI)(AX*1), Y2
+	VSUBPD      Y0, Y2, Y2
+	VMOVUPD     64(DI)(AX*1), Y3
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPD     96(DI)(AX*1), Y4
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPD     320(BX), Y0
+	VMOVUPD     (SI)(AX*1), Y5
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPD     32(SI)(AX*1), Y6
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPD     64(SI)(AX*1), Y7
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPD     96(SI)(AX*1), Y8
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPD     (R11)(AX*1), Y0
+	VMOVUPD     352(BX), Y9
+	VMOVUPD     416(BX), Y10
+	VFMADD132PD Y9, Y10, Y1
+	VFMADD132PD Y9, Y10, Y2
+	VMOVUPD     32(R11)(AX*1), Y11
+	VFMADD132PD Y9, Y10, Y3
+	VFMADD231PD Y4, Y9, Y10
+	VMOVUPD     64(R11)(AX*1), Y4
+	VMOVUPD     96(R11)(AX*1), Y9
+	VMOVUPD     288(BX), Y12
+	VFMADD231PD Y12, Y5, Y1
+	VFMADD231PD Y12, Y6, Y2
+	VFMADD231PD Y12, Y7, Y3
+	VFMADD231PD Y8, Y12, Y10
+	VMOVUPD     pointwiseConstants<>+192(SB), Y5
+	VMOVUPD     Y5, Y6
+	VFMADD231PD Y1, Y1, Y6
+	VMOVUPD     Y5, Y7
+	VFMADD231PD Y2, Y2, Y7
+	VMOVUPD     pointwiseConstants<>+64(SB), Y8
+	VANDNPD     Y1, Y8, Y12
+	VMOVUPD     Y5, Y13
+	VFMADD231PD Y3, Y3, Y13
+	VMOVUPD     Y5, Y14
+	VFMADD231PD Y10, Y10, Y14
+	VANDNPD     Y2, Y8, Y15
+	VMOVUPD     Y9, 512(BX)
+	VMOVUPD     pointwiseConstants<>+96(SB), Y9
+	VMINPD      Y12, Y9, Y12
+	VMINPD      Y15, Y9, Y15
+	VMOVUPD     Y1, (R8)(AX*1)
+	VANDPD      Y1, Y8, Y1
+	VMOVUPD     Y2, 32(R8)(AX*1)
+	VMOVUPD     Y3, 64(R8)(AX*1)
+	VANDPD      Y2, Y8, Y2
+	VMOVUPD     Y10, 96(R8)(AX*1)
+	VMOVUPD     Y4, 544(BX)
+	VANDNPD     Y3, Y8, Y4
+	VANDPD      Y3, Y8, Y3
+	VMINPD      Y4, Y9, Y4
+	VMOVUPD     Y11, 576(BX)
+	VANDNPD     Y10, Y8, Y11
+	VANDPD      Y10, Y8, Y8
+	VMINPD      Y11, Y9, Y11
+	VMOVUPD     pointwiseConstants<>+128(SB), Y10
+	VMOVUPD     Y0, 608(BX)
+	VCMPPD      $0x11, Y12, Y10, Y0
+	VANDPD      Y5, Y0, Y0
+	VMOVUPD     Y8, 640(BX)
+	VCMPPD      $0x11, Y15, Y10, Y8
+	VANDPD      Y5, Y8, Y8
+	VMOVUPD     Y3, 672(BX)
+	VCMPPD      $0x11, Y4, Y10, Y3
+	VANDPD      Y5, Y3, Y3
+	VCMPPD      $0x11, Y11, Y10, Y10
+	VANDPD      Y5, Y10, Y10
+	VMOVUPD     Y2, 704(BX)
+	VMOVUPD     pointwiseConstants<>+160(SB), Y2
+	VMOVUPD     Y1, 736(BX)
+	VCMPPD      $0x11, Y12, Y2, Y1
+	VANDPD      Y9, Y1, Y1
+	VADDPD      Y1, Y0, Y0
+	VCMPPD      $0x11, Y15, Y2, Y1
+	VANDPD      Y9, Y1, Y1
+	VADDPD      Y1, Y8, Y8
+	VCMPPD      $0x11, Y4, Y2, Y1
+	VANDPD      Y9, Y1, Y1
+	VADDPD      Y1, Y3, Y3
+	VCMPPD      $0x11, Y11, Y2, Y1
+	VANDPD      Y9, Y1, Y1
+	VADDPD      Y1, Y10, Y10
+	VMOVUPD     pointwiseConstants<>+768(SB), Y1
+	VPADDQ      Y1, Y6, Y9
+	VMOVUPD     Y10, 768(BX)
+	VPADDQ      Y1, Y7, Y10
+	VMOVUPD     Y11, 800(BX)
+	VPADDQ      Y1, Y13, Y11
+	VPADDQ      Y1, Y14, Y1
+	VMOVUPD     Y3, 832(BX)
+	VMOVUPD     pointwiseConstants<>+800(SB), Y3
+	VMOVUPD     Y4, 864(BX)
+	VANDNPD     Y9, Y3, Y4
+	VPSRLQ      $0x34, Y9, Y9
+	VMOVUPD     Y8, 896(BX)
+	VMOVUPD     pointwiseConstants<>+864(SB), Y8
+	VORPD       Y8, Y9, Y9
+	VMOVUPD     Y15, 928(BX)
+	VMOVUPD     pointwiseConstants<>+896(SB), Y15
+	VSUBPD      Y15, Y9, Y9
+	VMOVUPD     Y9, 960(BX)
+	VANDNPD     Y10, Y3, Y9
+	VPSRLQ      $0x34, Y10, Y10
+	VORPD       Y8, Y10, Y10
+	VSUBPD      Y15, Y10, Y10
+	VMOVUPD     Y10, 992(BX)
+	VANDNPD     Y11, Y3, Y10
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       Y8, Y11, Y11
+	VSUBPD      Y15, Y11, Y11
+	VANDNPD     Y1, Y3, Y3
+	VPSRLQ      $0x34, Y1, Y1
+	VORPD       Y8, Y1, Y1
+	VSUBPD      Y15, Y1, Y1
+	VSUBPD      Y4, Y6, Y8
+	VADDPD      Y4, Y6, Y6
+	VSUBPD      Y9, Y7, Y4
+	VADDPD      Y9, Y7, Y7
+	VDIVPD      Y6, Y8, Y8
+	VSUBPD      Y10, Y13, Y6
+	VADDPD      Y10, Y13, Y13
+	VDIVPD      Y7, Y4, Y4
+	VSUBPD      Y3, Y14, Y7
+	VADDPD      Y3, Y14, Y14
+	VDIVPD      Y13, Y6, Y6
+	VMOVUPD     Y5, Y3
+	VFMADD231PD Y0, Y12, Y3
+	VSUBPD      Y0, Y12, Y12
+	VDIVPD      Y14, Y7, Y7
+	VMINPD      Y2, Y0, Y0
+	VMOVUPD     928(BX), Y9
+	VMOVUPD     896(BX), Y10
+	VMOVUPD     Y5, Y13
+	VFMADD231PD Y10, Y9, Y13
+	VSUBPD      Y10, Y9, Y9
+	VMINPD      Y2, Y10, Y10
+	VDIVPD      Y3, Y12, Y12
+	VMOVUPD     864(BX), Y3
+	VMOVUPD     832(BX), Y14
+	VMOVUPD     Y5, Y15
+	VFMADD231PD Y14, Y3, Y15
+	VSUBPD      Y14, Y3, Y3
+	VMINPD      Y2, Y14, Y14
+	VDIVPD      Y13, Y9, Y9
+	VMOVUPD     800(BX), Y13
+	VMOVUPD     Y14, 1024(BX)
+	VMOVUPD     768(BX), Y14
+	VMOVUPD     Y10, 1056(BX)
+	VMOVUPD     Y5, Y10
+	VFMADD231PD Y14, Y13, Y10
+	VSUBPD      Y14, Y13, Y13
+	VMINPD      Y2, Y14, Y14
+	VDIVPD      Y15, Y3, Y3
+	VMULPD      Y8, Y8, Y2
+	VDIVPD      Y10, Y13, Y13
+	VMULPD      Y4, Y4, Y10
+	VMULPD      Y6, Y6, Y15
+	VMOVUPD     Y14, 1088(BX)
+	VMULPD      Y7, Y7, Y14
+	VMOVUPD     Y0, 1120(BX)
+	VMULPD      Y12, Y12, Y0
+	VMOVUPD     Y12, 1152(BX)
+	VMULPD      Y9, Y9, Y12
+	VMOVUPD     Y9, 1184(BX)
+	VMULPD      Y3, Y3, Y9
+	VMOVUPD     Y3, 1216(BX)
+	VMULPD      Y13, Y13, Y3
+	VMOVUPD     Y13, 1248(BX)
+	VMOVUPD     pointwiseConstants<>+992(SB), Y13
+	VMOVUPD     Y1, 1280(BX)
+	VMOVUPD     pointwiseConstants<>+1024(SB), Y1
+	VMOVUPD     Y11, 1312(BX)
+	VMOVUPD     Y1, Y11
+	VFMADD231PD Y2, Y13, Y11
+	VMOVUPD     Y7, 1344(BX)
+	VMOVUPD     Y1, Y7
+	VFMADD231PD Y10, Y13, Y7
+	VMOVUPD     Y6, 1376(BX)
+	VMOVUPD     Y1, Y6
+	VFMADD231PD Y15, Y13, Y6
+	VMOVUPD     Y4, 1408(BX)
+	VMOVUPD     pointwiseConstants<>+1056(SB), Y4
+	VFMADD132PD Y2, Y4, Y11
+	VFMADD231PD Y14, Y13, Y1
+	VFMADD132PD Y10, Y4, Y7
+	VMULPD      Y0, Y0, Y13
+	VFMADD132PD Y15, Y4, Y6
+	VMOVUPD     Y0, 1440(BX)
+	VMOVUPD     pointwiseConstants<>+1088(SB), Y0
+	VFMADD132PD Y2, Y0, Y11
+	VFMADD231PD Y14, Y1, Y4
+	VFMADD132PD Y10, Y0, Y7
+	VMULPD      Y12, Y12, Y1
+	VFMADD132PD Y15, Y0, Y6
+	VMOVUPD     Y12, 1472(BX)
+	VMOVUPD     pointwiseConstants<>+1120(SB), Y12
+	VFMADD132PD Y2, Y12, Y11
+	VFMADD231PD Y14, Y4, Y0
+	VFMADD132PD Y10, Y12, Y7
+	VMULPD      Y9, Y9, Y4
+	VFMADD132PD Y15, Y12, Y6
+	VMOVUPD     Y9, 1504(BX)
+	VMOVUPD     pointwiseConstants<>+1152(SB), Y9
+	VFMADD132PD Y2, Y9, Y11
+	VFMADD231PD Y14, Y0, Y12
+	VFMADD132PD Y10, Y9, Y7
+	VMULPD      Y3, Y3, Y0
+	VFMADD132PD Y15, Y9, Y6
+	VMOVUPD     Y3, 1536(BX)
+	VMOVUPD     pointwiseConstants<>+1184(SB), Y3
+	VFMADD132PD Y2, Y3, Y11
+	VFMADD231PD Y14, Y12, Y9
+	VFMADD132PD Y10, Y3, Y7
+	VMOVUPD     pointwiseConstants<>+224(SB), Y12
+	VMOVUPD     Y0, 1568(BX)
+	VMOVUPD     pointwiseConstants<>+256(SB), Y0
+	VFMADD231PD Y13, Y12, Y0
+	VFMADD132PD Y15, Y3, Y6
+	VFMADD132PD Y2, Y5, Y11
+	VFMADD231PD Y14, Y9, Y3
+	VFMADD132PD Y10, Y5, Y7
+	VMOVUPD     pointwiseConstants<>+256(SB), Y2
+	VMOVUPD     Y2, Y9
+	VFMADD231PD Y1, Y12, Y9
+	VMOVUPD     pointwiseConstants<>+288(SB), Y10
+	VFMADD132PD Y13, Y10, Y0
+	VFMADD132PD Y15, Y5, Y6
+	VMULPD      Y8, Y11, Y11
+	VFMADD231PD Y14, Y3, Y5
+	VMULPD      1408(BX), Y7, Y7
+	VMOVUPD     Y2, Y3
+	VFMADD231PD Y4, Y12, Y3
+	VFMADD132PD Y1, Y10, Y9
+	VMOVUPD     pointwiseConstants<>+384(SB), Y8
+	VFMADD132PD Y13, Y8, Y0
+	VMULPD      1376(BX), Y6, Y6
+	VMULPD      1344(BX), Y5, Y5
+	VMOVUPD     pointwiseConstants<>+1792(SB), Y14
+	VFMADD231PD 960(BX), Y14, Y11
+	VFMADD231PD 992(BX), Y14, Y7
+	VFMADD132PD Y4, Y10, Y3
+	VFMADD132PD Y1, Y8, Y9
+	VMOVUPD     pointwiseConstants<>+448(SB), Y15
+	VFMADD132PD Y13, Y15, Y0
+	VFMADD231PD 1312(BX), Y14, Y6
+	VFMADD231PD 1280(BX), Y14, Y5
+	VMOVUPD     Y11, (R9)(AX*1)
+	VMOVUPD     480(BX), Y14
+	VMULPD      Y11, Y14, Y11
+	VMOVUPD     Y7, 32(R9)(AX*1)
+	VFMADD132PD Y4, Y8, Y3
+	VFMADD132PD Y1, Y15, Y9
+	VFMADD213PD pointwiseConstants<>+512(SB), Y13, Y0
+	VMULPD      Y7, Y14, Y7
+	VMOVUPD     Y6, 64(R9)(AX*1)
+	VMULPD      Y6, Y14, Y6
+	VMOVUPD     Y5, 96(R9)(AX*1)
+	VMULPD      Y5, Y14, Y14
+	VFMADD132PD Y4, Y15, Y3
+	VMOVUPD     pointwiseConstants<>+512(SB), Y5
+	VFMADD132PD Y1, Y5, Y9
+	VMOVUPD     Y14, 1600(BX)
+	VMOVUPD     1568(BX), Y14
+	VFMADD231PD Y14, Y12, Y2
+	VMOVUPD     pointwiseConstants<>+320(SB), Y12
+	VMOVUPD     Y6, 1632(BX)
+	VMOVUPD     pointwiseConstants<>+352(SB), Y6
+	VMOVUPD     Y7, 1664(BX)
+	VMOVUPD     Y6, Y7
+	VFMADD231PD Y13, Y12, Y7
+	VFMADD132PD Y4, Y5, Y3
+	VMOVUPD     Y11, 1696(BX)
+	VMOVUPD     Y6, Y11
+	VFMADD231PD Y1, Y12, Y11
+	VFMADD231PD Y14, Y2, Y10
+	VMOVUPD     Y6, Y2
+	VFMADD231PD Y4, Y12, Y2
+	VMOVUPD     Y3, 1728(BX)
+	VMOVUPD     pointwiseConstants<>+416(SB), Y3
+	VFMADD132PD Y13, Y3, Y7
+	VFMADD231PD Y14, Y12, Y6
+	VFMADD132PD Y1, Y3, Y11
+	VFMADD231PD Y14, Y10, Y8
+	VFMADD132PD Y4, Y3, Y2
+	VMOVUPD     pointwiseConstants<>+480(SB), Y10
+	VFMADD132PD Y13, Y10, Y7
+	VFMADD231PD Y14, Y6, Y3
+	VFMADD132PD Y1, Y10, Y11
+	VFMADD231PD Y14, Y8, Y15
+	VFMADD132PD Y4, Y10, Y2
+	VMOVUPD     pointwiseConstants<>+544(SB), Y6
+	VFMADD132PD Y13, Y6, Y7
+	VFMADD231PD Y14, Y3, Y10
+	VFMADD132PD Y1, Y6, Y11
+	VFMADD231PD Y14, Y15, Y5
+	VFMADD132PD Y4, Y6, Y2
+	VMOVUPD     pointwiseConstants<>+576(SB), Y3
+	VFMADD132PD Y13, Y3, Y7
+	VFMADD231PD Y14, Y10, Y6
+	VFMADD132PD Y1, Y3, Y11
+	VFMADD132PD Y4, Y3, Y2
+	VMOVUPD     1440(BX), Y1
+	VFMADD231PD Y1, Y0, Y7
+	VMOVUPD     1152(BX), Y0
+	VMULPD      Y1, Y0, Y1
+	VFMADD231PD Y14, Y6, Y3
+	VMOVUPD     1472(BX), Y4
+	VFMADD231PD Y4, Y9, Y11
+	VMOVUPD     1184(BX), Y6
+	VMULPD      Y4, Y6, Y4
+	VMOVUPD     1504(BX), Y8
+	VFMADD231PD 1728(BX), Y8, Y2
+	VMOVUPD     1216(BX), Y9
+	VMULPD      Y8, Y9, Y8
+	VFMADD231PD Y1, Y7, Y0
+	VMOVUPD     1536(BX), Y1
+	VFMADD231PD Y1, Y5, Y3
+	VMOVUPD     1248(BX), Y5
+	VMULPD      Y1, Y5, Y1
+	VFMADD231PD Y4, Y11, Y6
+	VFMADD231PD Y8, Y2, Y9
+	VMOVUPD     pointwiseConstants<>+608(SB), Y2
+	VFMADD231PD 1120(BX), Y2, Y0
+	VFMADD231PD Y1, Y3, Y5
+	VFMADD231PD 1056(BX), Y2, Y6
+	VFMADD231PD 1024(BX), Y2, Y9
+	VORPD       736(BX), Y0, Y0
+	VFMADD231PD 1088(BX), Y2, Y5
+	VMOVUPD     448(BX), Y1
+	VMOVUPD     1696(BX), Y2
+	VFMADD231PD Y0, Y1, Y2
+	VMOVUPD     Y0, (R10)(AX*1)
+	VORPD       704(BX), Y6, Y6
+	VORPD       672(BX), Y9, Y9
+	VMOVUPD     1664(BX), Y0
+	VFMADD231PD Y6, Y1, Y0
+	VMOVUPD     Y6, 32(R10)(AX*1)
+	VMOVUPD     1632(BX), Y3
+	VFMADD231PD Y9, Y1, Y3
+	VMOVUPD     Y9, 64(R10)(AX*1)
+	VORPD       640(BX), Y5, Y5
+	VADDPD      608(BX), Y2, Y2
+	VFMADD213PD 1600(BX), Y5, Y1
+	VMOVUPD     Y5, 96(R10)(AX*1)
+	VADDPD      576(BX), Y0, Y0
+	VADDPD      544(BX), Y3, Y3
+	VMOVUPD     Y2, (R11)(AX*1)
+	VADDPD      512(BX), Y1, Y1
+	VMOVUPD     Y0, 32(R11)(AX*1)
+	VMOVUPD     Y3, 64(R11)(AX*1)
+	VMOVUPD     Y1, 96(R11)(AX*1)
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x10, CX
 
 test4:
 	CMPQ CX, $0x10
@@ -3227,165 +3306,163 @@ test4:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VSUBPD       320(BX), Y0, Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VSUBPD       384(BX), Y1, Y1
-	VMOVUPD      352(BX), Y2
-	VFMADD213PD  416(BX), Y2, Y1
-	VFMADD231PD  288(BX), Y0, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMOVUPD      pointwiseConstants<>+160(SB), Y0
-	VMOVUPD      Y0, Y2
-	VFMADD231PD  Y1, Y1, Y2
-	VPADDQ       pointwiseConstants<>+672(SB), Y2, Y2
-	VPSRLQ       $0x34, Y2, Y3
-	VORPD        pointwiseConstants<>+704(SB), Y3, Y3
-	VSUBPD       pointwiseConstants<>+736(SB), Y3, Y3
-	VANDPD       pointwiseConstants<>+800(SB), Y2, Y2
-	VPADDQ       pointwiseConstants<>+832(SB), Y2, Y2
-	VSUBPD       Y0, Y2, Y4
-	VADDPD       Y0, Y2, Y2
-	VDIVPD       Y2, Y4, Y2
-	VMULPD       Y2, Y2, Y5
-	VMOVUPD      pointwiseConstants<>+896(SB), Y6
-	VFMADD231PD  pointwiseConstants<>+864(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+928(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+960(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+992(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+1024(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+1056(SB), Y5, Y6
-	VFNMADD132PD Y5, Y4, Y6
-	VFNMADD231PD Y2, Y6, Y4
-	VFMADD231PD  pointwiseConstants<>+1088(SB), Y3, Y4
-	VFMADD231PD  pointwiseConstants<>+1120(SB), Y3, Y4
-	VMOVUPD      pointwiseConstants<>+128(SB), Y2
-	VMULPD       Y2, Y4, Y4
-	VMOVUPD      Y4, (R9)(AX*1)
-	VMOVUPD      pointwiseConstants<>+64(SB), Y3
-	VANDNPD      Y1, Y3, Y5
-	VMOVUPD      pointwiseConstants<>+96(SB), Y6
-	VCMPPD       $0x11, Y5, Y6, Y6
-	VANDNPD      Y5, Y6, Y7
-	VCMPPD       $0x11, Y5, Y2, Y2
-	VANDPD       Y0, Y2, Y8
-	VSUBPD       Y8, Y7, Y7
-	VANDPD       Y5, Y2, Y5
-	VANDNPD      Y0, Y6, Y0
-	VADDPD       Y0, Y5, Y5
-	VDIVPD       Y5, Y7, Y7
-	VMULPD       Y7, Y7, Y0
-	VMOVUPD      pointwiseConstants<>+224(SB), Y5
-	VFMADD231PD  pointwiseConstants<>+192(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+256(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+288(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+320(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+352(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+384(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+416(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+448(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+480(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+512(SB), Y0, Y5
-	VFMADD213PD  pointwiseConstants<>+544(SB), Y0, Y5
-	VMULPD       Y0, Y7, Y0
-	VFMADD231PD  Y0, Y5, Y7
-	VMOVUPD      pointwiseConstants<>+576(SB), Y0
-	VANDPD       Y0, Y2, Y2
-	VANDPD       Y0, Y6, Y6
-	VADDPD       Y6, Y2, Y2
-	VADDPD       Y2, Y7, Y7
-	VANDPD       Y1, Y3, Y3
-	VORPD        Y3, Y7, Y7
-	VMOVUPD      Y7, (R10)(AX*1)
-	VMOVUPD      (R11)(AX*1), Y0
-	VMULPD       480(BX), Y4, Y4
-	VFMADD231PD  448(BX), Y7, Y4
-	VADDPD       Y4, Y0, Y0
-	VMOVUPD      Y0, (R11)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x04, CX
+	VMOVUPD     (DI)(AX*1), Y0
+	VSUBPD      384(BX), Y0, Y0
+	VMOVUPD     (SI)(AX*1), Y1
+	VSUBPD      320(BX), Y1, Y1
+	VMOVUPD     (R11)(AX*1), Y2
+	VMOVUPD     352(BX), Y3
+	VFMADD213PD 416(BX), Y3, Y0
+	VFMADD231PD 288(BX), Y1, Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
+	VMOVUPD     Y1, Y3
+	VFMADD231PD Y0, Y0, Y3
+	VMOVUPD     pointwiseConstants<>+64(SB), Y4
+	VANDNPD     Y0, Y4, Y5
+	VANDPD      Y0, Y4, Y4
+	VMOVUPD     pointwiseConstants<>+96(SB), Y6
+	VMINPD      Y5, Y6, Y5
+	VMOVUPD     Y0, (R8)(AX*1)
+	VMOVUPD     pointwiseConstants<>+128(SB), Y0
+	VCMPPD      $0x11, Y5, Y0, Y0
+	VMOVUPD     pointwiseConstants<>+160(SB), Y7
+	VCMPPD      $0x11, Y5, Y7, Y8
+	VANDPD      Y1, Y0, Y0
+	VANDPD      Y6, Y8, Y8
+	VPADDQ      pointwiseConstants<>+768(SB), Y3, Y6
+	VADDPD      Y8, Y0, Y0
+	VMOVUPD     pointwiseConstants<>+800(SB), Y8
+	VANDNPD     Y6, Y8, Y8
+	VPSRLQ      $0x34, Y6, Y6
+	VSUBPD      Y8, Y3, Y9
+	VADDPD      Y8, Y3, Y3
+	VORPD       pointwiseConstants<>+864(SB), Y6, Y6
+	VMOVUPD     Y1, Y8
+	VFMADD231PD Y0, Y5, Y8
+	VSUBPD      Y0, Y5, Y5
+	VSUBPD      pointwiseConstants<>+896(SB), Y6, Y6
+	VMINPD      Y7, Y0, Y0
+	VDIVPD      Y3, Y9, Y9
+	VDIVPD      Y8, Y5, Y5
+	VMULPD      Y9, Y9, Y3
+	VMULPD      Y5, Y5, Y7
+	VMOVUPD     pointwiseConstants<>+1024(SB), Y8
+	VFMADD231PD pointwiseConstants<>+992(SB), Y3, Y8
+	VMULPD      Y7, Y7, Y10
+	VMULPD      Y7, Y5, Y11
+	VFMADD213PD pointwiseConstants<>+1056(SB), Y3, Y8
+	VMOVUPD     pointwiseConstants<>+256(SB), Y12
+	VFMADD231PD pointwiseConstants<>+224(SB), Y10, Y12
+	VMOVUPD     pointwiseConstants<>+352(SB), Y13
+	VFMADD231PD pointwiseConstants<>+320(SB), Y10, Y13
+	VFMADD213PD pointwiseConstants<>+1088(SB), Y3, Y8
+	VFMADD213PD pointwiseConstants<>+288(SB), Y10, Y12
+	VFMADD213PD pointwiseConstants<>+416(SB), Y10, Y13
+	VFMADD213PD pointwiseConstants<>+1120(SB), Y3, Y8
+	VFMADD213PD pointwiseConstants<>+384(SB), Y10, Y12
+	VFMADD213PD pointwiseConstants<>+480(SB), Y10, Y13
+	VFMADD213PD pointwiseConstants<>+1152(SB), Y3, Y8
+	VFMADD213PD pointwiseConstants<>+448(SB), Y10, Y12
+	VFMADD213PD pointwiseConstants<>+544(SB), Y10, Y13
+	VFMADD213PD pointwiseConstants<>+1184(SB), Y3, Y8
+	VFMADD213PD pointwiseConstants<>+512(SB), Y10, Y12
+	VFMADD213PD pointwiseConstants<>+576(SB), Y10, Y13
+	VFMADD231PD Y3, Y8, Y1
+	VFMADD231PD Y7, Y12, Y13
+	VMULPD      Y9, Y1, Y1
+	VFMADD231PD Y11, Y13, Y5
+	VFMADD231PD pointwiseConstants<>+1792(SB), Y6, Y1
+	VFMADD231PD pointwiseConstants<>+608(SB), Y0, Y5
+	VMULPD      480(BX), Y1, Y0
+	VMOVUPD     Y1, (R9)(AX*1)
+	VORPD       Y4, Y5, Y5
+	VFMADD231PD 448(BX), Y5, Y0
+	VMOVUPD     Y5, (R10)(AX*1)
+	VADDPD      Y0, Y2, Y2
+	VMOVUPD     Y2, (R11)(AX*1)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x04, CX
 
 test1:
-	CMPQ         CX, $0x04
-	JGE          step1
-	TESTQ        CX, CX
-	JZ           swept
-	VMOVUPD      256(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VSUBPD       320(BX), Y1, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VSUBPD       384(BX), Y2, Y2
-	VMOVUPD      352(BX), Y3
-	VFMADD213PD  416(BX), Y3, Y2
-	VFMADD231PD  288(BX), Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
-	VMOVUPD      Y1, Y3
-	VFMADD231PD  Y2, Y2, Y3
-	VPADDQ       pointwiseConstants<>+672(SB), Y3, Y3
-	VPSRLQ       $0x34, Y3, Y4
-	VORPD        pointwiseConstants<>+704(SB), Y4, Y4
-	VSUBPD       pointwiseConstants<>+736(SB), Y4, Y4
-	VANDPD       pointwiseConstants<>+800(SB), Y3, Y3
-	VPADDQ       pointwiseConstants<>+832(SB), Y3, Y3
-	VSUBPD       Y1, Y3, Y5
-	VADDPD       Y1, Y3, Y3
-	VDIVPD       Y3, Y5, Y3
-	VMULPD       Y3, Y3, Y6
-	VMOVUPD      pointwiseConstants<>+896(SB), Y7
-	VFMADD231PD  pointwiseConstants<>+864(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+928(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+960(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+992(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+1024(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+1056(SB), Y6, Y7
-	VFNMADD132PD Y6, Y5, Y7
-	VFNMADD231PD Y3, Y7, Y5
-	VFMADD231PD  pointwiseConstants<>+1088(SB), Y4, Y5
-	VFMADD231PD  pointwiseConstants<>+1120(SB), Y4, Y5
-	VMOVUPD      pointwiseConstants<>+128(SB), Y3
-	VMULPD       Y3, Y5, Y5
-	VMASKMOVPD   Y5, Y0, (R9)(AX*1)
-	VMOVUPD      pointwiseConstants<>+64(SB), Y4
-	VANDNPD      Y2, Y4, Y6
-	VMOVUPD      pointwiseConstants<>+96(SB), Y7
-	VCMPPD       $0x11, Y6, Y7, Y7
-	VANDNPD      Y6, Y7, Y8
-	VCMPPD       $0x11, Y6, Y3, Y3
-	VANDPD       Y1, Y3, Y9
-	VSUBPD       Y9, Y8, Y8
-	VANDPD       Y6, Y3, Y6
-	VANDNPD      Y1, Y7, Y1
-	VADDPD       Y1, Y6, Y6
-	VDIVPD       Y6, Y8, Y8
-	VMULPD       Y8, Y8, Y1
-	VMOVUPD      pointwiseConstants<>+224(SB), Y6
-	VFMADD231PD  pointwiseConstants<>+192(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+256(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+288(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+320(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+352(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+384(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+416(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+448(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+480(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+512(SB), Y1, Y6
-	VFMADD213PD  pointwiseConstants<>+544(SB), Y1, Y6
-	VMULPD       Y1, Y8, Y1
-	VFMADD231PD  Y1, Y6, Y8
-	VMOVUPD      pointwiseConstants<>+576(SB), Y1
-	VANDPD       Y1, Y3, Y3
-	VANDPD       Y1, Y7, Y7
-	VADDPD       Y7, Y3, Y3
-	VADDPD       Y3, Y8, Y8
-	VANDPD       Y2, Y4, Y4
-	VORPD        Y4, Y8, Y8
-	VMASKMOVPD   Y8, Y0, (R10)(AX*1)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y1
-	VMULPD       480(BX), Y5, Y5
-	VFMADD231PD  448(BX), Y8, Y5
-	VADDPD       Y5, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (R11)(AX*1)
+	CMPQ        CX, $0x04
+	JGE         step1
+	TESTQ       CX, CX
+	JZ          swept
+	VMOVUPD     256(BX), Y0
+	VMASKMOVPD  (DI)(AX*1), Y0, Y1
+	VMASKMOVPD  (SI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R11)(AX*1), Y0, Y3
+	VSUBPD      384(BX), Y1, Y1
+	VSUBPD      320(BX), Y2, Y2
+	VMOVUPD     352(BX), Y4
+	VFMADD213PD 416(BX), Y4, Y1
+	VFMADD231PD 288(BX), Y2, Y1
+	VMOVUPD     pointwiseConstants<>+192(SB), Y2
+	VMOVUPD     Y2, Y4
+	VFMADD231PD Y1, Y1, Y4
+	VMOVUPD     pointwiseConstants<>+64(SB), Y5
+	VANDNPD     Y1, Y5, Y6
+	VANDPD      Y1, Y5, Y5
+	VMOVUPD     pointwiseConstants<>+96(SB), Y7
+	VMINPD      Y6, Y7, Y6
+	VMASKMOVPD  Y1, Y0, (R8)(AX*1)
+	VMOVUPD     pointwiseConstants<>+128(SB), Y1
+	VCMPPD      $0x11, Y6, Y1, Y1
+	VMOVUPD     pointwiseConstants<>+160(SB), Y8
+	VCMPPD      $0x11, Y6, Y8, Y9
+	VANDPD      Y2, Y1, Y1
+	VANDPD      Y7, Y9, Y9
+	VPADDQ      pointwiseConstants<>+768(SB), Y4, Y7
+	VADDPD      Y9, Y1, Y1
+	VMOVUPD     pointwiseConstants<>+800(SB), Y9
+	VANDNPD     Y7, Y9, Y9
+	VPSRLQ      $0x34, Y7, Y7
+	VSUBPD      Y9, Y4, Y10
+	VADDPD      Y9, Y4, Y4
+	VORPD       pointwiseConstants<>+864(SB), Y7, Y7
+	VMOVUPD     Y2, Y9
+	VFMADD231PD Y1, Y6, Y9
+	VSUBPD      Y1, Y6, Y6
+	VSUBPD      pointwiseConstants<>+896(SB), Y7, Y7
+	VMINPD      Y8, Y1, Y1
+	VDIVPD      Y4, Y10, Y10
+	VDIVPD      Y9, Y6, Y6
+	VMULPD      Y10, Y10, Y4
+	VMULPD      Y6, Y6, Y8
+	VMOVUPD     pointwiseConstants<>+1024(SB), Y9
+	VFMADD231PD pointwiseConstants<>+992(SB), Y4, Y9
+	VMULPD      Y8, Y8, Y11
+	VMULPD      Y8, Y6, Y12
+	VFMADD213PD pointwiseConstants<>+1056(SB), Y4, Y9
+	VMOVUPD     pointwiseConstants<>+256(SB), Y13
+	VFMADD231PD pointwiseConstants<>+224(SB), Y11, Y13
+	VMOVUPD     pointwiseConstants<>+352(SB), Y14
+	VFMADD231PD pointwiseConstants<>+320(SB), Y11, Y14
+	VFMADD213PD pointwiseConstants<>+1088(SB), Y4, Y9
+	VFMADD213PD pointwiseConstants<>+288(SB), Y11, Y13
+	VFMADD213PD pointwiseConstants<>+416(SB), Y11, Y14
+	VFMADD213PD pointwiseConstants<>+1120(SB), Y4, Y9
+	VFMADD213PD pointwiseConstants<>+384(SB), Y11, Y13
+	VFMADD213PD pointwiseConstants<>+480(SB), Y11, Y14
+	VFMADD213PD pointwiseConstants<>+1152(SB), Y4, Y9
+	VFMADD213PD pointwiseConstants<>+448(SB), Y11, Y13
+	VFMADD213PD pointwiseConstants<>+544(SB), Y11, Y14
+	VFMADD213PD pointwiseConstants<>+1184(SB), Y4, Y9
+	VFMADD213PD pointwiseConstants<>+512(SB), Y11, Y13
+	VFMADD213PD pointwiseConstants<>+576(SB), Y11, Y14
+	VFMADD231PD Y4, Y9, Y2
+	VFMADD231PD Y8, Y13, Y14
+	VMULPD      Y10, Y2, Y2
+	VFMADD231PD Y12, Y14, Y6
+	VFMADD231PD pointwiseConstants<>+1792(SB), Y7, Y2
+	VFMADD231PD pointwiseConstants<>+608(SB), Y1, Y6
+	VMULPD      480(BX), Y2, Y1
+	VMASKMOVPD  Y2, Y0, (R9)(AX*1)
+	VORPD       Y5, Y6, Y6
+	VFMADD231PD 448(BX), Y6, Y1
+	VMASKMOVPD  Y6, Y0, (R10)(AX*1)
+	VADDPD      Y1, Y3, Y3
+	VMASKMOVPD  Y3, Y0, (R11)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -3493,69 +3570,70 @@ row:
 	JMP          test4
 
 step4:
-	VMOVUPD     320(BX), Y0
-	VMOVUPD     (SI)(AX*1), Y1
-	VSUBPD      Y0, Y1, Y1
-	VMOVUPD     32(SI)(AX*1), Y2
-	VSUBPD      Y0, Y2, Y2
-	VMOVUPD     64(SI)(AX*1), Y3
-	VSUBPD      Y0, Y3, Y3
-	VMOVUPD     96(SI)(AX*1), Y4
-	VSUBPD      Y0, Y4, Y4
 	VMOVUPD     384(BX), Y0
-	VMOVUPD     (DI)(AX*1), Y5
+	VMOVUPD     (DI)(AX*1), Y1
+	VSUBPD      Y0, Y1, Y1
+	VMOVUPD     32(DI)(AX*1), Y2
+	VSUBPD      Y0, Y2, Y2
+	VMOVUPD     64(DI)(AX*1), Y3
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPD     96(DI)(AX*1), Y4
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPD     320(BX), Y0
+	VMOVUPD     (SI)(AX*1), Y5
 	VSUBPD      Y0, Y5, Y5
-	VMOVUPD     32(DI)(AX*1), Y6
+	VMOVUPD     32(SI)(AX*1), Y6
 	VSUBPD      Y0, Y6, Y6
-	VMOVUPD     64(DI)(AX*1), Y7
+	VMOVUPD     64(SI)(AX*1), Y7
 	VSUBPD      Y0, Y7, Y7
-	VMOVUPD     96(DI)(AX*1), Y8
+	VMOVUPD     96(SI)(AX*1), Y8
 	VSUBPD      Y0, Y8, Y8
-	VMOVUPD     352(BX), Y0
-	VMOVUPD     416(BX), Y9
-	VFMADD132PD Y0, Y9, Y5
-	VFMADD132PD Y0, Y9, Y6
-	VFMADD132PD Y0, Y9, Y7
-	VFMADD231PD Y8, Y0, Y9
-	VMOVUPD     288(BX), Y0
-	VFMADD231PD Y0, Y1, Y5
-	VFMADD231PD Y0, Y2, Y6
-	VFMADD231PD Y0, Y3, Y7
-	VFMADD231PD Y4, Y0, Y9
-	VMOVUPD     Y5, (R8)(AX*1)
-	VMOVUPD     Y6, 32(R8)(AX*1)
-	VMOVUPD     Y7, 64(R8)(AX*1)
-	VMOVUPD     Y9, 96(R8)(AX*1)
-	VMOVUPD     448(BX), Y0
-	VMOVUPD     480(BX), Y1
-	VMOVUPD     Y1, Y2
-	VFMADD231PD Y5, Y0, Y2
-	VMOVUPD     Y1, Y3
-	VFMADD231PD Y6, Y0, Y3
-	VMOVUPD     Y1, Y4
-	VFMADD231PD Y7, Y0, Y4
-	VFMADD231PD Y9, Y0, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y0
-	VFMADD132PD Y5, Y0, Y5
-	VFMADD132PD Y6, Y0, Y6
-	VFMADD132PD Y7, Y0, Y7
-	VFMADD132PD Y9, Y0, Y9
-	VDIVPD      Y5, Y0, Y5
-	VDIVPD      Y6, Y0, Y6
-	VDIVPD      Y7, Y0, Y7
-	VDIVPD      Y9, Y0, Y0
-	VMOVUPD     (R9)(AX*1), Y8
-	VMOVUPD     32(R9)(AX*1), Y9
-	VMOVUPD     64(R9)(AX*1), Y10
-	VMOVUPD     96(R9)(AX*1), Y11
-	VFMADD231PD Y5, Y2, Y8
-	VFMADD231PD Y6, Y3, Y9
-	VFMADD231PD Y7, Y4, Y10
-	VFMADD231PD Y0, Y1, Y11
-	VMOVUPD     Y8, (R9)(AX*1)
-	VMOVUPD     Y9, 32(R9)(AX*1)
-	VMOVUPD     Y10, 64(R9)(AX*1)
-	VMOVUPD     Y11, 96(R9)(AX*1)
+	VMOVUPD     (R9)(AX*1), Y0
+	VMOVUPD     352(BX), Y9
+	VMOVUPD     416(BX), Y10
+	VFMADD132PD Y9, Y10, Y1
+	VFMADD132PD Y9, Y10, Y2
+	VMOVUPD     32(R9)(AX*1), Y11
+	VFMADD132PD Y9, Y10, Y3
+	VFMADD231PD Y4, Y9, Y10
+	VMOVUPD     64(R9)(AX*1), Y4
+	VMOVUPD     96(R9)(AX*1), Y9
+	VMOVUPD     288(BX), Y12
+	VFMADD231PD Y12, Y5, Y1
+	VFMADD231PD Y12, Y6, Y2
+	VFMADD231PD Y12, Y7, Y3
+	VFMADD231PD Y8, Y12, Y10
+	VMOVUPD     pointwiseConstants<>+192(SB), Y5
+	VMOVUPD     Y5, Y6
+	VFMADD231PD Y1, Y1, Y6
+	VMOVUPD     Y5, Y7
+	VFMADD231PD Y2, Y2, Y7
+	VMOVUPD     Y1, (R8)(AX*1)
+	VMOVUPD     Y5, Y8
+	VFMADD231PD Y3, Y3, Y8
+	VMOVUPD     Y5, Y12
+	VFMADD231PD Y10, Y10, Y12
+	VMOVUPD     Y2, 32(R8)(AX*1)
+	VMOVUPD     448(BX), Y13
+	VMOVUPD     480(BX), Y14
+	VFMADD132PD Y13, Y14, Y1
+	VFMADD132PD Y13, Y14, Y2
+	VMOVUPD     Y3, 64(R8)(AX*1)
+	VFMADD132PD Y13, Y14, Y3
+	VFMADD231PD Y10, Y13, Y14
+	VMOVUPD     Y10, 96(R8)(AX*1)
+	VDIVPD      Y6, Y5, Y6
+	VDIVPD      Y7, Y5, Y7
+	VDIVPD      Y8, Y5, Y8
+	VDIVPD      Y12, Y5, Y5
+	VFMADD231PD Y6, Y1, Y0
+	VFMADD231PD Y7, Y2, Y11
+	VFMADD231PD Y8, Y3, Y4
+	VFMADD231PD Y5, Y14, Y9
+	VMOVUPD     Y0, (R9)(AX*1)
+	VMOVUPD     Y11, 32(R9)(AX*1)
+	VMOVUPD     Y4, 64(R9)(AX*1)
+	VMOVUPD     Y9, 96(R9)(AX*1)
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, CX
 
@@ -3565,22 +3643,23 @@ test4:
 	JMP  test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VSUBPD      320(BX), Y0, Y0
-	VMOVUPD     (DI)(AX*1), Y1
-	VSUBPD      384(BX), Y1, Y1
-	VMOVUPD     352(BX), Y2
-	VFMADD213PD 416(BX), Y2, Y1
-	VFMADD231PD 288(BX), Y0, Y1
-	VMOVUPD     Y1, (R8)(AX*1)
-	VMOVUPD     480(BX), Y0
-	VFMADD231PD 448(BX), Y1, Y0
-	VMOVUPD     pointwiseConstants<>+160(SB), Y2
-	VFMADD132PD Y1, Y2, Y1
-	VDIVPD      Y1, Y2, Y2
-	VMOVUPD     (R9)(AX*1), Y1
-	VFMADD231PD Y2, Y0, Y1
-	VMOVUPD     Y1, (R9)(AX*1)
+	VMOVUPD     (DI)(AX*1), Y0
+	VSUBPD      384(BX), Y0, Y0
+	VMOVUPD     (SI)(AX*1), Y1
+	VSUBPD      320(BX), Y1, Y1
+	VMOVUPD     (R9)(AX*1), Y2
+	VMOVUPD     352(BX), Y3
+	VFMADD213PD 416(BX), Y3, Y0
+	VFMADD231PD 288(BX), Y1, Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
+	VMOVUPD     Y1, Y3
+	VFMADD231PD Y0, Y0, Y3
+	VMOVUPD     480(BX), Y4
+	VFMADD231PD 448(BX), Y0, Y4
+	VMOVUPD     Y0, (R8)(AX*1)
+	VDIVPD      Y3, Y1, Y1
+	VFMADD231PD Y1, Y4, Y2
+	VMOVUPD     Y2, (R9)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -3590,22 +3669,23 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     256(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VSUBPD      320(BX), Y1, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VSUBPD      384(BX), Y2, Y2
-	VMOVUPD     352(BX), Y3
-	VFMADD213PD 416(BX), Y3, Y2
-	VFMADD231PD 288(BX), Y1, Y2
-	VMASKMOVPD  Y2, Y0, (R8)(AX*1)
-	VMOVUPD     480(BX), Y1
-	VFMADD231PD 448(BX), Y2, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VFMADD132PD Y2, Y3, Y2
-	VDIVPD      Y2, Y3, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y2
-	VFMADD231PD Y3, Y1, Y2
-	VMASKMOVPD  Y2, Y0, (R9)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y1
+	VMASKMOVPD  (SI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y3
+	VSUBPD      384(BX), Y1, Y1
+	VSUBPD      320(BX), Y2, Y2
+	VMOVUPD     352(BX), Y4
+	VFMADD213PD 416(BX), Y4, Y1
+	VFMADD231PD 288(BX), Y2, Y1
+	VMOVUPD     pointwiseConstants<>+192(SB), Y2
+	VMOVUPD     Y2, Y4
+	VFMADD231PD Y1, Y1, Y4
+	VMOVUPD     480(BX), Y5
+	VFMADD231PD 448(BX), Y1, Y5
+	VMASKMOVPD  Y1, Y0, (R8)(AX*1)
+	VDIVPD      Y4, Y2, Y2
+	VFMADD231PD Y2, Y5, Y3
+	VMASKMOVPD  Y3, Y0, (R9)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -3649,7 +3729,7 @@ swept:
 
 // func atomValuesTanh0AVX2(o *byte, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·atomValuesTanh0AVX2(SB), $608-24
+TEXT ·atomValuesTanh0AVX2(SB), $960-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -3703,198 +3783,218 @@ row:
 	JMP          test4
 
 step4:
-	VMOVUPD      288(BX), Y0
-	VMOVUPD      (SI)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(SI)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VMOVUPD      64(SI)(AX*1), Y3
-	VSUBPD       Y0, Y3, Y3
-	VMOVUPD      96(SI)(AX*1), Y4
-	VSUBPD       Y0, Y4, Y4
 	VMOVUPD      352(BX), Y0
-	VMOVUPD      (DI)(AX*1), Y5
+	VMOVUPD      (DI)(AX*1), Y1
+	VSUBPD       Y0, Y1, Y1
+	VMOVUPD      32(DI)(AX*1), Y2
+	VSUBPD       Y0, Y2, Y2
+	VMOVUPD      64(DI)(AX*1), Y3
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPD      96(DI)(AX*1), Y4
+	VSUBPD       Y0, Y4, Y4
+	VMOVUPD      288(BX), Y0
+	VMOVUPD      (SI)(AX*1), Y5
 	VSUBPD       Y0, Y5, Y5
-	VMOVUPD      32(DI)(AX*1), Y6
+	VMOVUPD      32(SI)(AX*1), Y6
 	VSUBPD       Y0, Y6, Y6
-	VMOVUPD      64(DI)(AX*1), Y7
+	VMOVUPD      64(SI)(AX*1), Y7
 	VSUBPD       Y0, Y7, Y7
-	VMOVUPD      96(DI)(AX*1), Y8
+	VMOVUPD      96(SI)(AX*1), Y8
 	VSUBPD       Y0, Y8, Y8
-	VMOVUPD      320(BX), Y0
-	VMOVUPD      384(BX), Y9
-	VFMADD132PD  Y0, Y9, Y5
-	VFMADD132PD  Y0, Y9, Y6
-	VFMADD132PD  Y0, Y9, Y7
-	VFMADD231PD  Y8, Y0, Y9
-	VMOVUPD      256(BX), Y0
-	VFMADD231PD  Y0, Y1, Y5
-	VFMADD231PD  Y0, Y2, Y6
-	VFMADD231PD  Y0, Y3, Y7
-	VFMADD231PD  Y4, Y0, Y9
-	VMOVUPD      Y5, (R8)(AX*1)
-	VMOVUPD      Y6, 32(R8)(AX*1)
-	VMOVUPD      Y7, 64(R8)(AX*1)
-	VMOVUPD      Y9, 96(R8)(AX*1)
-	VMOVUPD      pointwiseConstants<>+64(SB), Y0
-	VORPD        Y5, Y0, Y1
-	VORPD        Y6, Y0, Y2
-	VORPD        Y7, Y0, Y3
-	VORPD        Y9, Y0, Y4
-	VADDPD       Y1, Y1, Y1
-	VADDPD       Y2, Y2, Y2
-	VADDPD       Y3, Y3, Y3
-	VADDPD       Y4, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+1728(SB), Y8
-	VMAXPD       Y1, Y8, Y1
-	VMAXPD       Y2, Y8, Y2
-	VMAXPD       Y3, Y8, Y3
-	VMAXPD       Y4, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+1312(SB), Y4
+	VMOVUPD      (R10)(AX*1), Y0
+	VMOVUPD      320(BX), Y9
+	VMOVUPD      384(BX), Y10
+	VFMADD132PD  Y9, Y10, Y1
+	VFMADD132PD  Y9, Y10, Y2
+	VMOVUPD      32(R10)(AX*1), Y11
+	VFMADD132PD  Y9, Y10, Y3
+	VFMADD231PD  Y4, Y9, Y10
+	VMOVUPD      64(R10)(AX*1), Y4
+	VMOVUPD      96(R10)(AX*1), Y9
+	VMOVUPD      256(BX), Y12
+	VFMADD231PD  Y12, Y5, Y1
+	VFMADD231PD  Y12, Y6, Y2
+	VFMADD231PD  Y12, Y7, Y3
+	VFMADD231PD  Y8, Y12, Y10
+	VMOVUPD      pointwiseConstants<>+64(SB), Y5
+	VORPD        Y1, Y5, Y6
+	VORPD        Y2, Y5, Y7
+	VANDPD       Y1, Y5, Y8
+	VORPD        Y3, Y5, Y12
+	VORPD        Y10, Y5, Y13
+	VADDPD       Y6, Y6, Y6
+	VADDPD       Y7, Y7, Y7
+	VADDPD       Y12, Y12, Y12
+	VADDPD       Y13, Y13, Y13
+	VANDPD       Y2, Y5, Y14
+	VMOVUPD      Y1, (R8)(AX*1)
+	VMOVUPD      Y2, 32(R8)(AX*1)
+	VMOVUPD      pointwiseConstants<>+1760(SB), Y1
+	VMAXPD       Y6, Y1, Y6
+	VANDPD       Y3, Y5, Y2
+	VANDPD       Y10, Y5, Y5
+	VMAXPD       Y7, Y1, Y7
+	VMAXPD       Y12, Y1, Y12
+	VMAXPD       Y13, Y1, Y1
+	VMOVUPD      Y3, 64(R8)(AX*1)
+	VMOVUPD      Y10, 96(R8)(AX*1)
+	VMOVUPD      pointwiseConstants<>+1312(SB), Y3
 	VMOVUPD      pointwiseConstants<>+1344(SB), Y10
-	VMOVUPD      Y10, Y11
-	VFMADD231PD  Y4, Y1, Y11
-	VMOVUPD      Y10, Y12
-	VFMADD231PD  Y4, Y2, Y12
 	VMOVUPD      Y10, Y13
-	VFMADD231PD  Y4, Y3, Y13
-	VFMADD132PD  Y8, Y10, Y4
-	VSUBPD       Y10, Y11, Y11
-	VSUBPD       Y10, Y12, Y12
-	VSUBPD       Y10, Y13, Y13
-	VSUBPD       Y10, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+1696(SB), Y10
-	VADDPD       Y10, Y11, Y14
-	VADDPD       Y10, Y12, Y15
+	VFMADD231PD  Y3, Y6, Y13
+	VMOVUPD      Y10, Y15
+	VFMADD231PD  Y3, Y7, Y15
 	VMOVUPD      Y9, 448(BX)
-	VADDPD       Y10, Y13, Y9
-	VADDPD       Y10, Y4, Y10
-	VPSLLQ       $0x34, Y14, Y14
+	VMOVUPD      Y10, Y9
+	VFMADD231PD  Y3, Y12, Y9
+	VFMADD132PD  Y1, Y10, Y3
+	VSUBPD       Y10, Y13, Y13
+	VSUBPD       Y10, Y15, Y15
+	VSUBPD       Y10, Y9, Y9
+	VMOVUPD      Y5, 480(BX)
+	VMOVUPD      pointwiseConstants<>+1216(SB), Y5
+	VFNMADD231PD Y5, Y13, Y6
+	VFNMADD231PD Y5, Y15, Y7
+	VSUBPD       Y10, Y3, Y3
+	VFNMADD231PD Y5, Y9, Y12
+	VFNMADD231PD Y3, Y5, Y1
+	VMOVUPD      pointwiseConstants<>+1376(SB), Y5
+	VFNMADD231PD Y5, Y13, Y6
+	VMOVUPD      pointwiseConstants<>+1408(SB), Y10
+	VADDPD       Y10, Y13, Y13
+	VFNMADD231PD Y5, Y15, Y7
+	VADDPD       Y10, Y15, Y15
+	VFNMADD231PD Y5, Y9, Y12
+	VADDPD       Y10, Y9, Y9
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD Y3, Y5, Y1
+	VADDPD       Y10, Y3, Y3
 	VPSLLQ       $0x34, Y15, Y15
 	VPSLLQ       $0x34, Y9, Y9
-	VPSLLQ       $0x34, Y10, Y10
-	VMOVUPD      Y7, 480(BX)
-	VMOVUPD      pointwiseConstants<>+1120(SB), Y7
-	VFNMADD231PD Y7, Y11, Y1
-	VFNMADD231PD Y7, Y12, Y2
-	VFNMADD231PD Y7, Y13, Y3
-	VFNMADD231PD Y4, Y7, Y8
-	VMOVUPD      pointwiseConstants<>+1088(SB), Y7
-	VFNMADD231PD Y7, Y11, Y1
-	VFNMADD231PD Y7, Y12, Y2
-	VFNMADD231PD Y7, Y13, Y3
-	VFNMADD231PD Y7, Y4, Y8
-	VMOVUPD      pointwiseConstants<>+1376(SB), Y4
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y7
-	VMOVUPD      Y7, Y11
-	VFMADD231PD  Y1, Y4, Y11
-	VMOVUPD      Y7, Y12
-	VFMADD231PD  Y2, Y4, Y12
-	VMOVUPD      Y7, Y13
-	VFMADD231PD  Y3, Y4, Y13
-	VFMADD231PD  Y8, Y4, Y7
-	VMOVUPD      pointwiseConstants<>+1440(SB), Y4
-	VFMADD132PD  Y1, Y4, Y11
-	VFMADD132PD  Y2, Y4, Y12
-	VFMADD132PD  Y3, Y4, Y13
-	VFMADD231PD  Y8, Y7, Y4
-	VMOVUPD      pointwiseConstants<>+1472(SB), Y7
-	VFMADD132PD  Y1, Y7, Y11
-	VFMADD132PD  Y2, Y7, Y12
-	VFMADD132PD  Y3, Y7, Y13
-	VFMADD231PD  Y8, Y4, Y7
-	VMOVUPD      pointwiseConstants<>+1504(SB), Y4
-	VFMADD132PD  Y1, Y4, Y11
-	VFMADD132PD  Y2, Y4, Y12
-	VFMADD132PD  Y3, Y4, Y13
-	VFMADD231PD  Y8, Y7, Y4
-	VMOVUPD      pointwiseConstants<>+1536(SB), Y7
-	VFMADD132PD  Y1, Y7, Y11
-	VFMADD132PD  Y2, Y7, Y12
-	VFMADD132PD  Y3, Y7, Y13
-	VFMADD231PD  Y8, Y4, Y7
-	VMOVUPD      pointwiseConstants<>+1568(SB), Y4
-	VFMADD132PD  Y1, Y4, Y11
-	VFMADD132PD  Y2, Y4, Y12
-	VFMADD132PD  Y3, Y4, Y13
-	VFMADD231PD  Y8, Y7, Y4
-	VMOVUPD      pointwiseConstants<>+1600(SB), Y7
-	VFMADD132PD  Y1, Y7, Y11
-	VFMADD132PD  Y2, Y7, Y12
-	VFMADD132PD  Y3, Y7, Y13
-	VFMADD231PD  Y8, Y4, Y7
-	VMOVUPD      pointwiseConstants<>+1632(SB), Y4
-	VFMADD132PD  Y1, Y4, Y11
-	VFMADD132PD  Y2, Y4, Y12
-	VFMADD132PD  Y3, Y4, Y13
-	VFMADD231PD  Y8, Y7, Y4
+	VMULPD       Y6, Y6, Y5
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y7, Y7, Y10
+	VMOVUPD      Y4, 512(BX)
+	VMULPD       Y12, Y12, Y4
+	VMOVUPD      Y2, 544(BX)
+	VMULPD       Y1, Y1, Y2
+	VMOVUPD      Y11, 576(BX)
+	VMOVUPD      pointwiseConstants<>+1440(SB), Y11
+	VMOVUPD      Y14, 608(BX)
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y14
+	VMOVUPD      Y0, 640(BX)
+	VMOVUPD      Y14, Y0
+	VFMADD231PD  Y5, Y11, Y0
+	VMOVUPD      Y8, 672(BX)
+	VMOVUPD      Y14, Y8
+	VFMADD231PD  Y10, Y11, Y8
+	VMOVUPD      Y1, 704(BX)
+	VMOVUPD      Y14, Y1
+	VFMADD231PD  Y4, Y11, Y1
+	VMOVUPD      Y3, 736(BX)
+	VMOVUPD      pointwiseConstants<>+1504(SB), Y3
+	VFMADD132PD  Y5, Y3, Y0
+	VFMADD231PD  Y2, Y11, Y14
+	VFMADD132PD  Y10, Y3, Y8
+	VMOVUPD      pointwiseConstants<>+1536(SB), Y11
+	VMOVUPD      Y9, 768(BX)
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y9
+	VFMADD231PD  Y5, Y11, Y9
+	VFMADD132PD  Y4, Y3, Y1
+	VMOVUPD      Y12, 800(BX)
+	VMOVUPD      pointwiseConstants<>+1600(SB), Y12
+	VFMADD132PD  Y5, Y12, Y0
+	VFMADD231PD  Y2, Y14, Y3
+	VFMADD132PD  Y10, Y12, Y8
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y14
+	VMOVUPD      Y15, 832(BX)
+	VMOVUPD      Y14, Y15
+	VFMADD231PD  Y10, Y11, Y15
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y5, Y9
+	VFMADD132PD  Y4, Y12, Y1
+	VMOVUPD      Y7, 864(BX)
 	VMOVUPD      pointwiseConstants<>+1664(SB), Y7
-	VFMADD132PD  Y1, Y7, Y11
-	VFMADD132PD  Y2, Y7, Y12
-	VFMADD132PD  Y3, Y7, Y13
-	VFMADD231PD  Y8, Y4, Y7
-	VMOVUPD      pointwiseConstants<>+128(SB), Y4
-	VFMADD132PD  Y1, Y4, Y11
-	VFMADD132PD  Y2, Y4, Y12
-	VFMADD132PD  Y3, Y4, Y13
-	VFMADD231PD  Y8, Y7, Y4
-	VMULPD       Y1, Y1, Y7
-	VMOVUPD      Y6, 512(BX)
-	VMULPD       Y2, Y2, Y6
-	VMULPD       Y3, Y3, Y0
-	VMOVUPD      Y5, 544(BX)
-	VMULPD       Y8, Y8, Y5
-	VFMADD231PD  Y7, Y11, Y1
-	VFMADD231PD  Y6, Y12, Y2
-	VFMADD231PD  Y0, Y13, Y3
-	VFMADD231PD  Y5, Y4, Y8
-	VMOVUPD      pointwiseConstants<>+160(SB), Y0
-	VSUBPD       Y14, Y0, Y4
-	VSUBPD       Y15, Y0, Y5
-	VSUBPD       Y9, Y0, Y6
-	VSUBPD       Y10, Y0, Y7
-	VFNMADD231PD Y1, Y14, Y4
-	VFNMADD231PD Y2, Y15, Y5
-	VFNMADD231PD Y3, Y9, Y6
-	VFNMADD231PD Y8, Y10, Y7
-	VADDPD       Y14, Y0, Y11
-	VADDPD       Y15, Y0, Y12
-	VADDPD       Y9, Y0, Y13
-	VADDPD       Y10, Y0, Y0
-	VFMADD231PD  Y1, Y14, Y11
-	VFMADD231PD  Y2, Y15, Y12
-	VFMADD231PD  Y3, Y9, Y13
-	VFMADD231PD  Y8, Y10, Y0
-	VDIVPD       Y11, Y4, Y4
-	VDIVPD       Y12, Y5, Y5
-	VDIVPD       Y13, Y6, Y6
-	VDIVPD       Y0, Y7, Y7
-	VMOVUPD      pointwiseConstants<>+64(SB), Y0
-	VANDPD       544(BX), Y0, Y1
-	VANDPD       512(BX), Y0, Y2
-	VANDPD       480(BX), Y0, Y3
-	VANDPD       448(BX), Y0, Y0
-	VORPD        Y1, Y4, Y4
-	VORPD        Y2, Y5, Y5
-	VORPD        Y3, Y6, Y6
-	VORPD        Y0, Y7, Y7
-	VMOVUPD      Y4, (R9)(AX*1)
+	VFMADD132PD  Y5, Y7, Y0
+	VFMADD231PD  Y2, Y3, Y12
+	VFMADD132PD  Y10, Y7, Y8
+	VMOVUPD      Y14, Y3
+	VFMADD231PD  Y4, Y11, Y3
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y10, Y15
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y5, Y9
+	VFMADD132PD  Y4, Y7, Y1
+	VFMADD231PD  Y2, Y12, Y7
+	VMOVUPD      pointwiseConstants<>+128(SB), Y12
+	VFMADD132PD  Y5, Y12, Y0
+	VFMADD132PD  Y10, Y12, Y8
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y4, Y3
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y10, Y15
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y5, Y9
+	VFMADD132PD  Y4, Y12, Y1
+	VFMADD231PD  Y2, Y7, Y12
+	VFMADD231PD  Y2, Y11, Y14
+	VMOVUPD      pointwiseConstants<>+1696(SB), Y7
+	VFMADD132PD  Y4, Y7, Y3
+	VMOVUPD      pointwiseConstants<>+1728(SB), Y11
+	VFMADD132PD  Y10, Y11, Y15
+	VFMADD231PD  Y6, Y9, Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y9
+	VMOVUPD      Y12, 896(BX)
+	VSUBPD       Y13, Y9, Y12
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y2, Y14
+	VFMADD132PD  Y4, Y11, Y3
+	VFMADD231PD  864(BX), Y15, Y8
+	VFMADD231PD  Y5, Y0, Y6
+	VMOVUPD      832(BX), Y0
+	VSUBPD       Y0, Y9, Y5
+	VFMADD231PD  Y2, Y14, Y7
+	VMOVUPD      800(BX), Y14
+	VFMADD231PD  Y14, Y3, Y1
+	VFMADD213PD  864(BX), Y10, Y8
+	VFNMADD231PD Y6, Y13, Y12
+	VMOVUPD      768(BX), Y3
+	VSUBPD       Y3, Y9, Y10
+	VFMADD231PD  Y2, Y7, Y11
+	VFMADD231PD  Y4, Y1, Y14
+	VFNMADD231PD Y8, Y0, Y5
+	VMOVUPD      736(BX), Y1
+	VSUBPD       Y1, Y9, Y4
+	VMOVUPD      704(BX), Y7
+	VFMADD213PD  896(BX), Y7, Y11
+	VFNMADD231PD Y14, Y3, Y10
+	VADDPD       Y13, Y9, Y15
+	VFMADD231PD  Y2, Y11, Y7
+	VFMADD231PD  Y6, Y13, Y15
+	VADDPD       Y0, Y9, Y2
+	VFNMADD231PD Y7, Y1, Y4
+	VDIVPD       Y15, Y12, Y12
+	VFMADD231PD  Y8, Y0, Y2
+	VADDPD       Y3, Y9, Y0
+	VADDPD       Y1, Y9, Y9
+	VDIVPD       Y2, Y5, Y5
+	VFMADD231PD  Y14, Y3, Y0
+	VFMADD231PD  Y7, Y1, Y9
+	VDIVPD       Y0, Y10, Y10
+	VDIVPD       Y9, Y4, Y4
+	VORPD        672(BX), Y12, Y12
+	VMOVUPD      416(BX), Y0
+	VMOVUPD      640(BX), Y1
+	VFMADD231PD  Y12, Y0, Y1
+	VMOVUPD      Y12, (R9)(AX*1)
+	VORPD        608(BX), Y5, Y5
+	VMOVUPD      Y1, (R10)(AX*1)
+	VMOVUPD      576(BX), Y1
+	VFMADD231PD  Y5, Y0, Y1
 	VMOVUPD      Y5, 32(R9)(AX*1)
-	VMOVUPD      Y6, 64(R9)(AX*1)
-	VMOVUPD      Y7, 96(R9)(AX*1)
-	VMOVUPD      (R10)(AX*1), Y0
-	VMOVUPD      32(R10)(AX*1), Y1
-	VMOVUPD      64(R10)(AX*1), Y2
-	VMOVUPD      96(R10)(AX*1), Y3
-	VMOVUPD      416(BX), Y8
-	VFMADD231PD  Y8, Y4, Y0
-	VFMADD231PD  Y8, Y5, Y1
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  Y7, Y8, Y3
-	VMOVUPD      Y0, (R10)(AX*1)
+	VORPD        544(BX), Y10, Y10
 	VMOVUPD      Y1, 32(R10)(AX*1)
-	VMOVUPD      Y2, 64(R10)(AX*1)
-	VMOVUPD      Y3, 96(R10)(AX*1)
+	VMOVUPD      512(BX), Y1
+	VFMADD231PD  Y10, Y0, Y1
+	VMOVUPD      Y10, 64(R9)(AX*1)
+	VORPD        480(BX), Y4, Y4
+	VFMADD213PD  448(BX), Y4, Y0
+	VMOVUPD      Y4, 96(R9)(AX*1)
+	VMOVUPD      Y1, 64(R10)(AX*1)
+	VMOVUPD      Y0, 96(R10)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
 
@@ -3904,52 +4004,53 @@ test4:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VSUBPD       288(BX), Y0, Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VSUBPD       352(BX), Y1, Y1
-	VMOVUPD      320(BX), Y2
-	VFMADD213PD  384(BX), Y2, Y1
-	VFMADD231PD  256(BX), Y0, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMOVUPD      pointwiseConstants<>+64(SB), Y0
-	VORPD        Y1, Y0, Y2
-	VADDPD       Y2, Y2, Y2
-	VMOVUPD      pointwiseConstants<>+1728(SB), Y3
-	VMAXPD       Y2, Y3, Y3
-	VMOVUPD      pointwiseConstants<>+1344(SB), Y2
+	VMOVUPD      (DI)(AX*1), Y0
+	VSUBPD       352(BX), Y0, Y0
+	VMOVUPD      (SI)(AX*1), Y1
+	VSUBPD       288(BX), Y1, Y1
+	VMOVUPD      (R10)(AX*1), Y2
+	VMOVUPD      320(BX), Y3
+	VFMADD213PD  384(BX), Y3, Y0
+	VFMADD231PD  256(BX), Y1, Y0
+	VMOVUPD      pointwiseConstants<>+64(SB), Y1
+	VORPD        Y0, Y1, Y3
+	VANDPD       Y0, Y1, Y1
+	VMOVUPD      Y0, (R8)(AX*1)
+	VADDPD       Y3, Y3, Y3
+	VMOVUPD      pointwiseConstants<>+1760(SB), Y0
+	VMAXPD       Y3, Y0, Y0
+	VMOVUPD      pointwiseConstants<>+1344(SB), Y3
 	VMOVUPD      pointwiseConstants<>+1312(SB), Y4
-	VFMADD132PD  Y3, Y2, Y4
-	VSUBPD       Y2, Y4, Y4
-	VADDPD       pointwiseConstants<>+1696(SB), Y4, Y2
-	VPSLLQ       $0x34, Y2, Y2
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y4, Y3
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y4, Y3
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y4
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+128(SB), Y3, Y4
-	VMULPD       Y3, Y3, Y5
-	VFMADD231PD  Y5, Y4, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VSUBPD       Y2, Y4, Y5
-	VFNMADD231PD Y3, Y2, Y5
-	VADDPD       Y2, Y4, Y4
-	VFMADD231PD  Y3, Y2, Y4
+	VFMADD132PD  Y0, Y3, Y4
+	VSUBPD       Y3, Y4, Y4
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y4, Y0
+	VADDPD       pointwiseConstants<>+1408(SB), Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y4, Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VSUBPD       Y3, Y4, Y5
+	VADDPD       Y3, Y4, Y4
+	VMULPD       Y0, Y0, Y6
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y7
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y6, Y7
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y8
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y6, Y7
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y6, Y7
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y6, Y7
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+128(SB), Y6, Y7
+	VFMADD231PD  Y0, Y8, Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VFNMADD231PD Y0, Y3, Y5
+	VFMADD231PD  Y0, Y3, Y4
 	VDIVPD       Y4, Y5, Y5
-	VANDPD       Y1, Y0, Y0
-	VORPD        Y0, Y5, Y5
+	VORPD        Y1, Y5, Y5
+	VFMADD231PD  416(BX), Y5, Y2
 	VMOVUPD      Y5, (R9)(AX*1)
-	VMOVUPD      (R10)(AX*1), Y0
-	VFMADD231PD  416(BX), Y5, Y0
-	VMOVUPD      Y0, (R10)(AX*1)
+	VMOVUPD      Y2, (R10)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -3959,52 +4060,53 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      224(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VSUBPD       288(BX), Y1, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VSUBPD       352(BX), Y2, Y2
-	VMOVUPD      320(BX), Y3
-	VFMADD213PD  384(BX), Y3, Y2
-	VFMADD231PD  256(BX), Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
-	VMOVUPD      pointwiseConstants<>+64(SB), Y1
-	VORPD        Y2, Y1, Y3
-	VADDPD       Y3, Y3, Y3
-	VMOVUPD      pointwiseConstants<>+1728(SB), Y4
-	VMAXPD       Y3, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+1344(SB), Y3
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (SI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R10)(AX*1), Y0, Y3
+	VSUBPD       352(BX), Y1, Y1
+	VSUBPD       288(BX), Y2, Y2
+	VMOVUPD      320(BX), Y4
+	VFMADD213PD  384(BX), Y4, Y1
+	VFMADD231PD  256(BX), Y2, Y1
+	VMOVUPD      pointwiseConstants<>+64(SB), Y2
+	VORPD        Y1, Y2, Y4
+	VANDPD       Y1, Y2, Y2
+	VMASKMOVPD   Y1, Y0, (R8)(AX*1)
+	VADDPD       Y4, Y4, Y4
+	VMOVUPD      pointwiseConstants<>+1760(SB), Y1
+	VMAXPD       Y4, Y1, Y1
+	VMOVUPD      pointwiseConstants<>+1344(SB), Y4
 	VMOVUPD      pointwiseConstants<>+1312(SB), Y5
-	VFMADD132PD  Y4, Y3, Y5
-	VSUBPD       Y3, Y5, Y5
-	VADDPD       pointwiseConstants<>+1696(SB), Y5, Y3
-	VPSLLQ       $0x34, Y3, Y3
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y5, Y4
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y5, Y4
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y5
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+128(SB), Y4, Y5
-	VMULPD       Y4, Y4, Y6
-	VFMADD231PD  Y6, Y5, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VSUBPD       Y3, Y5, Y6
-	VFNMADD231PD Y4, Y3, Y6
-	VADDPD       Y3, Y5, Y5
-	VFMADD231PD  Y4, Y3, Y5
+	VFMADD132PD  Y1, Y4, Y5
+	VSUBPD       Y4, Y5, Y5
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y5, Y1
+	VADDPD       pointwiseConstants<>+1408(SB), Y5, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y5, Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y5
+	VSUBPD       Y4, Y5, Y6
+	VADDPD       Y4, Y5, Y5
+	VMULPD       Y1, Y1, Y7
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y8
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y7, Y8
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y9
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y7, Y9
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y7, Y8
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y7, Y9
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y7, Y8
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y7, Y9
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y7, Y8
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y7, Y9
+	VFMADD213PD  pointwiseConstants<>+128(SB), Y7, Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VFMADD231PD  Y7, Y8, Y1
+	VFNMADD231PD Y1, Y4, Y6
+	VFMADD231PD  Y1, Y4, Y5
 	VDIVPD       Y5, Y6, Y6
-	VANDPD       Y2, Y1, Y1
-	VORPD        Y1, Y6, Y6
+	VORPD        Y2, Y6, Y6
+	VFMADD231PD  416(BX), Y6, Y3
 	VMASKMOVPD   Y6, Y0, (R9)(AX*1)
-	VMASKMOVPD   (R10)(AX*1), Y0, Y1
-	VFMADD231PD  416(BX), Y6, Y1
-	VMASKMOVPD   Y1, Y0, (R10)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -4048,7 +4150,7 @@ swept:
 
 // func atomValuesAtan0AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomValuesAtan0AVX2(SB), $800-24
+TEXT ·atomValuesAtan0AVX2(SB), $1088-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -4102,211 +4204,225 @@ row:
 	JMP          test4
 
 step4:
-	VMOVUPD     288(BX), Y0
-	VMOVUPD     (SI)(AX*1), Y1
-	VSUBPD      Y0, Y1, Y1
-	VMOVUPD     32(SI)(AX*1), Y2
-	VSUBPD      Y0, Y2, Y2
-	VMOVUPD     64(SI)(AX*1), Y3
-	VSUBPD      Y0, Y3, Y3
-	VMOVUPD     96(SI)(AX*1), Y4
-	VSUBPD      Y0, Y4, Y4
 	VMOVUPD     352(BX), Y0
-	VMOVUPD     (DI)(AX*1), Y5
+	VMOVUPD     (DI)(AX*1), Y1
+	VSUBPD      Y0, Y1, Y1
+	VMOVUPD     32(DI)(AX*1), Y2
+	VSUBPD      Y0, Y2, Y2
+	VMOVUPD     64(DI)(AX*1), Y3
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPD     96(DI)(AX*1), Y4
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPD     288(BX), Y0
+	VMOVUPD     (SI)(AX*1), Y5
 	VSUBPD      Y0, Y5, Y5
-	VMOVUPD     32(DI)(AX*1), Y6
+	VMOVUPD     32(SI)(AX*1), Y6
 	VSUBPD      Y0, Y6, Y6
-	VMOVUPD     64(DI)(AX*1), Y7
+	VMOVUPD     64(SI)(AX*1), Y7
 	VSUBPD      Y0, Y7, Y7
-	VMOVUPD     96(DI)(AX*1), Y8
+	VMOVUPD     96(SI)(AX*1), Y8
 	VSUBPD      Y0, Y8, Y8
-	VMOVUPD     320(BX), Y0
-	VMOVUPD     384(BX), Y9
-	VFMADD132PD Y0, Y9, Y5
-	VFMADD132PD Y0, Y9, Y6
-	VFMADD132PD Y0, Y9, Y7
-	VFMADD231PD Y8, Y0, Y9
-	VMOVUPD     256(BX), Y0
-	VFMADD231PD Y0, Y1, Y5
-	VFMADD231PD Y0, Y2, Y6
-	VFMADD231PD Y0, Y3, Y7
-	VFMADD231PD Y4, Y0, Y9
-	VMOVUPD     Y5, (R8)(AX*1)
-	VMOVUPD     Y6, 32(R8)(AX*1)
-	VMOVUPD     Y7, 64(R8)(AX*1)
-	VMOVUPD     Y9, 96(R8)(AX*1)
-	VMOVUPD     pointwiseConstants<>+64(SB), Y0
-	VANDNPD     Y5, Y0, Y1
-	VANDNPD     Y6, Y0, Y2
-	VANDNPD     Y7, Y0, Y3
-	VANDNPD     Y9, Y0, Y4
-	VMOVUPD     pointwiseConstants<>+96(SB), Y8
-	VCMPPD      $0x11, Y1, Y8, Y10
-	VCMPPD      $0x11, Y2, Y8, Y11
-	VCMPPD      $0x11, Y3, Y8, Y12
-	VCMPPD      $0x11, Y4, Y8, Y8
-	VANDNPD     Y1, Y10, Y13
-	VANDNPD     Y2, Y11, Y14
-	VANDNPD     Y3, Y12, Y15
-	VMOVUPD     Y9, 448(BX)
-	VANDNPD     Y4, Y8, Y9
-	VMOVUPD     Y7, 480(BX)
-	VMOVUPD     pointwiseConstants<>+128(SB), Y7
-	VMOVUPD     Y6, 512(BX)
-	VCMPPD      $0x11, Y1, Y7, Y6
-	VCMPPD      $0x11, Y2, Y7, Y0
-	VMOVUPD     Y5, 544(BX)
-	VCMPPD      $0x11, Y3, Y7, Y5
-	VCMPPD      $0x11, Y4, Y7, Y7
-	VMOVUPD     Y8, 576(BX)
-	VMOVUPD     pointwiseConstants<>+160(SB), Y8
-	VMOVUPD     Y12, 608(BX)
-	VANDPD      Y8, Y6, Y12
-	VMOVUPD     Y11, 640(BX)
-	VANDPD      Y8, Y0, Y11
-	VMOVUPD     Y10, 672(BX)
-	VANDPD      Y8, Y5, Y10
-	VMOVUPD     Y4, 704(BX)
-	VANDPD      Y8, Y7, Y4
-	VSUBPD      Y12, Y13, Y13
-	VSUBPD      Y11, Y14, Y14
-	VSUBPD      Y10, Y15, Y15
-	VSUBPD      Y4, Y9, Y9
-	VANDPD      Y1, Y6, Y1
-	VANDPD      Y2, Y0, Y2
-	VANDPD      Y3, Y5, Y3
-	VANDPD      704(BX), Y7, Y4
-	VMOVUPD     672(BX), Y10
-	VANDNPD     Y8, Y10, Y11
-	VMOVUPD     640(BX), Y12
-	VANDNPD     Y8, Y12, Y10
-	VMOVUPD     608(BX), Y12
-	VMOVUPD     Y7, 736(BX)
-	VANDNPD     Y8, Y12, Y7
-	VMOVUPD     576(BX), Y12
-	VANDNPD     Y8, Y12, Y8
-	VADDPD      Y11, Y1, Y1
-	VADDPD      Y10, Y2, Y2
-	VADDPD      Y7, Y3, Y3
-	VADDPD      Y8, Y4, Y4
-	VDIVPD      Y1, Y13, Y13
-	VDIVPD      Y2, Y14, Y14
-	VDIVPD      Y3, Y15, Y15
-	VDIVPD      Y4, Y9, Y9
-	VMULPD      Y13, Y13, Y1
-	VMULPD      Y14, Y14, Y2
-	VMULPD      Y15, Y15, Y3
-	VMULPD      Y9, Y9, Y4
-	VMOVUPD     pointwiseConstants<>+192(SB), Y7
-	VMOVUPD     pointwiseConstants<>+224(SB), Y8
-	VMOVUPD     Y8, Y10
-	VFMADD231PD Y1, Y7, Y10
-	VMOVUPD     Y8, Y11
-	VFMADD231PD Y2, Y7, Y11
-	VMOVUPD     Y8, Y12
-	VFMADD231PD Y3, Y7, Y12
-	VFMADD231PD Y4, Y7, Y8
-	VMOVUPD     pointwiseConstants<>+256(SB), Y7
-	VFMADD132PD Y1, Y7, Y10
-	VFMADD132PD Y2, Y7, Y11
-	VFMADD132PD Y3, Y7, Y12
-	VFMADD231PD Y4, Y8, Y7
-	VMOVUPD     pointwiseConstants<>+288(SB), Y8
-	VFMADD132PD Y1, Y8, Y10
-	VFMADD132PD Y2, Y8, Y11
-	VFMADD132PD Y3, Y8, Y12
-	VFMADD231PD Y4, Y7, Y8
-	VMOVUPD     pointwiseConstants<>+320(SB), Y7
-	VFMADD132PD Y1, Y7, Y10
-	VFMADD132PD Y2, Y7, Y11
-	VFMADD132PD Y3, Y7, Y12
-	VFMADD231PD Y4, Y8, Y7
-	VMOVUPD     pointwiseConstants<>+352(SB), Y8
-	VFMADD132PD Y1, Y8, Y10
-	VFMADD132PD Y2, Y8, Y11
-	VFMADD132PD Y3, Y8, Y12
-	VFMADD231PD Y4, Y7, Y8
-	VMOVUPD     pointwiseConstants<>+384(SB), Y7
-	VFMADD132PD Y1, Y7, Y10
-	VFMADD132PD Y2, Y7, Y11
-	VFMADD132PD Y3, Y7, Y12
-	VFMADD231PD Y4, Y8, Y7
-	VMOVUPD     pointwiseConstants<>+416(SB), Y8
-	VFMADD132PD Y1, Y8, Y10
-	VFMADD132PD Y2, Y8, Y11
-	VFMADD132PD Y3, Y8, Y12
-	VFMADD231PD Y4, Y7, Y8
-	VMOVUPD     pointwiseConstants<>+448(SB), Y7
-	VFMADD132PD Y1, Y7, Y10
-	VFMADD132PD Y2, Y7, Y11
-	VFMADD132PD Y3, Y7, Y12
-	VFMADD231PD Y4, Y8, Y7
-	VMOVUPD     pointwiseConstants<>+480(SB), Y8
-	VFMADD132PD Y1, Y8, Y10
-	VFMADD132PD Y2, Y8, Y11
-	VFMADD132PD Y3, Y8, Y12
-	VFMADD231PD Y4, Y7, Y8
-	VMOVUPD     pointwiseConstants<>+512(SB), Y7
-	VFMADD132PD Y1, Y7, Y10
-	VFMADD132PD Y2, Y7, Y11
-	VFMADD132PD Y3, Y7, Y12
-	VFMADD231PD Y4, Y8, Y7
-	VMOVUPD     pointwiseConstants<>+544(SB), Y8
-	VFMADD132PD Y1, Y8, Y10
-	VFMADD132PD Y2, Y8, Y11
-	VFMADD132PD Y3, Y8, Y12
-	VFMADD231PD Y4, Y7, Y8
-	VMULPD      Y1, Y13, Y1
-	VMULPD      Y2, Y14, Y2
-	VMULPD      Y3, Y15, Y3
-	VMULPD      Y4, Y9, Y4
-	VFMADD231PD Y1, Y10, Y13
-	VFMADD231PD Y2, Y11, Y14
-	VFMADD231PD Y3, Y12, Y15
-	VFMADD231PD Y4, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+576(SB), Y1
-	VANDPD      Y1, Y6, Y6
-	VANDPD      Y1, Y0, Y0
-	VANDPD      Y1, Y5, Y5
-	VANDPD      736(BX), Y1, Y2
-	VANDPD      672(BX), Y1, Y3
-	VANDPD      640(BX), Y1, Y4
-	VANDPD      608(BX), Y1, Y7
-	VANDPD      576(BX), Y1, Y1
-	VADDPD      Y3, Y6, Y6
-	VADDPD      Y4, Y0, Y0
-	VADDPD      Y7, Y5, Y5
-	VADDPD      Y1, Y2, Y2
-	VADDPD      Y6, Y13, Y13
-	VADDPD      Y0, Y14, Y14
-	VADDPD      Y5, Y15, Y15
-	VADDPD      Y2, Y9, Y9
-	VMOVUPD     pointwiseConstants<>+64(SB), Y0
-	VANDPD      544(BX), Y0, Y1
-	VANDPD      512(BX), Y0, Y2
-	VANDPD      480(BX), Y0, Y3
-	VANDPD      448(BX), Y0, Y0
-	VORPD       Y1, Y13, Y13
-	VORPD       Y2, Y14, Y14
-	VORPD       Y3, Y15, Y15
-	VORPD       Y0, Y9, Y9
-	VMOVUPD     Y13, (R9)(AX*1)
-	VMOVUPD     Y14, 32(R9)(AX*1)
-	VMOVUPD     Y15, 64(R9)(AX*1)
-	VMOVUPD     Y9, 96(R9)(AX*1)
 	VMOVUPD     (R10)(AX*1), Y0
-	VMOVUPD     32(R10)(AX*1), Y1
-	VMOVUPD     64(R10)(AX*1), Y2
-	VMOVUPD     96(R10)(AX*1), Y3
-	VMOVUPD     416(BX), Y4
-	VFMADD231PD Y4, Y13, Y0
-	VFMADD231PD Y4, Y14, Y1
-	VFMADD231PD Y4, Y15, Y2
-	VFMADD231PD Y9, Y4, Y3
-	VMOVUPD     Y0, (R10)(AX*1)
-	VMOVUPD     Y1, 32(R10)(AX*1)
-	VMOVUPD     Y2, 64(R10)(AX*1)
-	VMOVUPD     Y3, 96(R10)(AX*1)
+	VMOVUPD     320(BX), Y9
+	VMOVUPD     384(BX), Y10
+	VFMADD132PD Y9, Y10, Y1
+	VFMADD132PD Y9, Y10, Y2
+	VMOVUPD     32(R10)(AX*1), Y11
+	VFMADD132PD Y9, Y10, Y3
+	VFMADD231PD Y4, Y9, Y10
+	VMOVUPD     64(R10)(AX*1), Y4
+	VMOVUPD     96(R10)(AX*1), Y9
+	VMOVUPD     256(BX), Y12
+	VFMADD231PD Y12, Y5, Y1
+	VFMADD231PD Y12, Y6, Y2
+	VFMADD231PD Y12, Y7, Y3
+	VFMADD231PD Y8, Y12, Y10
+	VMOVUPD     pointwiseConstants<>+64(SB), Y5
+	VANDNPD     Y1, Y5, Y6
+	VANDNPD     Y2, Y5, Y7
+	VANDPD      Y1, Y5, Y8
+	VANDNPD     Y3, Y5, Y12
+	VANDNPD     Y10, Y5, Y13
+	VMOVUPD     pointwiseConstants<>+96(SB), Y14
+	VMINPD      Y6, Y14, Y6
+	VMINPD      Y7, Y14, Y7
+	VMINPD      Y12, Y14, Y12
+	VMINPD      Y13, Y14, Y13
+	VMOVUPD     pointwiseConstants<>+128(SB), Y15
+	VMOVUPD     Y9, 448(BX)
+	VCMPPD      $0x11, Y6, Y15, Y9
+	VMOVUPD     Y1, (R8)(AX*1)
+	VMOVUPD     Y2, 32(R8)(AX*1)
+	VCMPPD      $0x11, Y7, Y15, Y1
+	VMOVUPD     Y4, 480(BX)
+	VMOVUPD     pointwiseConstants<>+192(SB), Y4
+	VANDPD      Y4, Y9, Y9
+	VANDPD      Y2, Y5, Y2
+	VANDPD      Y4, Y1, Y1
+	VMOVUPD     Y3, 64(R8)(AX*1)
+	VMOVUPD     Y10, 96(R8)(AX*1)
+	VANDPD      Y3, Y5, Y3
+	VANDPD      Y10, Y5, Y5
+	VCMPPD      $0x11, Y12, Y15, Y10
+	VANDPD      Y4, Y10, Y10
+	VCMPPD      $0x11, Y13, Y15, Y15
+	VANDPD      Y4, Y15, Y15
+	VMOVUPD     Y5, 512(BX)
+	VMOVUPD     pointwiseConstants<>+160(SB), Y5
+	VMOVUPD     Y3, 544(BX)
+	VCMPPD      $0x11, Y6, Y5, Y3
+	VANDPD      Y14, Y3, Y3
+	VADDPD      Y3, Y9, Y9
+	VCMPPD      $0x11, Y7, Y5, Y3
+	VANDPD      Y14, Y3, Y3
+	VADDPD      Y3, Y1, Y1
+	VCMPPD      $0x11, Y12, Y5, Y3
+	VANDPD      Y14, Y3, Y3
+	VADDPD      Y3, Y10, Y10
+	VCMPPD      $0x11, Y13, Y5, Y3
+	VANDPD      Y14, Y3, Y3
+	VADDPD      Y3, Y15, Y15
+	VMOVUPD     Y4, Y3
+	VFMADD231PD Y9, Y6, Y3
+	VSUBPD      Y9, Y6, Y6
+	VMINPD      Y5, Y9, Y9
+	VMOVUPD     Y4, Y14
+	VFMADD231PD Y1, Y7, Y14
+	VSUBPD      Y1, Y7, Y7
+	VMINPD      Y5, Y1, Y1
+	VMOVUPD     Y11, 576(BX)
+	VMOVUPD     Y4, Y11
+	VFMADD231PD Y10, Y12, Y11
+	VSUBPD      Y10, Y12, Y12
+	VDIVPD      Y3, Y6, Y6
+	VMINPD      Y5, Y10, Y10
+	VDIVPD      Y14, Y7, Y7
+	VFMADD231PD Y15, Y13, Y4
+	VSUBPD      Y15, Y13, Y13
+	VDIVPD      Y11, Y12, Y12
+	VMINPD      Y5, Y15, Y15
+	VDIVPD      Y4, Y13, Y13
+	VMULPD      Y6, Y6, Y3
+	VMULPD      Y7, Y7, Y4
+	VMULPD      Y12, Y12, Y5
+	VMULPD      Y3, Y3, Y11
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     Y15, 608(BX)
+	VMULPD      Y4, Y4, Y15
+	VMOVUPD     Y2, 640(BX)
+	VMULPD      Y5, Y5, Y2
+	VMOVUPD     Y10, 672(BX)
+	VMULPD      Y14, Y14, Y10
+	VMOVUPD     Y0, 704(BX)
+	VMOVUPD     pointwiseConstants<>+224(SB), Y0
+	VMOVUPD     Y8, 736(BX)
+	VMOVUPD     pointwiseConstants<>+256(SB), Y8
+	VMOVUPD     Y1, 768(BX)
+	VMOVUPD     Y8, Y1
+	VFMADD231PD Y11, Y0, Y1
+	VMOVUPD     Y13, 800(BX)
+	VMOVUPD     Y8, Y13
+	VFMADD231PD Y15, Y0, Y13
+	VMOVUPD     Y14, 832(BX)
+	VMOVUPD     Y8, Y14
+	VFMADD231PD Y2, Y0, Y14
+	VMOVUPD     Y9, 864(BX)
+	VMOVUPD     pointwiseConstants<>+288(SB), Y9
+	VFMADD132PD Y11, Y9, Y1
+	VFMADD231PD Y10, Y0, Y8
+	VFMADD132PD Y15, Y9, Y13
+	VMOVUPD     pointwiseConstants<>+320(SB), Y0
+	VMOVUPD     Y5, 896(BX)
+	VMOVUPD     pointwiseConstants<>+352(SB), Y5
+	VFMADD231PD Y11, Y0, Y5
+	VFMADD132PD Y2, Y9, Y14
+	VMOVUPD     Y12, 928(BX)
+	VMOVUPD     pointwiseConstants<>+384(SB), Y12
+	VFMADD132PD Y11, Y12, Y1
+	VFMADD231PD Y10, Y8, Y9
+	VFMADD132PD Y15, Y12, Y13
+	VMOVUPD     pointwiseConstants<>+352(SB), Y8
+	VMOVUPD     Y4, 960(BX)
+	VMOVUPD     Y8, Y4
+	VFMADD231PD Y15, Y0, Y4
+	VFMADD213PD pointwiseConstants<>+416(SB), Y11, Y5
+	VFMADD132PD Y2, Y12, Y14
+	VMOVUPD     Y7, 992(BX)
+	VMOVUPD     pointwiseConstants<>+448(SB), Y7
+	VFMADD132PD Y11, Y7, Y1
+	VFMADD231PD Y10, Y9, Y12
+	VFMADD132PD Y15, Y7, Y13
+	VMOVUPD     Y8, Y9
+	VFMADD231PD Y2, Y0, Y9
+	VFMADD213PD pointwiseConstants<>+416(SB), Y15, Y4
+	VFMADD213PD pointwiseConstants<>+480(SB), Y11, Y5
+	VFMADD132PD Y2, Y7, Y14
+	VFMADD231PD Y10, Y12, Y7
+	VMOVUPD     pointwiseConstants<>+512(SB), Y12
+	VFMADD132PD Y11, Y12, Y1
+	VFMADD132PD Y15, Y12, Y13
+	VFMADD213PD pointwiseConstants<>+416(SB), Y2, Y9
+	VFMADD213PD pointwiseConstants<>+480(SB), Y15, Y4
+	VFMADD213PD pointwiseConstants<>+544(SB), Y11, Y5
+	VFMADD132PD Y2, Y12, Y14
+	VFMADD231PD Y10, Y7, Y12
+	VFMADD231PD Y10, Y0, Y8
+	VMOVUPD     pointwiseConstants<>+480(SB), Y0
+	VFMADD132PD Y2, Y0, Y9
+	VMOVUPD     pointwiseConstants<>+544(SB), Y7
+	VFMADD132PD Y15, Y7, Y4
+	VMOVUPD     Y12, 1024(BX)
+	VMOVUPD     pointwiseConstants<>+576(SB), Y12
+	VFMADD132PD Y11, Y12, Y5
+	VMULPD      Y3, Y6, Y11
+	VFMADD213PD pointwiseConstants<>+416(SB), Y10, Y8
+	VFMADD132PD Y2, Y7, Y9
+	VFMADD132PD Y15, Y12, Y4
+	VFMADD231PD Y3, Y1, Y5
+	VMOVUPD     992(BX), Y1
+	VMOVUPD     960(BX), Y3
+	VMULPD      Y3, Y1, Y15
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD132PD Y2, Y12, Y9
+	VFMADD231PD Y3, Y13, Y4
+	VFMADD231PD Y11, Y5, Y6
+	VMOVUPD     928(BX), Y2
+	VMOVUPD     896(BX), Y3
+	VMULPD      Y3, Y2, Y5
+	VFMADD231PD Y10, Y0, Y7
+	VFMADD231PD Y3, Y14, Y9
+	VFMADD231PD Y15, Y4, Y1
+	VMOVUPD     pointwiseConstants<>+608(SB), Y0
+	VFMADD231PD 864(BX), Y0, Y6
+	VMOVUPD     800(BX), Y3
+	VMOVUPD     832(BX), Y4
+	VMULPD      Y4, Y3, Y8
+	VFMADD231PD Y10, Y7, Y12
+	VFMADD231PD Y5, Y9, Y2
+	VFMADD231PD 768(BX), Y0, Y1
+	VORPD       736(BX), Y6, Y6
+	VMOVUPD     Y6, (R9)(AX*1)
+	VMOVUPD     416(BX), Y5
+	VFMADD213PD 704(BX), Y5, Y6
+	VFMADD231PD 1024(BX), Y4, Y12
+	VFMADD231PD 672(BX), Y0, Y2
+	VORPD       640(BX), Y1, Y1
+	VMOVUPD     576(BX), Y4
+	VFMADD231PD Y1, Y5, Y4
+	VMOVUPD     Y1, 32(R9)(AX*1)
+	VMOVUPD     Y6, (R10)(AX*1)
+	VFMADD231PD Y8, Y12, Y3
+	VORPD       544(BX), Y2, Y2
+	VMOVUPD     480(BX), Y1
+	VFMADD231PD Y2, Y5, Y1
+	VMOVUPD     Y2, 64(R9)(AX*1)
+	VMOVUPD     Y4, 32(R10)(AX*1)
+	VFMADD231PD 608(BX), Y0, Y3
+	VMOVUPD     Y1, 64(R10)(AX*1)
+	VORPD       512(BX), Y3, Y3
+	VFMADD213PD 448(BX), Y3, Y5
+	VMOVUPD     Y3, 96(R9)(AX*1)
+	VMOVUPD     Y5, 96(R10)(AX*1)
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, CX
 
@@ -4316,54 +4432,54 @@ test4:
 	JMP  test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VSUBPD      288(BX), Y0, Y0
-	VMOVUPD     (DI)(AX*1), Y1
-	VSUBPD      352(BX), Y1, Y1
-	VMOVUPD     320(BX), Y2
-	VFMADD213PD 384(BX), Y2, Y1
-	VFMADD231PD 256(BX), Y0, Y1
-	VMOVUPD     Y1, (R8)(AX*1)
-	VMOVUPD     pointwiseConstants<>+64(SB), Y0
-	VANDNPD     Y1, Y0, Y2
-	VMOVUPD     pointwiseConstants<>+96(SB), Y3
-	VCMPPD      $0x11, Y2, Y3, Y3
-	VANDNPD     Y2, Y3, Y4
-	VMOVUPD     pointwiseConstants<>+128(SB), Y5
-	VCMPPD      $0x11, Y2, Y5, Y5
-	VMOVUPD     pointwiseConstants<>+160(SB), Y6
-	VANDPD      Y6, Y5, Y7
-	VSUBPD      Y7, Y4, Y4
-	VANDPD      Y2, Y5, Y2
-	VANDNPD     Y6, Y3, Y6
-	VADDPD      Y6, Y2, Y2
-	VDIVPD      Y2, Y4, Y4
-	VMULPD      Y4, Y4, Y2
-	VMOVUPD     pointwiseConstants<>+224(SB), Y6
-	VFMADD231PD pointwiseConstants<>+192(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+256(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+288(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+320(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+352(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+384(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+416(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+448(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+480(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+512(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+544(SB), Y2, Y6
-	VMULPD      Y2, Y4, Y2
-	VFMADD231PD Y2, Y6, Y4
-	VMOVUPD     pointwiseConstants<>+576(SB), Y2
-	VANDPD      Y2, Y5, Y5
-	VANDPD      Y2, Y3, Y3
-	VADDPD      Y3, Y5, Y5
-	VADDPD      Y5, Y4, Y4
-	VANDPD      Y1, Y0, Y0
-	VORPD       Y0, Y4, Y4
-	VMOVUPD     Y4, (R9)(AX*1)
-	VMOVUPD     (R10)(AX*1), Y0
-	VFMADD231PD 416(BX), Y4, Y0
-	VMOVUPD     Y0, (R10)(AX*1)
+	VMOVUPD     (DI)(AX*1), Y0
+	VSUBPD      352(BX), Y0, Y0
+	VMOVUPD     (SI)(AX*1), Y1
+	VSUBPD      288(BX), Y1, Y1
+	VMOVUPD     (R10)(AX*1), Y2
+	VMOVUPD     320(BX), Y3
+	VFMADD213PD 384(BX), Y3, Y0
+	VFMADD231PD 256(BX), Y1, Y0
+	VMOVUPD     pointwiseConstants<>+64(SB), Y1
+	VANDNPD     Y0, Y1, Y3
+	VANDPD      Y0, Y1, Y1
+	VMOVUPD     Y0, (R8)(AX*1)
+	VMOVUPD     pointwiseConstants<>+96(SB), Y0
+	VMINPD      Y3, Y0, Y3
+	VMOVUPD     pointwiseConstants<>+128(SB), Y4
+	VCMPPD      $0x11, Y3, Y4, Y4
+	VMOVUPD     pointwiseConstants<>+160(SB), Y5
+	VCMPPD      $0x11, Y3, Y5, Y6
+	VMOVUPD     pointwiseConstants<>+192(SB), Y7
+	VANDPD      Y7, Y4, Y4
+	VANDPD      Y0, Y6, Y6
+	VADDPD      Y6, Y4, Y4
+	VFMADD231PD Y4, Y3, Y7
+	VSUBPD      Y4, Y3, Y3
+	VMINPD      Y5, Y4, Y4
+	VDIVPD      Y7, Y3, Y3
+	VMULPD      Y3, Y3, Y0
+	VMULPD      Y0, Y0, Y5
+	VMULPD      Y0, Y3, Y6
+	VMOVUPD     pointwiseConstants<>+256(SB), Y7
+	VFMADD231PD pointwiseConstants<>+224(SB), Y5, Y7
+	VMOVUPD     pointwiseConstants<>+352(SB), Y8
+	VFMADD231PD pointwiseConstants<>+320(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+288(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+416(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+384(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+480(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+448(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+544(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+512(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+576(SB), Y5, Y8
+	VFMADD231PD Y0, Y7, Y8
+	VFMADD231PD Y6, Y8, Y3
+	VFMADD231PD pointwiseConstants<>+608(SB), Y4, Y3
+	VORPD       Y1, Y3, Y3
+	VFMADD231PD 416(BX), Y3, Y2
+	VMOVUPD     Y3, (R9)(AX*1)
+	VMOVUPD     Y2, (R10)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -4373,54 +4489,54 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     224(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VSUBPD      288(BX), Y1, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VSUBPD      352(BX), Y2, Y2
-	VMOVUPD     320(BX), Y3
-	VFMADD213PD 384(BX), Y3, Y2
-	VFMADD231PD 256(BX), Y1, Y2
-	VMASKMOVPD  Y2, Y0, (R8)(AX*1)
-	VMOVUPD     pointwiseConstants<>+64(SB), Y1
-	VANDNPD     Y2, Y1, Y3
-	VMOVUPD     pointwiseConstants<>+96(SB), Y4
-	VCMPPD      $0x11, Y3, Y4, Y4
-	VANDNPD     Y3, Y4, Y5
-	VMOVUPD     pointwiseConstants<>+128(SB), Y6
-	VCMPPD      $0x11, Y3, Y6, Y6
-	VMOVUPD     pointwiseConstants<>+160(SB), Y7
-	VANDPD      Y7, Y6, Y8
-	VSUBPD      Y8, Y5, Y5
-	VANDPD      Y3, Y6, Y3
-	VANDNPD     Y7, Y4, Y7
-	VADDPD      Y7, Y3, Y3
-	VDIVPD      Y3, Y5, Y5
-	VMULPD      Y5, Y5, Y3
-	VMOVUPD     pointwiseConstants<>+224(SB), Y7
-	VFMADD231PD pointwiseConstants<>+192(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+256(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+288(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+320(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+352(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+384(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+416(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+448(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+480(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+512(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+544(SB), Y3, Y7
-	VMULPD      Y3, Y5, Y3
-	VFMADD231PD Y3, Y7, Y5
-	VMOVUPD     pointwiseConstants<>+576(SB), Y3
-	VANDPD      Y3, Y6, Y6
-	VANDPD      Y3, Y4, Y4
-	VADDPD      Y4, Y6, Y6
-	VADDPD      Y6, Y5, Y5
-	VANDPD      Y2, Y1, Y1
-	VORPD       Y1, Y5, Y5
-	VMASKMOVPD  Y5, Y0, (R9)(AX*1)
-	VMASKMOVPD  (R10)(AX*1), Y0, Y1
-	VFMADD231PD 416(BX), Y5, Y1
-	VMASKMOVPD  Y1, Y0, (R10)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y1
+	VMASKMOVPD  (SI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R10)(AX*1), Y0, Y3
+	VSUBPD      352(BX), Y1, Y1
+	VSUBPD      288(BX), Y2, Y2
+	VMOVUPD     320(BX), Y4
+	VFMADD213PD 384(BX), Y4, Y1
+	VFMADD231PD 256(BX), Y2, Y1
+	VMOVUPD     pointwiseConstants<>+64(SB), Y2
+	VANDNPD     Y1, Y2, Y4
+	VANDPD      Y1, Y2, Y2
+	VMASKMOVPD  Y1, Y0, (R8)(AX*1)
+	VMOVUPD     pointwiseConstants<>+96(SB), Y1
+	VMINPD      Y4, Y1, Y4
+	VMOVUPD     pointwiseConstants<>+128(SB), Y5
+	VCMPPD      $0x11, Y4, Y5, Y5
+	VMOVUPD     pointwiseConstants<>+160(SB), Y6
+	VCMPPD      $0x11, Y4, Y6, Y7
+	VMOVUPD     pointwiseConstants<>+192(SB), Y8
+	VANDPD      Y8, Y5, Y5
+	VANDPD      Y1, Y7, Y7
+	VADDPD      Y7, Y5, Y5
+	VFMADD231PD Y5, Y4, Y8
+	VSUBPD      Y5, Y4, Y4
+	VMINPD      Y6, Y5, Y5
+	VDIVPD      Y8, Y4, Y4
+	VMULPD      Y4, Y4, Y1
+	VMULPD      Y1, Y1, Y6
+	VMULPD      Y1, Y4, Y7
+	VMOVUPD     pointwiseConstants<>+256(SB), Y8
+	VFMADD231PD pointwiseConstants<>+224(SB), Y6, Y8
+	VMOVUPD     pointwiseConstants<>+352(SB), Y9
+	VFMADD231PD pointwiseConstants<>+320(SB), Y6, Y9
+	VFMADD213PD pointwiseConstants<>+288(SB), Y6, Y8
+	VFMADD213PD pointwiseConstants<>+416(SB), Y6, Y9
+	VFMADD213PD pointwiseConstants<>+384(SB), Y6, Y8
+	VFMADD213PD pointwiseConstants<>+480(SB), Y6, Y9
+	VFMADD213PD pointwiseConstants<>+448(SB), Y6, Y8
+	VFMADD213PD pointwiseConstants<>+544(SB), Y6, Y9
+	VFMADD213PD pointwiseConstants<>+512(SB), Y6, Y8
+	VFMADD213PD pointwiseConstants<>+576(SB), Y6, Y9
+	VFMADD231PD Y1, Y8, Y9
+	VFMADD231PD Y7, Y9, Y4
+	VFMADD231PD pointwiseConstants<>+608(SB), Y5, Y4
+	VORPD       Y2, Y4, Y4
+	VFMADD231PD 416(BX), Y4, Y3
+	VMASKMOVPD  Y4, Y0, (R9)(AX*1)
+	VMASKMOVPD  Y3, Y0, (R10)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -4506,34 +4622,35 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD     192(BX), Y0
-	VMOVUPD     (SI)(AX*1), Y1
-	VMOVUPD     224(BX), Y2
-	VMOVUPD     Y2, Y3
-	VFMADD231PD Y1, Y0, Y3
-	VMOVUPD     32(SI)(AX*1), Y4
-	VFMADD231PD Y4, Y0, Y2
-	VMOVUPD     pointwiseConstants<>+160(SB), Y0
-	VFMADD132PD Y1, Y0, Y1
-	VFMADD132PD Y4, Y0, Y4
-	VDIVPD      Y1, Y0, Y1
-	VDIVPD      Y4, Y0, Y0
-	VMULPD      Y1, Y3, Y3
-	VMULPD      Y0, Y2, Y2
-	VMOVUPD     (DI)(AX*1), Y0
-	VMOVUPD     32(DI)(AX*1), Y1
-	VMOVUPD     256(BX), Y4
-	VFMADD231PD Y4, Y3, Y0
-	VFMADD231PD Y2, Y4, Y1
-	VMOVUPD     Y0, (DI)(AX*1)
-	VMOVUPD     Y1, 32(DI)(AX*1)
-	VMOVUPD     (R8)(AX*1), Y0
-	VMOVUPD     32(R8)(AX*1), Y1
-	VMOVUPD     288(BX), Y4
-	VFMADD231PD Y4, Y3, Y0
-	VFMADD231PD Y4, Y2, Y1
-	VMOVUPD     Y0, (R8)(AX*1)
-	VMOVUPD     Y1, 32(R8)(AX*1)
+	VMOVUPD     (SI)(AX*1), Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
+	VMOVUPD     Y1, Y2
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     32(SI)(AX*1), Y3
+	VMOVUPD     Y1, Y4
+	VFMADD231PD Y3, Y3, Y4
+	VMOVUPD     (DI)(AX*1), Y5
+	VMOVUPD     192(BX), Y6
+	VMOVUPD     224(BX), Y7
+	VFMADD132PD Y6, Y7, Y0
+	VFMADD231PD Y3, Y6, Y7
+	VMOVUPD     32(DI)(AX*1), Y3
+	VMOVUPD     (R8)(AX*1), Y6
+	VMOVUPD     32(R8)(AX*1), Y8
+	VDIVPD      Y2, Y1, Y2
+	VDIVPD      Y4, Y1, Y1
+	VMULPD      Y2, Y0, Y0
+	VMULPD      Y1, Y7, Y7
+	VMOVUPD     256(BX), Y1
+	VFMADD231PD Y1, Y0, Y5
+	VFMADD231PD Y7, Y1, Y3
+	VMOVUPD     288(BX), Y1
+	VFMADD231PD Y1, Y0, Y6
+	VFMADD231PD Y1, Y7, Y8
+	VMOVUPD     Y5, (DI)(AX*1)
+	VMOVUPD     Y3, 32(DI)(AX*1)
+	VMOVUPD     Y6, (R8)(AX*1)
+	VMOVUPD     Y8, 32(R8)(AX*1)
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
 
@@ -4544,18 +4661,19 @@ test2:
 
 step1:
 	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     224(BX), Y1
-	VFMADD231PD 192(BX), Y0, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y2
-	VFMADD132PD Y0, Y2, Y0
-	VDIVPD      Y0, Y2, Y2
-	VMULPD      Y2, Y1, Y1
-	VMOVUPD     (DI)(AX*1), Y0
-	VFMADD231PD 256(BX), Y1, Y0
-	VMOVUPD     Y0, (DI)(AX*1)
-	VMOVUPD     (R8)(AX*1), Y0
-	VFMADD231PD 288(BX), Y1, Y0
-	VMOVUPD     Y0, (R8)(AX*1)
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
+	VMOVUPD     Y1, Y2
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     192(BX), Y3
+	VFMADD213PD 224(BX), Y3, Y0
+	VMOVUPD     (DI)(AX*1), Y3
+	VMOVUPD     (R8)(AX*1), Y4
+	VDIVPD      Y2, Y1, Y1
+	VMULPD      Y1, Y0, Y0
+	VFMADD231PD 256(BX), Y0, Y3
+	VFMADD231PD 288(BX), Y0, Y4
+	VMOVUPD     Y3, (DI)(AX*1)
+	VMOVUPD     Y4, (R8)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -4566,18 +4684,19 @@ test1:
 	JZ          swept
 	VMOVUPD     160(BX), Y0
 	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMOVUPD     224(BX), Y2
-	VFMADD231PD 192(BX), Y1, Y2
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VFMADD132PD Y1, Y3, Y1
-	VDIVPD      Y1, Y3, Y3
-	VMULPD      Y3, Y2, Y2
-	VMASKMOVPD  (DI)(AX*1), Y0, Y1
-	VFMADD231PD 256(BX), Y2, Y1
-	VMASKMOVPD  Y1, Y0, (DI)(AX*1)
-	VMASKMOVPD  (R8)(AX*1), Y0, Y1
-	VFMADD231PD 288(BX), Y2, Y1
-	VMASKMOVPD  Y1, Y0, (R8)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R8)(AX*1), Y0, Y3
+	VMOVUPD     pointwiseConstants<>+192(SB), Y4
+	VMOVUPD     Y4, Y5
+	VFMADD231PD Y1, Y1, Y5
+	VMOVUPD     192(BX), Y6
+	VFMADD213PD 224(BX), Y6, Y1
+	VDIVPD      Y5, Y4, Y4
+	VMULPD      Y4, Y1, Y1
+	VFMADD231PD 256(BX), Y1, Y2
+	VFMADD231PD 288(BX), Y1, Y3
+	VMASKMOVPD  Y2, Y0, (DI)(AX*1)
+	VMASKMOVPD  Y3, Y0, (R8)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -4657,49 +4776,48 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      224(BX), Y0
-	VMOVUPD      (SI)(AX*1), Y1
-	VMOVUPD      256(BX), Y2
-	VMOVUPD      Y2, Y3
-	VFMADD231PD  Y1, Y0, Y3
-	VMOVUPD      32(SI)(AX*1), Y4
-	VFMADD231PD  Y4, Y0, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y1, Y1, Y6
-	VMOVUPD      Y5, Y7
-	VFMADD231PD  Y4, Y4, Y7
-	VDIVPD       Y6, Y5, Y6
-	VDIVPD       Y7, Y5, Y5
-	VMULPD       Y6, Y3, Y3
-	VMULPD       Y5, Y2, Y2
-	VMOVUPD      (DI)(AX*1), Y7
-	VMOVUPD      32(DI)(AX*1), Y8
-	VMOVUPD      288(BX), Y9
-	VFMADD231PD  Y9, Y3, Y7
-	VFMADD231PD  Y2, Y9, Y8
-	VMOVUPD      Y7, (DI)(AX*1)
-	VMOVUPD      Y8, 32(DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y7
-	VMOVUPD      32(R8)(AX*1), Y8
-	VMOVUPD      320(BX), Y9
-	VFMADD231PD  Y9, Y3, Y7
-	VFMADD231PD  Y2, Y9, Y8
-	VMOVUPD      Y7, (R8)(AX*1)
-	VMOVUPD      Y8, 32(R8)(AX*1)
-	VADDPD       Y1, Y1, Y1
-	VADDPD       Y4, Y4, Y4
-	VFNMADD132PD Y3, Y0, Y1
-	VFNMADD231PD Y2, Y4, Y0
-	VMULPD       Y6, Y1, Y1
-	VMULPD       Y5, Y0, Y0
-	VMOVUPD      (R9)(AX*1), Y2
-	VMOVUPD      32(R9)(AX*1), Y3
-	VMOVUPD      352(BX), Y4
-	VFMADD231PD  Y4, Y1, Y2
-	VFMADD231PD  Y4, Y0, Y3
-	VMOVUPD      Y2, (R9)(AX*1)
-	VMOVUPD      Y3, 32(R9)(AX*1)
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(SI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      224(BX), Y6
+	VMOVUPD      256(BX), Y7
+	VFMADD132PD  Y6, Y7, Y0
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y3
+	VMOVUPD      (DI)(AX*1), Y8
+	VMOVUPD      32(DI)(AX*1), Y9
+	VMOVUPD      (R8)(AX*1), Y10
+	VMOVUPD      32(R8)(AX*1), Y11
+	VMOVUPD      (R9)(AX*1), Y12
+	VMOVUPD      32(R9)(AX*1), Y13
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y1, Y7, Y7
+	VFNMADD132PD Y0, Y6, Y5
+	VFNMADD231PD Y7, Y3, Y6
+	VMOVUPD      288(BX), Y3
+	VFMADD231PD  Y3, Y0, Y8
+	VFMADD231PD  Y7, Y3, Y9
+	VMOVUPD      320(BX), Y3
+	VFMADD231PD  Y3, Y0, Y10
+	VFMADD231PD  Y3, Y7, Y11
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      Y8, (DI)(AX*1)
+	VMOVUPD      Y9, 32(DI)(AX*1)
+	VMOVUPD      Y10, (R8)(AX*1)
+	VMOVUPD      Y11, 32(R8)(AX*1)
+	VMOVUPD      352(BX), Y0
+	VFMADD231PD  Y0, Y5, Y12
+	VFMADD231PD  Y0, Y6, Y13
+	VMOVUPD      Y12, (R9)(AX*1)
+	VMOVUPD      Y13, 32(R9)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -4709,27 +4827,27 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      224(BX), Y0
-	VMOVUPD      (SI)(AX*1), Y1
-	VMOVUPD      256(BX), Y2
-	VFMADD231PD  Y1, Y0, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VMOVUPD      Y3, Y4
-	VFMADD231PD  Y1, Y1, Y4
-	VDIVPD       Y4, Y3, Y3
-	VMULPD       Y3, Y2, Y2
-	VMOVUPD      (DI)(AX*1), Y4
-	VFMADD231PD  288(BX), Y2, Y4
-	VMOVUPD      Y4, (DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y4
-	VFMADD231PD  320(BX), Y2, Y4
-	VMOVUPD      Y4, (R8)(AX*1)
-	VADDPD       Y1, Y1, Y1
-	VFNMADD231PD Y2, Y1, Y0
-	VMULPD       Y3, Y0, Y0
-	VMOVUPD      (R9)(AX*1), Y1
-	VFMADD231PD  352(BX), Y0, Y1
-	VMOVUPD      Y1, (R9)(AX*1)
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      224(BX), Y3
+	VMOVUPD      256(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y5
+	VMOVUPD      (R8)(AX*1), Y6
+	VMOVUPD      (R9)(AX*1), Y7
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y4, Y4
+	VFNMADD231PD Y4, Y0, Y3
+	VFMADD231PD  288(BX), Y4, Y5
+	VFMADD231PD  320(BX), Y4, Y6
+	VMULPD       Y1, Y3, Y3
+	VMOVUPD      Y5, (DI)(AX*1)
+	VMOVUPD      Y6, (R8)(AX*1)
+	VFMADD231PD  352(BX), Y3, Y7
+	VMOVUPD      Y7, (R9)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -4740,26 +4858,26 @@ test1:
 	JZ           swept
 	VMOVUPD      192(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMOVUPD      224(BX), Y2
-	VMOVUPD      256(BX), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
 	VMOVUPD      Y4, Y5
 	VFMADD231PD  Y1, Y1, Y5
-	VDIVPD       Y5, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VMASKMOVPD   (DI)(AX*1), Y0, Y5
-	VFMADD231PD  288(BX), Y3, Y5
-	VMASKMOVPD   Y5, Y0, (DI)(AX*1)
-	VMASKMOVPD   (R8)(AX*1), Y0, Y5
-	VFMADD231PD  320(BX), Y3, Y5
-	VMASKMOVPD   Y5, Y0, (R8)(AX*1)
+	VMOVUPD      224(BX), Y6
+	VMOVUPD      256(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
 	VADDPD       Y1, Y1, Y1
-	VFNMADD231PD Y3, Y1, Y2
-	VMULPD       Y4, Y2, Y2
-	VMASKMOVPD   (R9)(AX*1), Y0, Y1
-	VFMADD231PD  352(BX), Y2, Y1
-	VMASKMOVPD   Y1, Y0, (R9)(AX*1)
+	VMASKMOVPD   (R9)(AX*1), Y0, Y8
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y7, Y7
+	VFNMADD231PD Y7, Y1, Y6
+	VFMADD231PD  288(BX), Y7, Y2
+	VFMADD231PD  320(BX), Y7, Y3
+	VMULPD       Y4, Y6, Y6
+	VMASKMOVPD   Y2, Y0, (DI)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
+	VFMADD231PD  352(BX), Y6, Y8
+	VMASKMOVPD   Y8, Y0, (R9)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -4840,39 +4958,40 @@ row:
 
 step2:
 	VMOVUPD      (SI)(AX*1), Y0
-	VADDPD       Y0, Y0, Y1
-	VMOVUPD      32(SI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      192(BX), Y4
-	VMOVUPD      224(BX), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y0, Y4, Y6
-	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VFMADD132PD  Y0, Y7, Y0
-	VFMADD132PD  Y2, Y7, Y2
-	VDIVPD       Y0, Y7, Y0
-	VDIVPD       Y2, Y7, Y7
-	VMULPD       Y0, Y6, Y6
-	VMULPD       Y7, Y5, Y5
-	VFNMADD132PD Y6, Y4, Y1
-	VFNMADD231PD Y5, Y3, Y4
-	VMULPD       Y0, Y1, Y1
-	VMULPD       Y7, Y4, Y4
-	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      32(DI)(AX*1), Y2
-	VMOVUPD      256(BX), Y3
-	VFMADD231PD  Y3, Y1, Y0
-	VFMADD231PD  Y4, Y3, Y2
-	VMOVUPD      Y0, (DI)(AX*1)
-	VMOVUPD      Y2, 32(DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y0
-	VMOVUPD      32(R8)(AX*1), Y2
-	VMOVUPD      288(BX), Y3
-	VFMADD231PD  Y3, Y1, Y0
-	VFMADD231PD  Y3, Y4, Y2
-	VMOVUPD      Y0, (R8)(AX*1)
-	VMOVUPD      Y2, 32(R8)(AX*1)
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(SI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      192(BX), Y6
+	VMOVUPD      224(BX), Y7
+	VFMADD132PD  Y6, Y7, Y0
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y3
+	VMOVUPD      (DI)(AX*1), Y8
+	VMOVUPD      32(DI)(AX*1), Y9
+	VMOVUPD      (R8)(AX*1), Y10
+	VMOVUPD      32(R8)(AX*1), Y11
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y1, Y7, Y7
+	VFNMADD132PD Y0, Y6, Y5
+	VFNMADD231PD Y7, Y3, Y6
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      256(BX), Y0
+	VFMADD231PD  Y0, Y5, Y8
+	VFMADD231PD  Y6, Y0, Y9
+	VMOVUPD      288(BX), Y0
+	VFMADD231PD  Y0, Y5, Y10
+	VFMADD231PD  Y0, Y6, Y11
+	VMOVUPD      Y8, (DI)(AX*1)
+	VMOVUPD      Y9, 32(DI)(AX*1)
+	VMOVUPD      Y10, (R8)(AX*1)
+	VMOVUPD      Y11, 32(R8)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -4883,22 +5002,23 @@ test2:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VADDPD       Y0, Y0, Y1
-	VMOVUPD      192(BX), Y2
-	VMOVUPD      224(BX), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VFMADD132PD  Y0, Y4, Y0
-	VDIVPD       Y0, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VFNMADD231PD Y3, Y1, Y2
-	VMULPD       Y4, Y2, Y2
-	VMOVUPD      (DI)(AX*1), Y0
-	VFMADD231PD  256(BX), Y2, Y0
-	VMOVUPD      Y0, (DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y0
-	VFMADD231PD  288(BX), Y2, Y0
-	VMOVUPD      Y0, (R8)(AX*1)
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      192(BX), Y3
+	VMOVUPD      224(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y5
+	VMOVUPD      (R8)(AX*1), Y6
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y4, Y4
+	VFNMADD231PD Y4, Y0, Y3
+	VMULPD       Y1, Y3, Y3
+	VFMADD231PD  256(BX), Y3, Y5
+	VFMADD231PD  288(BX), Y3, Y6
+	VMOVUPD      Y5, (DI)(AX*1)
+	VMOVUPD      Y6, (R8)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -4909,22 +5029,23 @@ test1:
 	JZ           swept
 	VMOVUPD      160(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VADDPD       Y1, Y1, Y2
-	VMOVUPD      192(BX), Y3
-	VMOVUPD      224(BX), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VFMADD132PD  Y1, Y5, Y1
-	VDIVPD       Y1, Y5, Y5
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD Y4, Y2, Y3
-	VMULPD       Y5, Y3, Y3
-	VMASKMOVPD   (DI)(AX*1), Y0, Y1
-	VFMADD231PD  256(BX), Y3, Y1
-	VMASKMOVPD   Y1, Y0, (DI)(AX*1)
-	VMASKMOVPD   (R8)(AX*1), Y0, Y1
-	VFMADD231PD  288(BX), Y3, Y1
-	VMASKMOVPD   Y1, Y0, (R8)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      192(BX), Y6
+	VMOVUPD      224(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y1
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y7, Y7
+	VFNMADD231PD Y7, Y1, Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  256(BX), Y6, Y2
+	VFMADD231PD  288(BX), Y6, Y3
+	VMASKMOVPD   Y2, Y0, (DI)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -5005,54 +5126,55 @@ row:
 
 step2:
 	VMOVUPD      (SI)(AX*1), Y0
-	VADDPD       Y0, Y0, Y1
-	VMOVUPD      32(SI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      224(BX), Y4
-	VMOVUPD      256(BX), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y0, Y4, Y6
-	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VFMADD132PD  Y0, Y7, Y0
-	VFMADD132PD  Y2, Y7, Y2
-	VDIVPD       Y0, Y7, Y0
-	VDIVPD       Y2, Y7, Y7
-	VMULPD       Y0, Y6, Y6
-	VMULPD       Y7, Y5, Y5
-	VMOVUPD      Y4, Y2
-	VFNMADD231PD Y6, Y1, Y2
-	VFNMADD231PD Y5, Y3, Y4
-	VMULPD       Y0, Y2, Y2
-	VMULPD       Y7, Y4, Y4
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(SI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      224(BX), Y6
+	VMOVUPD      256(BX), Y7
+	VFMADD132PD  Y6, Y7, Y0
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y3
 	VMOVUPD      (DI)(AX*1), Y8
 	VMOVUPD      32(DI)(AX*1), Y9
-	VMOVUPD      288(BX), Y10
-	VFMADD231PD  Y10, Y2, Y8
-	VFMADD231PD  Y4, Y10, Y9
+	VMOVUPD      (R8)(AX*1), Y10
+	VMOVUPD      32(R8)(AX*1), Y11
+	VMOVUPD      (R9)(AX*1), Y12
+	VMOVUPD      32(R9)(AX*1), Y13
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y1, Y7, Y7
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y4
+	VMULPD       Y2, Y4, Y14
+	VMULPD       Y1, Y4, Y4
+	VMOVUPD      Y6, Y15
+	VFNMADD231PD Y0, Y5, Y15
+	VFNMADD231PD Y7, Y3, Y6
+	VMULPD       Y2, Y15, Y15
+	VMULPD       Y1, Y6, Y6
+	VFMADD231PD  Y15, Y5, Y0
+	VMOVUPD      288(BX), Y1
+	VFMADD231PD  Y1, Y15, Y8
+	VMOVUPD      320(BX), Y2
+	VFMADD231PD  Y2, Y15, Y10
+	VFMADD231PD  Y6, Y3, Y7
+	VFMADD231PD  Y6, Y1, Y9
+	VFMADD231PD  Y2, Y6, Y11
+	VMULPD       Y14, Y0, Y0
 	VMOVUPD      Y8, (DI)(AX*1)
+	VMOVUPD      Y10, (R8)(AX*1)
+	VMULPD       Y4, Y7, Y7
 	VMOVUPD      Y9, 32(DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y8
-	VMOVUPD      32(R8)(AX*1), Y9
-	VMOVUPD      320(BX), Y10
-	VFMADD231PD  Y10, Y2, Y8
-	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      Y8, (R8)(AX*1)
-	VMOVUPD      Y9, 32(R8)(AX*1)
-	VFMADD231PD  Y2, Y1, Y6
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y1
-	VMULPD       Y0, Y1, Y0
-	VMULPD       Y7, Y1, Y1
-	VMULPD       Y0, Y6, Y6
-	VMULPD       Y1, Y5, Y5
-	VMOVUPD      (R9)(AX*1), Y0
-	VMOVUPD      32(R9)(AX*1), Y1
-	VMOVUPD      352(BX), Y2
-	VFMADD231PD  Y2, Y6, Y0
-	VFMADD231PD  Y2, Y5, Y1
-	VMOVUPD      Y0, (R9)(AX*1)
-	VMOVUPD      Y1, 32(R9)(AX*1)
+	VMOVUPD      352(BX), Y1
+	VFMADD231PD  Y1, Y0, Y12
+	VMOVUPD      Y11, 32(R8)(AX*1)
+	VFMADD231PD  Y1, Y7, Y13
+	VMOVUPD      Y12, (R9)(AX*1)
+	VMOVUPD      Y13, 32(R9)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -5063,28 +5185,29 @@ test2:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VADDPD       Y0, Y0, Y1
-	VMOVUPD      224(BX), Y2
-	VMOVUPD      256(BX), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VFMADD132PD  Y0, Y4, Y0
-	VDIVPD       Y0, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VFNMADD231PD Y3, Y1, Y2
-	VMULPD       Y4, Y2, Y2
-	VMOVUPD      (DI)(AX*1), Y0
-	VFMADD231PD  288(BX), Y2, Y0
-	VMOVUPD      Y0, (DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y0
-	VFMADD231PD  320(BX), Y2, Y0
-	VMOVUPD      Y0, (R8)(AX*1)
-	VFMADD231PD  Y2, Y1, Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VMOVUPD      (R9)(AX*1), Y0
-	VFMADD231PD  352(BX), Y3, Y0
-	VMOVUPD      Y0, (R9)(AX*1)
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      224(BX), Y3
+	VMOVUPD      256(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y5
+	VMOVUPD      (R8)(AX*1), Y6
+	VMOVUPD      (R9)(AX*1), Y7
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y4, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y2
+	VFNMADD231PD Y4, Y0, Y3
+	VMULPD       Y1, Y3, Y3
+	VFMADD231PD  Y3, Y0, Y4
+	VFMADD231PD  288(BX), Y3, Y5
+	VFMADD231PD  320(BX), Y3, Y6
+	VMULPD       Y2, Y4, Y4
+	VMOVUPD      Y5, (DI)(AX*1)
+	VMOVUPD      Y6, (R8)(AX*1)
+	VFMADD231PD  352(BX), Y4, Y7
+	VMOVUPD      Y7, (R9)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -5095,28 +5218,29 @@ test1:
 	JZ           swept
 	VMOVUPD      192(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VADDPD       Y1, Y1, Y2
-	VMOVUPD      224(BX), Y3
-	VMOVUPD      256(BX), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VFMADD132PD  Y1, Y5, Y1
-	VDIVPD       Y1, Y5, Y5
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD Y4, Y2, Y3
-	VMULPD       Y5, Y3, Y3
-	VMASKMOVPD   (DI)(AX*1), Y0, Y1
-	VFMADD231PD  288(BX), Y3, Y1
-	VMASKMOVPD   Y1, Y0, (DI)(AX*1)
-	VMASKMOVPD   (R8)(AX*1), Y0, Y1
-	VFMADD231PD  320(BX), Y3, Y1
-	VMASKMOVPD   Y1, Y0, (R8)(AX*1)
-	VFMADD231PD  Y3, Y2, Y4
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y5
-	VMULPD       Y5, Y4, Y4
-	VMASKMOVPD   (R9)(AX*1), Y0, Y1
-	VFMADD231PD  352(BX), Y4, Y1
-	VMASKMOVPD   Y1, Y0, (R9)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      224(BX), Y6
+	VMOVUPD      256(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y8
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y7, Y7
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y5
+	VFNMADD231PD Y7, Y1, Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y6, Y1, Y7
+	VFMADD231PD  288(BX), Y6, Y2
+	VFMADD231PD  320(BX), Y6, Y3
+	VMULPD       Y5, Y7, Y7
+	VMASKMOVPD   Y2, Y0, (DI)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
+	VFMADD231PD  352(BX), Y7, Y8
+	VMASKMOVPD   Y8, Y0, (R9)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -5191,28 +5315,28 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      pointwiseConstants<>+160(SB), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y0
 	VMOVUPD      (SI)(AX*1), Y1
 	VFNMADD132PD (SI)(AX*1), Y0, Y1
 	VMOVUPD      32(SI)(AX*1), Y2
 	VFNMADD231PD Y2, Y2, Y0
-	VMOVUPD      160(BX), Y2
-	VMULPD       Y1, Y2, Y1
-	VMULPD       Y0, Y2, Y2
-	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      (DI)(AX*1), Y2
 	VMOVUPD      32(DI)(AX*1), Y3
-	VMOVUPD      192(BX), Y4
-	VFMADD231PD  Y4, Y1, Y0
-	VFMADD231PD  Y2, Y4, Y3
-	VMOVUPD      Y0, (DI)(AX*1)
+	VMOVUPD      (R8)(AX*1), Y4
+	VMOVUPD      32(R8)(AX*1), Y5
+	VMOVUPD      160(BX), Y6
+	VMULPD       Y1, Y6, Y1
+	VMULPD       Y0, Y6, Y6
+	VMOVUPD      192(BX), Y0
+	VFMADD231PD  Y0, Y1, Y2
+	VFMADD231PD  Y6, Y0, Y3
+	VMOVUPD      224(BX), Y0
+	VFMADD231PD  Y0, Y1, Y4
+	VFMADD231PD  Y0, Y6, Y5
+	VMOVUPD      Y2, (DI)(AX*1)
 	VMOVUPD      Y3, 32(DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y0
-	VMOVUPD      32(R8)(AX*1), Y3
-	VMOVUPD      224(BX), Y4
-	VFMADD231PD  Y4, Y1, Y0
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y0, (R8)(AX*1)
-	VMOVUPD      Y3, 32(R8)(AX*1)
+	VMOVUPD      Y4, (R8)(AX*1)
+	VMOVUPD      Y5, 32(R8)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -5223,15 +5347,15 @@ test2:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VFNMADD231PD Y0, Y0, Y1
-	VMULPD       160(BX), Y1, Y1
 	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      (R8)(AX*1), Y2
+	VMULPD       160(BX), Y1, Y1
 	VFMADD231PD  192(BX), Y1, Y0
+	VFMADD231PD  224(BX), Y1, Y2
 	VMOVUPD      Y0, (DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y0
-	VFMADD231PD  224(BX), Y1, Y0
-	VMOVUPD      Y0, (R8)(AX*1)
+	VMOVUPD      Y2, (R8)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -5242,14 +5366,14 @@ test1:
 	JZ           swept
 	VMOVUPD      128(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VFNMADD213PD pointwiseConstants<>+160(SB), Y1, Y1
-	VMULPD       160(BX), Y1, Y1
 	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VFNMADD213PD pointwiseConstants<>+192(SB), Y1, Y1
+	VMULPD       160(BX), Y1, Y1
 	VFMADD231PD  192(BX), Y1, Y2
+	VFMADD231PD  224(BX), Y1, Y3
 	VMASKMOVPD   Y2, Y0, (DI)(AX*1)
-	VMASKMOVPD   (R8)(AX*1), Y0, Y2
-	VFMADD231PD  224(BX), Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -5322,42 +5446,42 @@ row:
 
 step2:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VMOVUPD      Y1, Y2
 	VFNMADD231PD Y0, Y0, Y2
 	VMOVUPD      32(SI)(AX*1), Y3
 	VFNMADD231PD Y3, Y3, Y1
-	VMOVUPD      192(BX), Y4
-	VMULPD       Y2, Y4, Y5
-	VMULPD       Y1, Y4, Y6
-	VMOVUPD      (DI)(AX*1), Y7
-	VMOVUPD      32(DI)(AX*1), Y8
-	VMOVUPD      224(BX), Y9
-	VFMADD231PD  Y9, Y5, Y7
-	VFMADD231PD  Y6, Y9, Y8
-	VMOVUPD      Y7, (DI)(AX*1)
-	VMOVUPD      Y8, 32(DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y7
-	VMOVUPD      32(R8)(AX*1), Y8
-	VMOVUPD      256(BX), Y9
-	VFMADD231PD  Y9, Y5, Y7
-	VFMADD231PD  Y9, Y6, Y8
-	VMOVUPD      Y7, (R8)(AX*1)
-	VMOVUPD      Y8, 32(R8)(AX*1)
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y5
+	VMOVUPD      (DI)(AX*1), Y4
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y5
 	VMULPD       Y0, Y5, Y0
 	VMULPD       Y3, Y5, Y5
+	VMOVUPD      32(DI)(AX*1), Y3
+	VMOVUPD      (R8)(AX*1), Y6
+	VMOVUPD      32(R8)(AX*1), Y7
+	VMOVUPD      (R9)(AX*1), Y8
+	VMOVUPD      32(R9)(AX*1), Y9
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y1, Y5, Y5
-	VMULPD       Y0, Y4, Y0
-	VMULPD       Y5, Y4, Y4
-	VMOVUPD      (R9)(AX*1), Y1
-	VMOVUPD      32(R9)(AX*1), Y2
-	VMOVUPD      288(BX), Y3
-	VFMADD231PD  Y3, Y0, Y1
-	VFMADD231PD  Y3, Y4, Y2
-	VMOVUPD      Y1, (R9)(AX*1)
-	VMOVUPD      Y2, 32(R9)(AX*1)
+	VMOVUPD      192(BX), Y10
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y1, Y10, Y1
+	VMULPD       Y0, Y10, Y0
+	VMULPD       Y5, Y10, Y10
+	VMOVUPD      224(BX), Y5
+	VFMADD231PD  Y5, Y2, Y4
+	VFMADD231PD  Y1, Y5, Y3
+	VMOVUPD      256(BX), Y5
+	VFMADD231PD  Y5, Y2, Y6
+	VFMADD231PD  Y5, Y1, Y7
+	VMOVUPD      288(BX), Y1
+	VFMADD231PD  Y1, Y0, Y8
+	VFMADD231PD  Y1, Y10, Y9
+	VMOVUPD      Y4, (DI)(AX*1)
+	VMOVUPD      Y3, 32(DI)(AX*1)
+	VMOVUPD      Y6, (R8)(AX*1)
+	VMOVUPD      Y7, 32(R8)(AX*1)
+	VMOVUPD      Y8, (R9)(AX*1)
+	VMOVUPD      Y9, 32(R9)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -5368,22 +5492,22 @@ test2:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VFNMADD231PD Y0, Y0, Y1
-	VMOVUPD      192(BX), Y2
-	VMULPD       Y1, Y2, Y3
-	VMOVUPD      (DI)(AX*1), Y4
-	VFMADD231PD  224(BX), Y3, Y4
-	VMOVUPD      Y4, (DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y4
-	VFMADD231PD  256(BX), Y3, Y4
-	VMOVUPD      Y4, (R8)(AX*1)
-	VMULPD       pointwiseConstants<>+1760(SB), Y0, Y0
+	VMULPD       pointwiseConstants<>+1824(SB), Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y2
+	VMOVUPD      (R8)(AX*1), Y3
+	VMOVUPD      (R9)(AX*1), Y4
 	VMULPD       Y1, Y0, Y0
-	VMULPD       Y0, Y2, Y2
-	VMOVUPD      (R9)(AX*1), Y0
-	VFMADD231PD  288(BX), Y2, Y0
-	VMOVUPD      Y0, (R9)(AX*1)
+	VMOVUPD      192(BX), Y5
+	VMULPD       Y1, Y5, Y1
+	VMULPD       Y0, Y5, Y5
+	VFMADD231PD  224(BX), Y1, Y2
+	VFMADD231PD  256(BX), Y1, Y3
+	VFMADD231PD  288(BX), Y5, Y4
+	VMOVUPD      Y2, (DI)(AX*1)
+	VMOVUPD      Y3, (R8)(AX*1)
+	VMOVUPD      Y4, (R9)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -5394,22 +5518,22 @@ test1:
 	JZ           swept
 	VMOVUPD      160(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
-	VFNMADD231PD Y1, Y1, Y2
-	VMOVUPD      192(BX), Y3
-	VMULPD       Y2, Y3, Y4
-	VMASKMOVPD   (DI)(AX*1), Y0, Y5
-	VFMADD231PD  224(BX), Y4, Y5
-	VMASKMOVPD   Y5, Y0, (DI)(AX*1)
-	VMASKMOVPD   (R8)(AX*1), Y0, Y5
-	VFMADD231PD  256(BX), Y4, Y5
-	VMASKMOVPD   Y5, Y0, (R8)(AX*1)
-	VMULPD       pointwiseConstants<>+1760(SB), Y1, Y1
-	VMULPD       Y2, Y1, Y1
-	VMULPD       Y1, Y3, Y3
-	VMASKMOVPD   (R9)(AX*1), Y0, Y1
-	VFMADD231PD  288(BX), Y3, Y1
-	VMASKMOVPD   Y1, Y0, (R9)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y1, Y1, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y5
+	VMULPD       Y4, Y1, Y1
+	VMOVUPD      192(BX), Y6
+	VMULPD       Y4, Y6, Y4
+	VMULPD       Y1, Y6, Y6
+	VFMADD231PD  224(BX), Y4, Y2
+	VFMADD231PD  256(BX), Y4, Y3
+	VFMADD231PD  288(BX), Y6, Y5
+	VMASKMOVPD   Y2, Y0, (DI)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
+	VMASKMOVPD   Y5, Y0, (R9)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -5481,30 +5605,30 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD     pointwiseConstants<>+160(SB), Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y0
 	VMOVUPD     (SI)(AX*1), Y1
 	VFMADD132PD (SI)(AX*1), Y0, Y1
 	VMOVUPD     32(SI)(AX*1), Y2
 	VFMADD132PD 32(SI)(AX*1), Y0, Y2
+	VMOVUPD     (DI)(AX*1), Y3
+	VMOVUPD     32(DI)(AX*1), Y4
+	VMOVUPD     (R8)(AX*1), Y5
+	VMOVUPD     32(R8)(AX*1), Y6
 	VDIVPD      Y1, Y0, Y1
 	VDIVPD      Y2, Y0, Y0
 	VMOVUPD     160(BX), Y2
 	VMULPD      Y1, Y2, Y1
 	VMULPD      Y0, Y2, Y2
-	VMOVUPD     (DI)(AX*1), Y0
-	VMOVUPD     32(DI)(AX*1), Y3
-	VMOVUPD     192(BX), Y4
-	VFMADD231PD Y4, Y1, Y0
-	VFMADD231PD Y2, Y4, Y3
-	VMOVUPD     Y0, (DI)(AX*1)
-	VMOVUPD     Y3, 32(DI)(AX*1)
-	VMOVUPD     (R8)(AX*1), Y0
-	VMOVUPD     32(R8)(AX*1), Y3
-	VMOVUPD     224(BX), Y4
-	VFMADD231PD Y4, Y1, Y0
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y0, (R8)(AX*1)
-	VMOVUPD     Y3, 32(R8)(AX*1)
+	VMOVUPD     192(BX), Y0
+	VFMADD231PD Y0, Y1, Y3
+	VFMADD231PD Y2, Y0, Y4
+	VMOVUPD     224(BX), Y0
+	VFMADD231PD Y0, Y1, Y5
+	VFMADD231PD Y0, Y2, Y6
+	VMOVUPD     Y3, (DI)(AX*1)
+	VMOVUPD     Y4, 32(DI)(AX*1)
+	VMOVUPD     Y5, (R8)(AX*1)
+	VMOVUPD     Y6, 32(R8)(AX*1)
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
 
@@ -5514,17 +5638,17 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD     pointwiseConstants<>+160(SB), Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y0
 	VMOVUPD     (SI)(AX*1), Y1
 	VFMADD132PD (SI)(AX*1), Y0, Y1
+	VMOVUPD     (DI)(AX*1), Y2
+	VMOVUPD     (R8)(AX*1), Y3
 	VDIVPD      Y1, Y0, Y0
 	VMULPD      160(BX), Y0, Y0
-	VMOVUPD     (DI)(AX*1), Y1
-	VFMADD231PD 192(BX), Y0, Y1
-	VMOVUPD     Y1, (DI)(AX*1)
-	VMOVUPD     (R8)(AX*1), Y1
-	VFMADD231PD 224(BX), Y0, Y1
-	VMOVUPD     Y1, (R8)(AX*1)
+	VFMADD231PD 192(BX), Y0, Y2
+	VFMADD231PD 224(BX), Y0, Y3
+	VMOVUPD     Y2, (DI)(AX*1)
+	VMOVUPD     Y3, (R8)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -5535,16 +5659,16 @@ test1:
 	JZ          swept
 	VMOVUPD     128(BX), Y0
 	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y2
-	VFMADD132PD Y1, Y2, Y1
-	VDIVPD      Y1, Y2, Y2
-	VMULPD      160(BX), Y2, Y2
-	VMASKMOVPD  (DI)(AX*1), Y0, Y1
-	VFMADD231PD 192(BX), Y2, Y1
-	VMASKMOVPD  Y1, Y0, (DI)(AX*1)
-	VMASKMOVPD  (R8)(AX*1), Y0, Y1
-	VFMADD231PD 224(BX), Y2, Y1
-	VMASKMOVPD  Y1, Y0, (R8)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R8)(AX*1), Y0, Y3
+	VMOVUPD     pointwiseConstants<>+192(SB), Y4
+	VFMADD132PD Y1, Y4, Y1
+	VDIVPD      Y1, Y4, Y4
+	VMULPD      160(BX), Y4, Y4
+	VFMADD231PD 192(BX), Y4, Y2
+	VFMADD231PD 224(BX), Y4, Y3
+	VMASKMOVPD  Y2, Y0, (DI)(AX*1)
+	VMASKMOVPD  Y3, Y0, (R8)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -5617,47 +5741,47 @@ row:
 
 step2:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y0, Y0, Y2
 	VMOVUPD      32(SI)(AX*1), Y3
 	VMOVUPD      Y1, Y4
 	VFMADD231PD  Y3, Y3, Y4
-	VDIVPD       Y2, Y1, Y2
-	VDIVPD       Y4, Y1, Y1
-	VMOVUPD      192(BX), Y4
-	VMULPD       Y2, Y4, Y5
-	VMULPD       Y1, Y4, Y6
-	VMOVUPD      (DI)(AX*1), Y7
-	VMOVUPD      32(DI)(AX*1), Y8
-	VMOVUPD      224(BX), Y9
-	VFMADD231PD  Y9, Y5, Y7
-	VFMADD231PD  Y6, Y9, Y8
-	VMOVUPD      Y7, (DI)(AX*1)
-	VMOVUPD      Y8, 32(DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y7
-	VMOVUPD      32(R8)(AX*1), Y8
-	VMOVUPD      256(BX), Y9
-	VFMADD231PD  Y9, Y5, Y7
-	VFMADD231PD  Y9, Y6, Y8
-	VMOVUPD      Y7, (R8)(AX*1)
-	VMOVUPD      Y8, 32(R8)(AX*1)
 	VADDPD       Y0, Y0, Y0
 	VADDPD       Y3, Y3, Y3
-	VMOVUPD      pointwiseConstants<>+32(SB), Y5
-	VFNMADD132PD Y2, Y5, Y0
-	VFNMADD231PD Y1, Y3, Y5
+	VMOVUPD      (DI)(AX*1), Y5
+	VMOVUPD      32(DI)(AX*1), Y6
+	VMOVUPD      (R8)(AX*1), Y7
+	VMOVUPD      32(R8)(AX*1), Y8
+	VMOVUPD      (R9)(AX*1), Y9
+	VMOVUPD      32(R9)(AX*1), Y10
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      pointwiseConstants<>+32(SB), Y4
+	VFNMADD132PD Y2, Y4, Y0
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      192(BX), Y3
+	VMULPD       Y2, Y3, Y11
+	VMULPD       Y1, Y3, Y12
 	VMULPD       Y2, Y0, Y0
-	VMULPD       Y1, Y5, Y5
-	VMULPD       Y0, Y4, Y0
-	VMULPD       Y5, Y4, Y4
-	VMOVUPD      (R9)(AX*1), Y1
-	VMOVUPD      32(R9)(AX*1), Y2
-	VMOVUPD      288(BX), Y3
-	VFMADD231PD  Y3, Y0, Y1
-	VFMADD231PD  Y3, Y4, Y2
-	VMOVUPD      Y1, (R9)(AX*1)
-	VMOVUPD      Y2, 32(R9)(AX*1)
+	VMULPD       Y1, Y4, Y4
+	VMOVUPD      224(BX), Y1
+	VFMADD231PD  Y1, Y11, Y5
+	VFMADD231PD  Y12, Y1, Y6
+	VMOVUPD      256(BX), Y1
+	VFMADD231PD  Y1, Y11, Y7
+	VFMADD231PD  Y1, Y12, Y8
+	VMULPD       Y0, Y3, Y0
+	VMULPD       Y4, Y3, Y3
+	VMOVUPD      Y5, (DI)(AX*1)
+	VMOVUPD      Y6, 32(DI)(AX*1)
+	VMOVUPD      288(BX), Y1
+	VFMADD231PD  Y1, Y0, Y9
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      Y7, (R8)(AX*1)
+	VMOVUPD      Y8, 32(R8)(AX*1)
+	VMOVUPD      Y9, (R9)(AX*1)
+	VMOVUPD      Y10, 32(R9)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -5668,25 +5792,25 @@ test2:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y0, Y0, Y2
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      192(BX), Y2
-	VMULPD       Y1, Y2, Y3
-	VMOVUPD      (DI)(AX*1), Y4
-	VFMADD231PD  224(BX), Y3, Y4
-	VMOVUPD      Y4, (DI)(AX*1)
-	VMOVUPD      (R8)(AX*1), Y4
-	VFMADD231PD  256(BX), Y3, Y4
-	VMOVUPD      Y4, (R8)(AX*1)
 	VADDPD       Y0, Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y3
+	VMOVUPD      (R8)(AX*1), Y4
+	VMOVUPD      (R9)(AX*1), Y5
+	VDIVPD       Y2, Y1, Y1
 	VFNMADD213PD pointwiseConstants<>+32(SB), Y1, Y0
+	VMOVUPD      192(BX), Y2
+	VMULPD       Y1, Y2, Y6
+	VFMADD231PD  224(BX), Y6, Y3
+	VFMADD231PD  256(BX), Y6, Y4
 	VMULPD       Y1, Y0, Y0
 	VMULPD       Y0, Y2, Y2
-	VMOVUPD      (R9)(AX*1), Y0
-	VFMADD231PD  288(BX), Y2, Y0
-	VMOVUPD      Y0, (R9)(AX*1)
+	VMOVUPD      Y3, (DI)(AX*1)
+	VMOVUPD      Y4, (R8)(AX*1)
+	VFMADD231PD  288(BX), Y2, Y5
+	VMOVUPD      Y5, (R9)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -5697,25 +5821,25 @@ test1:
 	JZ           swept
 	VMOVUPD      160(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
-	VMOVUPD      Y2, Y3
-	VFMADD231PD  Y1, Y1, Y3
-	VDIVPD       Y3, Y2, Y2
-	VMOVUPD      192(BX), Y3
-	VMULPD       Y2, Y3, Y4
-	VMASKMOVPD   (DI)(AX*1), Y0, Y5
-	VFMADD231PD  224(BX), Y4, Y5
-	VMASKMOVPD   Y5, Y0, (DI)(AX*1)
-	VMASKMOVPD   (R8)(AX*1), Y0, Y5
-	VFMADD231PD  256(BX), Y4, Y5
-	VMASKMOVPD   Y5, Y0, (R8)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
 	VADDPD       Y1, Y1, Y1
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y2, Y1
-	VMULPD       Y2, Y1, Y1
-	VMULPD       Y1, Y3, Y3
-	VMASKMOVPD   (R9)(AX*1), Y0, Y1
-	VFMADD231PD  288(BX), Y3, Y1
-	VMASKMOVPD   Y1, Y0, (R9)(AX*1)
+	VMASKMOVPD   (R9)(AX*1), Y0, Y6
+	VDIVPD       Y5, Y4, Y4
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y4, Y1
+	VMOVUPD      192(BX), Y5
+	VMULPD       Y4, Y5, Y7
+	VFMADD231PD  224(BX), Y7, Y2
+	VFMADD231PD  256(BX), Y7, Y3
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y1, Y5, Y5
+	VMASKMOVPD   Y2, Y0, (DI)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
+	VFMADD231PD  288(BX), Y5, Y6
+	VMASKMOVPD   Y6, Y0, (R9)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -5778,10 +5902,10 @@ step2:
 	VMULPD  (DI)(AX*1), Y0, Y1
 	VMOVUPD 32(SI)(AX*1), Y2
 	VMULPD  32(DI)(AX*1), Y2, Y3
-	VMOVUPD Y1, (R8)(AX*1)
-	VMOVUPD Y3, 32(R8)(AX*1)
 	VMULPD  (R9)(AX*1), Y0, Y0
 	VMULPD  32(R9)(AX*1), Y2, Y2
+	VMOVUPD Y1, (R8)(AX*1)
+	VMOVUPD Y3, 32(R8)(AX*1)
 	VMOVUPD Y0, (R10)(AX*1)
 	VMOVUPD Y2, 32(R10)(AX*1)
 	ADDQ    $0x00000040, AX
@@ -5795,8 +5919,8 @@ test2:
 step1:
 	VMOVUPD (SI)(AX*1), Y0
 	VMULPD  (DI)(AX*1), Y0, Y1
-	VMOVUPD Y1, (R8)(AX*1)
 	VMULPD  (R9)(AX*1), Y0, Y0
+	VMOVUPD Y1, (R8)(AX*1)
 	VMOVUPD Y0, (R10)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, CX
@@ -5809,10 +5933,10 @@ test1:
 	VMOVUPD    32(BX), Y0
 	VMASKMOVPD (SI)(AX*1), Y0, Y1
 	VMASKMOVPD (DI)(AX*1), Y0, Y2
+	VMASKMOVPD (R9)(AX*1), Y0, Y3
 	VMULPD     Y2, Y1, Y2
+	VMULPD     Y3, Y1, Y1
 	VMASKMOVPD Y2, Y0, (R8)(AX*1)
-	VMASKMOVPD (R9)(AX*1), Y0, Y2
-	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (R10)(AX*1)
 
 swept:
@@ -5843,15 +5967,15 @@ TEXT ·atomLinearRowsICauchy1AVX2(SB), $224-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    864(CX), SI
+	MOVQ    800(CX), SI
+	MOVQ    320(CX), DI
+	MOVQ    864(CX), R8
 	MOVQ    512(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    832(CX), DI
+	MOVQ    832(CX), R9
 	MOVQ    480(CX), DX
 	MOVQ    DX, 32(BX)
-	MOVQ    576(CX), R8
-	MOVQ    800(CX), R9
-	MOVQ    320(CX), R10
+	MOVQ    576(CX), R10
 	MOVQ    96(CX), R11
 	MOVQ    288(CX), R12
 	MOVQ    64(CX), R13
@@ -5876,37 +6000,35 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD     160(BX), Y0
-	VMULPD      (DI)(AX*1), Y0, Y1
-	VMULPD      32(DI)(AX*1), Y0, Y0
-	VMOVUPD     128(BX), Y2
-	VFMADD231PD (SI)(AX*1), Y2, Y1
-	VFMADD231PD 32(SI)(AX*1), Y2, Y0
-	VMOVUPD     (R8)(AX*1), Y2
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VMOVUPD     Y3, Y4
-	VFMADD231PD Y2, Y2, Y4
-	VMOVUPD     32(R8)(AX*1), Y5
-	VMOVUPD     Y3, Y6
-	VFMADD231PD Y5, Y5, Y6
-	VDIVPD      Y4, Y3, Y4
-	VDIVPD      Y6, Y3, Y3
-	VMOVUPD     (R9)(AX*1), Y6
-	VMULPD      (R10)(AX*1), Y6, Y7
-	VMOVUPD     32(R9)(AX*1), Y8
-	VMULPD      32(R10)(AX*1), Y8, Y9
-	VFMADD231PD Y4, Y1, Y7
-	VFMADD231PD Y3, Y0, Y9
-	VMOVUPD     Y7, (R11)(AX*1)
-	VMOVUPD     Y9, 32(R11)(AX*1)
-	VMULPD      Y4, Y2, Y2
-	VMULPD      Y3, Y5, Y5
-	VMULPD      (R12)(AX*1), Y6, Y6
-	VMULPD      32(R12)(AX*1), Y8, Y8
-	VFMADD231PD Y2, Y1, Y6
-	VFMADD231PD Y5, Y0, Y8
-	VMOVUPD     Y6, (R13)(AX*1)
-	VMOVUPD     Y8, 32(R13)(AX*1)
+	VMOVUPD     (R10)(AX*1), Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
+	VMOVUPD     Y1, Y2
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     32(R10)(AX*1), Y3
+	VMOVUPD     Y1, Y4
+	VFMADD231PD Y3, Y3, Y4
+	VMOVUPD     160(BX), Y5
+	VMULPD      (R9)(AX*1), Y5, Y6
+	VMULPD      32(R9)(AX*1), Y5, Y5
+	VDIVPD      Y2, Y1, Y2
+	VDIVPD      Y4, Y1, Y1
+	VMOVUPD     128(BX), Y4
+	VFMADD231PD (R8)(AX*1), Y4, Y6
+	VFMADD231PD 32(R8)(AX*1), Y4, Y5
+	VMULPD      Y2, Y6, Y6
+	VMULPD      Y1, Y5, Y5
+	VMULPD      Y6, Y0, Y0
+	VMULPD      Y5, Y3, Y3
+	VMOVUPD     (SI)(AX*1), Y1
+	VFMADD231PD (DI)(AX*1), Y1, Y6
+	VMOVUPD     32(SI)(AX*1), Y2
+	VFMADD231PD 32(DI)(AX*1), Y2, Y5
+	VFMADD231PD (R12)(AX*1), Y1, Y0
+	VFMADD231PD 32(R12)(AX*1), Y2, Y3
+	VMOVUPD     Y6, (R11)(AX*1)
+	VMOVUPD     Y5, 32(R11)(AX*1)
+	VMOVUPD     Y0, (R13)(AX*1)
+	VMOVUPD     Y3, 32(R13)(AX*1)
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
 
@@ -5916,23 +6038,22 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD     160(BX), Y0
-	VMULPD      (DI)(AX*1), Y0, Y0
-	VMOVUPD     128(BX), Y1
-	VFMADD231PD (SI)(AX*1), Y1, Y0
-	VMOVUPD     (R8)(AX*1), Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y2
-	VMOVUPD     Y2, Y3
-	VFMADD231PD Y1, Y1, Y3
-	VDIVPD      Y3, Y2, Y2
-	VMOVUPD     (R9)(AX*1), Y3
-	VMULPD      (R10)(AX*1), Y3, Y4
-	VFMADD231PD Y2, Y0, Y4
-	VMOVUPD     Y4, (R11)(AX*1)
-	VMULPD      Y2, Y1, Y1
-	VMULPD      (R12)(AX*1), Y3, Y3
-	VFMADD231PD Y1, Y0, Y3
-	VMOVUPD     Y3, (R13)(AX*1)
+	VMOVUPD     (R10)(AX*1), Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
+	VMOVUPD     Y1, Y2
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     160(BX), Y3
+	VMULPD      (R9)(AX*1), Y3, Y3
+	VMOVUPD     128(BX), Y4
+	VFMADD231PD (R8)(AX*1), Y4, Y3
+	VDIVPD      Y2, Y1, Y1
+	VMULPD      Y1, Y3, Y3
+	VMULPD      Y3, Y0, Y0
+	VMOVUPD     (SI)(AX*1), Y1
+	VFMADD231PD (DI)(AX*1), Y1, Y3
+	VFMADD231PD (R12)(AX*1), Y1, Y0
+	VMOVUPD     Y3, (R11)(AX*1)
+	VMOVUPD     Y0, (R13)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -5942,47 +6063,46 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     96(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R10)(AX*1), Y0, Y1
+	VMASKMOVPD  (R9)(AX*1), Y0, Y2
+	VMASKMOVPD  (R8)(AX*1), Y0, Y3
+	VMOVUPD     pointwiseConstants<>+192(SB), Y4
+	VMOVUPD     Y4, Y5
+	VFMADD231PD Y1, Y1, Y5
 	VMULPD      160(BX), Y2, Y2
-	VFMADD231PD 128(BX), Y1, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VMOVUPD     Y3, Y4
-	VFMADD231PD Y1, Y1, Y4
-	VDIVPD      Y4, Y3, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMASKMOVPD  (R10)(AX*1), Y0, Y5
-	VMULPD      Y5, Y4, Y5
-	VFMADD231PD Y3, Y2, Y5
-	VMASKMOVPD  Y5, Y0, (R11)(AX*1)
-	VMULPD      Y3, Y1, Y1
-	VMASKMOVPD  (R12)(AX*1), Y0, Y3
-	VMULPD      Y3, Y4, Y4
-	VFMADD231PD Y1, Y2, Y4
-	VMASKMOVPD  Y4, Y0, (R13)(AX*1)
+	VMASKMOVPD  (SI)(AX*1), Y0, Y6
+	VMASKMOVPD  (DI)(AX*1), Y0, Y7
+	VMASKMOVPD  (R12)(AX*1), Y0, Y8
+	VFMADD231PD 128(BX), Y3, Y2
+	VDIVPD      Y5, Y4, Y4
+	VMULPD      Y4, Y2, Y2
+	VMULPD      Y2, Y1, Y1
+	VFMADD231PD Y6, Y7, Y2
+	VFMADD231PD Y8, Y6, Y1
+	VMASKMOVPD  Y2, Y0, (R11)(AX*1)
+	VMASKMOVPD  Y1, Y0, (R13)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 888(CX), DX
+	MOVQ 824(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
+	MOVQ 344(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, DI
+	MOVQ 888(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R8
 	MOVQ 536(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
 	MOVQ 856(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, DI
+	ADDQ DX, R9
 	MOVQ 504(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, 32(BX)
 	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R8
-	MOVQ 824(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R9
-	MOVQ 344(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R10
 	MOVQ 120(CX), DX
@@ -6005,18 +6125,18 @@ TEXT ·atomLinearRowsICauchy2AVX2(SB), $288-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    896(CX), SI
+	MOVQ    800(CX), SI
+	MOVQ    320(CX), DI
+	MOVQ    576(CX), R8
+	MOVQ    896(CX), R9
 	MOVQ    544(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    576(CX), DI
-	MOVQ    864(CX), R8
+	MOVQ    864(CX), R10
 	MOVQ    512(CX), DX
 	MOVQ    DX, 32(BX)
-	MOVQ    832(CX), R9
+	MOVQ    832(CX), R11
 	MOVQ    480(CX), DX
 	MOVQ    DX, 64(BX)
-	MOVQ    800(CX), R10
-	MOVQ    320(CX), R11
 	MOVQ    96(CX), R12
 	MOVQ    288(CX), R13
 	MOVQ    64(CX), R14
@@ -6044,57 +6164,44 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (SI)(AX*1), Y0, Y1
-	VMULPD       32(SI)(AX*1), Y0, Y0
-	VMOVUPD      (DI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      32(DI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VMOVUPD      Y6, Y7
-	VFMADD231PD  Y2, Y2, Y7
-	VMOVUPD      Y6, Y8
-	VFMADD231PD  Y4, Y4, Y8
-	VDIVPD       Y7, Y6, Y7
-	VDIVPD       Y8, Y6, Y8
-	VMOVUPD      pointwiseConstants<>+32(SB), Y9
-	VMOVUPD      Y9, Y10
-	VFNMADD231PD Y7, Y3, Y10
-	VFNMADD231PD Y8, Y5, Y9
-	VMULPD       Y7, Y10, Y10
-	VMULPD       Y8, Y9, Y9
-	VMOVUPD      224(BX), Y11
-	VMULPD       (R9)(AX*1), Y11, Y12
-	VMULPD       32(R9)(AX*1), Y11, Y11
-	VMOVUPD      192(BX), Y13
-	VFMADD231PD  (R8)(AX*1), Y13, Y12
-	VFMADD231PD  32(R8)(AX*1), Y13, Y11
-	VMOVUPD      (R10)(AX*1), Y13
-	VMULPD       (R11)(AX*1), Y13, Y14
-	VMOVUPD      32(R10)(AX*1), Y15
-	VMULPD       32(R11)(AX*1), Y15, Y13
-	VFMADD231PD  Y7, Y12, Y14
-	VFMADD231PD  Y8, Y11, Y13
-	VFMADD231PD  Y1, Y10, Y14
-	VFMADD231PD  Y0, Y9, Y13
-	VMOVUPD      Y14, (R12)(AX*1)
-	VMOVUPD      Y13, 32(R12)(AX*1)
-	VMULPD       Y7, Y2, Y2
-	VMULPD       Y8, Y4, Y4
-	VFNMADD132PD Y2, Y6, Y3
-	VFNMADD231PD Y4, Y5, Y6
-	VMULPD       Y7, Y3, Y3
-	VMULPD       Y8, Y6, Y6
-	VMOVUPD      (R13)(AX*1), Y5
-	VMULPD       (R10)(AX*1), Y5, Y5
-	VMULPD       32(R13)(AX*1), Y15, Y15
-	VFMADD231PD  Y2, Y12, Y5
-	VFMADD231PD  Y4, Y11, Y15
-	VFMADD231PD  Y3, Y1, Y5
-	VFMADD231PD  Y6, Y0, Y15
-	VMOVUPD      Y5, (R14)(AX*1)
-	VMOVUPD      Y15, 32(R14)(AX*1)
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(R8)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      224(BX), Y6
+	VMULPD       (R11)(AX*1), Y6, Y7
+	VMULPD       32(R11)(AX*1), Y6, Y6
+	VADDPD       Y3, Y3, Y8
+	VMOVUPD      160(BX), Y9
+	VMULPD       (R9)(AX*1), Y9, Y10
+	VMULPD       32(R9)(AX*1), Y9, Y9
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      192(BX), Y4
+	VFMADD231PD  (R10)(AX*1), Y4, Y7
+	VFMADD231PD  32(R10)(AX*1), Y4, Y6
+	VMULPD       Y2, Y10, Y10
+	VMULPD       Y1, Y9, Y9
+	VFNMADD231PD Y10, Y5, Y7
+	VFNMADD231PD Y9, Y8, Y6
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y1, Y6, Y6
+	VFMADD231PD  Y7, Y0, Y10
+	VFMADD231PD  Y6, Y3, Y9
+	VMOVUPD      (SI)(AX*1), Y0
+	VFMADD231PD  (DI)(AX*1), Y0, Y7
+	VMOVUPD      32(SI)(AX*1), Y1
+	VFMADD231PD  32(DI)(AX*1), Y1, Y6
+	VFMADD231PD  (R13)(AX*1), Y0, Y10
+	VFMADD231PD  32(R13)(AX*1), Y1, Y9
+	VMOVUPD      Y7, (R12)(AX*1)
+	VMOVUPD      Y6, 32(R12)(AX*1)
+	VMOVUPD      Y10, (R14)(AX*1)
+	VMOVUPD      Y9, 32(R14)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -6104,33 +6211,27 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (SI)(AX*1), Y0, Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VADDPD       Y1, Y1, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VMOVUPD      Y3, Y4
-	VFMADD231PD  Y1, Y1, Y4
-	VDIVPD       Y4, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+32(SB), Y5
-	VFNMADD231PD Y4, Y2, Y5
-	VMULPD       Y4, Y5, Y5
-	VMOVUPD      224(BX), Y6
-	VMULPD       (R9)(AX*1), Y6, Y6
-	VMOVUPD      192(BX), Y7
-	VFMADD231PD  (R8)(AX*1), Y7, Y6
-	VMOVUPD      (R10)(AX*1), Y7
-	VMULPD       (R11)(AX*1), Y7, Y8
-	VFMADD231PD  Y4, Y6, Y8
-	VFMADD231PD  Y0, Y5, Y8
-	VMOVUPD      Y8, (R12)(AX*1)
-	VMULPD       Y4, Y1, Y1
-	VFNMADD231PD Y1, Y2, Y3
-	VMULPD       Y4, Y3, Y3
-	VMULPD       (R13)(AX*1), Y7, Y7
-	VFMADD231PD  Y1, Y6, Y7
-	VFMADD231PD  Y3, Y0, Y7
-	VMOVUPD      Y7, (R14)(AX*1)
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      224(BX), Y3
+	VMULPD       (R11)(AX*1), Y3, Y3
+	VADDPD       Y0, Y0, Y4
+	VMOVUPD      160(BX), Y5
+	VMULPD       (R9)(AX*1), Y5, Y5
+	VMOVUPD      192(BX), Y6
+	VFMADD231PD  (R10)(AX*1), Y6, Y3
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y5, Y5
+	VFNMADD231PD Y5, Y4, Y3
+	VMULPD       Y1, Y3, Y3
+	VFMADD231PD  Y3, Y0, Y5
+	VMOVUPD      (SI)(AX*1), Y0
+	VFMADD231PD  (DI)(AX*1), Y0, Y3
+	VFMADD231PD  (R13)(AX*1), Y0, Y5
+	VMOVUPD      Y3, (R12)(AX*1)
+	VMOVUPD      Y5, (R14)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -6140,65 +6241,59 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      128(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       160(BX), Y1, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
+	VMASKMOVPD   (R11)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
 	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VDIVPD       Y5, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VFNMADD231PD Y5, Y3, Y6
-	VMULPD       Y5, Y6, Y6
-	VMASKMOVPD   (R8)(AX*1), Y0, Y7
-	VMASKMOVPD   (R9)(AX*1), Y0, Y8
-	VMULPD       224(BX), Y8, Y8
-	VFMADD231PD  192(BX), Y7, Y8
-	VMASKMOVPD   (R10)(AX*1), Y0, Y7
-	VMASKMOVPD   (R11)(AX*1), Y0, Y9
-	VMULPD       Y9, Y7, Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VFMADD231PD  Y1, Y6, Y9
-	VMASKMOVPD   Y9, Y0, (R12)(AX*1)
-	VMULPD       Y5, Y2, Y2
-	VFNMADD231PD Y2, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VMASKMOVPD   (R13)(AX*1), Y0, Y3
-	VMULPD       Y3, Y7, Y7
-	VFMADD231PD  Y2, Y8, Y7
-	VFMADD231PD  Y4, Y1, Y7
-	VMASKMOVPD   Y7, Y0, (R14)(AX*1)
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       224(BX), Y2, Y2
+	VMASKMOVPD   (R10)(AX*1), Y0, Y6
+	VMULPD       160(BX), Y3, Y3
+	VADDPD       Y1, Y1, Y7
+	VMASKMOVPD   (SI)(AX*1), Y0, Y8
+	VMASKMOVPD   (DI)(AX*1), Y0, Y9
+	VMASKMOVPD   (R13)(AX*1), Y0, Y10
+	VFMADD231PD  192(BX), Y6, Y2
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VFNMADD231PD Y3, Y7, Y2
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  Y2, Y1, Y3
+	VFMADD231PD  Y8, Y9, Y2
+	VFMADD231PD  Y10, Y8, Y3
+	VMASKMOVPD   Y2, Y0, (R12)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R14)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 920(CX), DX
+	MOVQ 824(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
+	MOVQ 344(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, DI
+	MOVQ 600(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R8
+	MOVQ 920(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R9
 	MOVQ 568(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
-	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, DI
 	MOVQ 888(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, R8
+	ADDQ DX, R10
 	MOVQ 536(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, 32(BX)
 	MOVQ 856(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, R9
+	ADDQ DX, R11
 	MOVQ 504(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, 64(BX)
-	MOVQ 824(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R10
-	MOVQ 344(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R11
 	MOVQ 120(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R12
@@ -6239,7 +6334,7 @@ row:
 
 step2:
 	VMOVUPD     (DI)(AX*1), Y0
-	VMOVUPD     pointwiseConstants<>+160(SB), Y1
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
 	VMOVUPD     Y1, Y2
 	VFMADD231PD Y0, Y0, Y2
 	VMOVUPD     32(DI)(AX*1), Y3
@@ -6247,18 +6342,14 @@ step2:
 	VFMADD231PD Y3, Y3, Y4
 	VDIVPD      Y2, Y1, Y2
 	VDIVPD      Y4, Y1, Y1
-	VMOVUPD     (SI)(AX*1), Y4
-	VMULPD      Y2, Y4, Y5
-	VMOVUPD     32(SI)(AX*1), Y6
-	VMULPD      Y1, Y6, Y7
-	VMOVUPD     Y5, (R8)(AX*1)
-	VMOVUPD     Y7, 32(R8)(AX*1)
+	VMULPD      (SI)(AX*1), Y2, Y2
+	VMULPD      32(SI)(AX*1), Y1, Y1
 	VMULPD      Y2, Y0, Y0
 	VMULPD      Y1, Y3, Y3
-	VMULPD      Y0, Y4, Y4
-	VMULPD      Y3, Y6, Y6
-	VMOVUPD     Y4, (R9)(AX*1)
-	VMOVUPD     Y6, 32(R9)(AX*1)
+	VMOVUPD     Y2, (R8)(AX*1)
+	VMOVUPD     Y1, 32(R8)(AX*1)
+	VMOVUPD     Y0, (R9)(AX*1)
+	VMOVUPD     Y3, 32(R9)(AX*1)
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
 
@@ -6269,16 +6360,14 @@ test2:
 
 step1:
 	VMOVUPD     (DI)(AX*1), Y0
-	VMOVUPD     pointwiseConstants<>+160(SB), Y1
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
 	VMOVUPD     Y1, Y2
 	VFMADD231PD Y0, Y0, Y2
 	VDIVPD      Y2, Y1, Y1
-	VMOVUPD     (SI)(AX*1), Y2
-	VMULPD      Y1, Y2, Y3
-	VMOVUPD     Y3, (R8)(AX*1)
+	VMULPD      (SI)(AX*1), Y1, Y1
 	VMULPD      Y1, Y0, Y0
-	VMULPD      Y0, Y2, Y2
-	VMOVUPD     Y2, (R9)(AX*1)
+	VMOVUPD     Y1, (R8)(AX*1)
+	VMOVUPD     Y0, (R9)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -6288,16 +6377,15 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     32(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
+	VMASKMOVPD  (DI)(AX*1), Y0, Y1
+	VMASKMOVPD  (SI)(AX*1), Y0, Y2
+	VMOVUPD     pointwiseConstants<>+192(SB), Y3
 	VMOVUPD     Y3, Y4
-	VFMADD231PD Y2, Y2, Y4
+	VFMADD231PD Y1, Y1, Y4
 	VDIVPD      Y4, Y3, Y3
-	VMULPD      Y3, Y1, Y4
-	VMASKMOVPD  Y4, Y0, (R8)(AX*1)
 	VMULPD      Y3, Y2, Y2
 	VMULPD      Y2, Y1, Y1
+	VMASKMOVPD  Y2, Y0, (R8)(AX*1)
 	VMASKMOVPD  Y1, Y0, (R9)(AX*1)
 
 swept:
@@ -6325,13 +6413,13 @@ TEXT ·atomLinearRowsCauchy1AVX2(SB), $224-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    864(CX), SI
+	MOVQ    576(CX), SI
+	MOVQ    864(CX), DI
 	MOVQ    512(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    832(CX), DI
+	MOVQ    832(CX), R8
 	MOVQ    480(CX), DX
 	MOVQ    DX, 32(BX)
-	MOVQ    576(CX), R8
 	MOVQ    800(CX), R9
 	MOVQ    96(CX), R10
 	MOVQ    64(CX), R11
@@ -6356,49 +6444,35 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (DI)(AX*1), Y0, Y1
-	VMULPD       32(DI)(AX*1), Y0, Y0
-	VMOVUPD      128(BX), Y2
-	VFMADD231PD  (SI)(AX*1), Y2, Y1
-	VFMADD231PD  32(SI)(AX*1), Y2, Y0
-	VMOVUPD      (R8)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      32(R8)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VMOVUPD      Y6, Y7
-	VFMADD231PD  Y2, Y2, Y7
-	VMOVUPD      Y6, Y8
-	VFMADD231PD  Y4, Y4, Y8
-	VDIVPD       Y7, Y6, Y7
-	VDIVPD       Y8, Y6, Y8
-	VMOVUPD      pointwiseConstants<>+32(SB), Y9
-	VMOVUPD      Y9, Y10
-	VFNMADD231PD Y7, Y3, Y10
-	VFNMADD231PD Y8, Y5, Y9
-	VMULPD       Y7, Y10, Y10
-	VMULPD       Y8, Y9, Y9
-	VMOVUPD      (R9)(AX*1), Y11
-	VMULPD       Y7, Y11, Y12
-	VMOVUPD      32(R9)(AX*1), Y13
-	VMULPD       Y8, Y13, Y14
-	VFMADD231PD  Y1, Y10, Y12
-	VFMADD231PD  Y0, Y9, Y14
-	VMOVUPD      Y12, (R10)(AX*1)
-	VMOVUPD      Y14, 32(R10)(AX*1)
-	VMULPD       Y7, Y2, Y2
-	VMULPD       Y8, Y4, Y4
-	VFNMADD132PD Y2, Y6, Y3
-	VFNMADD231PD Y4, Y5, Y6
-	VMULPD       Y7, Y3, Y3
-	VMULPD       Y8, Y6, Y6
-	VMULPD       Y2, Y11, Y11
-	VMULPD       Y4, Y13, Y13
-	VFMADD231PD  Y3, Y1, Y11
-	VFMADD231PD  Y6, Y0, Y13
-	VMOVUPD      Y11, (R11)(AX*1)
-	VMOVUPD      Y13, 32(R11)(AX*1)
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(SI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      160(BX), Y6
+	VMULPD       (R8)(AX*1), Y6, Y7
+	VMULPD       32(R8)(AX*1), Y6, Y6
+	VADDPD       Y3, Y3, Y8
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      128(BX), Y4
+	VFMADD231PD  (DI)(AX*1), Y4, Y7
+	VFMADD231PD  32(DI)(AX*1), Y4, Y6
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y1, Y6, Y6
+	VFNMADD213PD (R9)(AX*1), Y7, Y5
+	VFNMADD213PD 32(R9)(AX*1), Y6, Y8
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y1, Y8, Y8
+	VFMADD231PD  Y5, Y0, Y7
+	VFMADD231PD  Y8, Y3, Y6
+	VMOVUPD      Y5, (R10)(AX*1)
+	VMOVUPD      Y8, 32(R10)(AX*1)
+	VMOVUPD      Y7, (R11)(AX*1)
+	VMOVUPD      Y6, 32(R11)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -6408,29 +6482,22 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (DI)(AX*1), Y0, Y0
-	VMOVUPD      128(BX), Y1
-	VFMADD231PD  (SI)(AX*1), Y1, Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VADDPD       Y1, Y1, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VMOVUPD      Y3, Y4
-	VFMADD231PD  Y1, Y1, Y4
-	VDIVPD       Y4, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+32(SB), Y5
-	VFNMADD231PD Y4, Y2, Y5
-	VMULPD       Y4, Y5, Y5
-	VMOVUPD      (R9)(AX*1), Y6
-	VMULPD       Y4, Y6, Y7
-	VFMADD231PD  Y0, Y5, Y7
-	VMOVUPD      Y7, (R10)(AX*1)
-	VMULPD       Y4, Y1, Y1
-	VFNMADD231PD Y1, Y2, Y3
-	VMULPD       Y4, Y3, Y3
-	VMULPD       Y1, Y6, Y6
-	VFMADD231PD  Y3, Y0, Y6
-	VMOVUPD      Y6, (R11)(AX*1)
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      160(BX), Y3
+	VMULPD       (R8)(AX*1), Y3, Y3
+	VADDPD       Y0, Y0, Y4
+	VMOVUPD      128(BX), Y5
+	VFMADD231PD  (DI)(AX*1), Y5, Y3
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y3, Y3
+	VFNMADD213PD (R9)(AX*1), Y3, Y4
+	VMULPD       Y1, Y4, Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VMOVUPD      Y4, (R10)(AX*1)
+	VMOVUPD      Y3, (R11)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -6441,46 +6508,40 @@ test1:
 	JZ           swept
 	VMOVUPD      96(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       160(BX), Y2, Y2
-	VFMADD231PD  128(BX), Y1, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y1
-	VADDPD       Y1, Y1, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
+	VMASKMOVPD   (R8)(AX*1), Y0, Y2
+	VMASKMOVPD   (DI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
 	VMOVUPD      Y4, Y5
 	VFMADD231PD  Y1, Y1, Y5
-	VDIVPD       Y5, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VFNMADD231PD Y5, Y3, Y6
-	VMULPD       Y5, Y6, Y6
+	VMULPD       160(BX), Y2, Y2
+	VADDPD       Y1, Y1, Y6
 	VMASKMOVPD   (R9)(AX*1), Y0, Y7
-	VMULPD       Y5, Y7, Y8
-	VFMADD231PD  Y2, Y6, Y8
-	VMASKMOVPD   Y8, Y0, (R10)(AX*1)
-	VMULPD       Y5, Y1, Y1
-	VFNMADD231PD Y1, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VMULPD       Y1, Y7, Y7
-	VFMADD231PD  Y4, Y2, Y7
-	VMASKMOVPD   Y7, Y0, (R11)(AX*1)
+	VFMADD231PD  128(BX), Y3, Y2
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VFNMADD231PD Y2, Y6, Y7
+	VMULPD       Y4, Y7, Y7
+	VFMADD231PD  Y7, Y1, Y2
+	VMASKMOVPD   Y7, Y0, (R10)(AX*1)
+	VMASKMOVPD   Y2, Y0, (R11)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 888(CX), DX
+	MOVQ 600(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
+	MOVQ 888(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, DI
 	MOVQ 536(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
 	MOVQ 856(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, DI
+	ADDQ DX, R8
 	MOVQ 504(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, 32(BX)
-	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R8
 	MOVQ 824(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R9
@@ -6497,14 +6558,14 @@ swept:
 
 // func atomLinearRowsCauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomLinearRowsCauchy2AVX2(SB), $384-24
+TEXT ·atomLinearRowsCauchy2AVX2(SB), $288-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    896(CX), SI
+	MOVQ    576(CX), SI
+	MOVQ    896(CX), DI
 	MOVQ    544(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    576(CX), DI
 	MOVQ    864(CX), R8
 	MOVQ    512(CX), DX
 	MOVQ    DX, 32(BX)
@@ -6538,73 +6599,47 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (SI)(AX*1), Y0, Y1
-	VMULPD       32(SI)(AX*1), Y0, Y0
-	VMOVUPD      (DI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      32(DI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VMOVUPD      Y6, Y7
-	VFMADD231PD  Y2, Y2, Y7
-	VMOVUPD      Y6, Y8
-	VFMADD231PD  Y4, Y4, Y8
-	VDIVPD       Y7, Y6, Y7
-	VDIVPD       Y8, Y6, Y8
-	VMOVUPD      pointwiseConstants<>+32(SB), Y9
-	VMOVUPD      Y9, Y10
-	VFNMADD231PD Y7, Y3, Y10
-	VFNMADD231PD Y8, Y5, Y9
-	VMULPD       Y7, Y10, Y10
-	VMULPD       Y8, Y9, Y9
-	VMOVUPD      Y7, Y11
-	VFMADD231PD  Y10, Y3, Y11
-	VMOVUPD      Y8, Y12
-	VFMADD231PD  Y9, Y5, Y12
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y13
-	VMULPD       Y7, Y13, Y14
-	VMULPD       Y8, Y13, Y13
-	VMULPD       Y14, Y11, Y11
-	VMULPD       Y13, Y12, Y12
-	VMOVUPD      224(BX), Y15
-	VMOVUPD      Y13, 256(BX)
-	VMULPD       (R9)(AX*1), Y15, Y13
-	VMULPD       32(R9)(AX*1), Y15, Y15
-	VMOVUPD      Y14, 288(BX)
-	VMOVUPD      192(BX), Y14
-	VFMADD231PD  (R8)(AX*1), Y14, Y13
-	VFMADD231PD  32(R8)(AX*1), Y14, Y15
-	VMOVUPD      (R10)(AX*1), Y14
-	VMOVUPD      Y5, 320(BX)
-	VMULPD       Y7, Y14, Y5
-	VMULPD       32(R10)(AX*1), Y8, Y14
-	VFMADD231PD  Y13, Y10, Y5
-	VFMADD231PD  Y15, Y9, Y14
-	VFMADD231PD  Y1, Y11, Y5
-	VFMADD231PD  Y0, Y12, Y14
-	VMOVUPD      Y5, (R11)(AX*1)
-	VMOVUPD      Y14, 32(R11)(AX*1)
-	VMULPD       Y7, Y2, Y2
-	VMULPD       Y8, Y4, Y4
-	VMOVUPD      Y6, Y5
-	VFNMADD231PD Y2, Y3, Y5
-	VMOVUPD      320(BX), Y9
-	VFNMADD231PD Y4, Y9, Y6
-	VMULPD       Y7, Y5, Y5
-	VMULPD       Y8, Y6, Y6
-	VFMADD132PD  Y5, Y2, Y3
-	VFMADD132PD  Y6, Y4, Y9
-	VMULPD       288(BX), Y3, Y3
-	VMULPD       256(BX), Y9, Y9
-	VMULPD       (R10)(AX*1), Y2, Y2
-	VMULPD       32(R10)(AX*1), Y4, Y4
-	VFMADD231PD  Y5, Y13, Y2
-	VFMADD231PD  Y6, Y15, Y4
-	VFMADD231PD  Y3, Y1, Y2
-	VFMADD231PD  Y9, Y0, Y4
-	VMOVUPD      Y2, (R12)(AX*1)
-	VMOVUPD      Y4, 32(R12)(AX*1)
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(SI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      224(BX), Y6
+	VMULPD       (R9)(AX*1), Y6, Y7
+	VMULPD       32(R9)(AX*1), Y6, Y6
+	VADDPD       Y3, Y3, Y8
+	VMOVUPD      160(BX), Y9
+	VMULPD       (DI)(AX*1), Y9, Y10
+	VMULPD       32(DI)(AX*1), Y9, Y9
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      192(BX), Y4
+	VFMADD231PD  (R8)(AX*1), Y4, Y7
+	VFMADD231PD  32(R8)(AX*1), Y4, Y6
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y4
+	VMULPD       Y2, Y4, Y11
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y11, Y10, Y12
+	VMULPD       Y4, Y9, Y13
+	VFMADD213PD  (R10)(AX*1), Y11, Y10
+	VFMADD213PD  32(R10)(AX*1), Y4, Y9
+	VFMADD231PD  Y5, Y12, Y7
+	VFMADD231PD  Y8, Y13, Y6
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y1, Y6, Y6
+	VFNMADD231PD Y7, Y5, Y10
+	VFNMADD231PD Y6, Y8, Y9
+	VMULPD       Y2, Y10, Y10
+	VMULPD       Y1, Y9, Y9
+	VFMADD231PD  Y10, Y0, Y7
+	VFMADD231PD  Y9, Y3, Y6
+	VMOVUPD      Y10, (R11)(AX*1)
+	VMOVUPD      Y9, 32(R11)(AX*1)
+	VMOVUPD      Y7, (R12)(AX*1)
+	VMOVUPD      Y6, 32(R12)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -6614,39 +6649,28 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (SI)(AX*1), Y0, Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VADDPD       Y1, Y1, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VMOVUPD      Y3, Y4
-	VFMADD231PD  Y1, Y1, Y4
-	VDIVPD       Y4, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+32(SB), Y5
-	VFNMADD231PD Y4, Y2, Y5
-	VMULPD       Y4, Y5, Y5
-	VMOVUPD      Y4, Y6
-	VFMADD231PD  Y5, Y2, Y6
-	VMULPD       pointwiseConstants<>+1760(SB), Y4, Y7
-	VMULPD       Y7, Y6, Y6
-	VMOVUPD      224(BX), Y8
-	VMULPD       (R9)(AX*1), Y8, Y8
-	VMOVUPD      192(BX), Y9
-	VFMADD231PD  (R8)(AX*1), Y9, Y8
-	VMOVUPD      (R10)(AX*1), Y9
-	VMULPD       Y4, Y9, Y10
-	VFMADD231PD  Y8, Y5, Y10
-	VFMADD231PD  Y0, Y6, Y10
-	VMOVUPD      Y10, (R11)(AX*1)
-	VMULPD       Y4, Y1, Y1
-	VFNMADD231PD Y1, Y2, Y3
-	VMULPD       Y4, Y3, Y3
-	VFMADD132PD  Y3, Y1, Y2
-	VMULPD       Y7, Y2, Y2
-	VMULPD       Y1, Y9, Y9
-	VFMADD231PD  Y3, Y8, Y9
-	VFMADD231PD  Y2, Y0, Y9
-	VMOVUPD      Y9, (R12)(AX*1)
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      224(BX), Y3
+	VMULPD       (R9)(AX*1), Y3, Y3
+	VADDPD       Y0, Y0, Y4
+	VMOVUPD      160(BX), Y5
+	VMULPD       (DI)(AX*1), Y5, Y5
+	VMOVUPD      192(BX), Y6
+	VFMADD231PD  (R8)(AX*1), Y6, Y3
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y2
+	VMULPD       Y2, Y5, Y6
+	VFMADD213PD  (R10)(AX*1), Y2, Y5
+	VFMADD231PD  Y4, Y6, Y3
+	VMULPD       Y1, Y3, Y3
+	VFNMADD231PD Y3, Y4, Y5
+	VMULPD       Y1, Y5, Y5
+	VFMADD231PD  Y5, Y0, Y3
+	VMOVUPD      Y5, (R11)(AX*1)
+	VMOVUPD      Y3, (R12)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -6657,50 +6681,40 @@ test1:
 	JZ           swept
 	VMOVUPD      128(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       160(BX), Y1, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (DI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
 	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VDIVPD       Y5, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VFNMADD231PD Y5, Y3, Y6
-	VMULPD       Y5, Y6, Y6
-	VMOVUPD      Y5, Y7
-	VFMADD231PD  Y6, Y3, Y7
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y8
-	VMULPD       Y8, Y7, Y7
-	VMASKMOVPD   (R8)(AX*1), Y0, Y9
-	VMASKMOVPD   (R9)(AX*1), Y0, Y10
-	VMULPD       224(BX), Y10, Y10
-	VFMADD231PD  192(BX), Y9, Y10
-	VMASKMOVPD   (R10)(AX*1), Y0, Y9
-	VMULPD       Y5, Y9, Y11
-	VFMADD231PD  Y10, Y6, Y11
-	VFMADD231PD  Y1, Y7, Y11
-	VMASKMOVPD   Y11, Y0, (R11)(AX*1)
-	VMULPD       Y5, Y2, Y2
-	VFNMADD231PD Y2, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VFMADD132PD  Y4, Y2, Y3
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y2, Y9, Y9
-	VFMADD231PD  Y4, Y10, Y9
-	VFMADD231PD  Y3, Y1, Y9
-	VMASKMOVPD   Y9, Y0, (R12)(AX*1)
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       224(BX), Y2, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y6
+	VMULPD       160(BX), Y3, Y3
+	VADDPD       Y1, Y1, Y7
+	VMASKMOVPD   (R10)(AX*1), Y0, Y8
+	VFMADD231PD  192(BX), Y6, Y2
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y5
+	VMULPD       Y5, Y3, Y6
+	VFMADD231PD  Y5, Y3, Y8
+	VFMADD231PD  Y7, Y6, Y2
+	VMULPD       Y4, Y2, Y2
+	VFNMADD231PD Y2, Y7, Y8
+	VMULPD       Y4, Y8, Y8
+	VFMADD231PD  Y8, Y1, Y2
+	VMASKMOVPD   Y8, Y0, (R11)(AX*1)
+	VMASKMOVPD   Y2, Y0, (R12)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 920(CX), DX
+	MOVQ 600(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
+	MOVQ 920(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, DI
 	MOVQ 568(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
-	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, DI
 	MOVQ 888(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R8
@@ -6838,17 +6852,17 @@ step2:
 	VMOVUPD      160(BX), Y0
 	VMULPD       (DI)(AX*1), Y0, Y1
 	VMULPD       32(DI)(AX*1), Y0, Y0
-	VMOVUPD      128(BX), Y2
-	VFMADD231PD  (SI)(AX*1), Y2, Y1
-	VFMADD231PD  32(SI)(AX*1), Y2, Y0
 	VMOVUPD      (R8)(AX*1), Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y3
 	VMOVUPD      Y3, Y4
 	VFNMADD231PD Y2, Y2, Y4
 	VMOVUPD      32(R8)(AX*1), Y5
 	VFNMADD231PD Y5, Y5, Y3
 	VMULPD       (R9)(AX*1), Y2, Y2
 	VMULPD       32(R9)(AX*1), Y5, Y5
+	VMOVUPD      128(BX), Y6
+	VFMADD231PD  (SI)(AX*1), Y6, Y1
+	VFMADD231PD  32(SI)(AX*1), Y6, Y0
 	VFMADD231PD  Y4, Y1, Y2
 	VFMADD231PD  Y3, Y0, Y5
 	VMOVUPD      Y2, (R10)(AX*1)
@@ -6864,12 +6878,12 @@ test2:
 step1:
 	VMOVUPD      160(BX), Y0
 	VMULPD       (DI)(AX*1), Y0, Y0
-	VMOVUPD      128(BX), Y1
-	VFMADD231PD  (SI)(AX*1), Y1, Y0
 	VMOVUPD      (R8)(AX*1), Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
+	VMOVUPD      pointwiseConstants<>+192(SB), Y2
 	VFNMADD231PD Y1, Y1, Y2
 	VMULPD       (R9)(AX*1), Y1, Y1
+	VMOVUPD      128(BX), Y3
+	VFMADD231PD  (SI)(AX*1), Y3, Y0
 	VFMADD231PD  Y2, Y0, Y1
 	VMOVUPD      Y1, (R10)(AX*1)
 	ADDQ         $0x00000020, AX
@@ -6881,17 +6895,17 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      96(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       160(BX), Y2, Y2
-	VFMADD231PD  128(BX), Y1, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VFNMADD231PD Y1, Y1, Y3
-	VMASKMOVPD   (R9)(AX*1), Y0, Y4
-	VMULPD       Y1, Y4, Y4
-	VFMADD231PD  Y3, Y2, Y4
-	VMASKMOVPD   Y4, Y0, (R10)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (SI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMULPD       160(BX), Y1, Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y3, Y3, Y4
+	VMASKMOVPD   (R9)(AX*1), Y0, Y5
+	VMULPD       Y3, Y5, Y5
+	VFMADD231PD  128(BX), Y2, Y1
+	VFMADD231PD  Y4, Y1, Y5
+	VMASKMOVPD   Y5, Y0, (R10)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -6963,34 +6977,34 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (SI)(AX*1), Y0, Y1
-	VMULPD       32(SI)(AX*1), Y0, Y0
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y2
-	VMOVUPD      (DI)(AX*1), Y3
-	VMULPD       Y3, Y2, Y4
+	VMOVUPD      224(BX), Y0
+	VMULPD       (R9)(AX*1), Y0, Y1
+	VMULPD       32(R9)(AX*1), Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y2
+	VMOVUPD      pointwiseConstants<>+192(SB), Y3
+	VMOVUPD      Y3, Y4
+	VFNMADD231PD Y2, Y2, Y4
 	VMOVUPD      32(DI)(AX*1), Y5
-	VMULPD       Y5, Y2, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VMOVUPD      Y6, Y7
-	VFNMADD231PD Y3, Y3, Y7
-	VFNMADD231PD Y5, Y5, Y6
-	VMULPD       Y7, Y4, Y4
-	VMULPD       Y6, Y2, Y2
-	VMOVUPD      224(BX), Y8
-	VMULPD       (R9)(AX*1), Y8, Y9
-	VMULPD       32(R9)(AX*1), Y8, Y8
-	VMOVUPD      192(BX), Y10
-	VFMADD231PD  (R8)(AX*1), Y10, Y9
-	VFMADD231PD  32(R8)(AX*1), Y10, Y8
-	VMULPD       (R10)(AX*1), Y3, Y3
-	VMULPD       32(R10)(AX*1), Y5, Y5
-	VFMADD231PD  Y7, Y9, Y3
-	VFMADD231PD  Y6, Y8, Y5
-	VFMADD231PD  Y4, Y1, Y3
-	VFMADD231PD  Y2, Y0, Y5
-	VMOVUPD      Y3, (R11)(AX*1)
-	VMOVUPD      Y5, 32(R11)(AX*1)
+	VFNMADD231PD Y5, Y5, Y3
+	VMULPD       (R10)(AX*1), Y2, Y6
+	VMULPD       32(R10)(AX*1), Y5, Y7
+	VMOVUPD      192(BX), Y8
+	VFMADD231PD  (R8)(AX*1), Y8, Y1
+	VFMADD231PD  32(R8)(AX*1), Y8, Y0
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y8
+	VMULPD       Y2, Y8, Y2
+	VMULPD       Y5, Y8, Y8
+	VMOVUPD      160(BX), Y5
+	VMULPD       (SI)(AX*1), Y5, Y9
+	VMULPD       32(SI)(AX*1), Y5, Y5
+	VFMADD231PD  Y4, Y1, Y6
+	VFMADD231PD  Y3, Y0, Y7
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y3, Y8, Y8
+	VFMADD231PD  Y2, Y9, Y6
+	VFMADD231PD  Y8, Y5, Y7
+	VMOVUPD      Y6, (R11)(AX*1)
+	VMOVUPD      Y7, 32(R11)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -7000,21 +7014,21 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (SI)(AX*1), Y0, Y0
+	VMOVUPD      224(BX), Y0
+	VMULPD       (R9)(AX*1), Y0, Y0
 	VMOVUPD      (DI)(AX*1), Y1
-	VMULPD       pointwiseConstants<>+1760(SB), Y1, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VFNMADD231PD Y1, Y1, Y3
-	VMULPD       Y3, Y2, Y2
-	VMOVUPD      224(BX), Y4
-	VMULPD       (R9)(AX*1), Y4, Y4
+	VMOVUPD      pointwiseConstants<>+192(SB), Y2
+	VFNMADD231PD Y1, Y1, Y2
+	VMULPD       (R10)(AX*1), Y1, Y3
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y1
+	VMOVUPD      160(BX), Y4
+	VMULPD       (SI)(AX*1), Y4, Y4
 	VMOVUPD      192(BX), Y5
-	VFMADD231PD  (R8)(AX*1), Y5, Y4
-	VMULPD       (R10)(AX*1), Y1, Y1
-	VFMADD231PD  Y3, Y4, Y1
-	VFMADD231PD  Y2, Y0, Y1
-	VMOVUPD      Y1, (R11)(AX*1)
+	VFMADD231PD  (R8)(AX*1), Y5, Y0
+	VMULPD       Y2, Y1, Y1
+	VFMADD231PD  Y2, Y0, Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VMOVUPD      Y3, (R11)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -7024,21 +7038,21 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      128(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       160(BX), Y1, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y1
 	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       pointwiseConstants<>+1760(SB), Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMULPD       224(BX), Y1, Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
 	VFNMADD231PD Y2, Y2, Y4
-	VMULPD       Y4, Y3, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y5
-	VMASKMOVPD   (R9)(AX*1), Y0, Y6
-	VMULPD       224(BX), Y6, Y6
-	VFMADD231PD  192(BX), Y5, Y6
 	VMASKMOVPD   (R10)(AX*1), Y0, Y5
 	VMULPD       Y2, Y5, Y5
-	VFMADD231PD  Y4, Y6, Y5
-	VFMADD231PD  Y3, Y1, Y5
+	VMULPD       pointwiseConstants<>+1824(SB), Y2, Y2
+	VMASKMOVPD   (SI)(AX*1), Y0, Y6
+	VMULPD       160(BX), Y6, Y6
+	VFMADD231PD  192(BX), Y3, Y1
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  Y4, Y1, Y5
+	VFMADD231PD  Y2, Y6, Y5
 	VMASKMOVPD   Y5, Y0, (R11)(AX*1)
 
 swept:
@@ -7184,27 +7198,27 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD     160(BX), Y0
-	VMULPD      (DI)(AX*1), Y0, Y1
-	VMULPD      32(DI)(AX*1), Y0, Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y0
+	VMOVUPD     (R8)(AX*1), Y1
+	VFMADD132PD (R8)(AX*1), Y0, Y1
+	VMOVUPD     32(R8)(AX*1), Y2
+	VFMADD132PD 32(R8)(AX*1), Y0, Y2
+	VMOVUPD     160(BX), Y3
+	VMULPD      (DI)(AX*1), Y3, Y4
+	VMULPD      32(DI)(AX*1), Y3, Y3
+	VMOVUPD     (R10)(AX*1), Y5
+	VMULPD      (R9)(AX*1), Y5, Y5
+	VMOVUPD     32(R10)(AX*1), Y6
+	VMULPD      32(R9)(AX*1), Y6, Y6
+	VDIVPD      Y1, Y0, Y1
+	VDIVPD      Y2, Y0, Y0
 	VMOVUPD     128(BX), Y2
-	VFMADD231PD (SI)(AX*1), Y2, Y1
-	VFMADD231PD 32(SI)(AX*1), Y2, Y0
-	VMOVUPD     pointwiseConstants<>+160(SB), Y2
-	VMOVUPD     (R8)(AX*1), Y3
-	VFMADD132PD (R8)(AX*1), Y2, Y3
-	VMOVUPD     32(R8)(AX*1), Y4
-	VFMADD132PD 32(R8)(AX*1), Y2, Y4
-	VDIVPD      Y3, Y2, Y3
-	VDIVPD      Y4, Y2, Y2
-	VMOVUPD     (R10)(AX*1), Y4
-	VMULPD      (R9)(AX*1), Y4, Y4
-	VMOVUPD     32(R10)(AX*1), Y5
-	VMULPD      32(R9)(AX*1), Y5, Y5
-	VFMADD231PD Y3, Y1, Y4
-	VFMADD231PD Y2, Y0, Y5
-	VMOVUPD     Y4, (R11)(AX*1)
-	VMOVUPD     Y5, 32(R11)(AX*1)
+	VFMADD231PD (SI)(AX*1), Y2, Y4
+	VFMADD231PD 32(SI)(AX*1), Y2, Y3
+	VFMADD231PD Y1, Y4, Y5
+	VFMADD231PD Y0, Y3, Y6
+	VMOVUPD     Y5, (R11)(AX*1)
+	VMOVUPD     Y6, 32(R11)(AX*1)
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
 
@@ -7214,18 +7228,18 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD     160(BX), Y0
-	VMULPD      (DI)(AX*1), Y0, Y0
-	VMOVUPD     128(BX), Y1
-	VFMADD231PD (SI)(AX*1), Y1, Y0
-	VMOVUPD     pointwiseConstants<>+160(SB), Y1
-	VMOVUPD     (R8)(AX*1), Y2
-	VFMADD132PD (R8)(AX*1), Y1, Y2
-	VDIVPD      Y2, Y1, Y1
-	VMOVUPD     (R10)(AX*1), Y2
-	VMULPD      (R9)(AX*1), Y2, Y2
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, (R11)(AX*1)
+	VMOVUPD     pointwiseConstants<>+192(SB), Y0
+	VMOVUPD     (R8)(AX*1), Y1
+	VFMADD132PD (R8)(AX*1), Y0, Y1
+	VMOVUPD     160(BX), Y2
+	VMULPD      (DI)(AX*1), Y2, Y2
+	VMOVUPD     (R10)(AX*1), Y3
+	VMULPD      (R9)(AX*1), Y3, Y3
+	VMOVUPD     128(BX), Y4
+	VFMADD231PD (SI)(AX*1), Y4, Y2
+	VDIVPD      Y1, Y0, Y0
+	VFMADD231PD Y0, Y2, Y3
+	VMOVUPD     Y3, (R11)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -7235,19 +7249,19 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     96(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMULPD      160(BX), Y2, Y2
-	VFMADD231PD 128(BX), Y1, Y2
 	VMASKMOVPD  (R8)(AX*1), Y0, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VFMADD132PD Y1, Y3, Y1
-	VDIVPD      Y1, Y3, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y1
-	VMASKMOVPD  (R10)(AX*1), Y0, Y4
-	VMULPD      Y4, Y1, Y1
-	VFMADD231PD Y3, Y2, Y1
-	VMASKMOVPD  Y1, Y0, (R11)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (SI)(AX*1), Y0, Y3
+	VMOVUPD     pointwiseConstants<>+192(SB), Y4
+	VFMADD132PD Y1, Y4, Y1
+	VMULPD      160(BX), Y2, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y5
+	VMASKMOVPD  (R10)(AX*1), Y0, Y6
+	VMULPD      Y6, Y5, Y5
+	VFMADD231PD 128(BX), Y3, Y2
+	VDIVPD      Y1, Y4, Y4
+	VFMADD231PD Y4, Y2, Y5
+	VMASKMOVPD  Y5, Y0, (R11)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -7323,39 +7337,41 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (SI)(AX*1), Y0, Y1
-	VMULPD       32(SI)(AX*1), Y0, Y0
-	VMOVUPD      (DI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      32(DI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VFMADD132PD  Y2, Y6, Y2
-	VFMADD132PD  Y4, Y6, Y4
-	VDIVPD       Y2, Y6, Y2
-	VDIVPD       Y4, Y6, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y4
-	VFNMADD132PD Y2, Y4, Y3
-	VFNMADD231PD Y6, Y5, Y4
-	VMULPD       Y2, Y3, Y3
-	VMULPD       Y6, Y4, Y4
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(DI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y0
 	VMOVUPD      224(BX), Y5
-	VMULPD       (R9)(AX*1), Y5, Y7
+	VMULPD       (R9)(AX*1), Y5, Y6
 	VMULPD       32(R9)(AX*1), Y5, Y5
-	VMOVUPD      192(BX), Y8
-	VFMADD231PD  (R8)(AX*1), Y8, Y7
-	VFMADD231PD  32(R8)(AX*1), Y8, Y5
-	VMOVUPD      (R11)(AX*1), Y8
-	VMULPD       (R10)(AX*1), Y8, Y8
-	VMOVUPD      32(R11)(AX*1), Y9
-	VMULPD       32(R10)(AX*1), Y9, Y9
-	VFMADD231PD  Y2, Y7, Y8
-	VFMADD231PD  Y6, Y5, Y9
-	VFMADD231PD  Y3, Y1, Y8
-	VFMADD231PD  Y4, Y0, Y9
-	VMOVUPD      Y8, (R12)(AX*1)
-	VMOVUPD      Y9, 32(R12)(AX*1)
+	VADDPD       Y3, Y3, Y3
+	VMOVUPD      (R11)(AX*1), Y7
+	VMULPD       (R10)(AX*1), Y7, Y7
+	VMOVUPD      32(R11)(AX*1), Y8
+	VMULPD       32(R10)(AX*1), Y8, Y8
+	VMOVUPD      160(BX), Y9
+	VMULPD       (SI)(AX*1), Y9, Y10
+	VMULPD       32(SI)(AX*1), Y9, Y9
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      192(BX), Y4
+	VFMADD231PD  (R8)(AX*1), Y4, Y6
+	VFMADD231PD  32(R8)(AX*1), Y4, Y5
+	VMOVUPD      pointwiseConstants<>+32(SB), Y4
+	VFNMADD132PD Y2, Y4, Y0
+	VFNMADD231PD Y1, Y3, Y4
+	VFMADD231PD  Y2, Y6, Y7
+	VFMADD231PD  Y1, Y5, Y8
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y1, Y4, Y4
+	VFMADD231PD  Y0, Y10, Y7
+	VFMADD231PD  Y4, Y9, Y8
+	VMOVUPD      Y7, (R12)(AX*1)
+	VMOVUPD      Y8, 32(R12)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -7365,23 +7381,24 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      160(BX), Y0
-	VMULPD       (SI)(AX*1), Y0, Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VADDPD       Y1, Y1, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VFMADD132PD  Y1, Y3, Y1
-	VDIVPD       Y1, Y3, Y3
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y3, Y2
-	VMULPD       Y3, Y2, Y2
-	VMOVUPD      224(BX), Y1
-	VMULPD       (R9)(AX*1), Y1, Y1
-	VMOVUPD      192(BX), Y4
-	VFMADD231PD  (R8)(AX*1), Y4, Y1
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      224(BX), Y3
+	VMULPD       (R9)(AX*1), Y3, Y3
+	VADDPD       Y0, Y0, Y0
 	VMOVUPD      (R11)(AX*1), Y4
 	VMULPD       (R10)(AX*1), Y4, Y4
-	VFMADD231PD  Y3, Y1, Y4
-	VFMADD231PD  Y2, Y0, Y4
+	VMOVUPD      160(BX), Y5
+	VMULPD       (SI)(AX*1), Y5, Y5
+	VMOVUPD      192(BX), Y6
+	VFMADD231PD  (R8)(AX*1), Y6, Y3
+	VDIVPD       Y2, Y1, Y1
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y1, Y0
+	VFMADD231PD  Y1, Y3, Y4
+	VMULPD       Y1, Y0, Y0
+	VFMADD231PD  Y0, Y5, Y4
 	VMOVUPD      Y4, (R12)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
@@ -7392,25 +7409,26 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      128(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       160(BX), Y1, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VFMADD132PD  Y2, Y4, Y2
-	VDIVPD       Y2, Y4, Y4
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y4, Y3
-	VMULPD       Y4, Y3, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y2
-	VMASKMOVPD   (R9)(AX*1), Y0, Y5
-	VMULPD       224(BX), Y5, Y5
-	VFMADD231PD  192(BX), Y2, Y5
-	VMASKMOVPD   (R10)(AX*1), Y0, Y2
-	VMASKMOVPD   (R11)(AX*1), Y0, Y6
-	VMULPD       Y6, Y2, Y2
-	VFMADD231PD  Y4, Y5, Y2
-	VFMADD231PD  Y3, Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R12)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       224(BX), Y2, Y2
+	VADDPD       Y1, Y1, Y1
+	VMASKMOVPD   (R10)(AX*1), Y0, Y6
+	VMASKMOVPD   (R11)(AX*1), Y0, Y7
+	VMASKMOVPD   (SI)(AX*1), Y0, Y8
+	VMULPD       Y7, Y6, Y6
+	VMULPD       160(BX), Y8, Y8
+	VFMADD231PD  192(BX), Y3, Y2
+	VDIVPD       Y5, Y4, Y4
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y4, Y1
+	VFMADD231PD  Y4, Y2, Y6
+	VMULPD       Y4, Y1, Y1
+	VFMADD231PD  Y1, Y8, Y6
+	VMASKMOVPD   Y6, Y0, (R12)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -7518,68 +7536,68 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       (DI)(AX*1), Y0, Y1
-	VMOVUPD      32(SI)(AX*1), Y2
-	VMULPD       32(DI)(AX*1), Y2, Y3
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMOVUPD      Y3, 32(R8)(AX*1)
-	VMULPD       (R9)(AX*1), Y0, Y1
-	VMULPD       32(R9)(AX*1), Y2, Y3
-	VMOVUPD      Y1, (R10)(AX*1)
-	VMOVUPD      Y3, 32(R10)(AX*1)
-	VMOVUPD      352(BX), Y1
-	VMOVUPD      (R11)(AX*1), Y3
-	VMOVUPD      384(BX), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y3, Y1, Y5
-	VMOVUPD      32(R11)(AX*1), Y6
-	VFMADD231PD  Y6, Y1, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
-	VMOVUPD      Y1, Y7
-	VFMADD231PD  Y3, Y3, Y7
-	VMOVUPD      Y1, Y8
-	VFMADD231PD  Y6, Y6, Y8
-	VDIVPD       Y7, Y1, Y7
-	VDIVPD       Y8, Y1, Y1
-	VMULPD       Y7, Y5, Y5
-	VMULPD       Y1, Y4, Y4
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y4, Y2, Y2
-	VMOVUPD      416(BX), Y1
-	VMULPD       Y1, Y0, Y4
-	VMULPD       Y1, Y2, Y1
-	VMOVUPD      Y4, (R12)(AX*1)
-	VMOVUPD      Y1, 32(R12)(AX*1)
+	VMOVUPD      (R11)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(R11)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VMOVUPD      544(BX), Y5
+	MOVQ         192(BX), DX
+	VMOVUPD      (DX)(AX*1), Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      352(BX), Y7
+	VMOVUPD      384(BX), Y8
+	VMOVUPD      Y8, Y9
+	VFMADD231PD  Y0, Y7, Y9
+	VFMADD231PD  Y3, Y7, Y8
+	MOVQ         192(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y7
+	VSUBPD       Y5, Y7, Y7
+	VMOVUPD      480(BX), Y5
+	VMOVUPD      (R14)(AX*1), Y10
+	VSUBPD       Y5, Y10, Y10
+	VMOVUPD      32(R14)(AX*1), Y11
+	VSUBPD       Y5, Y11, Y11
+	VMOVUPD      (SI)(AX*1), Y5
+	VMULPD       (DI)(AX*1), Y5, Y12
+	VMOVUPD      512(BX), Y13
+	VMULPD       Y6, Y13, Y6
+	VMOVUPD      32(SI)(AX*1), Y14
+	VMULPD       32(DI)(AX*1), Y14, Y15
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y7, Y13, Y13
+	VMULPD       (R9)(AX*1), Y5, Y4
+	VMOVUPD      Y12, (R8)(AX*1)
+	VMOVUPD      448(BX), Y7
+	VFMADD231PD  Y7, Y10, Y6
+	VMULPD       32(R9)(AX*1), Y14, Y10
+	VMOVUPD      Y15, 32(R8)(AX*1)
+	VFMADD231PD  Y11, Y7, Y13
+	VMOVUPD      Y4, (R10)(AX*1)
+	VMOVUPD      Y10, 32(R10)(AX*1)
+	VMULPD       Y2, Y9, Y9
+	VMULPD       Y1, Y8, Y8
+	VMULPD       Y9, Y5, Y5
+	VMULPD       Y8, Y14, Y14
 	VMOVUPD      pointwiseConstants<>+32(SB), Y1
-	VFNMADD132PD Y0, Y1, Y3
-	VFNMADD231PD Y2, Y6, Y1
-	VMOVUPD      Y3, (R13)(AX*1)
+	VFNMADD132PD Y5, Y1, Y0
+	VFNMADD231PD Y14, Y3, Y1
+	VMOVUPD      416(BX), Y2
+	VMULPD       Y2, Y5, Y3
+	VMULPD       Y2, Y14, Y2
+	VMULPD       Y6, Y5, Y5
+	VMULPD       Y13, Y14, Y14
+	VMOVUPD      Y3, (R12)(AX*1)
+	VMOVUPD      Y2, 32(R12)(AX*1)
+	VMOVUPD      Y0, (R13)(AX*1)
 	VMOVUPD      Y1, 32(R13)(AX*1)
-	VMOVUPD      480(BX), Y1
-	VMOVUPD      (R14)(AX*1), Y3
-	VSUBPD       Y1, Y3, Y3
-	VMOVUPD      32(R14)(AX*1), Y4
-	VSUBPD       Y1, Y4, Y4
-	VMOVUPD      544(BX), Y1
-	MOVQ         192(BX), DX
-	VMOVUPD      (DX)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	MOVQ         192(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y6
-	VSUBPD       Y1, Y6, Y6
-	VMOVUPD      512(BX), Y1
-	VMULPD       Y5, Y1, Y5
-	VMULPD       Y6, Y1, Y1
-	VMOVUPD      448(BX), Y6
-	VFMADD231PD  Y6, Y3, Y5
-	VFMADD231PD  Y4, Y6, Y1
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y1, Y2, Y2
 	MOVQ         256(BX), DX
-	VMOVUPD      Y0, (DX)(AX*1)
+	VMOVUPD      Y5, (DX)(AX*1)
 	MOVQ         256(BX), DX
-	VMOVUPD      Y2, 32(DX)(AX*1)
+	VMOVUPD      Y14, 32(DX)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -7589,34 +7607,34 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       (DI)(AX*1), Y0, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMULPD       (R9)(AX*1), Y0, Y1
-	VMOVUPD      Y1, (R10)(AX*1)
-	VMOVUPD      (R11)(AX*1), Y1
-	VMOVUPD      384(BX), Y2
-	VFMADD231PD  352(BX), Y1, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VMOVUPD      Y3, Y4
-	VFMADD231PD  Y1, Y1, Y4
-	VDIVPD       Y4, Y3, Y3
-	VMULPD       Y3, Y2, Y2
-	VMULPD       Y2, Y0, Y0
-	VMULPD       416(BX), Y0, Y2
-	VMOVUPD      Y2, (R12)(AX*1)
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y0, Y1
-	VMOVUPD      Y1, (R13)(AX*1)
-	VMOVUPD      (R14)(AX*1), Y1
-	VSUBPD       480(BX), Y1, Y1
+	VMOVUPD      (R11)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      384(BX), Y3
+	VFMADD231PD  352(BX), Y0, Y3
 	MOVQ         192(BX), DX
-	VMOVUPD      (DX)(AX*1), Y2
-	VSUBPD       544(BX), Y2, Y2
-	VMULPD       512(BX), Y2, Y2
-	VFMADD231PD  448(BX), Y1, Y2
-	VMULPD       Y2, Y0, Y0
+	VMOVUPD      (DX)(AX*1), Y4
+	VSUBPD       544(BX), Y4, Y4
+	VMOVUPD      (R14)(AX*1), Y5
+	VSUBPD       480(BX), Y5, Y5
+	VMOVUPD      (SI)(AX*1), Y6
+	VMULPD       (DI)(AX*1), Y6, Y7
+	VMULPD       (R9)(AX*1), Y6, Y8
+	VMULPD       512(BX), Y4, Y4
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y7, (R8)(AX*1)
+	VMOVUPD      Y8, (R10)(AX*1)
+	VFMADD231PD  448(BX), Y5, Y4
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y3, Y6, Y6
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y6, Y0
+	VMULPD       416(BX), Y6, Y1
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      Y1, (R12)(AX*1)
+	VMOVUPD      Y0, (R13)(AX*1)
 	MOVQ         256(BX), DX
-	VMOVUPD      Y0, (DX)(AX*1)
+	VMOVUPD      Y6, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -7626,36 +7644,36 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      320(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R10)(AX*1)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y2
-	VMOVUPD      384(BX), Y3
-	VFMADD231PD  352(BX), Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VDIVPD       Y5, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VMULPD       Y3, Y1, Y1
-	VMULPD       416(BX), Y1, Y3
-	VMASKMOVPD   Y3, Y0, (R12)(AX*1)
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R13)(AX*1)
-	VMASKMOVPD   (R14)(AX*1), Y0, Y2
-	VSUBPD       480(BX), Y2, Y2
+	VMASKMOVPD   (R11)(AX*1), Y0, Y1
 	MOVQ         192(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y3
-	VSUBPD       544(BX), Y3, Y3
-	VMULPD       512(BX), Y3, Y3
-	VFMADD231PD  448(BX), Y2, Y3
-	VMULPD       Y3, Y1, Y1
+	VMASKMOVPD   (DX)(AX*1), Y0, Y2
+	VMASKMOVPD   (R14)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      384(BX), Y6
+	VFMADD231PD  352(BX), Y1, Y6
+	VSUBPD       544(BX), Y2, Y2
+	VSUBPD       480(BX), Y3, Y3
+	VMASKMOVPD   (SI)(AX*1), Y0, Y7
+	VMASKMOVPD   (DI)(AX*1), Y0, Y8
+	VMASKMOVPD   (R9)(AX*1), Y0, Y9
+	VMULPD       Y8, Y7, Y8
+	VMULPD       512(BX), Y2, Y2
+	VMULPD       Y9, Y7, Y9
+	VDIVPD       Y5, Y4, Y4
+	VMASKMOVPD   Y8, Y0, (R8)(AX*1)
+	VFMADD231PD  448(BX), Y3, Y2
+	VMASKMOVPD   Y9, Y0, (R10)(AX*1)
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y6, Y7, Y7
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y7, Y1
+	VMULPD       416(BX), Y7, Y3
+	VMULPD       Y2, Y7, Y7
+	VMASKMOVPD   Y3, Y0, (R12)(AX*1)
+	VMASKMOVPD   Y1, Y0, (R13)(AX*1)
 	MOVQ         256(BX), DX
-	VMASKMOVPD   Y1, Y0, (DX)(AX*1)
+	VMASKMOVPD   Y7, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -7720,19 +7738,19 @@ swept:
 
 // func atomAllRowsICauchy1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomAllRowsICauchy1AVX2(SB), $800-24
+TEXT ·atomAllRowsICauchy1AVX2(SB), $896-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    864(CX), SI
+	MOVQ    800(CX), SI
+	MOVQ    320(CX), DI
+	MOVQ    864(CX), R8
 	MOVQ    512(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    832(CX), DI
+	MOVQ    832(CX), R9
 	MOVQ    480(CX), DX
 	MOVQ    DX, 32(BX)
-	MOVQ    576(CX), R8
-	MOVQ    800(CX), R9
-	MOVQ    320(CX), R10
+	MOVQ    576(CX), R10
 	MOVQ    96(CX), R11
 	MOVQ    288(CX), R12
 	MOVQ    64(CX), R13
@@ -7801,108 +7819,109 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      512(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(DI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (SI)(AX*1), Y4
-	VMOVUPD      480(BX), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPD      32(SI)(AX*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VMOVUPD      (R8)(AX*1), Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
+	VMOVUPD      (R10)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(R10)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      544(BX), Y6
+	VMOVUPD      576(BX), Y7
 	VMOVUPD      Y7, Y8
-	VFMADD231PD  Y5, Y5, Y8
-	VMOVUPD      32(R8)(AX*1), Y9
-	VMOVUPD      Y7, Y10
-	VFMADD231PD  Y9, Y9, Y10
-	VDIVPD       Y8, Y7, Y8
-	VDIVPD       Y10, Y7, Y7
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
 	VMOVUPD      (R9)(AX*1), Y10
-	VMULPD       (R10)(AX*1), Y10, Y11
-	VMOVUPD      32(R9)(AX*1), Y12
-	VMULPD       32(R10)(AX*1), Y12, Y13
-	VFMADD231PD  Y8, Y2, Y11
-	VFMADD231PD  Y7, Y1, Y13
-	VMOVUPD      Y11, (R11)(AX*1)
+	VMOVUPD      512(BX), Y11
+	VMULPD       Y11, Y10, Y12
+	VMOVUPD      32(R9)(AX*1), Y13
+	VMULPD       Y11, Y13, Y11
+	VMOVUPD      736(BX), Y14
+	MOVQ         320(BX), DX
+	VMOVUPD      (DX)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
+	MOVQ         320(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y3
+	VSUBPD       Y14, Y3, Y3
+	VMOVUPD      672(BX), Y14
+	MOVQ         224(BX), DX
+	VMOVUPD      (DX)(AX*1), Y0
+	VSUBPD       Y14, Y0, Y0
+	MOVQ         224(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y13
+	VSUBPD       Y14, Y13, Y13
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      (R8)(AX*1), Y4
+	VMOVUPD      480(BX), Y14
+	VFMADD231PD  Y14, Y4, Y12
+	VFMADD231PD  32(R8)(AX*1), Y14, Y11
+	VMOVUPD      704(BX), Y14
+	VMULPD       Y15, Y14, Y15
+	VMULPD       Y3, Y14, Y3
+	VMOVUPD      640(BX), Y4
+	VFMADD231PD  Y4, Y0, Y15
+	VFMADD231PD  Y4, Y13, Y3
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
+	VMULPD       Y2, Y12, Y0
+	VMULPD       Y1, Y11, Y13
+	VFNMADD132PD Y8, Y6, Y5
+	VFNMADD231PD Y7, Y9, Y6
+	VMOVUPD      (SI)(AX*1), Y9
+	VMOVUPD      Y3, 768(BX)
+	VMULPD       Y8, Y9, Y3
+	VMOVUPD      Y15, 800(BX)
+	VMULPD       32(SI)(AX*1), Y7, Y15
+	VMULPD       Y8, Y10, Y10
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VMULPD       32(R9)(AX*1), Y7, Y1
+	VMULPD       Y10, Y14, Y10
+	VFMADD231PD  Y12, Y5, Y3
+	VFMADD231PD  Y11, Y6, Y15
+	VMULPD       (R8)(AX*1), Y8, Y2
+	VMULPD       32(R8)(AX*1), Y7, Y5
+	VMULPD       Y1, Y14, Y14
+	VMULPD       Y8, Y12, Y12
+	VMULPD       Y7, Y11, Y11
+	VMOVUPD      (R10)(AX*1), Y1
+	VMULPD       Y0, Y1, Y6
+	VFMADD231PD  Y4, Y2, Y10
+	VMOVUPD      32(R10)(AX*1), Y2
+	VMULPD       Y13, Y2, Y7
+	VFMADD231PD  Y5, Y4, Y14
+	VFMADD231PD  Y3, Y1, Y12
+	VFMADD231PD  Y15, Y2, Y11
+	VFMADD231PD  (DI)(AX*1), Y9, Y0
+	VMOVUPD      32(SI)(AX*1), Y1
+	VFMADD231PD  32(DI)(AX*1), Y1, Y13
+	VFMADD231PD  (R12)(AX*1), Y9, Y6
+	VFMADD231PD  32(R12)(AX*1), Y1, Y7
+	VFMADD231PD  800(BX), Y3, Y10
+	VFMADD231PD  768(BX), Y15, Y14
+	VMOVUPD      608(BX), Y1
+	VMULPD       Y1, Y3, Y3
+	VMOVUPD      pointwiseConstants<>+32(SB), Y2
+	VSUBPD       Y12, Y2, Y12
+	VMULPD       Y1, Y15, Y15
+	VSUBPD       Y11, Y2, Y2
+	VMOVUPD      Y0, (R11)(AX*1)
 	VMOVUPD      Y13, 32(R11)(AX*1)
-	VMULPD       Y8, Y5, Y11
-	VMULPD       Y7, Y9, Y13
-	VMULPD       (R12)(AX*1), Y10, Y14
-	VMULPD       32(R12)(AX*1), Y12, Y15
-	VFMADD231PD  Y2, Y11, Y14
-	VFMADD231PD  Y1, Y13, Y15
-	VMOVUPD      Y14, (R13)(AX*1)
-	VMOVUPD      Y15, 32(R13)(AX*1)
-	VADDPD       Y5, Y5, Y11
-	VADDPD       Y9, Y9, Y13
-	VMOVUPD      544(BX), Y14
-	VMOVUPD      576(BX), Y15
-	VMOVUPD      Y15, Y3
-	VFMADD231PD  Y5, Y14, Y3
-	VFMADD231PD  Y9, Y14, Y15
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y7, Y15, Y15
-	VFNMADD132PD Y3, Y14, Y11
-	VFNMADD231PD Y15, Y13, Y14
-	VMULPD       Y8, Y11, Y11
-	VMULPD       Y7, Y14, Y14
-	VMULPD       Y3, Y10, Y10
-	VMULPD       Y15, Y12, Y12
-	VFMADD231PD  Y2, Y11, Y10
-	VFMADD231PD  Y1, Y14, Y12
-	VMOVUPD      608(BX), Y7
-	VMULPD       Y7, Y10, Y8
-	VMULPD       Y7, Y12, Y7
-	VMOVUPD      Y8, (R14)(AX*1)
-	VMOVUPD      Y7, 32(R14)(AX*1)
-	VMULPD       Y3, Y2, Y2
-	VMULPD       Y15, Y1, Y1
-	VFMADD231PD  Y10, Y5, Y2
-	VFMADD231PD  Y12, Y9, Y1
-	VMOVUPD      pointwiseConstants<>+32(SB), Y5
-	VSUBPD       Y2, Y5, Y2
-	VSUBPD       Y1, Y5, Y5
+	VMOVUPD      Y6, (R13)(AX*1)
+	VMOVUPD      Y7, 32(R13)(AX*1)
+	VMOVUPD      Y3, (R14)(AX*1)
 	MOVQ         160(BX), DX
-	VMOVUPD      Y2, (DX)(AX*1)
+	VMOVUPD      Y12, (DX)(AX*1)
+	VMOVUPD      Y15, 32(R14)(AX*1)
 	MOVQ         160(BX), DX
-	VMOVUPD      Y5, 32(DX)(AX*1)
-	VMOVUPD      672(BX), Y1
-	MOVQ         224(BX), DX
-	VMOVUPD      (DX)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	MOVQ         224(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMOVUPD      736(BX), Y1
-	MOVQ         320(BX), DX
-	VMOVUPD      (DX)(AX*1), Y7
-	VSUBPD       Y1, Y7, Y7
-	MOVQ         320(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y8
-	VSUBPD       Y1, Y8, Y8
-	VMOVUPD      704(BX), Y1
-	VMULPD       Y7, Y1, Y7
-	VMULPD       Y8, Y1, Y8
-	VMOVUPD      640(BX), Y9
-	VFMADD231PD  Y9, Y2, Y7
-	VFMADD231PD  Y9, Y5, Y8
-	VMULPD       Y3, Y4, Y4
-	VMULPD       Y15, Y6, Y6
-	VMULPD       Y3, Y0, Y0
-	VMULPD       32(DI)(AX*1), Y15, Y15
-	VMULPD       Y0, Y1, Y0
-	VMULPD       Y15, Y1, Y1
-	VFMADD231PD  Y9, Y4, Y0
-	VFMADD231PD  Y6, Y9, Y1
-	VFMADD231PD  Y7, Y10, Y0
-	VFMADD231PD  Y8, Y12, Y1
+	VMOVUPD      Y2, 32(DX)(AX*1)
 	MOVQ         384(BX), DX
-	VMOVUPD      Y0, (DX)(AX*1)
+	VMOVUPD      Y10, (DX)(AX*1)
 	MOVQ         384(BX), DX
-	VMOVUPD      Y1, 32(DX)(AX*1)
+	VMOVUPD      Y14, 32(DX)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -7912,57 +7931,56 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMULPD       512(BX), Y0, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VFMADD231PD  480(BX), Y2, Y1
-	VMOVUPD      (R8)(AX*1), Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y3, Y3, Y5
-	VDIVPD       Y5, Y4, Y4
-	VMOVUPD      (R9)(AX*1), Y5
-	VMULPD       (R10)(AX*1), Y5, Y6
-	VFMADD231PD  Y4, Y1, Y6
-	VMOVUPD      Y6, (R11)(AX*1)
-	VMULPD       Y4, Y3, Y6
-	VMULPD       (R12)(AX*1), Y5, Y7
-	VFMADD231PD  Y1, Y6, Y7
-	VMOVUPD      Y7, (R13)(AX*1)
-	VADDPD       Y3, Y3, Y6
-	VMOVUPD      544(BX), Y7
-	VMOVUPD      576(BX), Y8
-	VFMADD231PD  Y3, Y7, Y8
-	VMULPD       Y4, Y8, Y8
-	VFNMADD231PD Y8, Y6, Y7
-	VMULPD       Y4, Y7, Y7
-	VMULPD       Y8, Y5, Y5
-	VFMADD231PD  Y1, Y7, Y5
-	VMULPD       608(BX), Y5, Y4
-	VMOVUPD      Y4, (R14)(AX*1)
-	VMULPD       Y8, Y1, Y1
-	VFMADD231PD  Y5, Y3, Y1
-	VMOVUPD      pointwiseConstants<>+32(SB), Y3
-	VSUBPD       Y1, Y3, Y3
-	MOVQ         160(BX), DX
-	VMOVUPD      Y3, (DX)(AX*1)
-	MOVQ         224(BX), DX
-	VMOVUPD      (DX)(AX*1), Y1
-	VSUBPD       672(BX), Y1, Y1
+	VMOVUPD      (R10)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      544(BX), Y3
+	VMOVUPD      576(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R9)(AX*1), Y6
+	VMULPD       512(BX), Y6, Y7
 	MOVQ         320(BX), DX
-	VMOVUPD      (DX)(AX*1), Y3
-	VSUBPD       736(BX), Y3, Y3
-	VMOVUPD      704(BX), Y4
-	VMULPD       Y3, Y4, Y3
-	VMOVUPD      640(BX), Y6
-	VFMADD231PD  Y6, Y1, Y3
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y0, Y4, Y4
-	VFMADD231PD  Y2, Y6, Y4
-	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      (DX)(AX*1), Y8
+	VSUBPD       736(BX), Y8, Y8
+	MOVQ         224(BX), DX
+	VMOVUPD      (DX)(AX*1), Y9
+	VSUBPD       672(BX), Y9, Y9
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      (R8)(AX*1), Y2
+	VFMADD231PD  480(BX), Y2, Y7
+	VMOVUPD      704(BX), Y10
+	VMULPD       Y8, Y10, Y8
+	VMOVUPD      640(BX), Y11
+	VFMADD231PD  Y11, Y9, Y8
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y7, Y9
+	VFNMADD231PD Y4, Y5, Y3
+	VMOVUPD      (SI)(AX*1), Y5
+	VMULPD       Y4, Y5, Y12
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y7, Y4
+	VMULPD       Y9, Y0, Y13
+	VFMADD231PD  (DI)(AX*1), Y5, Y9
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  (R12)(AX*1), Y5, Y13
+	VFMADD231PD  Y3, Y7, Y12
+	VFMADD231PD  Y2, Y11, Y10
+	VMOVUPD      Y9, (R11)(AX*1)
+	VMOVUPD      Y13, (R13)(AX*1)
+	VFMADD231PD  Y12, Y0, Y4
+	VFMADD231PD  Y12, Y8, Y10
+	VMULPD       608(BX), Y12, Y12
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y4, Y0, Y0
+	VMOVUPD      Y12, (R14)(AX*1)
 	MOVQ         384(BX), DX
-	VMOVUPD      Y4, (DX)(AX*1)
+	VMOVUPD      Y10, (DX)(AX*1)
+	MOVQ         160(BX), DX
+	VMOVUPD      Y0, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -7972,81 +7990,81 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      448(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       512(BX), Y2, Y3
-	VFMADD231PD  480(BX), Y1, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y4, Y4, Y6
-	VDIVPD       Y6, Y5, Y5
-	VMASKMOVPD   (R9)(AX*1), Y0, Y6
-	VMASKMOVPD   (R10)(AX*1), Y0, Y7
-	VMULPD       Y7, Y6, Y7
-	VFMADD231PD  Y5, Y3, Y7
-	VMASKMOVPD   Y7, Y0, (R11)(AX*1)
-	VMULPD       Y5, Y4, Y7
-	VMASKMOVPD   (R12)(AX*1), Y0, Y8
-	VMULPD       Y8, Y6, Y8
-	VFMADD231PD  Y3, Y7, Y8
-	VMASKMOVPD   Y8, Y0, (R13)(AX*1)
-	VADDPD       Y4, Y4, Y7
-	VMOVUPD      544(BX), Y8
-	VMOVUPD      576(BX), Y9
-	VFMADD231PD  Y4, Y8, Y9
-	VMULPD       Y5, Y9, Y9
-	VFNMADD231PD Y9, Y7, Y8
-	VMULPD       Y5, Y8, Y8
-	VMULPD       Y9, Y6, Y6
-	VFMADD231PD  Y3, Y8, Y6
-	VMULPD       608(BX), Y6, Y5
-	VMASKMOVPD   Y5, Y0, (R14)(AX*1)
-	VMULPD       Y9, Y3, Y3
-	VFMADD231PD  Y6, Y4, Y3
-	VMOVUPD      pointwiseConstants<>+32(SB), Y4
-	VSUBPD       Y3, Y4, Y4
-	MOVQ         160(BX), DX
-	VMASKMOVPD   Y4, Y0, (DX)(AX*1)
-	MOVQ         224(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y3
-	VSUBPD       672(BX), Y3, Y3
+	VMASKMOVPD   (R10)(AX*1), Y0, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      544(BX), Y6
+	VMOVUPD      576(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VMULPD       512(BX), Y2, Y9
+	VMASKMOVPD   (SI)(AX*1), Y0, Y10
 	MOVQ         320(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y4
-	VSUBPD       736(BX), Y4, Y4
+	VMASKMOVPD   (DX)(AX*1), Y0, Y11
+	VSUBPD       736(BX), Y11, Y11
+	MOVQ         224(BX), DX
+	VMASKMOVPD   (DX)(AX*1), Y0, Y12
+	VMASKMOVPD   (DI)(AX*1), Y0, Y13
+	VSUBPD       672(BX), Y12, Y12
+	VMASKMOVPD   (R12)(AX*1), Y0, Y14
+	VDIVPD       Y5, Y4, Y4
+	VFMADD231PD  480(BX), Y3, Y9
 	VMOVUPD      704(BX), Y5
-	VMULPD       Y4, Y5, Y4
-	VMOVUPD      640(BX), Y7
-	VFMADD231PD  Y7, Y3, Y4
-	VMULPD       Y9, Y1, Y1
-	VMULPD       Y9, Y2, Y2
+	VMULPD       Y11, Y5, Y11
+	VMOVUPD      640(BX), Y15
+	VFMADD231PD  Y15, Y12, Y11
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y4, Y9, Y12
+	VFNMADD231PD Y7, Y8, Y6
+	VMULPD       Y7, Y10, Y8
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y7, Y9, Y7
+	VMOVUPD      Y11, 832(BX)
+	VMULPD       Y12, Y1, Y11
+	VFMADD231PD  Y10, Y13, Y12
+	VMULPD       Y4, Y6, Y6
 	VMULPD       Y2, Y5, Y5
-	VFMADD231PD  Y1, Y7, Y5
-	VFMADD231PD  Y4, Y6, Y5
+	VFMADD231PD  Y14, Y10, Y11
+	VFMADD231PD  Y6, Y9, Y8
+	VFMADD231PD  Y3, Y15, Y5
+	VMASKMOVPD   Y12, Y0, (R11)(AX*1)
+	VMASKMOVPD   Y11, Y0, (R13)(AX*1)
+	VFMADD231PD  Y8, Y1, Y7
+	VFMADD231PD  832(BX), Y8, Y5
+	VMULPD       608(BX), Y8, Y8
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y7, Y1, Y1
+	VMASKMOVPD   Y8, Y0, (R14)(AX*1)
 	MOVQ         384(BX), DX
 	VMASKMOVPD   Y5, Y0, (DX)(AX*1)
+	MOVQ         160(BX), DX
+	VMASKMOVPD   Y1, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 888(CX), DX
+	MOVQ 824(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
+	MOVQ 344(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, DI
+	MOVQ 888(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R8
 	MOVQ 536(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
 	MOVQ 856(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, DI
+	ADDQ DX, R9
 	MOVQ 504(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, 32(BX)
 	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R8
-	MOVQ 824(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R9
-	MOVQ 344(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R10
 	MOVQ 120(CX), DX
@@ -8101,22 +8119,22 @@ swept:
 
 // func atomAllRowsICauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomAllRowsICauchy2AVX2(SB), $896-24
+TEXT ·atomAllRowsICauchy2AVX2(SB), $1376-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    896(CX), SI
+	MOVQ    800(CX), SI
+	MOVQ    320(CX), DI
+	MOVQ    576(CX), R8
+	MOVQ    896(CX), R9
 	MOVQ    544(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    576(CX), DI
-	MOVQ    864(CX), R8
+	MOVQ    864(CX), R10
 	MOVQ    512(CX), DX
 	MOVQ    DX, 32(BX)
-	MOVQ    832(CX), R9
+	MOVQ    832(CX), R11
 	MOVQ    480(CX), DX
 	MOVQ    DX, 64(BX)
-	MOVQ    800(CX), R10
-	MOVQ    320(CX), R11
 	MOVQ    96(CX), R12
 	MOVQ    288(CX), R13
 	MOVQ    64(CX), R14
@@ -8189,156 +8207,155 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      544(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (DI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      32(DI)(AX*1), Y6
-	VADDPD       Y6, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y4, Y4, Y9
-	VMOVUPD      Y8, Y10
-	VFMADD231PD  Y6, Y6, Y10
-	VDIVPD       Y9, Y8, Y9
-	VDIVPD       Y10, Y8, Y10
-	VMOVUPD      pointwiseConstants<>+32(SB), Y11
-	VMOVUPD      Y11, Y12
-	VFNMADD231PD Y9, Y5, Y12
-	VMOVUPD      Y11, Y13
-	VFNMADD231PD Y10, Y7, Y13
-	VMULPD       Y9, Y12, Y12
-	VMULPD       Y10, Y13, Y13
-	VMOVUPD      (R9)(AX*1), Y14
-	VMOVUPD      608(BX), Y15
-	VMULPD       Y15, Y14, Y3
-	VMULPD       32(R9)(AX*1), Y15, Y14
-	VMOVUPD      576(BX), Y15
-	VFMADD231PD  (R8)(AX*1), Y15, Y3
-	VFMADD231PD  32(R8)(AX*1), Y15, Y14
-	VMOVUPD      (R11)(AX*1), Y15
-	VMULPD       (R10)(AX*1), Y15, Y15
-	VMOVUPD      32(R11)(AX*1), Y0
-	VMULPD       32(R10)(AX*1), Y0, Y0
-	VFMADD231PD  Y9, Y3, Y15
-	VFMADD231PD  Y10, Y14, Y0
-	VFMADD231PD  Y2, Y12, Y15
-	VFMADD231PD  Y1, Y13, Y0
-	VMOVUPD      Y15, (R12)(AX*1)
-	VMOVUPD      Y0, 32(R12)(AX*1)
-	VMULPD       Y9, Y4, Y0
-	VMULPD       Y10, Y6, Y12
-	VMOVUPD      Y8, Y13
-	VFNMADD231PD Y0, Y5, Y13
-	VFNMADD231PD Y12, Y7, Y8
-	VMULPD       Y9, Y13, Y13
-	VMULPD       Y10, Y8, Y8
-	VMOVUPD      (R10)(AX*1), Y15
-	VMULPD       (R13)(AX*1), Y15, Y11
-	VMOVUPD      32(R13)(AX*1), Y15
-	VMULPD       32(R10)(AX*1), Y15, Y15
-	VFMADD231PD  Y3, Y0, Y11
-	VFMADD231PD  Y14, Y12, Y15
-	VFMADD231PD  Y2, Y13, Y11
-	VFMADD231PD  Y1, Y8, Y15
-	VMOVUPD      Y11, (R14)(AX*1)
-	VMOVUPD      Y15, 32(R14)(AX*1)
-	VMOVUPD      640(BX), Y0
-	VMOVUPD      672(BX), Y8
-	VMOVUPD      Y8, Y11
-	VFMADD231PD  Y4, Y0, Y11
-	VFMADD231PD  Y6, Y0, Y8
-	VMULPD       Y9, Y11, Y11
-	VMULPD       Y10, Y8, Y8
-	VMOVUPD      Y0, Y12
-	VFNMADD231PD Y11, Y5, Y12
-	VFNMADD231PD Y8, Y7, Y0
-	VMULPD       Y9, Y12, Y12
-	VMULPD       Y10, Y0, Y0
-	VFMADD132PD  Y12, Y11, Y5
-	VFMADD132PD  Y0, Y8, Y7
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y13
-	VMULPD       Y9, Y13, Y9
-	VMULPD       Y10, Y13, Y13
-	VMULPD       Y9, Y5, Y5
-	VMULPD       Y13, Y7, Y7
-	VMULPD       (R10)(AX*1), Y11, Y9
-	VMULPD       32(R10)(AX*1), Y8, Y10
-	VFMADD231PD  Y12, Y3, Y9
-	VFMADD231PD  Y0, Y14, Y10
-	VFMADD231PD  Y2, Y5, Y9
-	VFMADD231PD  Y1, Y7, Y10
-	VMOVUPD      704(BX), Y5
-	VMULPD       Y5, Y9, Y7
-	VMULPD       Y5, Y10, Y5
-	MOVQ         192(BX), DX
-	VMOVUPD      Y7, (DX)(AX*1)
-	MOVQ         192(BX), DX
-	VMOVUPD      Y5, 32(DX)(AX*1)
-	VADDPD       Y2, Y2, Y2
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y11, Y3, Y3
-	VMULPD       Y8, Y14, Y14
-	VFMADD231PD  Y12, Y2, Y3
-	VFMADD231PD  Y0, Y1, Y14
-	VFMADD231PD  Y9, Y4, Y3
-	VFMADD231PD  Y10, Y6, Y14
-	VMOVUPD      pointwiseConstants<>+32(SB), Y1
-	VSUBPD       Y3, Y1, Y3
-	VSUBPD       Y14, Y1, Y1
-	MOVQ         224(BX), DX
-	VMOVUPD      Y3, (DX)(AX*1)
-	MOVQ         224(BX), DX
-	VMOVUPD      Y1, 32(DX)(AX*1)
-	VMOVUPD      768(BX), Y1
-	MOVQ         288(BX), DX
-	VMOVUPD      (DX)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	MOVQ         288(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y3
-	VSUBPD       Y1, Y3, Y3
-	VMOVUPD      832(BX), Y1
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(R8)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      640(BX), Y6
+	VMOVUPD      672(BX), Y7
+	VMOVUPD      Y7, Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
+	VMOVUPD      (R11)(AX*1), Y10
+	VMOVUPD      608(BX), Y11
+	VMULPD       Y11, Y10, Y12
+	VMOVUPD      32(R11)(AX*1), Y13
+	VMULPD       Y11, Y13, Y14
+	VMOVUPD      (R9)(AX*1), Y15
+	VADDPD       Y15, Y15, Y11
+	VMOVUPD      544(BX), Y13
+	VMULPD       Y13, Y15, Y15
+	VMOVUPD      32(R9)(AX*1), Y10
+	VMULPD       Y13, Y10, Y13
+	VADDPD       Y10, Y10, Y10
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      832(BX), Y4
 	MOVQ         384(BX), DX
-	VMOVUPD      (DX)(AX*1), Y4
-	VSUBPD       Y1, Y4, Y4
+	VMOVUPD      (DX)(AX*1), Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      576(BX), Y0
+	VFMADD231PD  (R10)(AX*1), Y0, Y12
+	VFMADD231PD  32(R10)(AX*1), Y0, Y14
 	MOVQ         384(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMOVUPD      800(BX), Y1
-	VMULPD       Y4, Y1, Y4
-	VMULPD       Y5, Y1, Y5
-	VMOVUPD      736(BX), Y6
-	VFMADD231PD  Y6, Y2, Y4
-	VFMADD231PD  Y6, Y3, Y5
-	VMOVUPD      (SI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VADDPD       Y3, Y3, Y3
-	VMULPD       Y12, Y2, Y2
-	VMULPD       Y0, Y3, Y3
-	VMULPD       (R8)(AX*1), Y11, Y0
-	VMULPD       32(R8)(AX*1), Y8, Y7
-	VMOVUPD      576(BX), Y12
-	VFMADD231PD  Y12, Y2, Y0
-	VFMADD231PD  Y3, Y12, Y7
-	VMULPD       (R9)(AX*1), Y11, Y11
-	VMULPD       32(R9)(AX*1), Y8, Y8
-	VMOVUPD      608(BX), Y12
-	VFMADD231PD  Y12, Y2, Y11
-	VFMADD231PD  Y12, Y3, Y8
-	VMULPD       Y11, Y1, Y11
+	VMOVUPD      32(DX)(AX*1), Y0
+	VSUBPD       Y4, Y0, Y0
+	VADDPD       Y15, Y15, Y4
+	VMOVUPD      Y4, 864(BX)
+	VMOVUPD      800(BX), Y4
+	VMULPD       Y3, Y4, Y3
+	VMULPD       Y0, Y4, Y0
+	VADDPD       Y13, Y13, Y4
+	VMOVUPD      Y4, 896(BX)
+	VMOVUPD      768(BX), Y4
+	VMOVUPD      Y14, 928(BX)
+	MOVQ         288(BX), DX
+	VMOVUPD      (DX)(AX*1), Y14
+	VSUBPD       Y4, Y14, Y14
+	VMOVUPD      Y12, 960(BX)
+	MOVQ         288(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y12
+	VSUBPD       Y4, Y12, Y12
+	VMOVUPD      736(BX), Y4
+	VFMADD231PD  Y4, Y14, Y3
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPD      Y6, Y12
+	VFNMADD231PD Y8, Y5, Y12
+	VFNMADD231PD Y7, Y9, Y6
+	VMULPD       Y2, Y12, Y12
+	VMULPD       Y1, Y6, Y6
+	VMULPD       Y12, Y11, Y11
+	VMULPD       Y2, Y15, Y14
+	VMULPD       Y6, Y10, Y10
+	VMOVUPD      Y0, 992(BX)
+	VMULPD       Y1, Y13, Y0
+	VMOVUPD      Y3, 1024(BX)
+	VMOVUPD      Y8, Y3
+	VFMADD231PD  Y12, Y5, Y3
+	VFNMADD213PD 960(BX), Y14, Y5
+	VMOVUPD      Y7, Y4
+	VFMADD231PD  Y6, Y9, Y4
+	VFNMADD213PD 928(BX), Y0, Y9
+	VMOVUPD      Y10, 1056(BX)
+	VMULPD       (SI)(AX*1), Y8, Y10
+	VMULPD       Y2, Y5, Y5
+	VMOVUPD      Y13, 1088(BX)
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y13
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y1, Y9, Y9
+	VMULPD       Y1, Y13, Y13
+	VMOVUPD      960(BX), Y1
+	VFMADD231PD  Y12, Y1, Y10
+	VMULPD       Y2, Y3, Y3
 	VMULPD       Y8, Y1, Y1
-	VFMADD231PD  Y6, Y0, Y11
-	VFMADD231PD  Y7, Y6, Y1
-	VFMADD231PD  Y4, Y9, Y11
-	VFMADD231PD  Y5, Y10, Y1
+	VMOVUPD      (R8)(AX*1), Y2
+	VFMADD231PD  Y5, Y2, Y14
+	VFMADD231PD  32(R8)(AX*1), Y9, Y0
+	VMULPD       Y13, Y4, Y4
+	VMOVUPD      (SI)(AX*1), Y13
+	VFMADD231PD  (DI)(AX*1), Y13, Y5
+	VFMADD231PD  Y3, Y15, Y10
+	VFMADD231PD  864(BX), Y12, Y1
+	VMOVUPD      32(SI)(AX*1), Y3
+	VFMADD231PD  32(DI)(AX*1), Y3, Y9
+	VFMADD231PD  (R13)(AX*1), Y13, Y14
+	VFMADD231PD  32(R13)(AX*1), Y3, Y0
+	VMOVUPD      Y5, (R12)(AX*1)
+	VFMADD231PD  Y10, Y2, Y1
+	VMOVUPD      Y9, 32(R12)(AX*1)
+	VMOVUPD      Y14, (R14)(AX*1)
+	VMOVUPD      Y0, 32(R14)(AX*1)
+	VMULPD       Y7, Y3, Y3
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y1, Y0, Y1
+	VMULPD       (R11)(AX*1), Y8, Y2
+	VMOVUPD      928(BX), Y5
+	VFMADD231PD  Y6, Y5, Y3
+	VMULPD       (R10)(AX*1), Y8, Y8
+	VMULPD       Y7, Y5, Y5
+	MOVQ         224(BX), DX
+	VMOVUPD      Y1, (DX)(AX*1)
+	VMULPD       32(R11)(AX*1), Y7, Y1
+	VMULPD       32(R10)(AX*1), Y7, Y7
+	VMOVUPD      608(BX), Y9
+	VFMADD231PD  Y9, Y11, Y2
+	VMOVUPD      576(BX), Y12
+	VFMADD231PD  Y12, Y11, Y8
+	VFMADD231PD  1088(BX), Y4, Y3
+	VFMADD231PD  896(BX), Y6, Y5
+	VMOVUPD      1056(BX), Y4
+	VFMADD231PD  Y4, Y9, Y1
+	VFMADD231PD  Y12, Y4, Y7
+	VMOVUPD      704(BX), Y4
+	VMULPD       Y4, Y10, Y6
+	VMOVUPD      800(BX), Y9
+	VMULPD       Y2, Y9, Y2
+	VFMADD231PD  32(R8)(AX*1), Y3, Y5
+	VMULPD       Y4, Y3, Y4
+	VMULPD       Y1, Y9, Y9
+	MOVQ         192(BX), DX
+	VMOVUPD      Y6, (DX)(AX*1)
+	VMOVUPD      736(BX), Y1
+	VFMADD231PD  Y1, Y8, Y2
+	MOVQ         192(BX), DX
+	VMOVUPD      Y4, 32(DX)(AX*1)
+	VFMADD231PD  Y7, Y1, Y9
+	VSUBPD       Y5, Y0, Y0
+	VFMADD231PD  1024(BX), Y10, Y2
+	MOVQ         224(BX), DX
+	VMOVUPD      Y0, 32(DX)(AX*1)
+	VFMADD231PD  992(BX), Y3, Y9
 	MOVQ         448(BX), DX
-	VMOVUPD      Y11, (DX)(AX*1)
+	VMOVUPD      Y2, (DX)(AX*1)
 	MOVQ         448(BX), DX
-	VMOVUPD      Y1, 32(DX)(AX*1)
+	VMOVUPD      Y9, 32(DX)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -8348,79 +8365,75 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       544(BX), Y0, Y1
-	VMOVUPD      (DI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VDIVPD       Y5, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VMOVUPD      Y6, Y7
-	VFNMADD231PD Y5, Y3, Y7
-	VMULPD       Y5, Y7, Y7
-	VMOVUPD      (R9)(AX*1), Y8
-	VMOVUPD      608(BX), Y9
-	VMULPD       Y9, Y8, Y10
-	VMOVUPD      (R8)(AX*1), Y11
-	VMOVUPD      576(BX), Y12
-	VFMADD231PD  Y12, Y11, Y10
-	VMOVUPD      (R10)(AX*1), Y13
-	VMULPD       (R11)(AX*1), Y13, Y14
-	VFMADD231PD  Y5, Y10, Y14
-	VFMADD231PD  Y1, Y7, Y14
-	VMOVUPD      Y14, (R12)(AX*1)
-	VMULPD       Y5, Y2, Y7
-	VFNMADD231PD Y7, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VMULPD       (R13)(AX*1), Y13, Y14
-	VFMADD231PD  Y10, Y7, Y14
-	VFMADD231PD  Y1, Y4, Y14
-	VMOVUPD      Y14, (R14)(AX*1)
-	VMOVUPD      640(BX), Y4
-	VMOVUPD      672(BX), Y7
-	VFMADD231PD  Y2, Y4, Y7
-	VMULPD       Y5, Y7, Y7
-	VFNMADD231PD Y7, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VFMADD132PD  Y4, Y7, Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	VMULPD       Y7, Y13, Y13
-	VFMADD231PD  Y4, Y10, Y13
-	VFMADD231PD  Y1, Y3, Y13
-	VMULPD       704(BX), Y13, Y3
-	MOVQ         192(BX), DX
-	VMOVUPD      Y3, (DX)(AX*1)
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y7, Y10, Y10
-	VFMADD231PD  Y4, Y1, Y10
-	VFMADD231PD  Y13, Y2, Y10
-	VSUBPD       Y10, Y6, Y6
-	MOVQ         224(BX), DX
-	VMOVUPD      Y6, (DX)(AX*1)
-	MOVQ         288(BX), DX
-	VMOVUPD      (DX)(AX*1), Y1
-	VSUBPD       768(BX), Y1, Y1
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      640(BX), Y3
+	VMOVUPD      672(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R11)(AX*1), Y6
+	VMOVUPD      608(BX), Y7
+	VMULPD       Y7, Y6, Y8
+	VMOVUPD      (R9)(AX*1), Y9
+	VMULPD       544(BX), Y9, Y10
+	VADDPD       Y9, Y9, Y9
 	MOVQ         384(BX), DX
-	VMOVUPD      (DX)(AX*1), Y2
-	VSUBPD       832(BX), Y2, Y2
-	VMOVUPD      800(BX), Y3
-	VMULPD       Y2, Y3, Y2
-	VMOVUPD      736(BX), Y5
-	VFMADD231PD  Y5, Y1, Y2
-	VADDPD       Y0, Y0, Y0
-	VMULPD       Y4, Y0, Y0
-	VMULPD       Y7, Y11, Y11
-	VFMADD231PD  Y0, Y12, Y11
-	VMULPD       Y7, Y8, Y8
-	VFMADD231PD  Y9, Y0, Y8
-	VMULPD       Y8, Y3, Y3
-	VFMADD231PD  Y11, Y5, Y3
-	VFMADD231PD  Y2, Y13, Y3
+	VMOVUPD      (DX)(AX*1), Y11
+	VSUBPD       832(BX), Y11, Y11
+	MOVQ         288(BX), DX
+	VMOVUPD      (DX)(AX*1), Y12
+	VSUBPD       768(BX), Y12, Y12
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      (R10)(AX*1), Y2
+	VMOVUPD      576(BX), Y13
+	VFMADD231PD  Y13, Y2, Y8
+	VADDPD       Y10, Y10, Y14
+	VMOVUPD      800(BX), Y15
+	VMULPD       Y11, Y15, Y11
+	VFMADD231PD  736(BX), Y12, Y11
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y10, Y12
+	VMOVUPD      Y11, 1120(BX)
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y11
+	VFNMADD231PD Y4, Y5, Y3
+	VMULPD       (SI)(AX*1), Y4, Y15
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      Y10, 1152(BX)
+	VMOVUPD      Y8, Y10
+	VFNMADD231PD Y12, Y5, Y10
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y10, Y10
+	VFMADD132PD  Y3, Y4, Y5
+	VMULPD       Y3, Y9, Y9
+	VFMADD231PD  Y3, Y8, Y15
+	VMULPD       Y4, Y8, Y8
+	VFMADD231PD  Y10, Y0, Y12
+	VMOVUPD      (SI)(AX*1), Y1
+	VFMADD231PD  (DI)(AX*1), Y1, Y10
+	VFMADD231PD  Y9, Y7, Y6
+	VFMADD231PD  Y13, Y9, Y2
+	VMULPD       Y11, Y5, Y5
+	VFMADD231PD  Y3, Y14, Y8
+	VFMADD231PD  (R13)(AX*1), Y1, Y12
+	VMOVUPD      Y10, (R12)(AX*1)
+	VFMADD231PD  1152(BX), Y5, Y15
+	VMULPD       800(BX), Y6, Y6
+	VFMADD231PD  736(BX), Y2, Y6
+	VMOVUPD      Y12, (R14)(AX*1)
+	VFMADD231PD  Y15, Y0, Y8
+	VMULPD       704(BX), Y15, Y0
+	VFMADD231PD  1120(BX), Y15, Y6
+	MOVQ         192(BX), DX
+	VMOVUPD      Y0, (DX)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y8, Y0, Y0
+	MOVQ         224(BX), DX
+	VMOVUPD      Y0, (DX)(AX*1)
 	MOVQ         448(BX), DX
-	VMOVUPD      Y3, (DX)(AX*1)
+	VMOVUPD      Y6, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -8430,111 +8443,111 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      512(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       544(BX), Y1, Y2
-	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y3, Y3, Y6
-	VDIVPD       Y6, Y5, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VMOVUPD      Y7, Y8
-	VFNMADD231PD Y6, Y4, Y8
-	VMULPD       Y6, Y8, Y8
-	VMASKMOVPD   (R8)(AX*1), Y0, Y9
-	VMASKMOVPD   (R9)(AX*1), Y0, Y10
-	VMOVUPD      608(BX), Y11
-	VMULPD       Y11, Y10, Y12
-	VMOVUPD      576(BX), Y13
-	VFMADD231PD  Y13, Y9, Y12
-	VMASKMOVPD   (R10)(AX*1), Y0, Y14
-	VMASKMOVPD   (R11)(AX*1), Y0, Y15
-	VMULPD       Y15, Y14, Y15
-	VFMADD231PD  Y6, Y12, Y15
-	VFMADD231PD  Y2, Y8, Y15
-	VMASKMOVPD   Y15, Y0, (R12)(AX*1)
-	VMULPD       Y6, Y3, Y8
-	VFNMADD231PD Y8, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VMASKMOVPD   (R13)(AX*1), Y0, Y15
-	VMULPD       Y15, Y14, Y15
-	VFMADD231PD  Y12, Y8, Y15
-	VFMADD231PD  Y2, Y5, Y15
-	VMASKMOVPD   Y15, Y0, (R14)(AX*1)
-	VMOVUPD      640(BX), Y5
-	VMOVUPD      672(BX), Y8
-	VFMADD231PD  Y3, Y5, Y8
-	VMULPD       Y6, Y8, Y8
-	VFNMADD231PD Y8, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD132PD  Y5, Y8, Y4
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y6
-	VMULPD       Y6, Y4, Y4
-	VMULPD       Y8, Y14, Y14
-	VFMADD231PD  Y5, Y12, Y14
-	VFMADD231PD  Y2, Y4, Y14
-	VMULPD       704(BX), Y14, Y4
-	MOVQ         192(BX), DX
-	VMASKMOVPD   Y4, Y0, (DX)(AX*1)
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y8, Y12, Y12
-	VFMADD231PD  Y5, Y2, Y12
-	VFMADD231PD  Y14, Y3, Y12
-	VSUBPD       Y12, Y7, Y7
-	MOVQ         224(BX), DX
-	VMASKMOVPD   Y7, Y0, (DX)(AX*1)
-	MOVQ         288(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y2
-	VSUBPD       768(BX), Y2, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
+	VMASKMOVPD   (R11)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      640(BX), Y6
+	VMOVUPD      672(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VMOVUPD      608(BX), Y9
+	VMULPD       Y9, Y2, Y10
+	VMULPD       544(BX), Y3, Y11
+	VADDPD       Y3, Y3, Y3
+	VMASKMOVPD   (R10)(AX*1), Y0, Y12
+	VMASKMOVPD   (SI)(AX*1), Y0, Y13
 	MOVQ         384(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y3
-	VSUBPD       832(BX), Y3, Y3
-	VMOVUPD      800(BX), Y4
-	VMULPD       Y3, Y4, Y3
-	VMOVUPD      736(BX), Y6
-	VFMADD231PD  Y6, Y2, Y3
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y5, Y1, Y1
-	VMULPD       Y8, Y9, Y9
-	VFMADD231PD  Y1, Y13, Y9
-	VMULPD       Y8, Y10, Y10
-	VFMADD231PD  Y11, Y1, Y10
-	VMULPD       Y10, Y4, Y4
-	VFMADD231PD  Y9, Y6, Y4
-	VFMADD231PD  Y3, Y14, Y4
+	VMASKMOVPD   (DX)(AX*1), Y0, Y14
+	VSUBPD       832(BX), Y14, Y14
+	MOVQ         288(BX), DX
+	VMASKMOVPD   (DX)(AX*1), Y0, Y15
+	VMOVUPD      Y1, 1184(BX)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VDIVPD       Y5, Y4, Y4
+	VMOVUPD      576(BX), Y5
+	VFMADD231PD  Y5, Y12, Y10
+	VMOVUPD      Y1, 1216(BX)
+	VADDPD       Y11, Y11, Y1
+	VSUBPD       768(BX), Y15, Y15
+	VMULPD       800(BX), Y14, Y14
+	VMOVUPD      Y1, 1248(BX)
+	VMASKMOVPD   (R13)(AX*1), Y0, Y1
+	VFMADD231PD  736(BX), Y15, Y14
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y4, Y11, Y15
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y12, Y12
+	VFNMADD231PD Y7, Y8, Y6
+	VMULPD       Y7, Y13, Y0
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      Y14, 1280(BX)
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y14
+	VMULPD       Y6, Y3, Y3
+	VFMADD231PD  Y6, Y10, Y0
+	VMOVUPD      Y1, 1312(BX)
+	VMOVUPD      Y7, Y1
+	VFMADD231PD  Y6, Y8, Y1
+	VFNMADD132PD Y15, Y10, Y8
+	VFMADD231PD  Y3, Y9, Y2
+	VMULPD       Y7, Y10, Y10
+	VFMADD231PD  Y5, Y3, Y12
+	VMULPD       Y14, Y1, Y1
+	VMULPD       Y4, Y8, Y8
+	VFMADD231PD  1248(BX), Y6, Y10
+	VMULPD       800(BX), Y2, Y2
+	VFMADD231PD  Y1, Y11, Y0
+	VMOVUPD      1184(BX), Y1
+	VFMADD231PD  Y8, Y1, Y15
+	VFMADD231PD  736(BX), Y12, Y2
+	VFMADD231PD  1216(BX), Y13, Y8
+	VFMADD231PD  Y0, Y1, Y10
+	VFMADD231PD  1312(BX), Y13, Y15
+	VFMADD231PD  1280(BX), Y0, Y2
+	VMULPD       704(BX), Y0, Y0
+	VMOVUPD      512(BX), Y1
+	VMASKMOVPD   Y8, Y1, (R12)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y3
+	VSUBPD       Y10, Y3, Y3
+	VMASKMOVPD   Y15, Y1, (R14)(AX*1)
+	MOVQ         192(BX), DX
+	VMASKMOVPD   Y0, Y1, (DX)(AX*1)
 	MOVQ         448(BX), DX
-	VMASKMOVPD   Y4, Y0, (DX)(AX*1)
+	VMASKMOVPD   Y2, Y1, (DX)(AX*1)
+	MOVQ         224(BX), DX
+	VMASKMOVPD   Y3, Y1, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 920(CX), DX
+	MOVQ 824(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
+	MOVQ 344(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, DI
+	MOVQ 600(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R8
+	MOVQ 920(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R9
 	MOVQ 568(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
-	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, DI
 	MOVQ 888(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, R8
+	ADDQ DX, R10
 	MOVQ 536(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, 32(BX)
 	MOVQ 856(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, R9
+	ADDQ DX, R11
 	MOVQ 504(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, 64(BX)
-	MOVQ 824(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R10
-	MOVQ 344(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R11
 	MOVQ 120(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R12
@@ -8651,71 +8664,69 @@ row:
 
 step2:
 	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y0, Y0, Y2
 	VMOVUPD      32(DI)(AX*1), Y3
 	VMOVUPD      Y1, Y4
 	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      288(BX), Y6
+	VMOVUPD      320(BX), Y7
+	VMOVUPD      Y7, Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
+	VMOVUPD      480(BX), Y10
+	VMOVUPD      (R13)(AX*1), Y11
+	VSUBPD       Y10, Y11, Y11
+	VMOVUPD      32(R13)(AX*1), Y12
+	VSUBPD       Y10, Y12, Y12
+	VMOVUPD      416(BX), Y10
+	VMOVUPD      (R12)(AX*1), Y13
+	VSUBPD       Y10, Y13, Y13
+	VMOVUPD      32(R12)(AX*1), Y14
+	VSUBPD       Y10, Y14, Y14
 	VDIVPD       Y2, Y1, Y2
 	VDIVPD       Y4, Y1, Y1
-	VMOVUPD      (SI)(AX*1), Y4
-	VMULPD       Y2, Y4, Y5
-	VMOVUPD      32(SI)(AX*1), Y6
-	VMULPD       Y1, Y6, Y7
-	VMOVUPD      Y5, (R8)(AX*1)
-	VMOVUPD      Y7, 32(R8)(AX*1)
-	VMULPD       Y2, Y0, Y5
-	VMULPD       Y1, Y3, Y7
-	VMULPD       Y5, Y4, Y5
-	VMULPD       Y7, Y6, Y7
-	VMOVUPD      Y5, (R9)(AX*1)
-	VMOVUPD      Y7, 32(R9)(AX*1)
-	VADDPD       Y0, Y0, Y5
-	VADDPD       Y3, Y3, Y7
-	VMOVUPD      288(BX), Y8
-	VMOVUPD      320(BX), Y9
-	VMOVUPD      Y9, Y10
-	VFMADD231PD  Y0, Y8, Y10
-	VFMADD231PD  Y3, Y8, Y9
-	VMULPD       Y2, Y10, Y10
-	VMULPD       Y1, Y9, Y9
-	VFNMADD132PD Y10, Y8, Y5
-	VFNMADD231PD Y9, Y7, Y8
+	VMOVUPD      448(BX), Y4
+	VMULPD       Y11, Y4, Y11
+	VMULPD       Y12, Y4, Y4
+	VMOVUPD      384(BX), Y10
+	VFMADD231PD  Y10, Y13, Y11
+	VFMADD231PD  Y14, Y10, Y4
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
+	VMOVUPD      (SI)(AX*1), Y10
+	VMULPD       Y2, Y10, Y12
+	VMOVUPD      32(SI)(AX*1), Y13
+	VMULPD       Y1, Y13, Y14
+	VFNMADD132PD Y8, Y6, Y5
+	VFNMADD231PD Y7, Y9, Y6
+	VMULPD       Y12, Y0, Y7
+	VMULPD       Y14, Y3, Y8
+	VMOVUPD      Y12, (R8)(AX*1)
+	VMOVUPD      Y14, 32(R8)(AX*1)
 	VMULPD       Y2, Y5, Y5
-	VMULPD       Y1, Y8, Y8
-	VMULPD       Y5, Y4, Y4
-	VMULPD       Y8, Y6, Y6
-	VMOVUPD      352(BX), Y1
-	VMULPD       Y1, Y4, Y2
-	VMULPD       Y1, Y6, Y1
-	VMOVUPD      Y2, (R10)(AX*1)
-	VMOVUPD      Y1, 32(R10)(AX*1)
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      Y7, (R9)(AX*1)
+	VMOVUPD      Y8, 32(R9)(AX*1)
+	VMULPD       Y5, Y10, Y10
+	VMULPD       Y6, Y13, Y13
 	VMOVUPD      pointwiseConstants<>+32(SB), Y1
-	VFNMADD132PD Y4, Y1, Y0
-	VFNMADD231PD Y6, Y3, Y1
+	VFNMADD132PD Y10, Y1, Y0
+	VFNMADD231PD Y13, Y3, Y1
+	VMOVUPD      352(BX), Y2
+	VMULPD       Y2, Y10, Y3
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y11, Y10, Y10
+	VMULPD       Y4, Y13, Y13
+	VMOVUPD      Y3, (R10)(AX*1)
+	VMOVUPD      Y2, 32(R10)(AX*1)
 	VMOVUPD      Y0, (R11)(AX*1)
 	VMOVUPD      Y1, 32(R11)(AX*1)
-	VMOVUPD      416(BX), Y0
-	VMOVUPD      (R12)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(R12)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VMOVUPD      480(BX), Y0
-	VMOVUPD      (R13)(AX*1), Y3
-	VSUBPD       Y0, Y3, Y3
-	VMOVUPD      32(R13)(AX*1), Y5
-	VSUBPD       Y0, Y5, Y5
-	VMOVUPD      448(BX), Y0
-	VMULPD       Y3, Y0, Y3
-	VMULPD       Y5, Y0, Y0
-	VMOVUPD      384(BX), Y5
-	VFMADD231PD  Y5, Y1, Y3
-	VFMADD231PD  Y2, Y5, Y0
-	VMULPD       Y3, Y4, Y4
-	VMULPD       Y0, Y6, Y6
-	VMOVUPD      Y4, (R14)(AX*1)
-	VMOVUPD      Y6, 32(R14)(AX*1)
+	VMOVUPD      Y10, (R14)(AX*1)
+	VMOVUPD      Y13, 32(R14)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -8726,35 +8737,34 @@ test2:
 
 step1:
 	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      288(BX), Y3
+	VMOVUPD      320(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R13)(AX*1), Y6
+	VSUBPD       480(BX), Y6, Y6
+	VMOVUPD      (R12)(AX*1), Y7
+	VSUBPD       416(BX), Y7, Y7
 	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VMULPD       Y1, Y2, Y3
-	VMOVUPD      Y3, (R8)(AX*1)
-	VMULPD       Y1, Y0, Y3
-	VMULPD       Y3, Y2, Y3
-	VMOVUPD      Y3, (R9)(AX*1)
-	VADDPD       Y0, Y0, Y3
-	VMOVUPD      288(BX), Y4
-	VMOVUPD      320(BX), Y5
-	VFMADD231PD  Y0, Y4, Y5
-	VMULPD       Y1, Y5, Y5
-	VFNMADD231PD Y5, Y3, Y4
+	VMULPD       448(BX), Y6, Y6
+	VFMADD231PD  384(BX), Y7, Y6
 	VMULPD       Y1, Y4, Y4
-	VMULPD       Y4, Y2, Y2
-	VMULPD       352(BX), Y2, Y1
-	VMOVUPD      Y1, (R10)(AX*1)
+	VMOVUPD      (SI)(AX*1), Y2
+	VMULPD       Y1, Y2, Y7
+	VFNMADD231PD Y4, Y5, Y3
+	VMULPD       Y7, Y0, Y4
+	VMOVUPD      Y7, (R8)(AX*1)
+	VMOVUPD      Y4, (R9)(AX*1)
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y3, Y2, Y2
 	VFNMADD213PD pointwiseConstants<>+32(SB), Y2, Y0
+	VMULPD       352(BX), Y2, Y1
+	VMULPD       Y6, Y2, Y2
+	VMOVUPD      Y1, (R10)(AX*1)
 	VMOVUPD      Y0, (R11)(AX*1)
-	VMOVUPD      (R12)(AX*1), Y0
-	VSUBPD       416(BX), Y0, Y0
-	VMOVUPD      (R13)(AX*1), Y1
-	VSUBPD       480(BX), Y1, Y1
-	VMULPD       448(BX), Y1, Y1
-	VFMADD231PD  384(BX), Y0, Y1
-	VMULPD       Y1, Y2, Y2
 	VMOVUPD      Y2, (R14)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
@@ -8765,37 +8775,36 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      256(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VMOVUPD      Y3, Y4
-	VFMADD231PD  Y2, Y2, Y4
-	VDIVPD       Y4, Y3, Y3
-	VMULPD       Y3, Y1, Y4
-	VMASKMOVPD   Y4, Y0, (R8)(AX*1)
-	VMULPD       Y3, Y2, Y4
-	VMULPD       Y4, Y1, Y4
-	VMASKMOVPD   Y4, Y0, (R9)(AX*1)
-	VADDPD       Y2, Y2, Y4
-	VMOVUPD      288(BX), Y5
-	VMOVUPD      320(BX), Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VMULPD       Y3, Y6, Y6
-	VFNMADD231PD Y6, Y4, Y5
-	VMULPD       Y3, Y5, Y5
-	VMULPD       Y5, Y1, Y1
-	VMULPD       352(BX), Y1, Y3
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R13)(AX*1), Y0, Y2
+	VMASKMOVPD   (R12)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      288(BX), Y6
+	VMOVUPD      320(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VSUBPD       480(BX), Y2, Y2
+	VSUBPD       416(BX), Y3, Y3
+	VMASKMOVPD   (SI)(AX*1), Y0, Y9
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       448(BX), Y2, Y2
+	VFMADD231PD  384(BX), Y3, Y2
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y4, Y9, Y3
+	VFNMADD231PD Y7, Y8, Y6
+	VMULPD       Y3, Y1, Y5
+	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
+	VMASKMOVPD   Y5, Y0, (R9)(AX*1)
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y6, Y9, Y9
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y9, Y1
+	VMULPD       352(BX), Y9, Y3
+	VMULPD       Y2, Y9, Y9
 	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R11)(AX*1)
-	VMASKMOVPD   (R12)(AX*1), Y0, Y2
-	VSUBPD       416(BX), Y2, Y2
-	VMASKMOVPD   (R13)(AX*1), Y0, Y3
-	VSUBPD       480(BX), Y3, Y3
-	VMULPD       448(BX), Y3, Y3
-	VFMADD231PD  384(BX), Y2, Y3
-	VMULPD       Y3, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (R14)(AX*1)
+	VMASKMOVPD   Y1, Y0, (R11)(AX*1)
+	VMASKMOVPD   Y9, Y0, (R14)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -8854,17 +8863,17 @@ swept:
 
 // func atomAllRowsCauchy1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomAllRowsCauchy1AVX2(SB), $736-24
+TEXT ·atomAllRowsCauchy1AVX2(SB), $800-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    864(CX), SI
+	MOVQ    576(CX), SI
+	MOVQ    864(CX), DI
 	MOVQ    512(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    832(CX), DI
+	MOVQ    832(CX), R8
 	MOVQ    480(CX), DX
 	MOVQ    DX, 32(BX)
-	MOVQ    576(CX), R8
 	MOVQ    800(CX), R9
 	MOVQ    96(CX), R10
 	MOVQ    64(CX), R11
@@ -8931,122 +8940,112 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      448(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(DI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (SI)(AX*1), Y4
-	VMOVUPD      416(BX), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPD      32(SI)(AX*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VMOVUPD      (R8)(AX*1), Y5
-	VADDPD       Y5, Y5, Y7
-	VMOVUPD      32(R8)(AX*1), Y8
-	VADDPD       Y8, Y8, Y9
-	VMOVUPD      pointwiseConstants<>+160(SB), Y10
-	VMOVUPD      Y10, Y11
-	VFMADD231PD  Y5, Y5, Y11
-	VMOVUPD      Y10, Y12
-	VFMADD231PD  Y8, Y8, Y12
-	VDIVPD       Y11, Y10, Y11
-	VDIVPD       Y12, Y10, Y12
-	VMOVUPD      pointwiseConstants<>+32(SB), Y13
-	VMOVUPD      Y13, Y14
-	VFNMADD231PD Y11, Y7, Y14
-	VMOVUPD      Y13, Y15
-	VFNMADD231PD Y12, Y9, Y15
-	VMULPD       Y11, Y14, Y14
-	VMULPD       Y12, Y15, Y15
-	VMULPD       (R9)(AX*1), Y11, Y3
-	VMULPD       32(R9)(AX*1), Y12, Y0
-	VFMADD231PD  Y2, Y14, Y3
-	VFMADD231PD  Y1, Y15, Y0
-	VMOVUPD      Y3, (R10)(AX*1)
-	VMOVUPD      Y0, 32(R10)(AX*1)
-	VMULPD       Y11, Y5, Y0
-	VMULPD       Y12, Y8, Y3
-	VMOVUPD      Y10, Y14
-	VFNMADD231PD Y0, Y7, Y14
-	VFNMADD231PD Y3, Y9, Y10
-	VMULPD       Y11, Y14, Y14
-	VMULPD       Y12, Y10, Y10
-	VMOVUPD      (R9)(AX*1), Y15
-	VMULPD       Y0, Y15, Y0
-	VMULPD       32(R9)(AX*1), Y3, Y3
-	VFMADD231PD  Y2, Y14, Y0
-	VFMADD231PD  Y1, Y10, Y3
-	VMOVUPD      Y0, (R11)(AX*1)
-	VMOVUPD      Y3, 32(R11)(AX*1)
-	VMOVUPD      480(BX), Y0
-	VMOVUPD      512(BX), Y3
-	VMOVUPD      Y3, Y10
-	VFMADD231PD  Y5, Y0, Y10
-	VFMADD231PD  Y8, Y0, Y3
-	VMULPD       Y11, Y10, Y10
-	VMULPD       Y12, Y3, Y3
-	VMOVUPD      Y0, Y14
-	VFNMADD231PD Y10, Y7, Y14
-	VFNMADD231PD Y3, Y9, Y0
-	VMULPD       Y11, Y14, Y14
-	VMULPD       Y12, Y0, Y0
-	VFMADD231PD  Y14, Y7, Y10
-	VFMADD231PD  Y0, Y9, Y3
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y7
-	VMULPD       Y11, Y7, Y11
-	VMULPD       Y12, Y7, Y7
-	VMULPD       Y11, Y10, Y10
-	VMULPD       Y7, Y3, Y3
-	VMULPD       Y14, Y15, Y15
-	VMULPD       32(R9)(AX*1), Y0, Y7
-	VFMADD231PD  Y2, Y10, Y15
-	VFMADD231PD  Y1, Y3, Y7
-	VMOVUPD      544(BX), Y3
-	VMULPD       Y3, Y15, Y9
-	VMULPD       Y3, Y7, Y3
-	VMOVUPD      Y9, (R12)(AX*1)
-	VMOVUPD      Y3, 32(R12)(AX*1)
-	VMULPD       Y14, Y2, Y2
-	VMULPD       Y0, Y1, Y1
-	VFMADD231PD  Y15, Y5, Y2
-	VFMADD231PD  Y7, Y8, Y1
-	VSUBPD       Y2, Y13, Y2
-	VSUBPD       Y1, Y13, Y13
-	VMOVUPD      Y2, (R13)(AX*1)
-	VMOVUPD      Y13, 32(R13)(AX*1)
-	VMOVUPD      608(BX), Y1
-	VMOVUPD      (R14)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R14)(AX*1), Y3
-	VSUBPD       Y1, Y3, Y3
-	VMOVUPD      672(BX), Y1
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(SI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      480(BX), Y6
+	VMOVUPD      512(BX), Y7
+	VMOVUPD      Y7, Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
+	VMOVUPD      (R8)(AX*1), Y10
+	VMOVUPD      448(BX), Y11
+	VMULPD       Y11, Y10, Y12
+	VMOVUPD      32(R8)(AX*1), Y13
+	VMULPD       Y11, Y13, Y11
+	VMOVUPD      672(BX), Y14
 	MOVQ         256(BX), DX
-	VMOVUPD      (DX)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
+	VMOVUPD      (DX)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
 	MOVQ         256(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y8
-	VSUBPD       Y1, Y8, Y8
-	VMOVUPD      640(BX), Y1
-	VMULPD       Y5, Y1, Y5
-	VMULPD       Y8, Y1, Y8
-	VMOVUPD      576(BX), Y9
-	VFMADD231PD  Y9, Y2, Y5
-	VFMADD231PD  Y9, Y3, Y8
+	VMOVUPD      32(DX)(AX*1), Y3
+	VSUBPD       Y14, Y3, Y3
+	VMOVUPD      608(BX), Y14
+	VMOVUPD      (R14)(AX*1), Y13
+	VSUBPD       Y14, Y13, Y13
+	VMOVUPD      32(R14)(AX*1), Y10
+	VSUBPD       Y14, Y10, Y10
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      (DI)(AX*1), Y4
+	VMOVUPD      416(BX), Y14
+	VFMADD231PD  Y14, Y4, Y12
+	VFMADD231PD  32(DI)(AX*1), Y14, Y11
+	VMOVUPD      640(BX), Y14
+	VMULPD       Y15, Y14, Y15
+	VMULPD       Y3, Y14, Y3
+	VMOVUPD      576(BX), Y14
+	VFMADD231PD  Y14, Y13, Y15
+	VFMADD231PD  Y14, Y10, Y3
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y10
+	VMULPD       Y2, Y10, Y13
+	VMULPD       Y1, Y10, Y10
+	VMOVUPD      Y3, 704(BX)
+	VMULPD       Y2, Y12, Y3
+	VMOVUPD      Y15, 736(BX)
+	VMULPD       Y1, Y11, Y15
+	VMOVUPD      Y6, Y14
+	VFNMADD231PD Y8, Y5, Y14
+	VFNMADD231PD Y7, Y9, Y6
+	VMULPD       Y2, Y14, Y14
+	VMULPD       Y1, Y6, Y6
+	VFMADD231PD  Y14, Y5, Y8
+	VFNMADD213PD (R9)(AX*1), Y3, Y5
+	VFMADD231PD  Y6, Y9, Y7
+	VFNMADD213PD 32(R9)(AX*1), Y15, Y9
+	VMULPD       Y13, Y8, Y8
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y10, Y7, Y7
+	VMULPD       (R9)(AX*1), Y14, Y2
+	VMULPD       Y1, Y9, Y9
+	VFMADD231PD  Y5, Y0, Y3
+	VMOVUPD      Y5, (R10)(AX*1)
+	VMULPD       32(R9)(AX*1), Y6, Y1
+	VMULPD       (R8)(AX*1), Y14, Y5
+	VFMADD231PD  Y12, Y8, Y2
 	VMULPD       Y14, Y4, Y4
-	VMULPD       Y0, Y6, Y6
-	VMULPD       (DI)(AX*1), Y14, Y14
-	VMULPD       32(DI)(AX*1), Y0, Y0
-	VMULPD       Y14, Y1, Y14
-	VMULPD       Y0, Y1, Y1
-	VFMADD231PD  Y9, Y4, Y14
-	VFMADD231PD  Y6, Y9, Y1
-	VFMADD231PD  Y5, Y15, Y14
-	VFMADD231PD  Y8, Y7, Y1
+	VMULPD       Y14, Y12, Y12
+	VMULPD       Y6, Y11, Y8
+	VMOVUPD      Y9, 32(R10)(AX*1)
+	VFMADD231PD  Y7, Y11, Y1
+	VMULPD       32(DI)(AX*1), Y6, Y7
+	VMOVUPD      Y3, (R11)(AX*1)
+	VMULPD       32(R8)(AX*1), Y6, Y6
+	VMOVUPD      640(BX), Y3
+	VMULPD       Y5, Y3, Y5
+	VFMADD231PD  Y2, Y0, Y12
+	VMOVUPD      32(SI)(AX*1), Y0
+	VFMADD231PD  Y0, Y9, Y15
+	VMOVUPD      544(BX), Y9
+	VMULPD       Y9, Y2, Y10
+	VMULPD       Y6, Y3, Y3
+	VMOVUPD      576(BX), Y6
+	VFMADD231PD  Y6, Y4, Y5
+	VFMADD231PD  Y1, Y0, Y8
+	VMULPD       Y9, Y1, Y9
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y12, Y0, Y12
+	VMOVUPD      Y15, 32(R11)(AX*1)
+	VMOVUPD      Y10, (R12)(AX*1)
+	VFMADD231PD  Y7, Y6, Y3
+	VFMADD231PD  736(BX), Y2, Y5
+	VMOVUPD      Y9, 32(R12)(AX*1)
+	VSUBPD       Y8, Y0, Y0
+	VMOVUPD      Y12, (R13)(AX*1)
+	VFMADD231PD  704(BX), Y1, Y3
+	VMOVUPD      Y0, 32(R13)(AX*1)
 	MOVQ         320(BX), DX
-	VMOVUPD      Y14, (DX)(AX*1)
+	VMOVUPD      Y5, (DX)(AX*1)
 	MOVQ         320(BX), DX
-	VMOVUPD      Y1, 32(DX)(AX*1)
+	VMOVUPD      Y3, 32(DX)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -9056,63 +9055,58 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMULPD       448(BX), Y0, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VFMADD231PD  416(BX), Y2, Y1
-	VMOVUPD      (R8)(AX*1), Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y3, Y3, Y6
-	VDIVPD       Y6, Y5, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VMOVUPD      Y7, Y8
-	VFNMADD231PD Y6, Y4, Y8
-	VMULPD       Y6, Y8, Y8
-	VMOVUPD      (R9)(AX*1), Y9
-	VMULPD       Y6, Y9, Y10
-	VFMADD231PD  Y1, Y8, Y10
-	VMOVUPD      Y10, (R10)(AX*1)
-	VMULPD       Y6, Y3, Y8
-	VFNMADD231PD Y8, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VMULPD       Y8, Y9, Y8
-	VFMADD231PD  Y1, Y5, Y8
-	VMOVUPD      Y8, (R11)(AX*1)
-	VMOVUPD      480(BX), Y5
-	VMOVUPD      512(BX), Y8
-	VFMADD231PD  Y3, Y5, Y8
-	VMULPD       Y6, Y8, Y8
-	VFNMADD231PD Y8, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD231PD  Y5, Y4, Y8
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y6
-	VMULPD       Y6, Y8, Y8
-	VMULPD       Y5, Y9, Y9
-	VFMADD231PD  Y1, Y8, Y9
-	VMULPD       544(BX), Y9, Y4
-	VMOVUPD      Y4, (R12)(AX*1)
-	VMULPD       Y5, Y1, Y1
-	VFMADD231PD  Y9, Y3, Y1
-	VSUBPD       Y1, Y7, Y7
-	VMOVUPD      Y7, (R13)(AX*1)
-	VMOVUPD      (R14)(AX*1), Y1
-	VSUBPD       608(BX), Y1, Y1
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      480(BX), Y3
+	VMOVUPD      512(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R8)(AX*1), Y6
+	VMULPD       448(BX), Y6, Y7
 	MOVQ         256(BX), DX
-	VMOVUPD      (DX)(AX*1), Y3
-	VSUBPD       672(BX), Y3, Y3
-	VMOVUPD      640(BX), Y4
-	VMULPD       Y3, Y4, Y3
-	VMOVUPD      576(BX), Y6
-	VFMADD231PD  Y6, Y1, Y3
-	VMULPD       Y5, Y2, Y2
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y0, Y4, Y4
-	VFMADD231PD  Y2, Y6, Y4
-	VFMADD231PD  Y3, Y9, Y4
+	VMOVUPD      (DX)(AX*1), Y8
+	VSUBPD       672(BX), Y8, Y8
+	VMOVUPD      (R14)(AX*1), Y9
+	VSUBPD       608(BX), Y9, Y9
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      (DI)(AX*1), Y2
+	VFMADD231PD  416(BX), Y2, Y7
+	VMOVUPD      640(BX), Y10
+	VMULPD       Y8, Y10, Y8
+	VMOVUPD      576(BX), Y11
+	VFMADD231PD  Y11, Y9, Y8
+	VMULPD       Y1, Y4, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y9
+	VMULPD       Y1, Y7, Y12
+	VFNMADD231PD Y4, Y5, Y3
+	VMOVUPD      (R9)(AX*1), Y13
+	VMOVUPD      Y13, Y14
+	VFNMADD231PD Y12, Y5, Y14
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y14, Y14
+	VFMADD231PD  Y3, Y5, Y4
+	VMULPD       Y3, Y13, Y13
+	VMULPD       Y3, Y6, Y6
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      Y14, (R10)(AX*1)
+	VMULPD       Y3, Y7, Y3
+	VFMADD231PD  Y0, Y14, Y12
+	VMULPD       Y9, Y4, Y4
+	VMULPD       Y6, Y10, Y10
+	VMOVUPD      Y12, (R11)(AX*1)
+	VFMADD231PD  Y4, Y7, Y13
+	VFMADD231PD  Y2, Y11, Y10
+	VFMADD231PD  Y13, Y0, Y3
+	VFMADD231PD  Y13, Y8, Y10
+	VMULPD       544(BX), Y13, Y13
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y3, Y0, Y0
+	VMOVUPD      Y13, (R12)(AX*1)
 	MOVQ         320(BX), DX
-	VMOVUPD      Y4, (DX)(AX*1)
+	VMOVUPD      Y10, (DX)(AX*1)
+	VMOVUPD      Y0, (R13)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -9123,80 +9117,75 @@ test1:
 	JZ           swept
 	VMOVUPD      384(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       448(BX), Y2, Y3
-	VFMADD231PD  416(BX), Y1, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VMOVUPD      Y6, Y7
-	VFMADD231PD  Y4, Y4, Y7
-	VDIVPD       Y7, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+32(SB), Y8
-	VMOVUPD      Y8, Y9
-	VFNMADD231PD Y7, Y5, Y9
-	VMULPD       Y7, Y9, Y9
-	VMASKMOVPD   (R9)(AX*1), Y0, Y10
-	VMULPD       Y7, Y10, Y11
-	VFMADD231PD  Y3, Y9, Y11
-	VMASKMOVPD   Y11, Y0, (R10)(AX*1)
-	VMULPD       Y7, Y4, Y9
-	VFNMADD231PD Y9, Y5, Y6
-	VMULPD       Y7, Y6, Y6
-	VMULPD       Y9, Y10, Y9
-	VFMADD231PD  Y3, Y6, Y9
-	VMASKMOVPD   Y9, Y0, (R11)(AX*1)
+	VMASKMOVPD   (R8)(AX*1), Y0, Y2
+	VMASKMOVPD   (DI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
 	VMOVUPD      480(BX), Y6
-	VMOVUPD      512(BX), Y9
-	VFMADD231PD  Y4, Y6, Y9
-	VMULPD       Y7, Y9, Y9
-	VFNMADD231PD Y9, Y5, Y6
-	VMULPD       Y7, Y6, Y6
-	VFMADD231PD  Y6, Y5, Y9
-	VMULPD       pointwiseConstants<>+1760(SB), Y7, Y7
-	VMULPD       Y7, Y9, Y9
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y3, Y9, Y10
-	VMULPD       544(BX), Y10, Y5
-	VMASKMOVPD   Y5, Y0, (R12)(AX*1)
-	VMULPD       Y6, Y3, Y3
-	VFMADD231PD  Y10, Y4, Y3
-	VSUBPD       Y3, Y8, Y8
-	VMASKMOVPD   Y8, Y0, (R13)(AX*1)
-	VMASKMOVPD   (R14)(AX*1), Y0, Y3
-	VSUBPD       608(BX), Y3, Y3
+	VMOVUPD      512(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VMULPD       448(BX), Y2, Y9
+	VMASKMOVPD   (R9)(AX*1), Y0, Y10
 	MOVQ         256(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y4
-	VSUBPD       672(BX), Y4, Y4
+	VMASKMOVPD   (DX)(AX*1), Y0, Y11
+	VSUBPD       672(BX), Y11, Y11
+	VMASKMOVPD   (R14)(AX*1), Y0, Y12
+	VSUBPD       608(BX), Y12, Y12
+	VDIVPD       Y5, Y4, Y4
+	VFMADD231PD  416(BX), Y3, Y9
 	VMOVUPD      640(BX), Y5
-	VMULPD       Y4, Y5, Y4
-	VMOVUPD      576(BX), Y7
-	VFMADD231PD  Y7, Y3, Y4
-	VMULPD       Y6, Y1, Y1
+	VMULPD       Y11, Y5, Y11
+	VMOVUPD      576(BX), Y13
+	VFMADD231PD  Y13, Y12, Y11
+	VMULPD       Y4, Y7, Y7
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y12
+	VMULPD       Y4, Y9, Y14
+	VFNMADD231PD Y7, Y8, Y6
+	VMOVUPD      Y10, Y15
+	VFNMADD231PD Y14, Y8, Y15
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y4, Y15, Y15
+	VFMADD231PD  Y6, Y8, Y7
+	VMULPD       Y6, Y10, Y10
 	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VMASKMOVPD   Y15, Y0, (R10)(AX*1)
+	VMULPD       Y6, Y9, Y6
+	VFMADD231PD  Y1, Y15, Y14
+	VMULPD       Y12, Y7, Y7
 	VMULPD       Y2, Y5, Y5
-	VFMADD231PD  Y1, Y7, Y5
-	VFMADD231PD  Y4, Y10, Y5
+	VMASKMOVPD   Y14, Y0, (R11)(AX*1)
+	VFMADD231PD  Y7, Y9, Y10
+	VFMADD231PD  Y3, Y13, Y5
+	VFMADD231PD  Y10, Y1, Y6
+	VFMADD231PD  Y10, Y11, Y5
+	VMULPD       544(BX), Y10, Y10
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y6, Y1, Y1
+	VMASKMOVPD   Y10, Y0, (R12)(AX*1)
 	MOVQ         320(BX), DX
 	VMASKMOVPD   Y5, Y0, (DX)(AX*1)
+	VMASKMOVPD   Y1, Y0, (R13)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 888(CX), DX
+	MOVQ 600(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
+	MOVQ 888(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, DI
 	MOVQ 536(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
 	MOVQ 856(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, DI
+	ADDQ DX, R8
 	MOVQ 504(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, 32(BX)
-	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R8
 	MOVQ 824(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R9
@@ -9249,14 +9238,14 @@ swept:
 
 // func atomAllRowsCauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomAllRowsCauchy2AVX2(SB), $960-24
+TEXT ·atomAllRowsCauchy2AVX2(SB), $1344-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    896(CX), SI
+	MOVQ    576(CX), SI
+	MOVQ    896(CX), DI
 	MOVQ    544(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    576(CX), DI
 	MOVQ    864(CX), R8
 	MOVQ    512(CX), DX
 	MOVQ    DX, 32(BX)
@@ -9334,171 +9323,161 @@ row:
 
 step2:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      480(BX), Y1
-	VMULPD       Y1, Y0, Y2
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
 	VMOVUPD      32(SI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (DI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      32(DI)(AX*1), Y6
-	VADDPD       Y6, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y4, Y4, Y9
-	VMOVUPD      Y8, Y10
-	VFMADD231PD  Y6, Y6, Y10
-	VDIVPD       Y9, Y8, Y9
-	VDIVPD       Y10, Y8, Y10
-	VMOVUPD      pointwiseConstants<>+32(SB), Y11
-	VMOVUPD      Y11, Y12
-	VFNMADD231PD Y9, Y5, Y12
-	VMOVUPD      Y11, Y13
-	VFNMADD231PD Y10, Y7, Y13
-	VMULPD       Y9, Y12, Y12
-	VMULPD       Y10, Y13, Y13
-	VMOVUPD      Y9, Y14
-	VFMADD231PD  Y12, Y5, Y14
-	VMOVUPD      Y10, Y15
-	VFMADD231PD  Y13, Y7, Y15
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y3
-	VMULPD       Y9, Y3, Y0
-	VMULPD       Y10, Y3, Y3
-	VMULPD       Y0, Y14, Y14
-	VMULPD       Y3, Y15, Y15
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      576(BX), Y6
+	VMOVUPD      608(BX), Y7
+	VMOVUPD      Y7, Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
+	VMOVUPD      (R9)(AX*1), Y10
 	VMOVUPD      544(BX), Y11
-	VMOVUPD      Y3, 800(BX)
-	VMULPD       (R9)(AX*1), Y11, Y3
-	VMOVUPD      Y0, 832(BX)
-	VMULPD       32(R9)(AX*1), Y11, Y0
-	VMOVUPD      512(BX), Y11
-	VFMADD231PD  (R8)(AX*1), Y11, Y3
-	VFMADD231PD  32(R8)(AX*1), Y11, Y0
-	VMULPD       (R10)(AX*1), Y9, Y11
-	VMOVUPD      Y7, 864(BX)
-	VMULPD       32(R10)(AX*1), Y10, Y7
-	VFMADD231PD  Y3, Y12, Y11
-	VFMADD231PD  Y0, Y13, Y7
-	VFMADD231PD  Y2, Y14, Y11
-	VFMADD231PD  Y1, Y15, Y7
-	VMOVUPD      Y11, (R11)(AX*1)
-	VMOVUPD      Y7, 32(R11)(AX*1)
-	VMULPD       Y9, Y4, Y7
-	VMULPD       Y10, Y6, Y11
-	VMOVUPD      Y8, Y12
-	VFNMADD231PD Y7, Y5, Y12
-	VMOVUPD      864(BX), Y13
-	VFNMADD231PD Y11, Y13, Y8
-	VMULPD       Y9, Y12, Y12
-	VMULPD       Y10, Y8, Y8
-	VMOVUPD      Y7, Y14
-	VFMADD231PD  Y12, Y5, Y14
-	VMOVUPD      Y11, Y15
-	VFMADD231PD  Y8, Y13, Y15
-	VMULPD       832(BX), Y14, Y14
-	VMULPD       800(BX), Y15, Y15
-	VMULPD       (R10)(AX*1), Y7, Y7
-	VMULPD       32(R10)(AX*1), Y11, Y11
-	VFMADD231PD  Y3, Y12, Y7
-	VFMADD231PD  Y0, Y8, Y11
-	VFMADD231PD  Y2, Y14, Y7
-	VFMADD231PD  Y1, Y15, Y11
-	VMOVUPD      Y7, (R12)(AX*1)
-	VMOVUPD      Y11, 32(R12)(AX*1)
-	VMOVUPD      576(BX), Y7
-	VMOVUPD      608(BX), Y8
-	VMOVUPD      Y8, Y11
-	VFMADD231PD  Y4, Y7, Y11
-	VFMADD231PD  Y6, Y7, Y8
-	VMULPD       Y9, Y11, Y11
-	VMULPD       Y10, Y8, Y8
-	VMOVUPD      Y7, Y12
-	VFNMADD231PD Y11, Y5, Y12
-	VFNMADD231PD Y8, Y13, Y7
-	VMULPD       Y9, Y12, Y12
-	VMULPD       Y10, Y7, Y7
-	VFMADD231PD  Y12, Y5, Y11
-	VFMADD231PD  Y7, Y13, Y8
-	VMULPD       832(BX), Y11, Y11
-	VMULPD       800(BX), Y8, Y8
-	VMOVUPD      Y12, Y5
-	VFMADD231PD  Y11, Y4, Y5
-	VMOVUPD      Y7, Y13
-	VFMADD231PD  Y8, Y6, Y13
-	VMOVUPD      pointwiseConstants<>+1792(SB), Y14
-	VMULPD       Y9, Y14, Y9
-	VMULPD       Y10, Y14, Y14
-	VMULPD       Y9, Y5, Y5
-	VMULPD       Y14, Y13, Y13
-	VMULPD       (R10)(AX*1), Y12, Y9
-	VMULPD       32(R10)(AX*1), Y7, Y10
-	VFMADD231PD  Y11, Y3, Y9
-	VFMADD231PD  Y8, Y0, Y10
-	VFMADD231PD  Y2, Y5, Y9
-	VFMADD231PD  Y1, Y13, Y10
-	VMOVUPD      640(BX), Y5
-	VMULPD       Y5, Y9, Y13
-	VMULPD       Y5, Y10, Y5
-	VMOVUPD      Y13, (R13)(AX*1)
-	VMOVUPD      Y5, 32(R13)(AX*1)
-	VADDPD       Y2, Y2, Y2
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y12, Y3, Y3
-	VMULPD       Y7, Y0, Y0
-	VFMADD231PD  Y11, Y2, Y3
-	VFMADD231PD  Y8, Y1, Y0
-	VFMADD231PD  Y9, Y4, Y3
-	VFMADD231PD  Y10, Y6, Y0
-	VMOVUPD      pointwiseConstants<>+32(SB), Y1
-	VSUBPD       Y3, Y1, Y3
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      Y3, (R14)(AX*1)
-	VMOVUPD      Y1, 32(R14)(AX*1)
-	VMOVUPD      704(BX), Y0
-	MOVQ         224(BX), DX
-	VMOVUPD      (DX)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	MOVQ         224(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VMOVUPD      768(BX), Y0
+	VMULPD       Y11, Y10, Y12
+	VMOVUPD      32(R9)(AX*1), Y13
+	VMULPD       Y11, Y13, Y14
+	VMOVUPD      (DI)(AX*1), Y15
+	VADDPD       Y15, Y15, Y11
+	VMOVUPD      480(BX), Y13
+	VMULPD       Y13, Y15, Y15
+	VMOVUPD      32(DI)(AX*1), Y10
+	VMULPD       Y13, Y10, Y13
+	VADDPD       Y10, Y10, Y10
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      768(BX), Y4
 	MOVQ         320(BX), DX
 	VMOVUPD      (DX)(AX*1), Y3
-	VSUBPD       Y0, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      512(BX), Y0
+	VFMADD231PD  (R8)(AX*1), Y0, Y12
+	VFMADD231PD  32(R8)(AX*1), Y0, Y14
 	MOVQ         320(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y4
-	VSUBPD       Y0, Y4, Y4
-	VMOVUPD      736(BX), Y0
-	VMULPD       Y3, Y0, Y3
-	VMULPD       Y4, Y0, Y4
-	VMOVUPD      672(BX), Y5
-	VFMADD231PD  Y5, Y1, Y3
-	VFMADD231PD  Y5, Y2, Y4
-	VMOVUPD      (SI)(AX*1), Y1
-	VADDPD       Y1, Y1, Y1
-	VMOVUPD      32(SI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y11, Y1, Y1
-	VMULPD       Y8, Y2, Y2
-	VMULPD       (R8)(AX*1), Y12, Y6
-	VMULPD       32(R8)(AX*1), Y7, Y8
-	VMOVUPD      512(BX), Y11
-	VFMADD231PD  Y11, Y1, Y6
-	VFMADD231PD  Y2, Y11, Y8
-	VMULPD       (R9)(AX*1), Y12, Y12
-	VMULPD       32(R9)(AX*1), Y7, Y7
-	VMOVUPD      544(BX), Y11
-	VFMADD231PD  Y11, Y1, Y12
-	VFMADD231PD  Y11, Y2, Y7
-	VMULPD       Y12, Y0, Y12
-	VMULPD       Y7, Y0, Y0
-	VFMADD231PD  Y5, Y6, Y12
-	VFMADD231PD  Y8, Y5, Y0
-	VFMADD231PD  Y3, Y9, Y12
+	VMOVUPD      32(DX)(AX*1), Y0
+	VSUBPD       Y4, Y0, Y0
+	VADDPD       Y15, Y15, Y4
+	VMOVUPD      Y4, 800(BX)
+	VMOVUPD      736(BX), Y4
+	VMULPD       Y3, Y4, Y3
+	VMULPD       Y0, Y4, Y0
+	VADDPD       Y13, Y13, Y4
+	VMOVUPD      Y4, 832(BX)
+	VMOVUPD      704(BX), Y4
+	VMOVUPD      Y14, 864(BX)
+	MOVQ         224(BX), DX
+	VMOVUPD      (DX)(AX*1), Y14
+	VSUBPD       Y4, Y14, Y14
+	VMOVUPD      Y10, 896(BX)
+	MOVQ         224(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y10
+	VSUBPD       Y4, Y10, Y10
+	VMOVUPD      672(BX), Y4
+	VFMADD231PD  Y4, Y14, Y3
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
 	VFMADD231PD  Y4, Y10, Y0
+	VMOVUPD      Y6, Y10
+	VFNMADD231PD Y8, Y5, Y10
+	VFNMADD231PD Y7, Y9, Y6
+	VMULPD       Y2, Y10, Y10
+	VMULPD       Y1, Y6, Y6
+	VFMADD231PD  Y10, Y5, Y8
+	VFMADD231PD  Y6, Y9, Y7
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y14
+	VMOVUPD      Y0, 928(BX)
+	VMULPD       Y2, Y14, Y0
+	VMULPD       Y1, Y14, Y14
+	VMULPD       Y0, Y8, Y8
+	VMOVUPD      Y3, 960(BX)
+	VMULPD       Y0, Y15, Y3
+	VMULPD       Y14, Y7, Y7
+	VMULPD       Y8, Y11, Y11
+	VFMADD213PD  (R10)(AX*1), Y15, Y0
+	VMULPD       Y14, Y13, Y4
+	VFMADD132PD  Y5, Y12, Y3
+	VMOVUPD      Y11, 992(BX)
+	VMULPD       896(BX), Y7, Y11
+	VFMADD213PD  32(R10)(AX*1), Y13, Y14
+	VFMADD213PD  864(BX), Y9, Y4
+	VMULPD       Y2, Y3, Y3
+	VMOVUPD      Y11, 1024(BX)
+	VMOVUPD      (SI)(AX*1), Y11
+	VFMADD132PD  Y8, Y10, Y11
+	VMULPD       Y1, Y4, Y4
+	VFNMADD231PD Y3, Y5, Y0
+	VMOVUPD      32(SI)(AX*1), Y5
+	VMOVUPD      Y13, 1056(BX)
+	VMOVUPD      Y6, Y13
+	VFMADD231PD  Y7, Y5, Y13
+	VFNMADD231PD Y4, Y9, Y14
+	VMULPD       Y2, Y0, Y0
+	VMOVUPD      pointwiseConstants<>+1856(SB), Y9
+	VMULPD       Y2, Y9, Y2
+	VMOVUPD      Y7, 1088(BX)
+	VMULPD       (R10)(AX*1), Y10, Y7
+	VMULPD       Y1, Y14, Y14
+	VMOVUPD      Y0, (R11)(AX*1)
+	VMULPD       Y1, Y9, Y9
+	VMULPD       Y2, Y11, Y11
+	VMOVUPD      (SI)(AX*1), Y1
+	VFMADD231PD  Y1, Y0, Y3
+	VFMADD231PD  Y8, Y12, Y7
+	VMULPD       Y10, Y12, Y12
+	VMOVUPD      Y14, 32(R11)(AX*1)
+	VMULPD       Y9, Y13, Y13
+	VFMADD231PD  Y5, Y14, Y4
+	VMULPD       32(R10)(AX*1), Y6, Y0
+	VFMADD231PD  800(BX), Y8, Y12
+	VMOVUPD      Y3, (R12)(AX*1)
+	VFMADD231PD  Y11, Y15, Y7
+	VMOVUPD      Y4, 32(R12)(AX*1)
+	VMOVUPD      864(BX), Y2
+	VMOVUPD      1088(BX), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VMULPD       Y6, Y2, Y2
+	VMULPD       (R9)(AX*1), Y10, Y4
+	VMULPD       (R8)(AX*1), Y10, Y10
+	VFMADD231PD  832(BX), Y3, Y2
+	VFMADD231PD  Y7, Y1, Y12
+	VMULPD       32(R9)(AX*1), Y6, Y1
+	VMULPD       32(R8)(AX*1), Y6, Y6
+	VMOVUPD      992(BX), Y3
+	VMOVUPD      544(BX), Y8
+	VFMADD231PD  Y8, Y3, Y4
+	VMOVUPD      512(BX), Y9
+	VFMADD231PD  Y9, Y3, Y10
+	VFMADD231PD  1056(BX), Y13, Y0
+	VMOVUPD      640(BX), Y3
+	VMULPD       Y3, Y7, Y11
+	VMOVUPD      1024(BX), Y13
+	VFMADD231PD  Y13, Y8, Y1
+	VFMADD231PD  Y9, Y13, Y6
+	VMOVUPD      pointwiseConstants<>+32(SB), Y8
+	VSUBPD       Y12, Y8, Y12
+	VMOVUPD      736(BX), Y9
+	VMULPD       Y4, Y9, Y4
+	VMOVUPD      Y11, (R13)(AX*1)
+	VFMADD231PD  Y0, Y5, Y2
+	VMULPD       Y3, Y0, Y3
+	VMOVUPD      Y12, (R14)(AX*1)
+	VMULPD       Y1, Y9, Y9
+	VMOVUPD      672(BX), Y1
+	VFMADD231PD  Y1, Y10, Y4
+	VMOVUPD      Y3, 32(R13)(AX*1)
+	VFMADD231PD  Y6, Y1, Y9
+	VSUBPD       Y2, Y8, Y8
+	VFMADD231PD  960(BX), Y7, Y4
+	VMOVUPD      Y8, 32(R14)(AX*1)
+	VFMADD231PD  928(BX), Y0, Y9
 	MOVQ         384(BX), DX
-	VMOVUPD      Y12, (DX)(AX*1)
+	VMOVUPD      Y4, (DX)(AX*1)
 	MOVQ         384(BX), DX
-	VMOVUPD      Y0, 32(DX)(AX*1)
+	VMOVUPD      Y9, 32(DX)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -9509,86 +9488,78 @@ test2:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       480(BX), Y0, Y1
-	VMOVUPD      (DI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VDIVPD       Y5, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VMOVUPD      Y6, Y7
-	VFNMADD231PD Y5, Y3, Y7
-	VMULPD       Y5, Y7, Y7
-	VMOVUPD      Y5, Y8
-	VFMADD231PD  Y7, Y3, Y8
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y9
-	VMULPD       Y9, Y8, Y8
-	VMOVUPD      (R9)(AX*1), Y10
-	VMOVUPD      544(BX), Y11
-	VMULPD       Y11, Y10, Y12
-	VMOVUPD      (R8)(AX*1), Y13
-	VMOVUPD      512(BX), Y14
-	VFMADD231PD  Y14, Y13, Y12
-	VMOVUPD      (R10)(AX*1), Y15
-	VMULPD       Y5, Y15, Y11
-	VFMADD231PD  Y12, Y7, Y11
-	VFMADD231PD  Y1, Y8, Y11
-	VMOVUPD      Y11, (R11)(AX*1)
-	VMULPD       Y5, Y2, Y7
-	VFNMADD231PD Y7, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VMOVUPD      Y7, Y8
-	VFMADD231PD  Y4, Y3, Y8
-	VMULPD       Y9, Y8, Y8
-	VMULPD       Y7, Y15, Y7
-	VFMADD231PD  Y12, Y4, Y7
-	VFMADD231PD  Y1, Y8, Y7
-	VMOVUPD      Y7, (R12)(AX*1)
-	VMOVUPD      576(BX), Y4
-	VMOVUPD      608(BX), Y7
-	VFMADD231PD  Y2, Y4, Y7
-	VMULPD       Y5, Y7, Y7
-	VFNMADD231PD Y7, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VFMADD231PD  Y4, Y3, Y7
-	VMULPD       Y9, Y7, Y7
-	VMOVUPD      Y4, Y3
-	VFMADD231PD  Y7, Y2, Y3
-	VMULPD       pointwiseConstants<>+1792(SB), Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	VMULPD       Y4, Y15, Y15
-	VFMADD231PD  Y7, Y12, Y15
-	VFMADD231PD  Y1, Y3, Y15
-	VMULPD       640(BX), Y15, Y3
-	VMOVUPD      Y3, (R13)(AX*1)
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y4, Y12, Y12
-	VFMADD231PD  Y7, Y1, Y12
-	VFMADD231PD  Y15, Y2, Y12
-	VSUBPD       Y12, Y6, Y6
-	VMOVUPD      Y6, (R14)(AX*1)
-	MOVQ         224(BX), DX
-	VMOVUPD      (DX)(AX*1), Y1
-	VSUBPD       704(BX), Y1, Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      576(BX), Y3
+	VMOVUPD      608(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R9)(AX*1), Y6
+	VMOVUPD      544(BX), Y7
+	VMULPD       Y7, Y6, Y8
+	VMOVUPD      (DI)(AX*1), Y9
+	VMULPD       480(BX), Y9, Y10
+	VADDPD       Y9, Y9, Y9
 	MOVQ         320(BX), DX
-	VMOVUPD      (DX)(AX*1), Y2
-	VSUBPD       768(BX), Y2, Y2
-	VMOVUPD      736(BX), Y3
-	VMULPD       Y2, Y3, Y2
-	VMOVUPD      672(BX), Y5
-	VFMADD231PD  Y5, Y1, Y2
-	VADDPD       Y0, Y0, Y0
-	VMULPD       Y7, Y0, Y0
-	VMULPD       Y4, Y13, Y13
-	VFMADD231PD  Y0, Y14, Y13
-	VMULPD       Y4, Y10, Y10
-	VFMADD231PD  544(BX), Y0, Y10
-	VMULPD       Y10, Y3, Y3
-	VFMADD231PD  Y13, Y5, Y3
-	VFMADD231PD  Y2, Y15, Y3
+	VMOVUPD      (DX)(AX*1), Y11
+	VSUBPD       768(BX), Y11, Y11
+	MOVQ         224(BX), DX
+	VMOVUPD      (DX)(AX*1), Y12
+	VSUBPD       704(BX), Y12, Y12
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      (R8)(AX*1), Y2
+	VMOVUPD      512(BX), Y13
+	VFMADD231PD  Y13, Y2, Y8
+	VADDPD       Y10, Y10, Y14
+	VMOVUPD      736(BX), Y15
+	VMULPD       Y11, Y15, Y11
+	VFMADD231PD  672(BX), Y12, Y11
+	VMULPD       Y1, Y4, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y12
+	VMOVUPD      Y11, 1120(BX)
+	VMULPD       pointwiseConstants<>+1856(SB), Y1, Y11
+	VFNMADD231PD Y4, Y5, Y3
+	VMULPD       Y12, Y10, Y15
+	VMOVUPD      Y14, 1152(BX)
+	VMOVUPD      (R10)(AX*1), Y14
+	VMOVUPD      Y11, 1184(BX)
+	VMOVUPD      Y14, Y11
+	VFMADD231PD  Y12, Y10, Y11
+	VFMADD132PD  Y5, Y8, Y15
+	VMULPD       Y1, Y3, Y3
+	VFMADD231PD  Y3, Y5, Y4
+	VMULPD       Y3, Y14, Y14
+	VMULPD       Y1, Y15, Y15
+	VMULPD       Y3, Y6, Y6
+	VMULPD       Y12, Y4, Y4
+	VFNMADD231PD Y15, Y5, Y11
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      Y3, Y5
+	VFMADD231PD  Y4, Y0, Y5
+	VMULPD       Y4, Y9, Y9
+	VFMADD231PD  Y4, Y8, Y14
+	VMULPD       Y3, Y8, Y8
+	VMULPD       Y1, Y11, Y11
+	VFMADD231PD  Y9, Y7, Y6
+	VFMADD231PD  Y13, Y9, Y2
+	VMULPD       1184(BX), Y5, Y5
+	VFMADD231PD  1152(BX), Y4, Y8
+	VFMADD231PD  Y11, Y0, Y15
+	VMOVUPD      Y11, (R11)(AX*1)
+	VFMADD231PD  Y5, Y10, Y14
+	VMULPD       736(BX), Y6, Y6
+	VMOVUPD      Y15, (R12)(AX*1)
+	VFMADD231PD  672(BX), Y2, Y6
+	VFMADD231PD  Y14, Y0, Y8
+	VMULPD       640(BX), Y14, Y0
+	VFMADD231PD  1120(BX), Y14, Y6
+	VMOVUPD      Y0, (R13)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y8, Y0, Y0
+	VMOVUPD      Y0, (R14)(AX*1)
 	MOVQ         384(BX), DX
-	VMOVUPD      Y3, (DX)(AX*1)
+	VMOVUPD      Y6, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -9599,99 +9570,89 @@ test1:
 	JZ           swept
 	VMOVUPD      448(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       480(BX), Y1, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
 	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y3, Y3, Y6
-	VDIVPD       Y6, Y5, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VMOVUPD      Y7, Y8
-	VFNMADD231PD Y6, Y4, Y8
-	VMULPD       Y6, Y8, Y8
-	VMOVUPD      Y6, Y9
-	VFMADD231PD  Y8, Y4, Y9
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y10
-	VMULPD       Y10, Y9, Y9
-	VMASKMOVPD   (R8)(AX*1), Y0, Y11
-	VMASKMOVPD   (R9)(AX*1), Y0, Y12
-	VMOVUPD      544(BX), Y13
-	VMULPD       Y13, Y12, Y14
-	VMOVUPD      512(BX), Y15
-	VFMADD231PD  Y15, Y11, Y14
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      576(BX), Y6
+	VMOVUPD      608(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VMOVUPD      544(BX), Y9
+	VMULPD       Y9, Y2, Y10
+	VMULPD       480(BX), Y3, Y11
+	VMASKMOVPD   (R8)(AX*1), Y0, Y12
+	VADDPD       Y3, Y3, Y3
 	VMASKMOVPD   (R10)(AX*1), Y0, Y13
-	VMOVUPD      Y12, 896(BX)
-	VMULPD       Y6, Y13, Y12
-	VFMADD231PD  Y14, Y8, Y12
-	VFMADD231PD  Y2, Y9, Y12
-	VMASKMOVPD   Y12, Y0, (R11)(AX*1)
-	VMULPD       Y6, Y3, Y8
-	VFNMADD231PD Y8, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y5, Y4, Y9
-	VMULPD       Y10, Y9, Y9
-	VMULPD       Y8, Y13, Y8
-	VFMADD231PD  Y14, Y5, Y8
-	VFMADD231PD  Y2, Y9, Y8
-	VMASKMOVPD   Y8, Y0, (R12)(AX*1)
-	VMOVUPD      576(BX), Y5
-	VMOVUPD      608(BX), Y8
-	VFMADD231PD  Y3, Y5, Y8
-	VMULPD       Y6, Y8, Y8
-	VFNMADD231PD Y8, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD231PD  Y5, Y4, Y8
-	VMULPD       Y10, Y8, Y8
-	VMOVUPD      Y5, Y4
-	VFMADD231PD  Y8, Y3, Y4
-	VMULPD       pointwiseConstants<>+1792(SB), Y6, Y6
-	VMULPD       Y6, Y4, Y4
-	VMULPD       Y5, Y13, Y13
-	VFMADD231PD  Y8, Y14, Y13
-	VFMADD231PD  Y2, Y4, Y13
-	VMULPD       640(BX), Y13, Y4
-	VMASKMOVPD   Y4, Y0, (R13)(AX*1)
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y5, Y14, Y14
-	VFMADD231PD  Y8, Y2, Y14
-	VFMADD231PD  Y13, Y3, Y14
-	VSUBPD       Y14, Y7, Y7
-	VMASKMOVPD   Y7, Y0, (R14)(AX*1)
-	MOVQ         224(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y2
-	VSUBPD       704(BX), Y2, Y2
 	MOVQ         320(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y3
-	VSUBPD       768(BX), Y3, Y3
-	VMOVUPD      736(BX), Y4
-	VMULPD       Y3, Y4, Y3
-	VMOVUPD      672(BX), Y6
-	VFMADD231PD  Y6, Y2, Y3
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y5, Y11, Y11
-	VFMADD231PD  Y1, Y15, Y11
-	VMULPD       896(BX), Y5, Y5
-	VFMADD231PD  544(BX), Y1, Y5
-	VMULPD       Y5, Y4, Y4
-	VFMADD231PD  Y11, Y6, Y4
-	VFMADD231PD  Y3, Y13, Y4
+	VMASKMOVPD   (DX)(AX*1), Y0, Y14
+	VSUBPD       768(BX), Y14, Y14
+	MOVQ         224(BX), DX
+	VMASKMOVPD   (DX)(AX*1), Y0, Y15
+	VDIVPD       Y5, Y4, Y4
+	VMOVUPD      512(BX), Y5
+	VFMADD231PD  Y5, Y12, Y10
+	VADDPD       Y11, Y11, Y0
+	VSUBPD       704(BX), Y15, Y15
+	VMULPD       736(BX), Y14, Y14
+	VFMADD231PD  672(BX), Y15, Y14
+	VMULPD       Y4, Y7, Y7
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y15
+	VMOVUPD      Y14, 1216(BX)
+	VMULPD       pointwiseConstants<>+1856(SB), Y4, Y14
+	VFNMADD231PD Y7, Y8, Y6
+	VMOVUPD      Y0, 1248(BX)
+	VMULPD       Y15, Y11, Y0
+	VMULPD       Y4, Y6, Y6
+	VFMADD132PD  Y8, Y10, Y0
+	VFMADD231PD  Y6, Y8, Y7
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y12, Y12
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y15, Y7, Y7
+	VFMADD132PD  Y11, Y13, Y15
+	VMULPD       Y6, Y13, Y13
+	VMOVUPD      Y11, 1280(BX)
+	VMOVUPD      Y6, Y11
+	VFMADD231PD  Y7, Y1, Y11
+	VMULPD       Y7, Y3, Y3
+	VFMADD231PD  Y7, Y10, Y13
+	VMULPD       Y6, Y10, Y10
+	VFNMADD231PD Y0, Y8, Y15
+	VFMADD231PD  Y3, Y9, Y2
+	VFMADD231PD  Y5, Y3, Y12
+	VMULPD       Y14, Y11, Y11
+	VFMADD231PD  1248(BX), Y7, Y10
+	VMULPD       Y4, Y15, Y15
+	VFMADD231PD  1280(BX), Y11, Y13
+	VMULPD       736(BX), Y2, Y2
+	VFMADD231PD  Y15, Y1, Y0
+	VMOVUPD      448(BX), Y3
+	VMASKMOVPD   Y15, Y3, (R11)(AX*1)
+	VFMADD231PD  672(BX), Y12, Y2
+	VFMADD231PD  Y13, Y1, Y10
+	VMULPD       640(BX), Y13, Y1
+	VMASKMOVPD   Y0, Y3, (R12)(AX*1)
+	VFMADD231PD  1216(BX), Y13, Y2
+	VMASKMOVPD   Y1, Y3, (R13)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y10, Y0, Y0
+	VMASKMOVPD   Y0, Y3, (R14)(AX*1)
 	MOVQ         384(BX), DX
-	VMASKMOVPD   Y4, Y0, (DX)(AX*1)
+	VMASKMOVPD   Y2, Y3, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 920(CX), DX
+	MOVQ 600(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
+	MOVQ 920(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, DI
 	MOVQ 568(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
-	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, DI
 	MOVQ 888(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R8
@@ -9814,53 +9775,54 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VMOVUPD      32(DI)(AX*1), Y4
-	VMULPD       Y4, Y3, Y5
-	VMOVUPD      Y2, (R8)(AX*1)
-	VMOVUPD      Y5, 32(R8)(AX*1)
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
-	VFNMADD132PD Y1, Y2, Y1
-	VFNMADD231PD Y4, Y4, Y2
-	VMOVUPD      256(BX), Y4
-	VMULPD       Y1, Y4, Y1
-	VMULPD       Y2, Y4, Y4
-	VMULPD       Y1, Y0, Y0
-	VMULPD       Y4, Y3, Y3
-	VMOVUPD      288(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      Y2, (R9)(AX*1)
-	VMOVUPD      Y1, 32(R9)(AX*1)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y1
-	VMOVUPD      (R10)(AX*1), Y2
-	VFNMADD132PD Y0, Y1, Y2
-	VFNMADD231PD 32(R10)(AX*1), Y3, Y1
-	VMOVUPD      Y2, (R11)(AX*1)
-	VMOVUPD      Y1, 32(R11)(AX*1)
-	VMOVUPD      352(BX), Y1
-	VMOVUPD      (R12)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R12)(AX*1), Y4
-	VSUBPD       Y1, Y4, Y4
-	VMOVUPD      416(BX), Y1
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFNMADD231PD Y0, Y0, Y2
+	VMOVUPD      32(DI)(AX*1), Y3
+	VFNMADD231PD Y3, Y3, Y1
+	VMOVUPD      416(BX), Y4
 	VMOVUPD      (R13)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
 	VMOVUPD      32(R13)(AX*1), Y6
-	VSUBPD       Y1, Y6, Y6
-	VMOVUPD      384(BX), Y1
-	VMULPD       Y5, Y1, Y5
-	VMULPD       Y6, Y1, Y1
-	VMOVUPD      320(BX), Y6
-	VFMADD231PD  Y6, Y2, Y5
-	VFMADD231PD  Y4, Y6, Y1
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y1, Y3, Y3
-	VMOVUPD      Y0, (R14)(AX*1)
-	VMOVUPD      Y3, 32(R14)(AX*1)
+	VSUBPD       Y4, Y6, Y6
+	VMOVUPD      352(BX), Y4
+	VMOVUPD      (R12)(AX*1), Y7
+	VSUBPD       Y4, Y7, Y7
+	VMOVUPD      32(R12)(AX*1), Y8
+	VSUBPD       Y4, Y8, Y8
+	VMOVUPD      (SI)(AX*1), Y4
+	VMULPD       Y0, Y4, Y0
+	VMOVUPD      32(SI)(AX*1), Y9
+	VMULPD       Y3, Y9, Y3
+	VMOVUPD      384(BX), Y10
+	VMULPD       Y5, Y10, Y5
+	VMOVUPD      256(BX), Y11
+	VMULPD       Y2, Y11, Y2
+	VMULPD       Y1, Y11, Y11
+	VMULPD       Y6, Y10, Y10
+	VMOVUPD      Y0, (R8)(AX*1)
+	VMOVUPD      Y3, 32(R8)(AX*1)
+	VMOVUPD      320(BX), Y0
+	VFMADD231PD  Y0, Y7, Y5
+	VMULPD       Y2, Y4, Y4
+	VMULPD       Y11, Y9, Y9
+	VFMADD231PD  Y8, Y0, Y10
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VMOVUPD      (R10)(AX*1), Y1
+	VFNMADD132PD Y4, Y0, Y1
+	VFNMADD231PD 32(R10)(AX*1), Y9, Y0
+	VMOVUPD      288(BX), Y2
+	VMULPD       Y2, Y4, Y3
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y5, Y4, Y4
+	VMULPD       Y10, Y9, Y9
+	VMOVUPD      Y3, (R9)(AX*1)
+	VMOVUPD      Y2, 32(R9)(AX*1)
+	VMOVUPD      Y1, (R11)(AX*1)
+	VMOVUPD      Y0, 32(R11)(AX*1)
+	VMOVUPD      Y4, (R14)(AX*1)
+	VMOVUPD      Y9, 32(R14)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -9870,26 +9832,27 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      Y2, (R8)(AX*1)
-	VFNMADD213PD pointwiseConstants<>+160(SB), Y1, Y1
-	VMULPD       256(BX), Y1, Y1
-	VMULPD       Y1, Y0, Y0
-	VMULPD       288(BX), Y0, Y1
-	VMOVUPD      Y1, (R9)(AX*1)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y1
-	VFNMADD231PD (R10)(AX*1), Y0, Y1
-	VMOVUPD      Y1, (R11)(AX*1)
-	VMOVUPD      (R12)(AX*1), Y1
-	VSUBPD       352(BX), Y1, Y1
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VFNMADD231PD Y0, Y0, Y1
 	VMOVUPD      (R13)(AX*1), Y2
 	VSUBPD       416(BX), Y2, Y2
+	VMOVUPD      (R12)(AX*1), Y3
+	VSUBPD       352(BX), Y3, Y3
+	VMOVUPD      (SI)(AX*1), Y4
+	VMULPD       Y0, Y4, Y0
 	VMULPD       384(BX), Y2, Y2
-	VFMADD231PD  320(BX), Y1, Y2
-	VMULPD       Y2, Y0, Y0
-	VMOVUPD      Y0, (R14)(AX*1)
+	VMULPD       256(BX), Y1, Y1
+	VMOVUPD      Y0, (R8)(AX*1)
+	VFMADD231PD  320(BX), Y3, Y2
+	VMULPD       Y1, Y4, Y4
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VFNMADD231PD (R10)(AX*1), Y4, Y0
+	VMULPD       288(BX), Y4, Y1
+	VMULPD       Y2, Y4, Y4
+	VMOVUPD      Y1, (R9)(AX*1)
+	VMOVUPD      Y0, (R11)(AX*1)
+	VMOVUPD      Y4, (R14)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -9899,26 +9862,27 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      224(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y3
-	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
-	VFNMADD213PD pointwiseConstants<>+160(SB), Y2, Y2
-	VMULPD       256(BX), Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VMULPD       288(BX), Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R9)(AX*1)
-	VMASKMOVPD   (R10)(AX*1), Y0, Y2
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R11)(AX*1)
-	VMASKMOVPD   (R12)(AX*1), Y0, Y2
-	VSUBPD       352(BX), Y2, Y2
-	VMASKMOVPD   (R13)(AX*1), Y0, Y3
-	VSUBPD       416(BX), Y3, Y3
-	VMULPD       384(BX), Y3, Y3
-	VFMADD231PD  320(BX), Y2, Y3
-	VMULPD       Y3, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (R14)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R13)(AX*1), Y0, Y2
+	VMASKMOVPD   (R12)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y1, Y1, Y4
+	VSUBPD       416(BX), Y2, Y2
+	VSUBPD       352(BX), Y3, Y3
+	VMASKMOVPD   (SI)(AX*1), Y0, Y5
+	VMASKMOVPD   (R10)(AX*1), Y0, Y6
+	VMULPD       Y1, Y5, Y1
+	VMULPD       384(BX), Y2, Y2
+	VMULPD       256(BX), Y4, Y4
+	VMASKMOVPD   Y1, Y0, (R8)(AX*1)
+	VFMADD231PD  320(BX), Y3, Y2
+	VMULPD       Y4, Y5, Y5
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y5, Y6
+	VMULPD       288(BX), Y5, Y1
+	VMULPD       Y2, Y5, Y5
+	VMASKMOVPD   Y1, Y0, (R9)(AX*1)
+	VMASKMOVPD   Y6, Y0, (R11)(AX*1)
+	VMASKMOVPD   Y5, Y0, (R14)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -9974,7 +9938,7 @@ swept:
 
 // func atomAllRowsTanh1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomAllRowsTanh1AVX2(SB), $672-24
+TEXT ·atomAllRowsTanh1AVX2(SB), $736-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -10046,90 +10010,90 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      416(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(DI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (SI)(AX*1), Y4
-	VMOVUPD      384(BX), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPD      32(SI)(AX*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VMOVUPD      (R8)(AX*1), Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VMOVUPD      Y7, Y8
-	VFNMADD231PD Y5, Y5, Y8
-	VMOVUPD      32(R8)(AX*1), Y9
-	VFNMADD231PD Y9, Y9, Y7
-	VMOVUPD      (R9)(AX*1), Y10
-	VMULPD       Y5, Y10, Y11
-	VMOVUPD      32(R9)(AX*1), Y12
-	VMULPD       Y9, Y12, Y13
-	VFMADD231PD  Y8, Y2, Y11
-	VFMADD231PD  Y7, Y1, Y13
-	VMOVUPD      Y11, (R10)(AX*1)
-	VMOVUPD      Y13, 32(R10)(AX*1)
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y11
-	VMULPD       Y5, Y11, Y5
-	VMULPD       Y9, Y11, Y11
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y7, Y11, Y11
-	VMOVUPD      448(BX), Y9
-	VMULPD       Y5, Y9, Y5
-	VMULPD       Y11, Y9, Y11
-	VMULPD       Y8, Y9, Y8
-	VMULPD       Y7, Y9, Y9
-	VMULPD       Y8, Y10, Y10
-	VMULPD       Y9, Y12, Y12
-	VFMADD231PD  Y2, Y5, Y10
-	VFMADD231PD  Y1, Y11, Y12
-	VMOVUPD      480(BX), Y5
-	VMULPD       Y5, Y10, Y7
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFNMADD231PD Y0, Y0, Y2
+	VMOVUPD      32(R8)(AX*1), Y3
+	VFNMADD231PD Y3, Y3, Y1
+	VMOVUPD      608(BX), Y4
+	MOVQ         224(BX), DX
+	VMOVUPD      (DX)(AX*1), Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y6
+	VMULPD       Y0, Y6, Y7
+	VMULPD       Y3, Y6, Y6
+	MOVQ         224(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y8
+	VSUBPD       Y4, Y8, Y8
+	VMOVUPD      (DI)(AX*1), Y4
+	VMOVUPD      416(BX), Y9
+	VMULPD       Y9, Y4, Y10
+	VMOVUPD      32(DI)(AX*1), Y11
+	VMULPD       Y9, Y11, Y9
+	VMOVUPD      544(BX), Y12
+	VMOVUPD      (R14)(AX*1), Y13
+	VSUBPD       Y12, Y13, Y13
+	VMOVUPD      32(R14)(AX*1), Y14
+	VSUBPD       Y12, Y14, Y14
+	VMOVUPD      576(BX), Y12
 	VMULPD       Y5, Y12, Y5
-	VMOVUPD      Y7, (R11)(AX*1)
-	VMOVUPD      Y5, 32(R11)(AX*1)
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y9, Y1, Y1
-	VFMADD231PD  (R12)(AX*1), Y10, Y2
-	VFMADD231PD  32(R12)(AX*1), Y12, Y1
-	VMOVUPD      pointwiseConstants<>+32(SB), Y5
-	VSUBPD       Y2, Y5, Y2
-	VSUBPD       Y1, Y5, Y5
-	VMOVUPD      Y2, (R13)(AX*1)
-	VMOVUPD      Y5, 32(R13)(AX*1)
-	VMOVUPD      544(BX), Y1
-	VMOVUPD      (R14)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R14)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMOVUPD      608(BX), Y1
-	MOVQ         224(BX), DX
-	VMOVUPD      (DX)(AX*1), Y7
-	VSUBPD       Y1, Y7, Y7
-	MOVQ         224(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y11
-	VSUBPD       Y1, Y11, Y11
-	VMOVUPD      576(BX), Y1
-	VMULPD       Y7, Y1, Y7
-	VMULPD       Y11, Y1, Y11
-	VMOVUPD      512(BX), Y13
-	VFMADD231PD  Y13, Y2, Y7
-	VFMADD231PD  Y13, Y5, Y11
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y9, Y6, Y6
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y9, Y3, Y3
-	VMULPD       Y0, Y1, Y0
-	VMULPD       Y3, Y1, Y1
-	VFMADD231PD  Y13, Y4, Y0
-	VFMADD231PD  Y6, Y13, Y1
-	VFMADD231PD  Y7, Y10, Y0
-	VFMADD231PD  Y11, Y12, Y1
+	VMOVUPD      (R9)(AX*1), Y15
+	VMULPD       Y0, Y15, Y0
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      448(BX), Y11
+	VMOVUPD      Y14, 640(BX)
+	VMULPD       Y2, Y11, Y14
+	VMULPD       Y1, Y11, Y4
+	VMOVUPD      Y1, 672(BX)
+	VMOVUPD      384(BX), Y1
+	VFMADD231PD  (SI)(AX*1), Y1, Y10
+	VFMADD231PD  32(SI)(AX*1), Y1, Y9
+	VMULPD       Y7, Y11, Y7
+	VMULPD       Y6, Y11, Y11
+	VMULPD       Y14, Y15, Y15
+	VMULPD       Y8, Y12, Y8
+	VMOVUPD      512(BX), Y1
+	VFMADD231PD  Y1, Y13, Y5
+	VMOVUPD      32(R9)(AX*1), Y6
+	VMULPD       Y3, Y6, Y3
+	VFMADD231PD  Y10, Y2, Y0
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y10, Y7, Y15
+	VMULPD       (DI)(AX*1), Y14, Y2
+	VMULPD       Y14, Y10, Y10
+	VMULPD       (SI)(AX*1), Y14, Y14
+	VFMADD231PD  640(BX), Y1, Y8
+	VMULPD       32(DI)(AX*1), Y4, Y7
+	VFMADD231PD  Y9, Y11, Y6
+	VMOVUPD      Y0, (R10)(AX*1)
+	VMULPD       32(SI)(AX*1), Y4, Y0
+	VMULPD       Y2, Y12, Y2
+	VMULPD       Y4, Y9, Y4
+	VFMADD231PD  (R12)(AX*1), Y15, Y10
+	VMULPD       Y7, Y12, Y12
+	VFMADD231PD  672(BX), Y9, Y3
+	VFMADD231PD  Y1, Y14, Y2
+	VMOVUPD      480(BX), Y7
+	VMULPD       Y7, Y15, Y9
+	VFMADD231PD  32(R12)(AX*1), Y6, Y4
+	VMULPD       Y7, Y6, Y7
+	VFMADD231PD  Y0, Y1, Y12
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y10, Y0, Y10
+	VMOVUPD      Y3, 32(R10)(AX*1)
+	VMOVUPD      Y9, (R11)(AX*1)
+	VFMADD231PD  Y5, Y15, Y2
+	VMOVUPD      Y7, 32(R11)(AX*1)
+	VSUBPD       Y4, Y0, Y0
+	VMOVUPD      Y10, (R13)(AX*1)
+	VFMADD231PD  Y8, Y6, Y12
+	VMOVUPD      Y0, 32(R13)(AX*1)
 	MOVQ         288(BX), DX
-	VMOVUPD      Y0, (DX)(AX*1)
+	VMOVUPD      Y2, (DX)(AX*1)
 	MOVQ         288(BX), DX
-	VMOVUPD      Y1, 32(DX)(AX*1)
+	VMOVUPD      Y12, 32(DX)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -10139,47 +10103,47 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMULPD       416(BX), Y0, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VFMADD231PD  384(BX), Y2, Y1
-	VMOVUPD      (R8)(AX*1), Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VFNMADD231PD Y3, Y3, Y4
-	VMOVUPD      (R9)(AX*1), Y5
-	VMULPD       Y3, Y5, Y6
-	VFMADD231PD  Y4, Y1, Y6
-	VMOVUPD      Y6, (R10)(AX*1)
-	VMULPD       pointwiseConstants<>+1760(SB), Y3, Y3
-	VMULPD       Y4, Y3, Y3
-	VMOVUPD      448(BX), Y6
-	VMULPD       Y3, Y6, Y3
-	VMULPD       Y4, Y6, Y6
-	VMULPD       Y6, Y5, Y5
-	VFMADD231PD  Y1, Y3, Y5
-	VMULPD       480(BX), Y5, Y3
-	VMOVUPD      Y3, (R11)(AX*1)
-	VMULPD       Y6, Y1, Y1
-	VFMADD231PD  (R12)(AX*1), Y5, Y1
-	VMOVUPD      pointwiseConstants<>+32(SB), Y3
-	VSUBPD       Y1, Y3, Y3
-	VMOVUPD      Y3, (R13)(AX*1)
-	VMOVUPD      (R14)(AX*1), Y1
-	VSUBPD       544(BX), Y1, Y1
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VMULPD       pointwiseConstants<>+1824(SB), Y0, Y2
 	MOVQ         224(BX), DX
 	VMOVUPD      (DX)(AX*1), Y3
 	VSUBPD       608(BX), Y3, Y3
-	VMOVUPD      576(BX), Y4
-	VMULPD       Y3, Y4, Y3
-	VMOVUPD      512(BX), Y7
-	VFMADD231PD  Y7, Y1, Y3
-	VMULPD       Y6, Y2, Y2
-	VMULPD       Y6, Y0, Y0
-	VMULPD       Y0, Y4, Y4
-	VFMADD231PD  Y2, Y7, Y4
-	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      (DI)(AX*1), Y4
+	VMULPD       416(BX), Y4, Y5
+	VMOVUPD      (R14)(AX*1), Y6
+	VSUBPD       544(BX), Y6, Y6
+	VMOVUPD      (R9)(AX*1), Y7
+	VMULPD       Y0, Y7, Y0
+	VMOVUPD      576(BX), Y8
+	VMULPD       Y3, Y8, Y3
+	VMULPD       Y1, Y2, Y2
+	VMOVUPD      448(BX), Y9
+	VMULPD       Y1, Y9, Y10
+	VMOVUPD      (SI)(AX*1), Y11
+	VFMADD231PD  384(BX), Y11, Y5
+	VMOVUPD      512(BX), Y12
+	VFMADD231PD  Y12, Y6, Y3
+	VMULPD       Y2, Y9, Y9
+	VMULPD       Y10, Y7, Y7
+	VMULPD       Y10, Y4, Y4
+	VMULPD       Y10, Y11, Y11
+	VMULPD       Y10, Y5, Y10
+	VFMADD231PD  Y5, Y1, Y0
+	VFMADD231PD  Y9, Y5, Y7
+	VMULPD       Y4, Y8, Y8
+	VMOVUPD      Y0, (R10)(AX*1)
+	VFMADD231PD  Y11, Y12, Y8
+	VFMADD231PD  (R12)(AX*1), Y7, Y10
+	VMULPD       480(BX), Y7, Y0
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y10, Y1, Y1
+	VMOVUPD      Y0, (R11)(AX*1)
+	VMOVUPD      Y1, (R13)(AX*1)
 	MOVQ         288(BX), DX
-	VMOVUPD      Y4, (DX)(AX*1)
+	VMOVUPD      Y8, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -10189,48 +10153,48 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      352(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
 	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       416(BX), Y2, Y3
-	VFMADD231PD  384(BX), Y1, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VFNMADD231PD Y4, Y4, Y5
+	VMASKMOVPD   (SI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y1, Y1, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y5
 	VMASKMOVPD   (R9)(AX*1), Y0, Y6
-	VMULPD       Y4, Y6, Y7
-	VFMADD231PD  Y5, Y3, Y7
-	VMASKMOVPD   Y7, Y0, (R10)(AX*1)
-	VMULPD       pointwiseConstants<>+1760(SB), Y4, Y4
-	VMULPD       Y5, Y4, Y4
-	VMOVUPD      448(BX), Y7
-	VMULPD       Y4, Y7, Y4
-	VMULPD       Y5, Y7, Y7
-	VMULPD       Y7, Y6, Y6
-	VFMADD231PD  Y3, Y4, Y6
-	VMULPD       480(BX), Y6, Y4
-	VMASKMOVPD   Y4, Y0, (R11)(AX*1)
-	VMASKMOVPD   (R12)(AX*1), Y0, Y4
-	VMULPD       Y7, Y3, Y3
-	VFMADD231PD  Y6, Y4, Y3
-	VMOVUPD      pointwiseConstants<>+32(SB), Y4
-	VSUBPD       Y3, Y4, Y4
-	VMASKMOVPD   Y4, Y0, (R13)(AX*1)
-	VMASKMOVPD   (R14)(AX*1), Y0, Y3
-	VSUBPD       544(BX), Y3, Y3
+	VMULPD       416(BX), Y2, Y7
 	MOVQ         224(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y4
-	VSUBPD       608(BX), Y4, Y4
-	VMOVUPD      576(BX), Y5
-	VMULPD       Y4, Y5, Y4
-	VMOVUPD      512(BX), Y8
-	VFMADD231PD  Y8, Y3, Y4
-	VMULPD       Y7, Y1, Y1
-	VMULPD       Y7, Y2, Y2
-	VMULPD       Y2, Y5, Y5
-	VFMADD231PD  Y1, Y8, Y5
-	VFMADD231PD  Y4, Y6, Y5
+	VMASKMOVPD   (DX)(AX*1), Y0, Y8
+	VMASKMOVPD   (R14)(AX*1), Y0, Y9
+	VSUBPD       608(BX), Y8, Y8
+	VSUBPD       544(BX), Y9, Y9
+	VMASKMOVPD   (R12)(AX*1), Y0, Y10
+	VMULPD       Y1, Y6, Y1
+	VMULPD       Y4, Y5, Y5
+	VMOVUPD      448(BX), Y11
+	VMULPD       Y4, Y11, Y12
+	VFMADD231PD  384(BX), Y3, Y7
+	VMOVUPD      576(BX), Y13
+	VMULPD       Y8, Y13, Y8
+	VMULPD       Y5, Y11, Y11
+	VMULPD       Y12, Y6, Y6
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
+	VMULPD       Y12, Y7, Y12
+	VMOVUPD      512(BX), Y5
+	VFMADD231PD  Y5, Y9, Y8
+	VFMADD231PD  Y7, Y11, Y6
+	VFMADD231PD  Y4, Y7, Y1
+	VMULPD       Y2, Y13, Y13
+	VFMADD231PD  Y3, Y5, Y13
+	VFMADD231PD  Y6, Y10, Y12
+	VMASKMOVPD   Y1, Y0, (R10)(AX*1)
+	VMULPD       480(BX), Y6, Y1
+	VFMADD231PD  Y8, Y6, Y13
+	VMOVUPD      pointwiseConstants<>+32(SB), Y2
+	VSUBPD       Y12, Y2, Y2
+	VMASKMOVPD   Y1, Y0, (R11)(AX*1)
+	VMASKMOVPD   Y2, Y0, (R13)(AX*1)
 	MOVQ         288(BX), DX
-	VMASKMOVPD   Y5, Y0, (DX)(AX*1)
+	VMASKMOVPD   Y13, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -10298,7 +10262,7 @@ swept:
 
 // func atomAllRowsTanh2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomAllRowsTanh2AVX2(SB), $768-24
+TEXT ·atomAllRowsTanh2AVX2(SB), $1056-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -10377,120 +10341,129 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      448(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y4
-	VMOVUPD      (DI)(AX*1), Y5
-	VMULPD       Y5, Y4, Y6
-	VMOVUPD      32(DI)(AX*1), Y7
-	VMULPD       Y7, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VMOVUPD      Y8, Y9
-	VFNMADD231PD Y5, Y5, Y9
-	VFNMADD231PD Y7, Y7, Y8
-	VMULPD       Y9, Y6, Y6
-	VMULPD       Y8, Y4, Y4
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFNMADD231PD Y0, Y0, Y2
+	VMOVUPD      32(DI)(AX*1), Y3
+	VFNMADD231PD Y3, Y3, Y1
+	VMOVUPD      (SI)(AX*1), Y4
+	VADDPD       Y4, Y4, Y5
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y6
+	VMULPD       Y0, Y6, Y7
+	VMULPD       Y3, Y6, Y6
+	VMOVUPD      32(SI)(AX*1), Y8
+	VADDPD       Y8, Y8, Y9
 	VMOVUPD      (R9)(AX*1), Y10
 	VMOVUPD      512(BX), Y11
 	VMULPD       Y11, Y10, Y12
 	VMOVUPD      32(R9)(AX*1), Y13
 	VMULPD       Y11, Y13, Y14
-	VMOVUPD      (R8)(AX*1), Y15
+	VMOVUPD      704(BX), Y15
+	MOVQ         288(BX), DX
+	VMOVUPD      (DX)(AX*1), Y3
+	VSUBPD       Y15, Y3, Y3
+	VMOVUPD      448(BX), Y0
+	VMULPD       Y0, Y4, Y4
+	VMULPD       Y0, Y8, Y8
+	MOVQ         288(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y0
+	VSUBPD       Y15, Y0, Y0
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      640(BX), Y15
+	VMOVUPD      Y8, 736(BX)
+	MOVQ         192(BX), DX
+	VMOVUPD      (DX)(AX*1), Y8
+	VSUBPD       Y15, Y8, Y8
+	VMOVUPD      pointwiseConstants<>+1888(SB), Y15
+	VFNMADD231PD pointwiseConstants<>+1920(SB), Y2, Y15
 	VMOVUPD      480(BX), Y11
-	VFMADD231PD  Y11, Y15, Y12
+	VFMADD231PD  (R8)(AX*1), Y11, Y12
 	VFMADD231PD  32(R8)(AX*1), Y11, Y14
-	VMULPD       (R10)(AX*1), Y5, Y5
-	VMULPD       32(R10)(AX*1), Y7, Y7
-	VFMADD231PD  Y9, Y12, Y5
-	VFMADD231PD  Y8, Y14, Y7
-	VFMADD231PD  Y6, Y2, Y5
-	VFMADD231PD  Y4, Y1, Y7
-	VMOVUPD      Y5, (R11)(AX*1)
-	VMOVUPD      Y7, 32(R11)(AX*1)
-	VMOVUPD      pointwiseConstants<>+1824(SB), Y5
-	VMOVUPD      pointwiseConstants<>+1856(SB), Y7
-	VMOVUPD      Y7, Y13
-	VFNMADD231PD Y9, Y5, Y13
-	VFNMADD231PD Y8, Y5, Y7
-	VMULPD       Y9, Y13, Y13
-	VMULPD       Y8, Y7, Y7
-	VMOVUPD      544(BX), Y5
-	VMULPD       Y13, Y5, Y13
-	VMULPD       Y7, Y5, Y7
-	VMULPD       Y6, Y5, Y6
-	VMULPD       Y4, Y5, Y4
-	VMULPD       Y9, Y5, Y9
-	VMULPD       Y8, Y5, Y5
-	VMULPD       (R10)(AX*1), Y9, Y8
-	VMULPD       32(R10)(AX*1), Y5, Y10
-	VFMADD231PD  Y6, Y12, Y8
-	VFMADD231PD  Y4, Y14, Y10
-	VFMADD231PD  Y2, Y13, Y8
-	VFMADD231PD  Y1, Y7, Y10
-	VMOVUPD      576(BX), Y7
-	VMULPD       Y7, Y8, Y13
-	VMULPD       Y7, Y10, Y7
-	VMOVUPD      Y13, (R12)(AX*1)
-	VMOVUPD      Y7, 32(R12)(AX*1)
-	VADDPD       Y2, Y2, Y2
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y9, Y12, Y12
-	VMULPD       Y5, Y14, Y14
-	VFMADD231PD  Y6, Y2, Y12
-	VFMADD231PD  Y4, Y1, Y14
-	VFMADD231PD  (R13)(AX*1), Y8, Y12
-	VFMADD231PD  32(R13)(AX*1), Y10, Y14
-	VMOVUPD      pointwiseConstants<>+32(SB), Y1
-	VSUBPD       Y12, Y1, Y12
-	VSUBPD       Y14, Y1, Y1
-	VMOVUPD      Y12, (R14)(AX*1)
-	VMOVUPD      Y1, 32(R14)(AX*1)
-	VMOVUPD      640(BX), Y1
-	MOVQ         192(BX), DX
-	VMOVUPD      (DX)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	MOVQ         192(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y7
-	VSUBPD       Y1, Y7, Y7
-	VMOVUPD      704(BX), Y1
-	MOVQ         288(BX), DX
-	VMOVUPD      (DX)(AX*1), Y12
-	VSUBPD       Y1, Y12, Y12
-	MOVQ         288(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y13
-	VSUBPD       Y1, Y13, Y13
-	VMOVUPD      672(BX), Y1
-	VMULPD       Y12, Y1, Y12
-	VMULPD       Y13, Y1, Y13
-	VMOVUPD      608(BX), Y14
-	VFMADD231PD  Y14, Y2, Y12
-	VFMADD231PD  Y14, Y7, Y13
-	VADDPD       Y0, Y0, Y0
-	VADDPD       Y3, Y3, Y3
-	VMULPD       Y6, Y0, Y0
-	VMULPD       Y4, Y3, Y3
-	VMULPD       Y9, Y15, Y15
-	VMULPD       32(R8)(AX*1), Y5, Y2
-	VFMADD231PD  Y11, Y0, Y15
-	VFMADD231PD  Y3, Y11, Y2
-	VMULPD       (R9)(AX*1), Y9, Y9
-	VMULPD       32(R9)(AX*1), Y5, Y5
-	VMOVUPD      512(BX), Y4
-	VFMADD231PD  Y4, Y0, Y9
-	VFMADD231PD  Y4, Y3, Y5
-	VMULPD       Y9, Y1, Y9
+	VMOVUPD      672(BX), Y11
+	VMULPD       Y3, Y11, Y3
+	VMULPD       Y0, Y11, Y0
+	VMOVUPD      Y0, 768(BX)
+	VMOVUPD      pointwiseConstants<>+1888(SB), Y0
+	VFNMADD231PD pointwiseConstants<>+1920(SB), Y1, Y0
+	VMULPD       Y2, Y15, Y15
+	VFMADD231PD  608(BX), Y8, Y3
+	VMOVUPD      544(BX), Y8
+	VMOVUPD      Y3, 800(BX)
+	VMULPD       Y7, Y8, Y3
+	VMULPD       Y15, Y8, Y15
+	VMULPD       Y1, Y0, Y0
+	VMOVUPD      Y7, 832(BX)
+	VMULPD       Y6, Y8, Y7
+	VMULPD       Y3, Y5, Y5
+	VMULPD       Y0, Y8, Y0
+	VMOVUPD      Y6, 864(BX)
+	VMULPD       Y2, Y8, Y6
+	VMULPD       Y7, Y9, Y9
+	VMULPD       Y1, Y8, Y8
+	VMOVUPD      Y1, 896(BX)
+	VMULPD       (R10)(AX*1), Y6, Y1
+	VMOVUPD      Y2, 928(BX)
+	VMULPD       32(R10)(AX*1), Y8, Y2
+	VFMADD231PD  Y3, Y12, Y1
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y7, Y14, Y2
+	VMULPD       Y8, Y13, Y13
+	VFMADD231PD  Y4, Y15, Y1
+	VMOVUPD      512(BX), Y15
+	VFMADD231PD  Y15, Y5, Y10
+	VFMADD231PD  736(BX), Y0, Y2
+	VFMADD231PD  Y9, Y15, Y13
+	VMULPD       (R8)(AX*1), Y6, Y0
+	VMULPD       Y6, Y12, Y6
+	VMULPD       Y10, Y11, Y10
+	VMULPD       Y13, Y11, Y11
+	VMOVUPD      480(BX), Y13
+	VFMADD231PD  Y13, Y5, Y0
+	VMULPD       32(R8)(AX*1), Y8, Y5
+	VMULPD       Y8, Y14, Y8
+	VADDPD       Y4, Y4, Y15
+	VFMADD231PD  608(BX), Y0, Y10
+	VFMADD231PD  Y13, Y9, Y5
+	VMOVUPD      736(BX), Y0
+	VADDPD       Y0, Y0, Y9
+	VFMADD231PD  Y3, Y15, Y6
+	VFMADD231PD  800(BX), Y1, Y10
+	VMOVUPD      608(BX), Y3
+	VFMADD231PD  Y3, Y5, Y11
+	VFMADD231PD  Y7, Y9, Y8
+	VFMADD231PD  (R13)(AX*1), Y1, Y6
+	VMOVUPD      576(BX), Y5
 	VMULPD       Y5, Y1, Y1
-	VFMADD231PD  Y14, Y15, Y9
-	VFMADD231PD  Y2, Y14, Y1
-	VFMADD231PD  Y12, Y8, Y9
-	VFMADD231PD  Y13, Y10, Y1
 	MOVQ         352(BX), DX
-	VMOVUPD      Y9, (DX)(AX*1)
+	VMOVUPD      Y10, (DX)(AX*1)
+	VMOVUPD      (DI)(AX*1), Y7
+	VMULPD       (R10)(AX*1), Y7, Y7
+	VFMADD231PD  32(R13)(AX*1), Y2, Y8
+	VMOVUPD      Y1, (R12)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y6, Y1, Y6
+	VMOVUPD      32(DI)(AX*1), Y9
+	VMULPD       32(R10)(AX*1), Y9, Y9
+	VFMADD231PD  928(BX), Y12, Y7
+	MOVQ         192(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y10
+	VSUBPD       640(BX), Y10, Y10
+	VSUBPD       Y8, Y1, Y1
+	VMOVUPD      Y6, (R14)(AX*1)
+	VMULPD       Y5, Y2, Y5
+	VFMADD231PD  896(BX), Y14, Y9
+	VFMADD213PD  768(BX), Y10, Y3
+	VFMADD231PD  832(BX), Y4, Y7
+	VMOVUPD      Y1, 32(R14)(AX*1)
+	VMOVUPD      Y5, 32(R12)(AX*1)
+	VFMADD231PD  864(BX), Y0, Y9
+	VFMADD231PD  Y3, Y2, Y11
+	VMOVUPD      Y7, (R11)(AX*1)
+	VMOVUPD      Y9, 32(R11)(AX*1)
 	MOVQ         352(BX), DX
-	VMOVUPD      Y1, 32(DX)(AX*1)
+	VMOVUPD      Y11, 32(DX)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -10500,64 +10473,64 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       448(BX), Y0, Y1
-	VMOVUPD      (DI)(AX*1), Y2
-	VMULPD       pointwiseConstants<>+1760(SB), Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VFNMADD231PD Y2, Y2, Y4
-	VMULPD       Y4, Y3, Y3
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VMULPD       pointwiseConstants<>+1824(SB), Y0, Y2
+	VMOVUPD      (SI)(AX*1), Y3
+	VADDPD       Y3, Y3, Y4
 	VMOVUPD      (R9)(AX*1), Y5
 	VMOVUPD      512(BX), Y6
 	VMULPD       Y6, Y5, Y7
-	VMOVUPD      (R8)(AX*1), Y8
-	VMOVUPD      480(BX), Y9
-	VFMADD231PD  Y9, Y8, Y7
-	VMOVUPD      (R10)(AX*1), Y10
-	VMULPD       Y2, Y10, Y2
-	VFMADD231PD  Y4, Y7, Y2
-	VFMADD231PD  Y3, Y1, Y2
-	VMOVUPD      Y2, (R11)(AX*1)
-	VMOVUPD      pointwiseConstants<>+1856(SB), Y2
-	VFNMADD231PD pointwiseConstants<>+1824(SB), Y4, Y2
-	VMULPD       Y4, Y2, Y2
-	VMOVUPD      544(BX), Y11
-	VMULPD       Y2, Y11, Y2
-	VMULPD       Y3, Y11, Y3
-	VMULPD       Y4, Y11, Y11
-	VMULPD       Y11, Y10, Y10
-	VFMADD231PD  Y3, Y7, Y10
-	VFMADD231PD  Y1, Y2, Y10
-	VMULPD       576(BX), Y10, Y2
-	VMOVUPD      Y2, (R12)(AX*1)
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y11, Y7, Y7
-	VFMADD231PD  Y3, Y1, Y7
-	VFMADD231PD  (R13)(AX*1), Y10, Y7
-	VMOVUPD      pointwiseConstants<>+32(SB), Y1
-	VSUBPD       Y7, Y1, Y1
-	VMOVUPD      Y1, (R14)(AX*1)
-	MOVQ         192(BX), DX
-	VMOVUPD      (DX)(AX*1), Y1
-	VSUBPD       640(BX), Y1, Y1
+	VMULPD       448(BX), Y3, Y3
 	MOVQ         288(BX), DX
-	VMOVUPD      (DX)(AX*1), Y2
-	VSUBPD       704(BX), Y2, Y2
-	VMOVUPD      672(BX), Y4
-	VMULPD       Y2, Y4, Y2
-	VMOVUPD      608(BX), Y7
-	VFMADD231PD  Y7, Y1, Y2
-	VADDPD       Y0, Y0, Y0
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y11, Y8, Y8
-	VFMADD231PD  Y0, Y9, Y8
-	VMULPD       Y11, Y5, Y5
-	VFMADD231PD  Y6, Y0, Y5
-	VMULPD       Y5, Y4, Y4
-	VFMADD231PD  Y8, Y7, Y4
-	VFMADD231PD  Y2, Y10, Y4
+	VMOVUPD      (DX)(AX*1), Y8
+	VSUBPD       704(BX), Y8, Y8
+	VMOVUPD      (R10)(AX*1), Y9
+	VMULPD       Y0, Y9, Y0
+	MOVQ         192(BX), DX
+	VMOVUPD      (DX)(AX*1), Y10
+	VSUBPD       640(BX), Y10, Y10
+	VMULPD       Y1, Y2, Y2
+	VMOVUPD      pointwiseConstants<>+1888(SB), Y11
+	VFNMADD231PD pointwiseConstants<>+1920(SB), Y1, Y11
+	VADDPD       Y3, Y3, Y12
+	VMOVUPD      544(BX), Y13
+	VMULPD       Y1, Y13, Y14
+	VMOVUPD      (R8)(AX*1), Y15
+	VFMADD231PD  480(BX), Y15, Y7
+	VMULPD       672(BX), Y8, Y8
+	VMOVUPD      Y3, 960(BX)
+	VMULPD       Y2, Y13, Y3
+	VMULPD       Y14, Y9, Y9
+	VMULPD       Y14, Y5, Y5
+	VMULPD       Y1, Y11, Y11
+	VFMADD231PD  Y7, Y1, Y0
+	VMULPD       Y3, Y4, Y4
+	VMULPD       Y14, Y15, Y15
+	VFMADD231PD  Y3, Y7, Y9
+	VMULPD       Y14, Y7, Y7
+	VMULPD       Y11, Y13, Y13
+	VMOVUPD      608(BX), Y1
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD231PD  Y4, Y6, Y5
+	VFMADD231PD  480(BX), Y4, Y15
+	VFMADD231PD  Y3, Y12, Y7
+	VMOVUPD      960(BX), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VFMADD231PD  Y13, Y3, Y9
+	VMULPD       672(BX), Y5, Y5
+	VMOVUPD      Y0, (R11)(AX*1)
+	VFMADD231PD  (R13)(AX*1), Y9, Y7
+	VMULPD       576(BX), Y9, Y0
+	VFMADD231PD  Y15, Y1, Y5
+	VMOVUPD      Y0, (R12)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y7, Y0, Y0
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPD      Y0, (R14)(AX*1)
 	MOVQ         352(BX), DX
-	VMOVUPD      Y4, (DX)(AX*1)
+	VMOVUPD      Y5, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -10567,65 +10540,65 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      416(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       448(BX), Y1, Y2
-	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VFNMADD231PD Y3, Y3, Y5
-	VMULPD       Y5, Y4, Y4
-	VMASKMOVPD   (R8)(AX*1), Y0, Y6
-	VMASKMOVPD   (R9)(AX*1), Y0, Y7
-	VMOVUPD      512(BX), Y8
-	VMULPD       Y8, Y7, Y9
-	VMOVUPD      480(BX), Y10
-	VFMADD231PD  Y10, Y6, Y9
-	VMASKMOVPD   (R10)(AX*1), Y0, Y11
-	VMULPD       Y3, Y11, Y3
-	VFMADD231PD  Y5, Y9, Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMASKMOVPD   Y3, Y0, (R11)(AX*1)
-	VMOVUPD      pointwiseConstants<>+1856(SB), Y3
-	VFNMADD231PD pointwiseConstants<>+1824(SB), Y5, Y3
-	VMULPD       Y5, Y3, Y3
-	VMOVUPD      544(BX), Y12
-	VMULPD       Y3, Y12, Y3
-	VMULPD       Y4, Y12, Y4
-	VMULPD       Y5, Y12, Y12
-	VMULPD       Y12, Y11, Y11
-	VFMADD231PD  Y4, Y9, Y11
-	VFMADD231PD  Y2, Y3, Y11
-	VMULPD       576(BX), Y11, Y3
-	VMASKMOVPD   Y3, Y0, (R12)(AX*1)
-	VMASKMOVPD   (R13)(AX*1), Y0, Y3
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y12, Y9, Y9
-	VFMADD231PD  Y4, Y2, Y9
-	VFMADD231PD  Y11, Y3, Y9
-	VMOVUPD      pointwiseConstants<>+32(SB), Y2
-	VSUBPD       Y9, Y2, Y2
-	VMASKMOVPD   Y2, Y0, (R14)(AX*1)
-	MOVQ         192(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y2
-	VSUBPD       640(BX), Y2, Y2
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (SI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y1, Y1, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y5
+	VADDPD       Y3, Y3, Y6
+	VMOVUPD      512(BX), Y7
+	VMULPD       Y7, Y2, Y8
+	VMASKMOVPD   (R8)(AX*1), Y0, Y9
+	VMASKMOVPD   (R10)(AX*1), Y0, Y10
+	VMULPD       448(BX), Y3, Y3
 	MOVQ         288(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y3
-	VSUBPD       704(BX), Y3, Y3
-	VMOVUPD      672(BX), Y5
-	VMULPD       Y3, Y5, Y3
-	VMOVUPD      608(BX), Y9
-	VFMADD231PD  Y9, Y2, Y3
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y4, Y1, Y1
-	VMULPD       Y12, Y6, Y6
-	VFMADD231PD  Y1, Y10, Y6
-	VMULPD       Y12, Y7, Y7
-	VFMADD231PD  Y8, Y1, Y7
-	VMULPD       Y7, Y5, Y5
-	VFMADD231PD  Y6, Y9, Y5
-	VFMADD231PD  Y3, Y11, Y5
+	VMASKMOVPD   (DX)(AX*1), Y0, Y11
+	MOVQ         192(BX), DX
+	VMASKMOVPD   (DX)(AX*1), Y0, Y12
+	VSUBPD       704(BX), Y11, Y11
+	VMULPD       Y1, Y10, Y1
+	VSUBPD       640(BX), Y12, Y12
+	VMULPD       Y4, Y5, Y5
+	VMOVUPD      pointwiseConstants<>+1888(SB), Y13
+	VFNMADD231PD pointwiseConstants<>+1920(SB), Y4, Y13
+	VMASKMOVPD   (R13)(AX*1), Y0, Y14
+	VMOVUPD      544(BX), Y15
+	VMULPD       Y4, Y15, Y0
+	VFMADD231PD  480(BX), Y9, Y8
+	VMULPD       672(BX), Y11, Y11
+	VMOVUPD      Y14, 992(BX)
+	VMULPD       Y5, Y15, Y14
+	VMULPD       Y0, Y10, Y10
+	VMULPD       Y0, Y2, Y2
+	VMULPD       Y4, Y13, Y13
+	VMULPD       Y0, Y9, Y9
+	VMULPD       Y0, Y8, Y0
+	VMULPD       Y14, Y6, Y6
+	VFMADD231PD  Y14, Y8, Y10
+	VMULPD       Y13, Y15, Y15
+	VFMADD231PD  Y4, Y8, Y1
+	VADDPD       Y3, Y3, Y4
+	VMOVUPD      608(BX), Y8
+	VFMADD231PD  Y8, Y12, Y11
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  480(BX), Y6, Y9
+	VFMADD231PD  Y3, Y15, Y10
+	VFMADD231PD  Y14, Y4, Y0
+	VFMADD231PD  Y5, Y3, Y1
+	VMULPD       672(BX), Y2, Y2
+	VMULPD       576(BX), Y10, Y3
+	VFMADD231PD  992(BX), Y10, Y0
+	VMOVUPD      416(BX), Y4
+	VMASKMOVPD   Y1, Y4, (R11)(AX*1)
+	VFMADD231PD  Y9, Y8, Y2
+	VMASKMOVPD   Y3, Y4, (R12)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y0, Y1, Y1
+	VFMADD231PD  Y11, Y10, Y2
+	VMASKMOVPD   Y1, Y4, (R14)(AX*1)
 	MOVQ         352(BX), DX
-	VMASKMOVPD   Y5, Y0, (DX)(AX*1)
+	VMASKMOVPD   Y2, Y4, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -10757,56 +10730,56 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       (DI)(AX*1), Y0, Y1
-	VMOVUPD      32(SI)(AX*1), Y2
-	VMULPD       32(DI)(AX*1), Y2, Y3
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMOVUPD      Y3, 32(R8)(AX*1)
-	VMOVUPD      (R9)(AX*1), Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VMOVUPD      Y3, Y4
-	VFMADD231PD  Y1, Y1, Y4
-	VMOVUPD      32(R9)(AX*1), Y5
-	VMOVUPD      Y3, Y6
-	VFMADD231PD  Y5, Y5, Y6
-	VDIVPD       Y4, Y3, Y4
-	VDIVPD       Y6, Y3, Y3
-	VMOVUPD      256(BX), Y6
-	VMULPD       Y4, Y6, Y4
-	VMULPD       Y3, Y6, Y6
-	VMULPD       Y4, Y0, Y0
-	VMULPD       Y6, Y2, Y2
-	VMOVUPD      288(BX), Y3
-	VMULPD       Y3, Y0, Y4
-	VMULPD       Y3, Y2, Y3
-	VMOVUPD      Y4, (R10)(AX*1)
-	VMOVUPD      Y3, 32(R10)(AX*1)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y3
-	VFNMADD132PD Y0, Y3, Y1
-	VFNMADD231PD Y2, Y5, Y3
-	VMOVUPD      Y1, (R11)(AX*1)
-	VMOVUPD      Y3, 32(R11)(AX*1)
-	VMOVUPD      352(BX), Y1
-	VMOVUPD      (R12)(AX*1), Y3
-	VSUBPD       Y1, Y3, Y3
-	VMOVUPD      32(R12)(AX*1), Y4
-	VSUBPD       Y1, Y4, Y4
-	VMOVUPD      416(BX), Y1
-	VMOVUPD      (R13)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMOVUPD      32(R13)(AX*1), Y6
-	VSUBPD       Y1, Y6, Y6
-	VMOVUPD      384(BX), Y1
-	VMULPD       Y5, Y1, Y5
-	VMULPD       Y6, Y1, Y1
-	VMOVUPD      320(BX), Y6
-	VFMADD231PD  Y6, Y3, Y5
-	VFMADD231PD  Y4, Y6, Y1
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y1, Y2, Y2
-	VMOVUPD      Y0, (R14)(AX*1)
-	VMOVUPD      Y2, 32(R14)(AX*1)
+	VMOVUPD      (R9)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(R9)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VMOVUPD      416(BX), Y5
+	VMOVUPD      (R13)(AX*1), Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      32(R13)(AX*1), Y7
+	VSUBPD       Y5, Y7, Y7
+	VMOVUPD      352(BX), Y5
+	VMOVUPD      (R12)(AX*1), Y8
+	VSUBPD       Y5, Y8, Y8
+	VMOVUPD      32(R12)(AX*1), Y9
+	VSUBPD       Y5, Y9, Y9
+	VMOVUPD      (SI)(AX*1), Y5
+	VMULPD       (DI)(AX*1), Y5, Y10
+	VMOVUPD      32(SI)(AX*1), Y11
+	VMULPD       32(DI)(AX*1), Y11, Y12
+	VMOVUPD      384(BX), Y13
+	VMULPD       Y6, Y13, Y6
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y7, Y13, Y13
+	VMOVUPD      Y10, (R8)(AX*1)
+	VMOVUPD      Y12, 32(R8)(AX*1)
+	VMOVUPD      320(BX), Y4
+	VFMADD231PD  Y4, Y8, Y6
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      256(BX), Y4
+	VMULPD       Y2, Y4, Y2
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y4, Y11, Y11
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VFNMADD132PD Y5, Y1, Y0
+	VFNMADD231PD Y11, Y3, Y1
+	VMOVUPD      288(BX), Y2
+	VMULPD       Y2, Y5, Y3
+	VMULPD       Y2, Y11, Y2
+	VMULPD       Y6, Y5, Y5
+	VMULPD       Y13, Y11, Y11
+	VMOVUPD      Y3, (R10)(AX*1)
+	VMOVUPD      Y2, 32(R10)(AX*1)
+	VMOVUPD      Y0, (R11)(AX*1)
+	VMOVUPD      Y1, 32(R11)(AX*1)
+	VMOVUPD      Y5, (R14)(AX*1)
+	VMOVUPD      Y11, 32(R14)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -10816,28 +10789,28 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       (DI)(AX*1), Y0, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMOVUPD      (R9)(AX*1), Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
-	VMOVUPD      Y2, Y3
-	VFMADD231PD  Y1, Y1, Y3
-	VDIVPD       Y3, Y2, Y2
-	VMULPD       256(BX), Y2, Y2
-	VMULPD       Y2, Y0, Y0
-	VMULPD       288(BX), Y0, Y2
-	VMOVUPD      Y2, (R10)(AX*1)
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y0, Y1
-	VMOVUPD      Y1, (R11)(AX*1)
-	VMOVUPD      (R12)(AX*1), Y1
-	VSUBPD       352(BX), Y1, Y1
-	VMOVUPD      (R13)(AX*1), Y2
-	VSUBPD       416(BX), Y2, Y2
-	VMULPD       384(BX), Y2, Y2
-	VFMADD231PD  320(BX), Y1, Y2
-	VMULPD       Y2, Y0, Y0
-	VMOVUPD      Y0, (R14)(AX*1)
+	VMOVUPD      (R9)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      (R13)(AX*1), Y3
+	VSUBPD       416(BX), Y3, Y3
+	VMOVUPD      (R12)(AX*1), Y4
+	VSUBPD       352(BX), Y4, Y4
+	VMOVUPD      (SI)(AX*1), Y5
+	VMULPD       (DI)(AX*1), Y5, Y6
+	VMULPD       384(BX), Y3, Y3
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y6, (R8)(AX*1)
+	VFMADD231PD  320(BX), Y4, Y3
+	VMULPD       256(BX), Y1, Y1
+	VMULPD       Y1, Y5, Y5
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y5, Y0
+	VMULPD       288(BX), Y5, Y1
+	VMULPD       Y3, Y5, Y5
+	VMOVUPD      Y1, (R10)(AX*1)
+	VMOVUPD      Y0, (R11)(AX*1)
+	VMOVUPD      Y5, (R14)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -10847,29 +10820,29 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      224(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VMOVUPD      Y3, Y4
-	VFMADD231PD  Y2, Y2, Y4
-	VDIVPD       Y4, Y3, Y3
-	VMULPD       256(BX), Y3, Y3
-	VMULPD       Y3, Y1, Y1
-	VMULPD       288(BX), Y1, Y3
+	VMASKMOVPD   (R9)(AX*1), Y0, Y1
+	VMASKMOVPD   (R13)(AX*1), Y0, Y2
+	VMASKMOVPD   (R12)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VSUBPD       416(BX), Y2, Y2
+	VSUBPD       352(BX), Y3, Y3
+	VMASKMOVPD   (SI)(AX*1), Y0, Y6
+	VMASKMOVPD   (DI)(AX*1), Y0, Y7
+	VMULPD       Y7, Y6, Y7
+	VMULPD       384(BX), Y2, Y2
+	VDIVPD       Y5, Y4, Y4
+	VMASKMOVPD   Y7, Y0, (R8)(AX*1)
+	VFMADD231PD  320(BX), Y3, Y2
+	VMULPD       256(BX), Y4, Y4
+	VMULPD       Y4, Y6, Y6
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y6, Y1
+	VMULPD       288(BX), Y6, Y3
+	VMULPD       Y2, Y6, Y6
 	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R11)(AX*1)
-	VMASKMOVPD   (R12)(AX*1), Y0, Y2
-	VSUBPD       352(BX), Y2, Y2
-	VMASKMOVPD   (R13)(AX*1), Y0, Y3
-	VSUBPD       416(BX), Y3, Y3
-	VMULPD       384(BX), Y3, Y3
-	VFMADD231PD  320(BX), Y2, Y3
-	VMULPD       Y3, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (R14)(AX*1)
+	VMASKMOVPD   Y1, Y0, (R11)(AX*1)
+	VMASKMOVPD   Y6, Y0, (R14)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -10925,7 +10898,7 @@ swept:
 
 // func atomAllRowsAtan1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomAllRowsAtan1AVX2(SB), $672-24
+TEXT ·atomAllRowsAtan1AVX2(SB), $704-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -10997,94 +10970,96 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      416(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(DI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(R8)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VADDPD       Y3, Y3, Y6
+	VMOVUPD      (DI)(AX*1), Y7
+	VMOVUPD      416(BX), Y8
+	VMULPD       Y8, Y7, Y9
+	VMOVUPD      32(DI)(AX*1), Y10
+	VMULPD       Y8, Y10, Y8
+	VMOVUPD      608(BX), Y11
+	MOVQ         224(BX), DX
+	VMOVUPD      (DX)(AX*1), Y12
+	VSUBPD       Y11, Y12, Y12
+	MOVQ         224(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y13
+	VSUBPD       Y11, Y13, Y13
+	VMOVUPD      544(BX), Y11
+	VMOVUPD      (R14)(AX*1), Y14
+	VSUBPD       Y11, Y14, Y14
+	VMOVUPD      32(R14)(AX*1), Y15
+	VSUBPD       Y11, Y15, Y15
+	VMOVUPD      (R9)(AX*1), Y11
+	VMULPD       (R10)(AX*1), Y11, Y3
+	VMOVUPD      32(R10)(AX*1), Y0
+	VMULPD       32(R9)(AX*1), Y0, Y0
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
 	VMOVUPD      (SI)(AX*1), Y4
-	VMOVUPD      384(BX), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPD      32(SI)(AX*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VMOVUPD      (R8)(AX*1), Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VMOVUPD      Y7, Y8
-	VFMADD231PD  Y5, Y5, Y8
-	VMOVUPD      32(R8)(AX*1), Y9
-	VMOVUPD      Y7, Y10
-	VFMADD231PD  Y9, Y9, Y10
-	VDIVPD       Y8, Y7, Y8
-	VDIVPD       Y10, Y7, Y7
-	VMOVUPD      (R9)(AX*1), Y10
-	VMULPD       (R10)(AX*1), Y10, Y11
-	VMOVUPD      32(R9)(AX*1), Y12
-	VMULPD       32(R10)(AX*1), Y12, Y13
-	VFMADD231PD  Y8, Y2, Y11
-	VFMADD231PD  Y7, Y1, Y13
-	VMOVUPD      Y11, (R11)(AX*1)
-	VMOVUPD      Y13, 32(R11)(AX*1)
-	VADDPD       Y5, Y5, Y11
-	VADDPD       Y9, Y9, Y13
+	VMOVUPD      384(BX), Y10
+	VFMADD231PD  Y10, Y4, Y9
+	VFMADD231PD  32(SI)(AX*1), Y10, Y8
+	VMOVUPD      576(BX), Y10
+	VMULPD       Y12, Y10, Y12
+	VMULPD       Y13, Y10, Y13
+	VMOVUPD      512(BX), Y10
+	VFMADD231PD  Y10, Y14, Y12
+	VFMADD231PD  Y10, Y15, Y13
 	VMOVUPD      pointwiseConstants<>+32(SB), Y14
-	VFNMADD132PD Y8, Y14, Y11
-	VFNMADD132PD Y7, Y14, Y13
-	VMULPD       Y8, Y11, Y11
-	VMULPD       Y7, Y13, Y13
+	VFNMADD132PD Y2, Y14, Y5
+	VFNMADD132PD Y1, Y14, Y6
 	VMOVUPD      448(BX), Y15
-	VMULPD       Y11, Y15, Y11
-	VMULPD       Y13, Y15, Y13
-	VMULPD       Y8, Y15, Y8
-	VMULPD       Y7, Y15, Y15
-	VMULPD       Y8, Y10, Y10
-	VMULPD       Y15, Y12, Y12
-	VFMADD231PD  Y2, Y11, Y10
-	VFMADD231PD  Y1, Y13, Y12
-	VMOVUPD      480(BX), Y7
-	VMULPD       Y7, Y10, Y11
-	VMULPD       Y7, Y12, Y7
-	VMOVUPD      Y11, (R12)(AX*1)
-	VMOVUPD      Y7, 32(R12)(AX*1)
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y15, Y1, Y1
-	VFMADD231PD  Y10, Y5, Y2
-	VFMADD231PD  Y12, Y9, Y1
-	VSUBPD       Y2, Y14, Y2
-	VSUBPD       Y1, Y14, Y14
-	VMOVUPD      Y2, (R13)(AX*1)
-	VMOVUPD      Y14, 32(R13)(AX*1)
-	VMOVUPD      544(BX), Y1
-	VMOVUPD      (R14)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R14)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMOVUPD      608(BX), Y1
-	MOVQ         224(BX), DX
-	VMOVUPD      (DX)(AX*1), Y7
-	VSUBPD       Y1, Y7, Y7
-	MOVQ         224(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y9
-	VSUBPD       Y1, Y9, Y9
-	VMOVUPD      576(BX), Y1
-	VMULPD       Y7, Y1, Y7
-	VMULPD       Y9, Y1, Y9
-	VMOVUPD      512(BX), Y11
-	VFMADD231PD  Y11, Y2, Y7
-	VFMADD231PD  Y11, Y5, Y9
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y15, Y6, Y6
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y15, Y3, Y3
+	VMULPD       Y2, Y15, Y14
+	VMOVUPD      Y13, 640(BX)
+	VMULPD       Y1, Y15, Y13
+	VFMADD231PD  Y2, Y9, Y3
+	VFMADD231PD  Y1, Y8, Y0
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VMULPD       Y14, Y11, Y11
+	VMULPD       32(R9)(AX*1), Y13, Y1
+	VMULPD       Y14, Y7, Y7
+	VMULPD       32(DI)(AX*1), Y13, Y2
+	VMOVUPD      Y3, (R11)(AX*1)
+	VMULPD       Y5, Y15, Y5
+	VMULPD       Y6, Y15, Y15
+	VMOVUPD      Y0, 32(R11)(AX*1)
+	VMULPD       Y14, Y4, Y4
+	VMULPD       32(SI)(AX*1), Y13, Y0
+	VMOVUPD      576(BX), Y3
+	VMULPD       Y7, Y3, Y7
+	VMULPD       Y2, Y3, Y3
+	VFMADD231PD  Y9, Y5, Y11
+	VFMADD231PD  Y8, Y15, Y1
+	VMULPD       Y14, Y9, Y9
+	VMULPD       Y13, Y8, Y8
+	VFMADD231PD  Y10, Y4, Y7
+	VFMADD231PD  Y0, Y10, Y3
+	VFMADD231PD  (R8)(AX*1), Y11, Y9
+	VFMADD231PD  32(R8)(AX*1), Y1, Y8
+	VMOVUPD      480(BX), Y0
+	VMULPD       Y0, Y11, Y2
 	VMULPD       Y0, Y1, Y0
-	VMULPD       Y3, Y1, Y1
-	VFMADD231PD  Y11, Y4, Y0
-	VFMADD231PD  Y6, Y11, Y1
-	VFMADD231PD  Y7, Y10, Y0
-	VFMADD231PD  Y9, Y12, Y1
+	VFMADD231PD  Y12, Y11, Y7
+	VFMADD231PD  640(BX), Y1, Y3
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y9, Y1, Y9
+	VSUBPD       Y8, Y1, Y1
+	VMOVUPD      Y2, (R12)(AX*1)
+	VMOVUPD      Y0, 32(R12)(AX*1)
 	MOVQ         288(BX), DX
-	VMOVUPD      Y0, (DX)(AX*1)
+	VMOVUPD      Y7, (DX)(AX*1)
 	MOVQ         288(BX), DX
-	VMOVUPD      Y1, 32(DX)(AX*1)
+	VMOVUPD      Y3, 32(DX)(AX*1)
+	VMOVUPD      Y9, (R13)(AX*1)
+	VMOVUPD      Y1, 32(R13)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -11094,50 +11069,50 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMULPD       416(BX), Y0, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VFMADD231PD  384(BX), Y2, Y1
-	VMOVUPD      (R8)(AX*1), Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y3, Y3, Y5
-	VDIVPD       Y5, Y4, Y4
-	VMOVUPD      (R9)(AX*1), Y5
-	VMULPD       (R10)(AX*1), Y5, Y6
-	VFMADD231PD  Y4, Y1, Y6
-	VMOVUPD      Y6, (R11)(AX*1)
-	VADDPD       Y3, Y3, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VFNMADD132PD Y4, Y7, Y6
-	VMULPD       Y4, Y6, Y6
-	VMOVUPD      448(BX), Y8
-	VMULPD       Y6, Y8, Y6
-	VMULPD       Y4, Y8, Y8
-	VMULPD       Y8, Y5, Y5
-	VFMADD231PD  Y1, Y6, Y5
-	VMULPD       480(BX), Y5, Y4
-	VMOVUPD      Y4, (R12)(AX*1)
-	VMULPD       Y8, Y1, Y1
-	VFMADD231PD  Y5, Y3, Y1
-	VSUBPD       Y1, Y7, Y7
-	VMOVUPD      Y7, (R13)(AX*1)
-	VMOVUPD      (R14)(AX*1), Y1
-	VSUBPD       544(BX), Y1, Y1
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VADDPD       Y0, Y0, Y3
+	VMOVUPD      (DI)(AX*1), Y4
+	VMULPD       416(BX), Y4, Y5
 	MOVQ         224(BX), DX
-	VMOVUPD      (DX)(AX*1), Y3
-	VSUBPD       608(BX), Y3, Y3
-	VMOVUPD      576(BX), Y4
-	VMULPD       Y3, Y4, Y3
-	VMOVUPD      512(BX), Y6
-	VFMADD231PD  Y6, Y1, Y3
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y0, Y4, Y4
-	VFMADD231PD  Y2, Y6, Y4
-	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      (DX)(AX*1), Y6
+	VSUBPD       608(BX), Y6, Y6
+	VMOVUPD      (R14)(AX*1), Y7
+	VSUBPD       544(BX), Y7, Y7
+	VMOVUPD      (R9)(AX*1), Y8
+	VMULPD       (R10)(AX*1), Y8, Y9
+	VMOVUPD      (SI)(AX*1), Y10
+	VFMADD231PD  384(BX), Y10, Y5
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      576(BX), Y2
+	VMULPD       Y6, Y2, Y6
+	VMOVUPD      512(BX), Y11
+	VFMADD231PD  Y11, Y7, Y6
+	VMOVUPD      pointwiseConstants<>+32(SB), Y7
+	VFNMADD132PD Y1, Y7, Y3
+	VMOVUPD      448(BX), Y12
+	VMULPD       Y1, Y12, Y13
+	VFMADD231PD  Y1, Y5, Y9
+	VMULPD       Y13, Y8, Y8
+	VMULPD       Y13, Y4, Y4
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y13, Y10, Y10
+	VMULPD       Y13, Y5, Y13
+	VMOVUPD      Y9, (R11)(AX*1)
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y3, Y12, Y12
+	VFMADD231PD  Y10, Y11, Y2
+	VFMADD231PD  Y12, Y5, Y8
+	VFMADD231PD  Y8, Y0, Y13
+	VFMADD231PD  Y8, Y6, Y2
+	VMULPD       480(BX), Y8, Y8
+	VSUBPD       Y13, Y7, Y7
+	VMOVUPD      Y8, (R12)(AX*1)
 	MOVQ         288(BX), DX
-	VMOVUPD      Y4, (DX)(AX*1)
+	VMOVUPD      Y2, (DX)(AX*1)
+	VMOVUPD      Y7, (R13)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -11147,51 +11122,51 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      352(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
 	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       416(BX), Y2, Y3
-	VFMADD231PD  384(BX), Y1, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y4, Y4, Y6
-	VDIVPD       Y6, Y5, Y5
-	VMASKMOVPD   (R9)(AX*1), Y0, Y6
-	VMASKMOVPD   (R10)(AX*1), Y0, Y7
-	VMULPD       Y7, Y6, Y7
-	VFMADD231PD  Y5, Y3, Y7
-	VMASKMOVPD   Y7, Y0, (R11)(AX*1)
-	VADDPD       Y4, Y4, Y7
-	VMOVUPD      pointwiseConstants<>+32(SB), Y8
-	VFNMADD132PD Y5, Y8, Y7
-	VMULPD       Y5, Y7, Y7
-	VMOVUPD      448(BX), Y9
-	VMULPD       Y7, Y9, Y7
-	VMULPD       Y5, Y9, Y9
-	VMULPD       Y9, Y6, Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VMULPD       480(BX), Y6, Y5
-	VMASKMOVPD   Y5, Y0, (R12)(AX*1)
-	VMULPD       Y9, Y3, Y3
-	VFMADD231PD  Y6, Y4, Y3
-	VSUBPD       Y3, Y8, Y8
-	VMASKMOVPD   Y8, Y0, (R13)(AX*1)
-	VMASKMOVPD   (R14)(AX*1), Y0, Y3
-	VSUBPD       544(BX), Y3, Y3
+	VMASKMOVPD   (SI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VADDPD       Y1, Y1, Y6
+	VMULPD       416(BX), Y2, Y7
+	VMASKMOVPD   (R9)(AX*1), Y0, Y8
 	MOVQ         224(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y4
-	VSUBPD       608(BX), Y4, Y4
+	VMASKMOVPD   (DX)(AX*1), Y0, Y9
+	VMASKMOVPD   (R14)(AX*1), Y0, Y10
+	VSUBPD       608(BX), Y9, Y9
+	VSUBPD       544(BX), Y10, Y10
+	VMASKMOVPD   (R10)(AX*1), Y0, Y11
+	VFMADD231PD  384(BX), Y3, Y7
+	VMULPD       Y11, Y8, Y11
+	VDIVPD       Y5, Y4, Y4
 	VMOVUPD      576(BX), Y5
-	VMULPD       Y4, Y5, Y4
-	VMOVUPD      512(BX), Y7
-	VFMADD231PD  Y7, Y3, Y4
-	VMULPD       Y9, Y1, Y1
-	VMULPD       Y9, Y2, Y2
+	VMULPD       Y9, Y5, Y9
+	VMOVUPD      512(BX), Y12
+	VFMADD231PD  Y12, Y10, Y9
+	VMOVUPD      pointwiseConstants<>+32(SB), Y10
+	VFNMADD132PD Y4, Y10, Y6
+	VMOVUPD      448(BX), Y13
+	VMULPD       Y4, Y13, Y14
+	VFMADD231PD  Y4, Y7, Y11
+	VMULPD       Y14, Y8, Y8
+	VMULPD       Y14, Y2, Y2
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y14, Y3, Y3
+	VMULPD       Y14, Y7, Y14
+	VMASKMOVPD   Y11, Y0, (R11)(AX*1)
 	VMULPD       Y2, Y5, Y5
-	VFMADD231PD  Y1, Y7, Y5
-	VFMADD231PD  Y4, Y6, Y5
+	VMULPD       Y6, Y13, Y13
+	VFMADD231PD  Y3, Y12, Y5
+	VFMADD231PD  Y13, Y7, Y8
+	VFMADD231PD  Y8, Y1, Y14
+	VFMADD231PD  Y8, Y9, Y5
+	VMULPD       480(BX), Y8, Y8
+	VSUBPD       Y14, Y10, Y10
+	VMASKMOVPD   Y8, Y0, (R12)(AX*1)
 	MOVQ         288(BX), DX
 	VMASKMOVPD   Y5, Y0, (DX)(AX*1)
+	VMASKMOVPD   Y10, Y0, (R13)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -11259,7 +11234,7 @@ swept:
 
 // func atomAllRowsAtan2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomAllRowsAtan2AVX2(SB), $768-24
+TEXT ·atomAllRowsAtan2AVX2(SB), $992-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -11338,128 +11313,133 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      448(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (DI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      32(DI)(AX*1), Y6
-	VADDPD       Y6, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y4, Y4, Y9
-	VMOVUPD      Y8, Y10
-	VFMADD231PD  Y6, Y6, Y10
-	VDIVPD       Y9, Y8, Y9
-	VDIVPD       Y10, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+32(SB), Y10
-	VMOVUPD      Y10, Y11
-	VFNMADD231PD Y9, Y5, Y11
-	VMOVUPD      Y10, Y12
-	VFNMADD231PD Y8, Y7, Y12
-	VMULPD       Y9, Y11, Y11
-	VMULPD       Y8, Y12, Y12
-	VMOVUPD      (R9)(AX*1), Y13
-	VMOVUPD      512(BX), Y14
-	VMULPD       Y14, Y13, Y15
-	VMULPD       32(R9)(AX*1), Y14, Y13
-	VMOVUPD      480(BX), Y14
-	VFMADD231PD  (R8)(AX*1), Y14, Y15
-	VFMADD231PD  32(R8)(AX*1), Y14, Y13
-	VMOVUPD      (R11)(AX*1), Y14
-	VMULPD       (R10)(AX*1), Y14, Y14
-	VMOVUPD      32(R11)(AX*1), Y3
-	VMULPD       32(R10)(AX*1), Y3, Y3
-	VFMADD231PD  Y9, Y15, Y14
-	VFMADD231PD  Y8, Y13, Y3
-	VFMADD231PD  Y11, Y2, Y14
-	VFMADD231PD  Y12, Y1, Y3
-	VMOVUPD      Y14, (R12)(AX*1)
-	VMOVUPD      Y3, 32(R12)(AX*1)
-	VFMADD132PD  Y11, Y9, Y5
-	VFMADD132PD  Y12, Y8, Y7
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y3
-	VMULPD       Y9, Y3, Y14
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y14, Y5, Y5
-	VMULPD       Y3, Y7, Y7
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(DI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VADDPD       Y3, Y3, Y6
+	VMOVUPD      (R9)(AX*1), Y7
+	VMOVUPD      512(BX), Y8
+	VMULPD       Y8, Y7, Y9
+	VMOVUPD      32(R9)(AX*1), Y10
+	VMULPD       Y8, Y10, Y11
+	VMOVUPD      (SI)(AX*1), Y12
+	VADDPD       Y12, Y12, Y13
+	VMOVUPD      32(SI)(AX*1), Y14
+	VADDPD       Y14, Y14, Y15
+	VMOVUPD      448(BX), Y3
+	VMULPD       Y3, Y12, Y12
+	VMULPD       Y3, Y14, Y14
+	VMOVUPD      704(BX), Y3
+	MOVQ         288(BX), DX
+	VMOVUPD      (DX)(AX*1), Y0
+	VSUBPD       Y3, Y0, Y0
+	MOVQ         288(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y8
+	VSUBPD       Y3, Y8, Y8
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      640(BX), Y3
+	MOVQ         192(BX), DX
+	VMOVUPD      (DX)(AX*1), Y4
+	VSUBPD       Y3, Y4, Y4
+	VMOVUPD      480(BX), Y10
+	VFMADD231PD  (R8)(AX*1), Y10, Y9
+	VFMADD231PD  32(R8)(AX*1), Y10, Y11
+	VADDPD       Y12, Y12, Y10
+	VMOVUPD      Y10, 736(BX)
+	VMOVUPD      672(BX), Y10
+	VMULPD       Y0, Y10, Y0
+	VMULPD       Y8, Y10, Y8
+	VADDPD       Y14, Y14, Y10
+	VFMADD231PD  608(BX), Y4, Y0
+	VMOVUPD      (R10)(AX*1), Y4
+	VMOVUPD      Y0, 768(BX)
+	VMULPD       (R11)(AX*1), Y4, Y0
+	VMOVUPD      Y10, 800(BX)
+	VMOVUPD      32(R11)(AX*1), Y10
+	VMULPD       32(R10)(AX*1), Y10, Y10
+	MOVQ         192(BX), DX
+	VMOVUPD      32(DX)(AX*1), Y7
+	VSUBPD       Y3, Y7, Y7
+	VMOVUPD      pointwiseConstants<>+32(SB), Y3
+	VMOVUPD      Y3, Y4
+	VFNMADD231PD Y2, Y5, Y4
+	VFMADD231PD  Y2, Y9, Y0
+	VFMADD231PD  Y1, Y11, Y10
+	VFMADD231PD  608(BX), Y7, Y8
+	VMOVUPD      Y3, Y7
+	VFNMADD231PD Y1, Y6, Y7
+	VMULPD       Y2, Y4, Y4
+	VMOVUPD      Y8, 832(BX)
+	VMULPD       544(BX), Y2, Y8
+	VMULPD       Y1, Y7, Y7
+	VFMADD132PD  Y4, Y2, Y5
+	VMULPD       pointwiseConstants<>+1824(SB), Y2, Y2
+	VFMADD231PD  Y4, Y12, Y0
 	VMOVUPD      544(BX), Y3
-	VMULPD       Y5, Y3, Y5
+	VMULPD       Y4, Y3, Y4
+	VFMADD132PD  Y7, Y1, Y6
+	VFMADD231PD  Y7, Y14, Y10
 	VMULPD       Y7, Y3, Y7
-	VMULPD       Y11, Y3, Y11
-	VMULPD       Y12, Y3, Y12
-	VMULPD       Y9, Y3, Y9
-	VMULPD       Y8, Y3, Y3
-	VMULPD       (R10)(AX*1), Y9, Y8
-	VMULPD       32(R10)(AX*1), Y3, Y14
-	VFMADD231PD  Y11, Y15, Y8
-	VFMADD231PD  Y12, Y13, Y14
-	VFMADD231PD  Y2, Y5, Y8
-	VFMADD231PD  Y1, Y7, Y14
-	VMOVUPD      576(BX), Y5
-	VMULPD       Y5, Y8, Y7
-	VMULPD       Y5, Y14, Y5
-	VMOVUPD      Y7, (R13)(AX*1)
-	VMOVUPD      Y5, 32(R13)(AX*1)
-	VADDPD       Y2, Y2, Y2
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y9, Y15, Y15
-	VMULPD       Y3, Y13, Y13
-	VFMADD231PD  Y11, Y2, Y15
-	VFMADD231PD  Y12, Y1, Y13
-	VFMADD231PD  Y8, Y4, Y15
-	VFMADD231PD  Y14, Y6, Y13
-	VSUBPD       Y15, Y10, Y15
-	VSUBPD       Y13, Y10, Y10
-	VMOVUPD      Y15, (R14)(AX*1)
-	VMOVUPD      Y10, 32(R14)(AX*1)
-	VMOVUPD      640(BX), Y1
-	MOVQ         192(BX), DX
-	VMOVUPD      (DX)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	MOVQ         192(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y4
-	VSUBPD       Y1, Y4, Y4
-	VMOVUPD      704(BX), Y1
-	MOVQ         288(BX), DX
-	VMOVUPD      (DX)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	MOVQ         288(BX), DX
-	VMOVUPD      32(DX)(AX*1), Y6
-	VSUBPD       Y1, Y6, Y6
-	VMOVUPD      672(BX), Y1
-	VMULPD       Y5, Y1, Y5
-	VMULPD       Y6, Y1, Y6
-	VMOVUPD      608(BX), Y7
-	VFMADD231PD  Y7, Y2, Y5
-	VFMADD231PD  Y7, Y4, Y6
-	VADDPD       Y0, Y0, Y0
-	VMOVUPD      32(SI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y11, Y0, Y0
-	VMULPD       Y12, Y2, Y2
-	VMULPD       (R8)(AX*1), Y9, Y4
-	VMULPD       32(R8)(AX*1), Y3, Y10
-	VMOVUPD      480(BX), Y11
-	VFMADD231PD  Y11, Y0, Y4
-	VFMADD231PD  Y2, Y11, Y10
-	VMULPD       (R9)(AX*1), Y9, Y9
-	VMULPD       32(R9)(AX*1), Y3, Y3
-	VMOVUPD      512(BX), Y11
-	VFMADD231PD  Y11, Y0, Y9
-	VFMADD231PD  Y11, Y2, Y3
-	VMULPD       Y9, Y1, Y9
-	VMULPD       Y3, Y1, Y1
-	VFMADD231PD  Y7, Y4, Y9
-	VFMADD231PD  Y10, Y7, Y1
-	VFMADD231PD  Y5, Y8, Y9
-	VFMADD231PD  Y6, Y14, Y1
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y4, Y13, Y13
+	VMOVUPD      Y0, (R12)(AX*1)
+	VMULPD       Y1, Y3, Y0
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y1
+	VMOVUPD      Y10, 32(R12)(AX*1)
+	VMULPD       Y7, Y15, Y15
+	VMULPD       Y5, Y3, Y5
+	VMULPD       (R10)(AX*1), Y8, Y2
+	VMULPD       Y1, Y6, Y6
+	VMULPD       32(R10)(AX*1), Y0, Y1
+	VFMADD231PD  Y4, Y9, Y2
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y7, Y11, Y1
+	VMULPD       Y0, Y11, Y11
+	VMULPD       (R9)(AX*1), Y8, Y6
+	VMULPD       (R8)(AX*1), Y8, Y8
+	VFMADD231PD  Y5, Y12, Y2
+	VFMADD231PD  736(BX), Y4, Y9
+	VFMADD231PD  Y3, Y14, Y1
+	VFMADD231PD  800(BX), Y7, Y11
+	VMULPD       32(R9)(AX*1), Y0, Y3
+	VMULPD       32(R8)(AX*1), Y0, Y0
+	VMOVUPD      512(BX), Y4
+	VFMADD231PD  Y4, Y13, Y6
+	VMOVUPD      480(BX), Y5
+	VFMADD231PD  Y5, Y13, Y8
+	VFMADD231PD  (DI)(AX*1), Y2, Y9
+	VMOVUPD      576(BX), Y7
+	VMULPD       Y7, Y2, Y10
+	VFMADD231PD  Y15, Y4, Y3
+	VFMADD231PD  Y5, Y15, Y0
+	VFMADD231PD  32(DI)(AX*1), Y1, Y11
+	VMULPD       Y7, Y1, Y7
+	VMOVUPD      672(BX), Y4
+	VMULPD       Y6, Y4, Y6
+	VMOVUPD      Y10, (R13)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y5
+	VSUBPD       Y9, Y5, Y9
+	VMULPD       Y3, Y4, Y4
+	VMOVUPD      Y7, 32(R13)(AX*1)
+	VMOVUPD      608(BX), Y3
+	VFMADD231PD  Y3, Y8, Y6
+	VSUBPD       Y11, Y5, Y5
+	VMOVUPD      Y9, (R14)(AX*1)
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y5, 32(R14)(AX*1)
+	VFMADD231PD  768(BX), Y2, Y6
+	VFMADD231PD  832(BX), Y1, Y4
 	MOVQ         352(BX), DX
-	VMOVUPD      Y9, (DX)(AX*1)
+	VMOVUPD      Y6, (DX)(AX*1)
 	MOVQ         352(BX), DX
-	VMOVUPD      Y1, 32(DX)(AX*1)
+	VMOVUPD      Y4, 32(DX)(AX*1)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -11469,68 +11449,69 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       448(BX), Y0, Y1
-	VMOVUPD      (DI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VDIVPD       Y5, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+32(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFNMADD231PD Y4, Y3, Y6
-	VMULPD       Y4, Y6, Y6
-	VMOVUPD      (R9)(AX*1), Y7
-	VMOVUPD      512(BX), Y8
-	VMULPD       Y8, Y7, Y9
-	VMOVUPD      (R8)(AX*1), Y10
-	VMOVUPD      480(BX), Y11
-	VFMADD231PD  Y11, Y10, Y9
-	VMOVUPD      (R10)(AX*1), Y12
-	VMULPD       (R11)(AX*1), Y12, Y13
-	VFMADD231PD  Y4, Y9, Y13
-	VFMADD231PD  Y6, Y1, Y13
-	VMOVUPD      Y13, (R12)(AX*1)
-	VFMADD132PD  Y6, Y4, Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y4, Y13
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      544(BX), Y13
-	VMULPD       Y3, Y13, Y3
-	VMULPD       Y6, Y13, Y6
-	VMULPD       Y4, Y13, Y13
-	VMULPD       Y13, Y12, Y12
-	VFMADD231PD  Y6, Y9, Y12
-	VFMADD231PD  Y1, Y3, Y12
-	VMULPD       576(BX), Y12, Y3
-	VMOVUPD      Y3, (R13)(AX*1)
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y13, Y9, Y9
-	VFMADD231PD  Y6, Y1, Y9
-	VFMADD231PD  Y12, Y2, Y9
-	VSUBPD       Y9, Y5, Y5
-	VMOVUPD      Y5, (R14)(AX*1)
-	MOVQ         192(BX), DX
-	VMOVUPD      (DX)(AX*1), Y1
-	VSUBPD       640(BX), Y1, Y1
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VADDPD       Y0, Y0, Y3
+	VMOVUPD      (R9)(AX*1), Y4
+	VMOVUPD      512(BX), Y5
+	VMULPD       Y5, Y4, Y6
+	VMOVUPD      (SI)(AX*1), Y7
+	VADDPD       Y7, Y7, Y8
+	VMULPD       448(BX), Y7, Y7
 	MOVQ         288(BX), DX
-	VMOVUPD      (DX)(AX*1), Y2
-	VSUBPD       704(BX), Y2, Y2
-	VMOVUPD      672(BX), Y3
-	VMULPD       Y2, Y3, Y2
-	VMOVUPD      608(BX), Y4
-	VFMADD231PD  Y4, Y1, Y2
-	VADDPD       Y0, Y0, Y0
-	VMULPD       Y6, Y0, Y0
-	VMULPD       Y13, Y10, Y10
-	VFMADD231PD  Y0, Y11, Y10
-	VMULPD       Y13, Y7, Y7
-	VFMADD231PD  Y8, Y0, Y7
-	VMULPD       Y7, Y3, Y3
-	VFMADD231PD  Y10, Y4, Y3
-	VFMADD231PD  Y2, Y12, Y3
+	VMOVUPD      (DX)(AX*1), Y9
+	VSUBPD       704(BX), Y9, Y9
+	VMOVUPD      (R10)(AX*1), Y10
+	VMULPD       (R11)(AX*1), Y10, Y11
+	MOVQ         192(BX), DX
+	VMOVUPD      (DX)(AX*1), Y12
+	VSUBPD       640(BX), Y12, Y12
+	VMOVUPD      (R8)(AX*1), Y13
+	VMOVUPD      480(BX), Y14
+	VFMADD231PD  Y14, Y13, Y6
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y7, Y7, Y2
+	VMOVUPD      672(BX), Y15
+	VMULPD       Y9, Y15, Y9
+	VFMADD231PD  608(BX), Y12, Y9
+	VMOVUPD      pointwiseConstants<>+32(SB), Y12
+	VMOVUPD      Y9, 864(BX)
+	VMOVUPD      Y12, Y9
+	VFNMADD231PD Y1, Y3, Y9
+	VMULPD       544(BX), Y1, Y12
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y0
+	VFMADD231PD  Y1, Y6, Y11
+	VMULPD       Y12, Y10, Y10
+	VMULPD       Y12, Y4, Y4
+	VMULPD       Y1, Y9, Y9
+	VMULPD       Y12, Y13, Y13
+	VMULPD       Y12, Y6, Y12
+	VFMADD231PD  Y9, Y3, Y1
+	VMOVUPD      544(BX), Y3
+	VMULPD       Y9, Y3, Y15
+	VFMADD231PD  Y7, Y9, Y11
+	VMULPD       Y15, Y8, Y8
+	VFMADD231PD  Y15, Y6, Y10
+	VMULPD       Y0, Y1, Y1
+	VFMADD231PD  Y15, Y2, Y12
+	VMOVUPD      Y11, (R12)(AX*1)
+	VFMADD231PD  Y8, Y5, Y4
+	VFMADD231PD  Y14, Y8, Y13
+	VMULPD       Y1, Y3, Y3
+	VFMADD231PD  Y3, Y7, Y10
+	VMULPD       672(BX), Y4, Y4
+	VFMADD231PD  608(BX), Y13, Y4
+	VFMADD231PD  (DI)(AX*1), Y10, Y12
+	VMULPD       576(BX), Y10, Y0
+	VFMADD231PD  864(BX), Y10, Y4
+	VMOVUPD      Y0, (R13)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y12, Y0, Y0
+	VMOVUPD      Y0, (R14)(AX*1)
 	MOVQ         352(BX), DX
-	VMOVUPD      Y3, (DX)(AX*1)
+	VMOVUPD      Y4, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -11540,69 +11521,70 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      416(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       448(BX), Y1, Y2
-	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y3, Y3, Y6
-	VDIVPD       Y6, Y5, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VMOVUPD      Y6, Y7
-	VFNMADD231PD Y5, Y4, Y7
-	VMULPD       Y5, Y7, Y7
-	VMASKMOVPD   (R8)(AX*1), Y0, Y8
-	VMASKMOVPD   (R9)(AX*1), Y0, Y9
-	VMOVUPD      512(BX), Y10
-	VMULPD       Y10, Y9, Y11
-	VMOVUPD      480(BX), Y12
-	VFMADD231PD  Y12, Y8, Y11
-	VMASKMOVPD   (R10)(AX*1), Y0, Y13
-	VMASKMOVPD   (R11)(AX*1), Y0, Y14
-	VMULPD       Y14, Y13, Y14
-	VFMADD231PD  Y5, Y11, Y14
-	VFMADD231PD  Y7, Y2, Y14
-	VMASKMOVPD   Y14, Y0, (R12)(AX*1)
-	VFMADD132PD  Y7, Y5, Y4
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y14
-	VMULPD       Y14, Y4, Y4
-	VMOVUPD      544(BX), Y14
-	VMULPD       Y4, Y14, Y4
-	VMULPD       Y7, Y14, Y7
-	VMULPD       Y5, Y14, Y14
-	VMULPD       Y14, Y13, Y13
-	VFMADD231PD  Y7, Y11, Y13
-	VFMADD231PD  Y2, Y4, Y13
-	VMULPD       576(BX), Y13, Y4
-	VMASKMOVPD   Y4, Y0, (R13)(AX*1)
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y14, Y11, Y11
-	VFMADD231PD  Y7, Y2, Y11
-	VFMADD231PD  Y13, Y3, Y11
-	VSUBPD       Y11, Y6, Y6
-	VMASKMOVPD   Y6, Y0, (R14)(AX*1)
-	MOVQ         192(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y2
-	VSUBPD       640(BX), Y2, Y2
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (SI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VADDPD       Y1, Y1, Y6
+	VMOVUPD      512(BX), Y7
+	VMULPD       Y7, Y2, Y8
+	VADDPD       Y3, Y3, Y9
+	VMASKMOVPD   (R8)(AX*1), Y0, Y10
+	VMASKMOVPD   (R10)(AX*1), Y0, Y11
+	VMULPD       448(BX), Y3, Y3
 	MOVQ         288(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y3
-	VSUBPD       704(BX), Y3, Y3
-	VMOVUPD      672(BX), Y4
-	VMULPD       Y3, Y4, Y3
-	VMOVUPD      608(BX), Y5
-	VFMADD231PD  Y5, Y2, Y3
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y7, Y1, Y1
-	VMULPD       Y14, Y8, Y8
-	VFMADD231PD  Y1, Y12, Y8
-	VMULPD       Y14, Y9, Y9
-	VFMADD231PD  Y10, Y1, Y9
-	VMULPD       Y9, Y4, Y4
-	VFMADD231PD  Y8, Y5, Y4
-	VFMADD231PD  Y3, Y13, Y4
+	VMASKMOVPD   (DX)(AX*1), Y0, Y12
+	VMASKMOVPD   (R11)(AX*1), Y0, Y13
+	VMOVUPD      480(BX), Y14
+	VFMADD231PD  Y14, Y10, Y8
+	VSUBPD       704(BX), Y12, Y12
+	MOVQ         192(BX), DX
+	VMASKMOVPD   (DX)(AX*1), Y0, Y15
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y13, Y11, Y13
+	VSUBPD       640(BX), Y15, Y15
+	VADDPD       Y3, Y3, Y5
+	VMULPD       672(BX), Y12, Y12
+	VFMADD231PD  608(BX), Y15, Y12
+	VMOVUPD      pointwiseConstants<>+32(SB), Y15
+	VMOVUPD      Y12, 896(BX)
+	VMOVUPD      Y15, Y12
+	VFNMADD231PD Y4, Y6, Y12
+	VMULPD       544(BX), Y4, Y15
+	VFMADD231PD  Y4, Y8, Y13
+	VMOVUPD      Y1, 928(BX)
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y1
+	VMULPD       Y15, Y11, Y11
+	VMULPD       Y4, Y12, Y12
+	VMULPD       Y15, Y2, Y2
+	VMULPD       Y15, Y10, Y10
+	VMULPD       Y15, Y8, Y15
+	VFMADD231PD  Y12, Y6, Y4
+	VFMADD231PD  Y12, Y3, Y13
+	VMOVUPD      544(BX), Y6
+	VMULPD       Y12, Y6, Y12
+	VMULPD       Y12, Y9, Y9
+	VMULPD       Y1, Y4, Y4
+	VMASKMOVPD   Y13, Y0, (R12)(AX*1)
+	VFMADD231PD  Y12, Y8, Y11
+	VFMADD231PD  Y12, Y5, Y15
+	VFMADD231PD  Y9, Y7, Y2
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y14, Y9, Y10
+	VFMADD231PD  Y6, Y3, Y11
+	VMULPD       672(BX), Y2, Y2
+	VFMADD231PD  608(BX), Y10, Y2
+	VFMADD231PD  928(BX), Y11, Y15
+	VMULPD       576(BX), Y11, Y1
+	VFMADD231PD  896(BX), Y11, Y2
+	VMOVUPD      pointwiseConstants<>+32(SB), Y3
+	VSUBPD       Y15, Y3, Y3
+	VMASKMOVPD   Y1, Y0, (R13)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R14)(AX*1)
 	MOVQ         352(BX), DX
-	VMASKMOVPD   Y4, Y0, (DX)(AX*1)
+	VMASKMOVPD   Y2, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -11746,59 +11728,58 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     352(BX), Y1
-	VFMADD231PD (DI)(AX*1), Y0, Y1
-	VMOVUPD     32(SI)(AX*1), Y2
-	VMOVUPD     384(BX), Y3
-	VFMADD231PD 32(DI)(AX*1), Y2, Y3
-	VMOVUPD     Y1, 352(BX)
-	VMOVUPD     Y3, 384(BX)
-	VMOVUPD     416(BX), Y1
-	VFMADD231PD (R8)(AX*1), Y0, Y1
-	VMOVUPD     448(BX), Y3
-	VFMADD231PD 32(R8)(AX*1), Y2, Y3
-	VMOVUPD     Y1, 416(BX)
-	VMOVUPD     Y3, 448(BX)
-	VMOVUPD     480(BX), Y1
-	VMOVUPD     (R9)(AX*1), Y3
-	VMOVUPD     512(BX), Y4
-	VMOVUPD     Y4, Y5
-	VFMADD231PD Y3, Y1, Y5
-	VMOVUPD     32(R9)(AX*1), Y6
-	VFMADD231PD Y6, Y1, Y4
-	VMOVUPD     pointwiseConstants<>+160(SB), Y1
-	VFMADD132PD Y3, Y1, Y3
-	VFMADD132PD Y6, Y1, Y6
-	VDIVPD      Y3, Y1, Y3
-	VDIVPD      Y6, Y1, Y1
-	VMULPD      Y3, Y5, Y5
-	VMULPD      Y1, Y4, Y4
-	VMOVUPD     544(BX), Y1
-	VFMADD231PD Y5, Y0, Y1
-	VMOVUPD     576(BX), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y1, 544(BX)
-	VMOVUPD     Y3, 576(BX)
-	VMULPD      Y5, Y0, Y0
-	VMULPD      Y4, Y2, Y2
-	VMOVUPD     608(BX), Y1
-	VMOVUPD     (R10)(AX*1), Y3
-	VSUBPD      Y1, Y3, Y3
-	VMOVUPD     32(R10)(AX*1), Y4
-	VSUBPD      Y1, Y4, Y4
-	VFMADD213PD 640(BX), Y0, Y3
-	VFMADD213PD 672(BX), Y2, Y4
-	VMOVUPD     Y3, 640(BX)
-	VMOVUPD     Y4, 672(BX)
-	VMOVUPD     704(BX), Y1
-	VMOVUPD     (R11)(AX*1), Y3
-	VSUBPD      Y1, Y3, Y3
-	VMOVUPD     32(R11)(AX*1), Y4
-	VSUBPD      Y1, Y4, Y4
-	VFMADD213PD 736(BX), Y3, Y0
-	VFMADD213PD 768(BX), Y4, Y2
-	VMOVUPD     Y0, 736(BX)
+	VMOVUPD     (R9)(AX*1), Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
+	VMOVUPD     Y1, Y2
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     32(R9)(AX*1), Y3
+	VMOVUPD     Y1, Y4
+	VFMADD231PD Y3, Y3, Y4
+	VMOVUPD     608(BX), Y5
+	VMOVUPD     (R10)(AX*1), Y6
+	VSUBPD      Y5, Y6, Y6
+	VMOVUPD     480(BX), Y7
+	VMOVUPD     512(BX), Y8
+	VFMADD132PD Y7, Y8, Y0
+	VFMADD231PD Y3, Y7, Y8
+	VMOVUPD     32(R10)(AX*1), Y3
+	VSUBPD      Y5, Y3, Y3
+	VMOVUPD     704(BX), Y5
+	VMOVUPD     (R11)(AX*1), Y7
+	VSUBPD      Y5, Y7, Y7
+	VMOVUPD     32(R11)(AX*1), Y9
+	VSUBPD      Y5, Y9, Y9
+	VMOVUPD     (SI)(AX*1), Y5
+	VMOVUPD     352(BX), Y10
+	VFMADD231PD (DI)(AX*1), Y5, Y10
+	VMOVUPD     32(SI)(AX*1), Y11
+	VMOVUPD     384(BX), Y12
+	VFMADD231PD 32(DI)(AX*1), Y11, Y12
+	VMOVUPD     416(BX), Y13
+	VFMADD231PD (R8)(AX*1), Y5, Y13
+	VDIVPD      Y2, Y1, Y2
+	VDIVPD      Y4, Y1, Y1
+	VMOVUPD     448(BX), Y4
+	VFMADD231PD 32(R8)(AX*1), Y11, Y4
+	VMOVUPD     Y10, 352(BX)
+	VMOVUPD     Y12, 384(BX)
+	VMOVUPD     Y13, 416(BX)
+	VMOVUPD     Y4, 448(BX)
+	VMULPD      Y2, Y0, Y0
+	VMULPD      Y1, Y8, Y8
+	VMULPD      Y0, Y5, Y1
+	VMULPD      Y8, Y11, Y2
+	VFMADD213PD 544(BX), Y0, Y5
+	VFMADD213PD 576(BX), Y8, Y11
+	VFMADD213PD 640(BX), Y1, Y6
+	VFMADD213PD 672(BX), Y2, Y3
+	VFMADD213PD 736(BX), Y7, Y1
+	VFMADD213PD 768(BX), Y9, Y2
+	VMOVUPD     Y5, 544(BX)
+	VMOVUPD     Y11, 576(BX)
+	VMOVUPD     Y6, 640(BX)
+	VMOVUPD     Y3, 672(BX)
+	VMOVUPD     Y1, 736(BX)
 	VMOVUPD     Y2, 768(BX)
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
@@ -11809,32 +11790,32 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     352(BX), Y1
-	VFMADD231PD (DI)(AX*1), Y0, Y1
-	VMOVUPD     Y1, 352(BX)
-	VMOVUPD     416(BX), Y1
-	VFMADD231PD (R8)(AX*1), Y0, Y1
-	VMOVUPD     Y1, 416(BX)
-	VMOVUPD     (R9)(AX*1), Y1
-	VMOVUPD     512(BX), Y2
-	VFMADD231PD 480(BX), Y1, Y2
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VFMADD132PD Y1, Y3, Y1
-	VDIVPD      Y1, Y3, Y3
-	VMULPD      Y3, Y2, Y2
-	VMOVUPD     544(BX), Y1
-	VFMADD231PD Y2, Y0, Y1
-	VMOVUPD     Y1, 544(BX)
-	VMULPD      Y2, Y0, Y0
-	VMOVUPD     (R10)(AX*1), Y1
-	VSUBPD      608(BX), Y1, Y1
-	VFMADD213PD 640(BX), Y0, Y1
-	VMOVUPD     Y1, 640(BX)
-	VMOVUPD     (R11)(AX*1), Y1
-	VSUBPD      704(BX), Y1, Y1
-	VFMADD213PD 736(BX), Y1, Y0
-	VMOVUPD     Y0, 736(BX)
+	VMOVUPD     (R9)(AX*1), Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
+	VMOVUPD     Y1, Y2
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     480(BX), Y3
+	VFMADD213PD 512(BX), Y3, Y0
+	VMOVUPD     (R10)(AX*1), Y3
+	VSUBPD      608(BX), Y3, Y3
+	VMOVUPD     (R11)(AX*1), Y4
+	VSUBPD      704(BX), Y4, Y4
+	VMOVUPD     (SI)(AX*1), Y5
+	VMOVUPD     352(BX), Y6
+	VFMADD231PD (DI)(AX*1), Y5, Y6
+	VMOVUPD     416(BX), Y7
+	VFMADD231PD (R8)(AX*1), Y5, Y7
+	VDIVPD      Y2, Y1, Y1
+	VMOVUPD     Y6, 352(BX)
+	VMOVUPD     Y7, 416(BX)
+	VMULPD      Y1, Y0, Y0
+	VMULPD      Y0, Y5, Y1
+	VFMADD213PD 544(BX), Y0, Y5
+	VFMADD213PD 640(BX), Y1, Y3
+	VFMADD213PD 736(BX), Y4, Y1
+	VMOVUPD     Y5, 544(BX)
+	VMOVUPD     Y3, 640(BX)
+	VMOVUPD     Y1, 736(BX)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -11844,39 +11825,40 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     320(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMULPD      Y2, Y1, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y1
+	VMASKMOVPD  (SI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R10)(AX*1), Y0, Y3
+	VMOVUPD     pointwiseConstants<>+192(SB), Y4
+	VMOVUPD     Y4, Y5
+	VFMADD231PD Y1, Y1, Y5
+	VMOVUPD     480(BX), Y6
+	VFMADD213PD 512(BX), Y6, Y1
+	VMASKMOVPD  (R11)(AX*1), Y0, Y6
+	VSUBPD      608(BX), Y3, Y3
+	VSUBPD      704(BX), Y6, Y6
+	VMASKMOVPD  (DI)(AX*1), Y0, Y7
+	VMASKMOVPD  (R8)(AX*1), Y0, Y8
+	VMULPD      Y7, Y2, Y7
+	VMULPD      Y8, Y2, Y8
+	VDIVPD      Y5, Y4, Y4
+	VANDPD      Y7, Y0, Y7
+	VANDPD      Y8, Y0, Y8
+	VADDPD      352(BX), Y7, Y7
+	VADDPD      416(BX), Y8, Y8
+	VMOVUPD     Y7, 352(BX)
+	VMOVUPD     Y8, 416(BX)
+	VMULPD      Y4, Y1, Y1
+	VMULPD      Y1, Y2, Y2
+	VMULPD      Y3, Y2, Y3
+	VMULPD      Y6, Y2, Y6
 	VANDPD      Y2, Y0, Y2
-	VADDPD      352(BX), Y2, Y2
-	VMOVUPD     Y2, 352(BX)
-	VMASKMOVPD  (R8)(AX*1), Y0, Y2
-	VMULPD      Y2, Y1, Y2
-	VANDPD      Y2, Y0, Y2
-	VADDPD      416(BX), Y2, Y2
-	VMOVUPD     Y2, 416(BX)
-	VMASKMOVPD  (R9)(AX*1), Y0, Y2
-	VMOVUPD     512(BX), Y3
-	VFMADD231PD 480(BX), Y2, Y3
-	VMOVUPD     pointwiseConstants<>+160(SB), Y4
-	VFMADD132PD Y2, Y4, Y2
-	VDIVPD      Y2, Y4, Y4
-	VMULPD      Y4, Y3, Y3
-	VMULPD      Y3, Y1, Y1
-	VANDPD      Y1, Y0, Y2
 	VADDPD      544(BX), Y2, Y2
-	VMOVUPD     Y2, 544(BX)
-	VMASKMOVPD  (R10)(AX*1), Y0, Y2
-	VSUBPD      608(BX), Y2, Y2
-	VMULPD      Y2, Y1, Y2
-	VANDPD      Y2, Y0, Y2
-	VADDPD      640(BX), Y2, Y2
-	VMOVUPD     Y2, 640(BX)
-	VMASKMOVPD  (R11)(AX*1), Y0, Y2
-	VSUBPD      704(BX), Y2, Y2
-	VMULPD      Y2, Y1, Y1
-	VANDPD      Y1, Y0, Y0
+	VANDPD      Y3, Y0, Y3
+	VANDPD      Y6, Y0, Y0
+	VADDPD      640(BX), Y3, Y3
 	VADDPD      736(BX), Y0, Y0
+	VMOVUPD     Y2, 544(BX)
+	VMOVUPD     Y3, 640(BX)
 	VMOVUPD     Y0, 736(BX)
 
 swept:
@@ -11978,19 +11960,19 @@ swept:
 
 // func atomPullbackICauchy1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomPullbackICauchy1AVX2(SB), $960-24
+TEXT ·atomPullbackICauchy1AVX2(SB), $1088-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    864(CX), SI
+	MOVQ    800(CX), SI
+	MOVQ    320(CX), DI
+	MOVQ    864(CX), R8
 	MOVQ    512(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    832(CX), DI
+	MOVQ    832(CX), R9
 	MOVQ    480(CX), DX
 	MOVQ    DX, 32(BX)
-	MOVQ    576(CX), R8
-	MOVQ    800(CX), R9
-	MOVQ    320(CX), R10
+	MOVQ    576(CX), R10
 	MOVQ    96(CX), DX
 	MOVQ    DX, 64(BX)
 	MOVQ    288(CX), R11
@@ -12060,91 +12042,93 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      448(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(DI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (SI)(AX*1), Y4
-	VMOVUPD      416(BX), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPD      32(SI)(AX*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VMOVUPD      (R8)(AX*1), Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
+	VMOVUPD      (R10)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(R10)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      608(BX), Y6
+	VMOVUPD      640(BX), Y7
 	VMOVUPD      Y7, Y8
-	VFMADD231PD  Y5, Y5, Y8
-	VMOVUPD      32(R8)(AX*1), Y9
-	VMOVUPD      Y7, Y10
-	VFMADD231PD  Y9, Y9, Y10
-	VDIVPD       Y8, Y7, Y8
-	VDIVPD       Y10, Y7, Y7
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
 	VMOVUPD      (R9)(AX*1), Y10
-	VMULPD       (R10)(AX*1), Y10, Y11
-	VMOVUPD      32(R9)(AX*1), Y12
-	VMULPD       32(R10)(AX*1), Y12, Y13
-	VFMADD231PD  Y8, Y2, Y11
-	VFMADD231PD  Y7, Y1, Y13
-	VADDPD       480(BX), Y11, Y11
-	VADDPD       512(BX), Y13, Y13
-	VMOVUPD      Y11, 480(BX)
-	VMOVUPD      Y13, 512(BX)
-	VMULPD       Y8, Y5, Y11
-	VMULPD       Y7, Y9, Y13
-	VMULPD       (R11)(AX*1), Y10, Y14
-	VMULPD       32(R11)(AX*1), Y12, Y15
-	VFMADD231PD  Y2, Y11, Y14
-	VFMADD231PD  Y1, Y13, Y15
-	VADDPD       544(BX), Y14, Y14
-	VADDPD       576(BX), Y15, Y15
-	VMOVUPD      Y14, 544(BX)
-	VMOVUPD      Y15, 576(BX)
-	VADDPD       Y5, Y5, Y11
-	VADDPD       Y9, Y9, Y13
-	VMOVUPD      608(BX), Y14
-	VMOVUPD      640(BX), Y15
-	VFMADD132PD  Y14, Y15, Y5
-	VFMADD231PD  Y14, Y9, Y15
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y7, Y15, Y15
-	VFNMADD132PD Y5, Y14, Y11
-	VFNMADD231PD Y15, Y13, Y14
-	VMULPD       Y8, Y11, Y11
-	VMULPD       Y7, Y14, Y14
-	VMULPD       Y5, Y10, Y10
-	VMULPD       Y15, Y12, Y12
-	VFMADD231PD  Y11, Y2, Y10
-	VFMADD231PD  Y14, Y1, Y12
-	VADDPD       672(BX), Y10, Y1
-	VADDPD       704(BX), Y12, Y2
-	VMOVUPD      Y1, 672(BX)
-	VMOVUPD      Y2, 704(BX)
-	VMOVUPD      736(BX), Y1
-	VMOVUPD      (R12)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R12)(AX*1), Y7
-	VSUBPD       Y1, Y7, Y7
-	VMULPD       Y5, Y0, Y0
+	VMOVUPD      448(BX), Y11
+	VMULPD       Y11, Y10, Y12
+	VMOVUPD      32(R9)(AX*1), Y13
+	VMULPD       Y11, Y13, Y11
+	VMOVUPD      736(BX), Y14
+	VMOVUPD      (R12)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
+	VMOVUPD      Y15, 928(BX)
+	VMOVUPD      32(R12)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
+	VMOVUPD      832(BX), Y14
+	VMOVUPD      Y15, 960(BX)
+	VMOVUPD      (R13)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
+	VMOVUPD      Y15, 992(BX)
+	VMOVUPD      32(R13)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      (R8)(AX*1), Y4
+	VMOVUPD      416(BX), Y14
+	VFMADD231PD  Y14, Y4, Y12
+	VFMADD231PD  32(R8)(AX*1), Y14, Y11
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
+	VMULPD       Y2, Y12, Y14
+	VMOVUPD      Y15, 1024(BX)
+	VMULPD       Y1, Y11, Y15
+	VFNMADD132PD Y8, Y6, Y5
+	VFNMADD231PD Y7, Y9, Y6
+	VMOVUPD      (SI)(AX*1), Y9
+	VMULPD       Y8, Y9, Y4
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      32(SI)(AX*1), Y1
+	VMULPD       Y7, Y1, Y2
+	VFMADD231PD  Y5, Y12, Y4
+	VMULPD       Y14, Y0, Y0
+	VFMADD231PD  Y6, Y11, Y2
 	VMULPD       Y15, Y3, Y3
-	VFMADD231PD  Y10, Y2, Y0
-	VFMADD231PD  Y12, Y7, Y3
-	VADDPD       768(BX), Y0, Y0
-	VADDPD       800(BX), Y3, Y3
-	VMOVUPD      Y0, 768(BX)
-	VMOVUPD      Y3, 800(BX)
-	VMOVUPD      832(BX), Y0
-	VMOVUPD      (R13)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(R13)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VMULPD       Y5, Y4, Y4
-	VMULPD       Y15, Y6, Y6
-	VFMADD231PD  Y1, Y10, Y4
-	VFMADD231PD  Y2, Y12, Y6
-	VADDPD       864(BX), Y4, Y4
-	VADDPD       896(BX), Y6, Y6
-	VMOVUPD      Y4, 864(BX)
-	VMOVUPD      Y6, 896(BX)
+	VMULPD       Y8, Y10, Y10
+	VMULPD       Y7, Y13, Y13
+	VMULPD       (R8)(AX*1), Y8, Y8
+	VMULPD       32(R8)(AX*1), Y7, Y7
+	VFMADD231PD  (DI)(AX*1), Y9, Y14
+	VFMADD231PD  32(DI)(AX*1), Y1, Y15
+	VFMADD231PD  (R11)(AX*1), Y9, Y0
+	VFMADD231PD  32(R11)(AX*1), Y1, Y3
+	VFMADD231PD  928(BX), Y4, Y10
+	VFMADD231PD  960(BX), Y2, Y13
+	VADDPD       672(BX), Y4, Y1
+	VFMADD231PD  992(BX), Y4, Y8
+	VFMADD231PD  1024(BX), Y2, Y7
+	VADDPD       704(BX), Y2, Y2
+	VADDPD       480(BX), Y14, Y14
+	VADDPD       512(BX), Y15, Y15
+	VADDPD       544(BX), Y0, Y0
+	VADDPD       576(BX), Y3, Y3
+	VMOVUPD      Y1, 672(BX)
+	VADDPD       768(BX), Y10, Y10
+	VADDPD       800(BX), Y13, Y13
+	VMOVUPD      Y2, 704(BX)
+	VADDPD       864(BX), Y8, Y8
+	VADDPD       896(BX), Y7, Y7
+	VMOVUPD      Y14, 480(BX)
+	VMOVUPD      Y15, 512(BX)
+	VMOVUPD      Y0, 544(BX)
+	VMOVUPD      Y3, 576(BX)
+	VMOVUPD      Y10, 768(BX)
+	VMOVUPD      Y13, 800(BX)
+	VMOVUPD      Y8, 864(BX)
+	VMOVUPD      Y7, 896(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -12154,46 +12138,46 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMULPD       448(BX), Y0, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VFMADD231PD  416(BX), Y2, Y1
-	VMOVUPD      (R8)(AX*1), Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y3, Y3, Y5
-	VDIVPD       Y5, Y4, Y4
-	VMOVUPD      (R9)(AX*1), Y5
-	VMULPD       (R10)(AX*1), Y5, Y6
-	VFMADD231PD  Y4, Y1, Y6
-	VADDPD       480(BX), Y6, Y6
-	VMOVUPD      Y6, 480(BX)
-	VMULPD       Y4, Y3, Y6
-	VMULPD       (R11)(AX*1), Y5, Y7
-	VFMADD231PD  Y1, Y6, Y7
-	VADDPD       544(BX), Y7, Y7
-	VMOVUPD      Y7, 544(BX)
-	VADDPD       Y3, Y3, Y6
-	VMOVUPD      608(BX), Y7
-	VFMADD213PD  640(BX), Y7, Y3
-	VMULPD       Y4, Y3, Y3
-	VFNMADD231PD Y3, Y6, Y7
-	VMULPD       Y4, Y7, Y7
-	VMULPD       Y3, Y5, Y5
-	VFMADD231PD  Y7, Y1, Y5
-	VADDPD       672(BX), Y5, Y1
-	VMOVUPD      Y1, 672(BX)
-	VMOVUPD      (R12)(AX*1), Y1
-	VSUBPD       736(BX), Y1, Y1
-	VMULPD       Y3, Y0, Y0
-	VFMADD231PD  Y5, Y1, Y0
-	VADDPD       768(BX), Y0, Y0
-	VMOVUPD      Y0, 768(BX)
-	VMOVUPD      (R13)(AX*1), Y0
-	VSUBPD       832(BX), Y0, Y0
-	VMULPD       Y3, Y2, Y2
-	VFMADD231PD  Y0, Y5, Y2
+	VMOVUPD      (R10)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      608(BX), Y3
+	VMOVUPD      640(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R9)(AX*1), Y6
+	VMULPD       448(BX), Y6, Y7
+	VMOVUPD      (R12)(AX*1), Y8
+	VSUBPD       736(BX), Y8, Y8
+	VMOVUPD      (R13)(AX*1), Y9
+	VSUBPD       832(BX), Y9, Y9
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      (R8)(AX*1), Y2
+	VFMADD231PD  416(BX), Y2, Y7
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y7, Y10
+	VFNMADD231PD Y4, Y5, Y3
+	VMOVUPD      (SI)(AX*1), Y5
+	VMULPD       Y4, Y5, Y11
+	VMULPD       Y10, Y0, Y0
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  (DI)(AX*1), Y5, Y10
+	VMULPD       Y1, Y3, Y3
+	VFMADD231PD  (R11)(AX*1), Y5, Y0
+	VADDPD       480(BX), Y10, Y10
+	VFMADD231PD  Y3, Y7, Y11
+	VADDPD       544(BX), Y0, Y0
+	VMOVUPD      Y10, 480(BX)
+	VFMADD231PD  Y11, Y8, Y6
+	VFMADD231PD  Y11, Y9, Y2
+	VADDPD       672(BX), Y11, Y11
+	VMOVUPD      Y0, 544(BX)
+	VMOVUPD      Y11, 672(BX)
+	VADDPD       768(BX), Y6, Y6
 	VADDPD       864(BX), Y2, Y2
+	VMOVUPD      Y6, 768(BX)
 	VMOVUPD      Y2, 864(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
@@ -12204,53 +12188,53 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      384(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       448(BX), Y2, Y3
-	VFMADD231PD  416(BX), Y1, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y4, Y4, Y6
-	VDIVPD       Y6, Y5, Y5
-	VMASKMOVPD   (R9)(AX*1), Y0, Y6
-	VMASKMOVPD   (R10)(AX*1), Y0, Y7
-	VMULPD       Y7, Y6, Y7
-	VFMADD231PD  Y5, Y3, Y7
-	VANDPD       Y7, Y0, Y7
-	VADDPD       480(BX), Y7, Y7
-	VMOVUPD      Y7, 480(BX)
-	VMULPD       Y5, Y4, Y7
-	VMASKMOVPD   (R11)(AX*1), Y0, Y8
-	VMULPD       Y8, Y6, Y8
-	VFMADD231PD  Y3, Y7, Y8
-	VANDPD       Y8, Y0, Y8
-	VADDPD       544(BX), Y8, Y8
-	VMOVUPD      Y8, 544(BX)
-	VADDPD       Y4, Y4, Y7
-	VMOVUPD      608(BX), Y8
-	VFMADD213PD  640(BX), Y8, Y4
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD Y4, Y7, Y8
-	VMULPD       Y5, Y8, Y8
+	VMASKMOVPD   (R10)(AX*1), Y0, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      608(BX), Y6
+	VMOVUPD      640(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VMULPD       448(BX), Y2, Y9
+	VMASKMOVPD   (SI)(AX*1), Y0, Y10
+	VMASKMOVPD   (R12)(AX*1), Y0, Y11
+	VMASKMOVPD   (R13)(AX*1), Y0, Y12
+	VSUBPD       736(BX), Y11, Y11
+	VMASKMOVPD   (DI)(AX*1), Y0, Y13
+	VSUBPD       832(BX), Y12, Y12
+	VMASKMOVPD   (R11)(AX*1), Y0, Y14
+	VDIVPD       Y5, Y4, Y4
+	VFMADD231PD  416(BX), Y3, Y9
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y4, Y9, Y5
+	VFNMADD231PD Y7, Y8, Y6
+	VMULPD       Y7, Y10, Y8
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VFMADD231PD  Y10, Y13, Y5
 	VMULPD       Y4, Y6, Y6
-	VFMADD231PD  Y8, Y3, Y6
-	VANDPD       Y6, Y0, Y3
-	VADDPD       672(BX), Y3, Y3
-	VMOVUPD      Y3, 672(BX)
-	VMASKMOVPD   (R12)(AX*1), Y0, Y3
-	VSUBPD       736(BX), Y3, Y3
-	VMULPD       Y4, Y2, Y2
-	VFMADD231PD  Y6, Y3, Y2
+	VFMADD231PD  Y14, Y10, Y1
+	VANDPD       Y5, Y0, Y5
+	VFMADD231PD  Y6, Y9, Y8
+	VADDPD       480(BX), Y5, Y5
+	VANDPD       Y1, Y0, Y1
+	VADDPD       544(BX), Y1, Y1
+	VMOVUPD      Y5, 480(BX)
+	VFMADD231PD  Y8, Y11, Y2
+	VFMADD231PD  Y8, Y12, Y3
+	VANDPD       Y8, Y0, Y8
+	VADDPD       672(BX), Y8, Y8
+	VMOVUPD      Y1, 544(BX)
 	VANDPD       Y2, Y0, Y2
+	VANDPD       Y3, Y0, Y0
+	VMOVUPD      Y8, 672(BX)
 	VADDPD       768(BX), Y2, Y2
-	VMOVUPD      Y2, 768(BX)
-	VMASKMOVPD   (R13)(AX*1), Y0, Y2
-	VSUBPD       832(BX), Y2, Y2
-	VMULPD       Y4, Y1, Y1
-	VFMADD231PD  Y2, Y6, Y1
-	VANDPD       Y1, Y0, Y0
 	VADDPD       864(BX), Y0, Y0
+	VMOVUPD      Y2, 768(BX)
 	VMOVUPD      Y0, 864(BX)
 
 swept:
@@ -12300,25 +12284,25 @@ swept:
 	VADDSD       (DX), X0, X0
 	VMOVSD       X0, (DX)
 	MOVQ         o+0(FP), CX
-	MOVQ         888(CX), DX
+	MOVQ         824(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, SI
+	MOVQ         344(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, DI
+	MOVQ         888(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, R8
 	MOVQ         536(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, (BX)
 	MOVQ         856(CX), DX
 	SHLQ         $0x03, DX
-	ADDQ         DX, DI
+	ADDQ         DX, R9
 	MOVQ         504(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, 32(BX)
 	MOVQ         600(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R8
-	MOVQ         824(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R9
-	MOVQ         344(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, R10
 	MOVQ         120(CX), DX
@@ -12364,22 +12348,22 @@ swept:
 
 // func atomPullbackICauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomPullbackICauchy2AVX2(SB), $1024-24
+TEXT ·atomPullbackICauchy2AVX2(SB), $1504-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    896(CX), SI
+	MOVQ    800(CX), SI
+	MOVQ    320(CX), DI
+	MOVQ    576(CX), R8
+	MOVQ    896(CX), R9
 	MOVQ    544(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    576(CX), DI
-	MOVQ    864(CX), R8
+	MOVQ    864(CX), R10
 	MOVQ    512(CX), DX
 	MOVQ    DX, 32(BX)
-	MOVQ    832(CX), R9
+	MOVQ    832(CX), R11
 	MOVQ    480(CX), DX
 	MOVQ    DX, 64(BX)
-	MOVQ    800(CX), R10
-	MOVQ    320(CX), R11
 	MOVQ    96(CX), DX
 	MOVQ    DX, 96(BX)
 	MOVQ    288(CX), R12
@@ -12452,132 +12436,130 @@ row:
 	JMP          test2
 
 step2:
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(R8)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      672(BX), Y6
+	VMOVUPD      704(BX), Y7
+	VMOVUPD      Y7, Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
+	VMOVUPD      (R11)(AX*1), Y10
+	VMOVUPD      512(BX), Y11
+	VMULPD       Y11, Y10, Y12
+	VMOVUPD      32(R11)(AX*1), Y13
+	VMULPD       Y11, Y13, Y14
+	VMOVUPD      (R9)(AX*1), Y15
+	VADDPD       Y15, Y15, Y11
+	VMOVUPD      448(BX), Y13
+	VMULPD       Y13, Y15, Y15
+	VMOVUPD      32(R9)(AX*1), Y10
+	VMULPD       Y13, Y10, Y13
+	VADDPD       Y10, Y10, Y10
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      800(BX), Y4
+	VMOVUPD      (R13)(AX*1), Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 992(BX)
+	VMOVUPD      480(BX), Y3
+	VFMADD231PD  (R10)(AX*1), Y3, Y12
+	VFMADD231PD  32(R10)(AX*1), Y3, Y14
+	VMOVUPD      32(R13)(AX*1), Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      896(BX), Y4
+	VMOVUPD      Y3, 1024(BX)
+	VMOVUPD      (R14)(AX*1), Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 1056(BX)
+	VMOVUPD      32(R14)(AX*1), Y3
+	VSUBPD       Y4, Y3, Y3
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
+	VMULPD       Y2, Y15, Y4
+	VMOVUPD      Y3, 1088(BX)
+	VMOVUPD      Y6, Y3
+	VFNMADD231PD Y8, Y5, Y3
+	VFNMADD231PD Y7, Y9, Y6
+	VMOVUPD      Y15, 1120(BX)
+	VMULPD       Y1, Y13, Y15
+	VMULPD       Y2, Y3, Y3
+	VMULPD       Y1, Y6, Y6
+	VMULPD       Y3, Y11, Y11
+	VMOVUPD      Y11, 1152(BX)
+	VMOVUPD      Y12, Y11
+	VFNMADD231PD Y4, Y5, Y11
+	VFMADD132PD  Y3, Y8, Y5
+	VMULPD       Y6, Y10, Y10
+	VMOVUPD      Y10, 1184(BX)
+	VMOVUPD      Y14, Y10
+	VFNMADD231PD Y15, Y9, Y10
+	VFMADD132PD  Y6, Y7, Y9
+	VMULPD       Y2, Y11, Y11
+	VMOVUPD      Y13, 1216(BX)
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y13
+	VMULPD       Y2, Y13, Y2
+	VMOVUPD      Y6, 1248(BX)
+	VMULPD       (SI)(AX*1), Y8, Y6
+	VMULPD       Y1, Y10, Y10
+	VMULPD       Y1, Y13, Y13
+	VMULPD       Y2, Y5, Y5
+	VFMADD231PD  Y11, Y0, Y4
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      448(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (DI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      32(DI)(AX*1), Y6
-	VADDPD       Y6, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y4, Y4, Y9
-	VMOVUPD      Y8, Y10
-	VFMADD231PD  Y6, Y6, Y10
-	VDIVPD       Y9, Y8, Y9
-	VDIVPD       Y10, Y8, Y10
-	VMOVUPD      pointwiseConstants<>+32(SB), Y11
-	VMOVUPD      Y11, Y12
-	VFNMADD231PD Y9, Y5, Y12
-	VFNMADD231PD Y10, Y7, Y11
-	VMULPD       Y9, Y12, Y12
-	VMULPD       Y10, Y11, Y11
-	VMOVUPD      (R9)(AX*1), Y13
-	VMOVUPD      512(BX), Y14
-	VMULPD       Y14, Y13, Y15
-	VMULPD       32(R9)(AX*1), Y14, Y13
-	VMOVUPD      480(BX), Y14
-	VFMADD231PD  (R8)(AX*1), Y14, Y15
-	VFMADD231PD  32(R8)(AX*1), Y14, Y13
-	VMOVUPD      (R11)(AX*1), Y14
-	VMULPD       (R10)(AX*1), Y14, Y14
-	VMOVUPD      32(R11)(AX*1), Y3
-	VMULPD       32(R10)(AX*1), Y3, Y3
-	VFMADD231PD  Y9, Y15, Y14
-	VFMADD231PD  Y10, Y13, Y3
-	VFMADD231PD  Y2, Y12, Y14
-	VFMADD231PD  Y1, Y11, Y3
-	VADDPD       544(BX), Y14, Y14
-	VADDPD       576(BX), Y3, Y3
-	VMOVUPD      Y14, 544(BX)
-	VMOVUPD      Y3, 576(BX)
-	VMULPD       Y9, Y4, Y3
-	VMULPD       Y10, Y6, Y11
-	VMOVUPD      Y8, Y12
-	VFNMADD231PD Y3, Y5, Y12
-	VFNMADD231PD Y11, Y7, Y8
-	VMULPD       Y9, Y12, Y12
-	VMULPD       Y10, Y8, Y8
-	VMOVUPD      (R10)(AX*1), Y14
-	VMULPD       (R12)(AX*1), Y14, Y0
-	VMOVUPD      32(R12)(AX*1), Y14
-	VMULPD       32(R10)(AX*1), Y14, Y14
-	VFMADD231PD  Y15, Y3, Y0
-	VFMADD231PD  Y13, Y11, Y14
-	VFMADD231PD  Y2, Y12, Y0
-	VFMADD231PD  Y1, Y8, Y14
-	VADDPD       608(BX), Y0, Y0
-	VADDPD       640(BX), Y14, Y14
-	VMOVUPD      Y0, 608(BX)
-	VMOVUPD      Y14, 640(BX)
-	VMOVUPD      672(BX), Y0
-	VMOVUPD      704(BX), Y3
-	VFMADD132PD  Y0, Y3, Y4
-	VFMADD231PD  Y0, Y6, Y3
-	VMULPD       Y9, Y4, Y4
-	VMULPD       Y10, Y3, Y3
-	VMOVUPD      Y0, Y6
-	VFNMADD231PD Y4, Y5, Y6
-	VFNMADD231PD Y3, Y7, Y0
-	VMULPD       Y9, Y6, Y6
-	VMULPD       Y10, Y0, Y0
-	VFMADD132PD  Y6, Y4, Y5
-	VFMADD132PD  Y0, Y3, Y7
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y8
-	VMULPD       Y9, Y8, Y9
-	VMULPD       Y10, Y8, Y8
-	VMULPD       Y9, Y5, Y5
-	VMULPD       Y8, Y7, Y7
-	VMULPD       (R10)(AX*1), Y4, Y8
-	VMULPD       32(R10)(AX*1), Y3, Y9
-	VFMADD231PD  Y6, Y15, Y8
-	VFMADD231PD  Y0, Y13, Y9
-	VFMADD231PD  Y5, Y2, Y8
-	VFMADD231PD  Y7, Y1, Y9
-	VADDPD       736(BX), Y8, Y1
-	VADDPD       768(BX), Y9, Y2
+	VFMADD231PD  (DI)(AX*1), Y0, Y11
+	VFMADD231PD  Y3, Y12, Y6
+	VFMADD231PD  32(R8)(AX*1), Y10, Y15
+	VMULPD       Y13, Y9, Y9
+	VMOVUPD      32(SI)(AX*1), Y1
+	VFMADD231PD  32(DI)(AX*1), Y1, Y10
+	VMULPD       Y7, Y1, Y2
+	VFMADD231PD  (R12)(AX*1), Y0, Y4
+	VADDPD       544(BX), Y11, Y11
+	VFMADD231PD  1120(BX), Y5, Y6
+	VFMADD231PD  32(R12)(AX*1), Y1, Y15
+	VADDPD       576(BX), Y10, Y10
+	VFMADD231PD  1248(BX), Y14, Y2
+	VMOVUPD      Y11, 544(BX)
+	VADDPD       608(BX), Y4, Y4
+	VADDPD       640(BX), Y15, Y15
+	VMOVUPD      Y10, 576(BX)
+	VMULPD       (R11)(AX*1), Y8, Y0
+	VMULPD       (R10)(AX*1), Y8, Y8
+	VMOVUPD      Y4, 608(BX)
+	VFMADD231PD  1216(BX), Y9, Y2
+	VADDPD       736(BX), Y6, Y1
+	VMOVUPD      Y15, 640(BX)
+	VMULPD       32(R11)(AX*1), Y7, Y3
+	VMULPD       32(R10)(AX*1), Y7, Y7
+	VMOVUPD      1152(BX), Y4
+	VMOVUPD      512(BX), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VMOVUPD      480(BX), Y9
+	VFMADD231PD  Y9, Y4, Y8
 	VMOVUPD      Y1, 736(BX)
-	VMOVUPD      Y2, 768(BX)
-	VMOVUPD      800(BX), Y1
-	VMOVUPD      (R13)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R13)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMOVUPD      (SI)(AX*1), Y1
-	VADDPD       Y1, Y1, Y1
-	VMOVUPD      32(SI)(AX*1), Y7
-	VADDPD       Y7, Y7, Y7
-	VMULPD       Y6, Y1, Y1
-	VMULPD       Y0, Y7, Y7
-	VMULPD       (R9)(AX*1), Y4, Y0
-	VMULPD       32(R9)(AX*1), Y3, Y6
-	VMOVUPD      512(BX), Y10
-	VFMADD231PD  Y10, Y1, Y0
-	VFMADD231PD  Y7, Y10, Y6
-	VFMADD231PD  Y8, Y2, Y0
-	VFMADD231PD  Y9, Y5, Y6
+	VMOVUPD      1184(BX), Y1
+	VFMADD231PD  Y1, Y5, Y3
+	VFMADD231PD  Y9, Y1, Y7
+	VADDPD       768(BX), Y2, Y1
+	VFMADD231PD  992(BX), Y6, Y0
+	VFMADD231PD  1056(BX), Y6, Y8
+	VMOVUPD      Y1, 768(BX)
+	VFMADD231PD  1024(BX), Y2, Y3
+	VFMADD231PD  1088(BX), Y2, Y7
 	VADDPD       832(BX), Y0, Y0
-	VADDPD       864(BX), Y6, Y6
+	VADDPD       928(BX), Y8, Y8
+	VADDPD       864(BX), Y3, Y3
+	VADDPD       960(BX), Y7, Y7
 	VMOVUPD      Y0, 832(BX)
-	VMOVUPD      Y6, 864(BX)
-	VMOVUPD      896(BX), Y0
-	VMOVUPD      (R14)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VMOVUPD      32(R14)(AX*1), Y5
-	VSUBPD       Y0, Y5, Y5
-	VMULPD       (R8)(AX*1), Y4, Y4
-	VMULPD       32(R8)(AX*1), Y3, Y3
-	VMOVUPD      480(BX), Y0
-	VFMADD231PD  Y0, Y1, Y4
-	VFMADD231PD  Y0, Y7, Y3
-	VFMADD231PD  Y2, Y8, Y4
-	VFMADD231PD  Y5, Y9, Y3
-	VADDPD       928(BX), Y4, Y4
-	VADDPD       960(BX), Y3, Y3
-	VMOVUPD      Y4, 928(BX)
-	VMOVUPD      Y3, 960(BX)
+	VMOVUPD      Y8, 928(BX)
+	VMOVUPD      Y3, 864(BX)
+	VMOVUPD      Y7, 960(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -12587,66 +12569,64 @@ test2:
 	JMP  test1
 
 step1:
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      672(BX), Y3
+	VMOVUPD      704(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R11)(AX*1), Y6
+	VMOVUPD      512(BX), Y7
+	VMULPD       Y7, Y6, Y8
+	VMOVUPD      (R9)(AX*1), Y9
+	VMULPD       448(BX), Y9, Y10
+	VADDPD       Y9, Y9, Y9
+	VMOVUPD      (R13)(AX*1), Y11
+	VSUBPD       800(BX), Y11, Y11
+	VMOVUPD      (R14)(AX*1), Y12
+	VSUBPD       896(BX), Y12, Y12
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      (R10)(AX*1), Y2
+	VMOVUPD      480(BX), Y13
+	VFMADD231PD  Y13, Y2, Y8
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y10, Y14
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y15
+	VFNMADD231PD Y4, Y5, Y3
+	VMOVUPD      Y12, 1280(BX)
+	VMOVUPD      Y8, Y12
+	VFNMADD231PD Y14, Y5, Y12
+	VMOVUPD      Y11, 1312(BX)
+	VMULPD       (SI)(AX*1), Y4, Y11
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y12, Y12
+	VFMADD231PD  Y3, Y5, Y4
+	VFMADD231PD  Y3, Y8, Y11
+	VMULPD       Y3, Y9, Y9
+	VFMADD231PD  Y12, Y0, Y14
 	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       448(BX), Y0, Y1
-	VMOVUPD      (DI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VDIVPD       Y5, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VFNMADD231PD Y5, Y3, Y6
-	VMULPD       Y5, Y6, Y6
-	VMOVUPD      (R9)(AX*1), Y7
-	VMOVUPD      512(BX), Y8
-	VMULPD       Y8, Y7, Y9
-	VMOVUPD      (R8)(AX*1), Y10
-	VMOVUPD      480(BX), Y11
-	VFMADD231PD  Y11, Y10, Y9
-	VMOVUPD      (R10)(AX*1), Y12
-	VMULPD       (R11)(AX*1), Y12, Y13
-	VFMADD231PD  Y5, Y9, Y13
-	VFMADD231PD  Y1, Y6, Y13
-	VADDPD       544(BX), Y13, Y13
-	VMOVUPD      Y13, 544(BX)
-	VMULPD       Y5, Y2, Y6
-	VFNMADD231PD Y6, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VMULPD       (R12)(AX*1), Y12, Y13
-	VFMADD231PD  Y9, Y6, Y13
-	VFMADD231PD  Y1, Y4, Y13
-	VADDPD       608(BX), Y13, Y13
-	VMOVUPD      Y13, 608(BX)
-	VMOVUPD      672(BX), Y4
-	VFMADD213PD  704(BX), Y4, Y2
-	VMULPD       Y5, Y2, Y2
-	VFNMADD231PD Y2, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VFMADD132PD  Y4, Y2, Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	VMULPD       Y2, Y12, Y12
-	VFMADD231PD  Y4, Y9, Y12
-	VFMADD231PD  Y3, Y1, Y12
-	VADDPD       736(BX), Y12, Y1
-	VMOVUPD      Y1, 736(BX)
-	VMOVUPD      (R13)(AX*1), Y1
-	VSUBPD       800(BX), Y1, Y1
-	VADDPD       Y0, Y0, Y0
-	VMULPD       Y4, Y0, Y0
-	VMULPD       Y2, Y7, Y7
-	VFMADD231PD  Y0, Y8, Y7
-	VFMADD231PD  Y12, Y1, Y7
-	VADDPD       832(BX), Y7, Y7
-	VMOVUPD      Y7, 832(BX)
-	VMOVUPD      (R14)(AX*1), Y1
-	VSUBPD       896(BX), Y1, Y1
-	VMULPD       Y2, Y10, Y10
-	VFMADD231PD  Y11, Y0, Y10
-	VFMADD231PD  Y1, Y12, Y10
-	VADDPD       928(BX), Y10, Y10
-	VMOVUPD      Y10, 928(BX)
+	VFMADD231PD  (DI)(AX*1), Y0, Y12
+	VMULPD       Y15, Y4, Y4
+	VFMADD231PD  Y9, Y7, Y6
+	VFMADD231PD  Y13, Y9, Y2
+	VFMADD231PD  (R12)(AX*1), Y0, Y14
+	VADDPD       544(BX), Y12, Y12
+	VFMADD231PD  Y4, Y10, Y11
+	VADDPD       608(BX), Y14, Y14
+	VMOVUPD      Y12, 544(BX)
+	VFMADD231PD  1312(BX), Y11, Y6
+	VFMADD231PD  1280(BX), Y11, Y2
+	VADDPD       736(BX), Y11, Y11
+	VMOVUPD      Y14, 608(BX)
+	VMOVUPD      Y11, 736(BX)
+	VADDPD       832(BX), Y6, Y6
+	VADDPD       928(BX), Y2, Y2
+	VMOVUPD      Y6, 832(BX)
+	VMOVUPD      Y2, 928(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -12656,73 +12636,74 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      416(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       448(BX), Y1, Y2
-	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y3, Y3, Y6
-	VDIVPD       Y6, Y5, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VFNMADD231PD Y6, Y4, Y7
-	VMULPD       Y6, Y7, Y7
-	VMASKMOVPD   (R8)(AX*1), Y0, Y8
-	VMASKMOVPD   (R9)(AX*1), Y0, Y9
-	VMOVUPD      512(BX), Y10
-	VMULPD       Y10, Y9, Y11
-	VMOVUPD      480(BX), Y12
-	VFMADD231PD  Y12, Y8, Y11
-	VMASKMOVPD   (R10)(AX*1), Y0, Y13
-	VMASKMOVPD   (R11)(AX*1), Y0, Y14
-	VMULPD       Y14, Y13, Y14
-	VFMADD231PD  Y6, Y11, Y14
-	VFMADD231PD  Y2, Y7, Y14
-	VANDPD       Y14, Y0, Y14
-	VADDPD       544(BX), Y14, Y14
-	VMOVUPD      Y14, 544(BX)
-	VMULPD       Y6, Y3, Y7
-	VFNMADD231PD Y7, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VMASKMOVPD   (R12)(AX*1), Y0, Y14
-	VMULPD       Y14, Y13, Y14
-	VFMADD231PD  Y11, Y7, Y14
-	VFMADD231PD  Y2, Y5, Y14
-	VANDPD       Y14, Y0, Y14
-	VADDPD       608(BX), Y14, Y14
-	VMOVUPD      Y14, 608(BX)
-	VMOVUPD      672(BX), Y5
-	VFMADD213PD  704(BX), Y5, Y3
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
+	VMASKMOVPD   (R11)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      672(BX), Y6
+	VMOVUPD      704(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VMOVUPD      512(BX), Y9
+	VMULPD       Y9, Y2, Y10
+	VMULPD       448(BX), Y3, Y11
+	VMASKMOVPD   (R10)(AX*1), Y0, Y12
+	VMASKMOVPD   (SI)(AX*1), Y0, Y13
+	VADDPD       Y3, Y3, Y3
+	VMASKMOVPD   (R13)(AX*1), Y0, Y14
+	VMASKMOVPD   (R14)(AX*1), Y0, Y15
+	VSUBPD       800(BX), Y14, Y14
+	VMOVUPD      Y14, 1344(BX)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y14
+	VDIVPD       Y5, Y4, Y4
+	VMOVUPD      480(BX), Y5
+	VFMADD231PD  Y5, Y12, Y10
+	VSUBPD       896(BX), Y15, Y15
+	VMOVUPD      Y15, 1376(BX)
+	VMASKMOVPD   (R12)(AX*1), Y0, Y15
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y4, Y11, Y0
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y12, Y12
+	VFNMADD231PD Y7, Y8, Y6
+	VMOVUPD      Y11, 1408(BX)
+	VMOVUPD      Y10, Y11
+	VFNMADD231PD Y0, Y8, Y11
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      Y15, 1440(BX)
+	VMULPD       Y7, Y13, Y15
+	VMULPD       Y4, Y11, Y11
+	VFMADD231PD  Y6, Y8, Y7
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y4
 	VMULPD       Y6, Y3, Y3
-	VFNMADD231PD Y3, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD132PD  Y5, Y3, Y4
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y6
-	VMULPD       Y6, Y4, Y4
-	VMULPD       Y3, Y13, Y13
-	VFMADD231PD  Y5, Y11, Y13
-	VFMADD231PD  Y4, Y2, Y13
-	VANDPD       Y13, Y0, Y2
-	VADDPD       736(BX), Y2, Y2
-	VMOVUPD      Y2, 736(BX)
-	VMASKMOVPD   (R13)(AX*1), Y0, Y2
-	VSUBPD       800(BX), Y2, Y2
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y5, Y1, Y1
-	VMULPD       Y3, Y9, Y9
-	VFMADD231PD  Y1, Y10, Y9
-	VFMADD231PD  Y13, Y2, Y9
-	VANDPD       Y9, Y0, Y9
-	VADDPD       832(BX), Y9, Y9
-	VMOVUPD      Y9, 832(BX)
-	VMASKMOVPD   (R14)(AX*1), Y0, Y2
-	VSUBPD       896(BX), Y2, Y2
-	VMULPD       Y3, Y8, Y8
-	VFMADD231PD  Y12, Y1, Y8
-	VFMADD231PD  Y2, Y13, Y8
-	VANDPD       Y8, Y0, Y0
-	VADDPD       928(BX), Y0, Y0
-	VMOVUPD      Y0, 928(BX)
+	VFMADD231PD  Y6, Y10, Y15
+	VFMADD231PD  Y11, Y1, Y0
+	VFMADD231PD  Y13, Y14, Y11
+	VMULPD       Y4, Y7, Y7
+	VFMADD231PD  Y3, Y9, Y2
+	VFMADD231PD  Y5, Y3, Y12
+	VFMADD231PD  1440(BX), Y13, Y0
+	VFMADD231PD  1408(BX), Y7, Y15
+	VMOVUPD      416(BX), Y1
+	VANDPD       Y11, Y1, Y11
+	VADDPD       544(BX), Y11, Y11
+	VANDPD       Y0, Y1, Y0
+	VFMADD231PD  1344(BX), Y15, Y2
+	VFMADD231PD  1376(BX), Y15, Y12
+	VANDPD       Y15, Y1, Y15
+	VADDPD       608(BX), Y0, Y0
+	VADDPD       736(BX), Y15, Y15
+	VMOVUPD      Y11, 544(BX)
+	VANDPD       Y2, Y1, Y2
+	VANDPD       Y12, Y1, Y1
+	VMOVUPD      Y0, 608(BX)
+	VADDPD       832(BX), Y2, Y2
+	VADDPD       928(BX), Y1, Y1
+	VMOVUPD      Y15, 736(BX)
+	VMOVUPD      Y2, 832(BX)
+	VMOVUPD      Y1, 928(BX)
 
 swept:
 	VMOVUPD      544(BX), Y0
@@ -12771,33 +12752,33 @@ swept:
 	VADDSD       (DX), X0, X0
 	VMOVSD       X0, (DX)
 	MOVQ         o+0(FP), CX
-	MOVQ         920(CX), DX
+	MOVQ         824(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, SI
+	MOVQ         344(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, DI
+	MOVQ         600(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, R8
+	MOVQ         920(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, R9
 	MOVQ         568(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, (BX)
-	MOVQ         600(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, DI
 	MOVQ         888(CX), DX
 	SHLQ         $0x03, DX
-	ADDQ         DX, R8
+	ADDQ         DX, R10
 	MOVQ         536(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, 32(BX)
 	MOVQ         856(CX), DX
 	SHLQ         $0x03, DX
-	ADDQ         DX, R9
+	ADDQ         DX, R11
 	MOVQ         504(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, 64(BX)
-	MOVQ         824(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R10
-	MOVQ         344(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R11
 	MOVQ         120(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, 96(BX)
@@ -12841,7 +12822,7 @@ swept:
 
 // func atomPullbackCauchy0AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomPullbackCauchy0AVX2(SB), $832-24
+TEXT ·atomPullbackCauchy0AVX2(SB), $928-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -12910,66 +12891,71 @@ row:
 
 step2:
 	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y0, Y0, Y2
 	VMOVUPD      32(DI)(AX*1), Y3
 	VMOVUPD      Y1, Y4
 	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      480(BX), Y6
+	VMOVUPD      512(BX), Y7
+	VMOVUPD      Y7, Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
+	VMOVUPD      608(BX), Y10
+	VMOVUPD      (R8)(AX*1), Y11
+	VSUBPD       Y10, Y11, Y11
+	VMOVUPD      32(R8)(AX*1), Y12
+	VSUBPD       Y10, Y12, Y12
+	VMOVUPD      704(BX), Y10
+	VMOVUPD      (R9)(AX*1), Y13
+	VSUBPD       Y10, Y13, Y13
+	VMOVUPD      32(R9)(AX*1), Y14
+	VSUBPD       Y10, Y14, Y14
 	VDIVPD       Y2, Y1, Y2
 	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
 	VMOVUPD      (SI)(AX*1), Y4
-	VMOVUPD      352(BX), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      32(SI)(AX*1), Y6
-	VMOVUPD      384(BX), Y7
-	VFMADD231PD  Y1, Y6, Y7
-	VMOVUPD      Y5, 352(BX)
-	VMOVUPD      Y7, 384(BX)
-	VMULPD       Y2, Y0, Y5
-	VMULPD       Y1, Y3, Y7
-	VFMADD213PD  416(BX), Y4, Y5
-	VFMADD213PD  448(BX), Y6, Y7
-	VMOVUPD      Y5, 416(BX)
-	VMOVUPD      Y7, 448(BX)
-	VADDPD       Y0, Y0, Y5
-	VADDPD       Y3, Y3, Y7
-	VMOVUPD      480(BX), Y8
-	VMOVUPD      512(BX), Y9
-	VFMADD132PD  Y8, Y9, Y0
-	VFMADD231PD  Y8, Y3, Y9
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y1, Y9, Y9
-	VFNMADD132PD Y0, Y8, Y5
-	VFNMADD231PD Y9, Y7, Y8
+	VMULPD       Y2, Y4, Y10
+	VMOVUPD      32(SI)(AX*1), Y15
+	VMOVUPD      Y14, 800(BX)
+	VMULPD       Y1, Y15, Y14
+	VMOVUPD      Y13, 832(BX)
+	VMOVUPD      352(BX), Y13
+	VFMADD231PD  Y2, Y4, Y13
+	VMOVUPD      Y12, 864(BX)
+	VMOVUPD      384(BX), Y12
+	VFMADD231PD  Y1, Y15, Y12
+	VFNMADD132PD Y8, Y6, Y5
+	VFNMADD231PD Y7, Y9, Y6
+	VFMADD213PD  416(BX), Y10, Y0
+	VFMADD213PD  448(BX), Y14, Y3
+	VMOVUPD      Y13, 352(BX)
+	VMOVUPD      Y12, 384(BX)
 	VMULPD       Y2, Y5, Y5
-	VMULPD       Y1, Y8, Y8
-	VMOVUPD      544(BX), Y0
-	VFMADD231PD  Y5, Y4, Y0
-	VMOVUPD      576(BX), Y1
-	VFMADD231PD  Y8, Y6, Y1
-	VMOVUPD      Y0, 544(BX)
-	VMOVUPD      Y1, 576(BX)
-	VMULPD       Y5, Y4, Y4
-	VMULPD       Y8, Y6, Y6
-	VMOVUPD      608(BX), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(R8)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VFMADD213PD  640(BX), Y4, Y1
-	VFMADD213PD  672(BX), Y6, Y2
-	VMOVUPD      Y1, 640(BX)
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      Y0, 416(BX)
+	VMOVUPD      Y3, 448(BX)
+	VMULPD       Y5, Y4, Y0
+	VMULPD       Y6, Y15, Y1
+	VFMADD213PD  544(BX), Y5, Y4
+	VFMADD213PD  576(BX), Y6, Y15
+	VFMADD213PD  640(BX), Y0, Y11
+	VMOVUPD      672(BX), Y2
+	VFMADD231PD  864(BX), Y1, Y2
+	VMOVUPD      832(BX), Y3
+	VFMADD213PD  736(BX), Y3, Y0
+	VMOVUPD      800(BX), Y3
+	VFMADD213PD  768(BX), Y3, Y1
+	VMOVUPD      Y4, 544(BX)
+	VMOVUPD      Y15, 576(BX)
+	VMOVUPD      Y11, 640(BX)
 	VMOVUPD      Y2, 672(BX)
-	VMOVUPD      704(BX), Y0
-	VMOVUPD      (R9)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(R9)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VFMADD213PD  736(BX), Y1, Y4
-	VFMADD213PD  768(BX), Y2, Y6
-	VMOVUPD      Y4, 736(BX)
-	VMOVUPD      Y6, 768(BX)
+	VMOVUPD      Y0, 736(BX)
+	VMOVUPD      Y1, 768(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -12980,35 +12966,35 @@ test2:
 
 step1:
 	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      480(BX), Y3
+	VMOVUPD      512(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R8)(AX*1), Y6
+	VSUBPD       608(BX), Y6, Y6
+	VMOVUPD      (R9)(AX*1), Y7
+	VSUBPD       704(BX), Y7, Y7
 	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VMOVUPD      352(BX), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 352(BX)
-	VMULPD       Y1, Y0, Y3
-	VFMADD213PD  416(BX), Y2, Y3
-	VMOVUPD      Y3, 416(BX)
-	VADDPD       Y0, Y0, Y3
-	VMOVUPD      480(BX), Y4
-	VFMADD213PD  512(BX), Y4, Y0
-	VMULPD       Y1, Y0, Y0
-	VFNMADD231PD Y0, Y3, Y4
 	VMULPD       Y1, Y4, Y4
-	VMOVUPD      544(BX), Y0
-	VFMADD231PD  Y4, Y2, Y0
-	VMOVUPD      Y0, 544(BX)
-	VMULPD       Y4, Y2, Y2
-	VMOVUPD      (R8)(AX*1), Y0
-	VSUBPD       608(BX), Y0, Y0
-	VFMADD213PD  640(BX), Y2, Y0
-	VMOVUPD      Y0, 640(BX)
-	VMOVUPD      (R9)(AX*1), Y0
-	VSUBPD       704(BX), Y0, Y0
-	VFMADD213PD  736(BX), Y0, Y2
-	VMOVUPD      Y2, 736(BX)
+	VMOVUPD      (SI)(AX*1), Y2
+	VMULPD       Y1, Y2, Y8
+	VMOVUPD      352(BX), Y9
+	VFMADD231PD  Y1, Y2, Y9
+	VFNMADD231PD Y4, Y5, Y3
+	VFMADD213PD  416(BX), Y8, Y0
+	VMOVUPD      Y9, 352(BX)
+	VMULPD       Y1, Y3, Y3
+	VMOVUPD      Y0, 416(BX)
+	VMULPD       Y3, Y2, Y0
+	VFMADD213PD  544(BX), Y3, Y2
+	VFMADD213PD  640(BX), Y0, Y6
+	VFMADD213PD  736(BX), Y7, Y0
+	VMOVUPD      Y2, 544(BX)
+	VMOVUPD      Y6, 640(BX)
+	VMOVUPD      Y0, 736(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -13018,42 +13004,42 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      320(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VMOVUPD      Y3, Y4
-	VFMADD231PD  Y2, Y2, Y4
-	VDIVPD       Y4, Y3, Y3
-	VMULPD       Y3, Y1, Y4
-	VANDPD       Y4, Y0, Y4
-	VADDPD       352(BX), Y4, Y4
-	VMOVUPD      Y4, 352(BX)
-	VMULPD       Y3, Y2, Y4
-	VMULPD       Y4, Y1, Y4
-	VANDPD       Y4, Y0, Y4
-	VADDPD       416(BX), Y4, Y4
-	VMOVUPD      Y4, 416(BX)
-	VADDPD       Y2, Y2, Y4
-	VMOVUPD      480(BX), Y5
-	VFMADD213PD  512(BX), Y5, Y2
-	VMULPD       Y3, Y2, Y2
-	VFNMADD231PD Y2, Y4, Y5
-	VMULPD       Y3, Y5, Y5
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (SI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      480(BX), Y6
+	VMOVUPD      512(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VMASKMOVPD   (R9)(AX*1), Y0, Y9
+	VSUBPD       608(BX), Y3, Y3
+	VSUBPD       704(BX), Y9, Y9
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y4, Y2, Y5
+	VFNMADD231PD Y7, Y8, Y6
 	VMULPD       Y5, Y1, Y1
-	VANDPD       Y1, Y0, Y2
-	VADDPD       544(BX), Y2, Y2
-	VMOVUPD      Y2, 544(BX)
-	VMASKMOVPD   (R8)(AX*1), Y0, Y2
-	VSUBPD       608(BX), Y2, Y2
-	VMULPD       Y2, Y1, Y2
+	VANDPD       Y5, Y0, Y5
+	VADDPD       352(BX), Y5, Y5
+	VANDPD       Y1, Y0, Y1
+	VMULPD       Y4, Y6, Y6
+	VADDPD       416(BX), Y1, Y1
+	VMOVUPD      Y5, 352(BX)
+	VMULPD       Y6, Y2, Y2
+	VMOVUPD      Y1, 416(BX)
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y9, Y2, Y9
 	VANDPD       Y2, Y0, Y2
-	VADDPD       640(BX), Y2, Y2
-	VMOVUPD      Y2, 640(BX)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y2
-	VSUBPD       704(BX), Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VANDPD       Y1, Y0, Y0
+	VADDPD       544(BX), Y2, Y2
+	VANDPD       Y3, Y0, Y3
+	VANDPD       Y9, Y0, Y0
+	VADDPD       640(BX), Y3, Y3
 	VADDPD       736(BX), Y0, Y0
+	VMOVUPD      Y2, 544(BX)
+	VMOVUPD      Y3, 640(BX)
 	VMOVUPD      Y0, 736(BX)
 
 swept:
@@ -13149,17 +13135,17 @@ swept:
 
 // func atomPullbackCauchy1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomPullbackCauchy1AVX2(SB), $960-24
+TEXT ·atomPullbackCauchy1AVX2(SB), $1120-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    864(CX), SI
+	MOVQ    576(CX), SI
+	MOVQ    864(CX), DI
 	MOVQ    512(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    832(CX), DI
+	MOVQ    832(CX), R8
 	MOVQ    480(CX), DX
 	MOVQ    DX, 32(BX)
-	MOVQ    576(CX), R8
 	MOVQ    800(CX), R9
 	MOVQ    96(CX), DX
 	MOVQ    DX, 64(BX)
@@ -13229,110 +13215,101 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      448(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(DI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (SI)(AX*1), Y4
-	VMOVUPD      416(BX), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPD      32(SI)(AX*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VMOVUPD      (R8)(AX*1), Y5
-	VADDPD       Y5, Y5, Y7
-	VMOVUPD      32(R8)(AX*1), Y8
-	VADDPD       Y8, Y8, Y9
-	VMOVUPD      pointwiseConstants<>+160(SB), Y10
-	VMOVUPD      Y10, Y11
-	VFMADD231PD  Y5, Y5, Y11
-	VMOVUPD      Y10, Y12
-	VFMADD231PD  Y8, Y8, Y12
-	VDIVPD       Y11, Y10, Y11
-	VDIVPD       Y12, Y10, Y12
-	VMOVUPD      pointwiseConstants<>+32(SB), Y13
-	VMOVUPD      Y13, Y14
-	VFNMADD231PD Y11, Y7, Y14
-	VFNMADD231PD Y12, Y9, Y13
-	VMULPD       Y11, Y14, Y14
-	VMULPD       Y12, Y13, Y13
-	VMOVUPD      (R9)(AX*1), Y15
-	VMULPD       Y11, Y15, Y6
-	VMULPD       32(R9)(AX*1), Y12, Y4
-	VFMADD231PD  Y2, Y14, Y6
-	VFMADD231PD  Y1, Y13, Y4
-	VADDPD       480(BX), Y6, Y6
-	VADDPD       512(BX), Y4, Y4
-	VMOVUPD      Y6, 480(BX)
-	VMOVUPD      Y4, 512(BX)
-	VMULPD       Y11, Y5, Y4
-	VMULPD       Y12, Y8, Y6
-	VMOVUPD      Y10, Y13
-	VFNMADD231PD Y4, Y7, Y13
-	VFNMADD231PD Y6, Y9, Y10
-	VMULPD       Y11, Y13, Y13
-	VMULPD       Y12, Y10, Y10
-	VMULPD       Y4, Y15, Y4
-	VMOVUPD      32(R9)(AX*1), Y14
-	VMULPD       Y6, Y14, Y6
-	VFMADD231PD  Y2, Y13, Y4
-	VFMADD231PD  Y1, Y10, Y6
-	VADDPD       544(BX), Y4, Y4
-	VADDPD       576(BX), Y6, Y6
-	VMOVUPD      Y4, 544(BX)
-	VMOVUPD      Y6, 576(BX)
-	VMOVUPD      608(BX), Y4
-	VMOVUPD      640(BX), Y6
-	VFMADD132PD  Y4, Y6, Y5
-	VFMADD231PD  Y4, Y8, Y6
-	VMULPD       Y11, Y5, Y5
-	VMULPD       Y12, Y6, Y6
-	VMOVUPD      Y4, Y8
-	VFNMADD231PD Y5, Y7, Y8
-	VFNMADD231PD Y6, Y9, Y4
-	VMULPD       Y11, Y8, Y8
-	VMULPD       Y12, Y4, Y4
-	VFMADD231PD  Y8, Y7, Y5
-	VFMADD231PD  Y4, Y9, Y6
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y7
-	VMULPD       Y11, Y7, Y11
-	VMULPD       Y12, Y7, Y7
-	VMULPD       Y11, Y5, Y5
-	VMULPD       Y7, Y6, Y6
-	VMULPD       Y8, Y15, Y15
-	VMULPD       Y4, Y14, Y14
-	VFMADD231PD  Y5, Y2, Y15
-	VFMADD231PD  Y6, Y1, Y14
-	VADDPD       672(BX), Y15, Y1
-	VADDPD       704(BX), Y14, Y2
-	VMOVUPD      Y1, 672(BX)
-	VMOVUPD      Y2, 704(BX)
-	VMOVUPD      736(BX), Y1
-	VMOVUPD      (R10)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R10)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y4, Y3, Y3
-	VFMADD231PD  Y15, Y2, Y0
-	VFMADD231PD  Y14, Y5, Y3
-	VADDPD       768(BX), Y0, Y0
-	VADDPD       800(BX), Y3, Y3
-	VMOVUPD      Y0, 768(BX)
-	VMOVUPD      Y3, 800(BX)
-	VMOVUPD      832(BX), Y0
-	VMOVUPD      (R11)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(R11)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VMULPD       (SI)(AX*1), Y8, Y8
-	VMULPD       32(SI)(AX*1), Y4, Y4
-	VFMADD231PD  Y1, Y15, Y8
-	VFMADD231PD  Y2, Y14, Y4
-	VADDPD       864(BX), Y8, Y8
-	VADDPD       896(BX), Y4, Y4
-	VMOVUPD      Y8, 864(BX)
-	VMOVUPD      Y4, 896(BX)
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(SI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      608(BX), Y6
+	VMOVUPD      640(BX), Y7
+	VMOVUPD      Y7, Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
+	VMOVUPD      (R8)(AX*1), Y10
+	VMOVUPD      448(BX), Y11
+	VMULPD       Y11, Y10, Y12
+	VMOVUPD      32(R8)(AX*1), Y13
+	VMULPD       Y11, Y13, Y11
+	VMOVUPD      736(BX), Y14
+	VMOVUPD      (R10)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
+	VMOVUPD      Y15, 928(BX)
+	VMOVUPD      32(R10)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
+	VMOVUPD      832(BX), Y14
+	VMOVUPD      Y15, 960(BX)
+	VMOVUPD      (R11)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
+	VMOVUPD      Y15, 992(BX)
+	VMOVUPD      32(R11)(AX*1), Y15
+	VSUBPD       Y14, Y15, Y15
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      (DI)(AX*1), Y4
+	VMOVUPD      416(BX), Y14
+	VFMADD231PD  Y14, Y4, Y12
+	VFMADD231PD  32(DI)(AX*1), Y14, Y11
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
+	VMULPD       Y2, Y12, Y14
+	VMOVUPD      Y15, 1024(BX)
+	VMULPD       Y1, Y11, Y15
+	VMOVUPD      Y6, Y13
+	VFNMADD231PD Y8, Y5, Y13
+	VFNMADD231PD Y7, Y9, Y6
+	VMULPD       Y2, Y13, Y13
+	VMULPD       Y1, Y6, Y6
+	VFMADD231PD  Y13, Y5, Y8
+	VFNMADD213PD (R9)(AX*1), Y14, Y5
+	VFMADD231PD  Y6, Y9, Y7
+	VFNMADD213PD 32(R9)(AX*1), Y15, Y9
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y3
+	VMOVUPD      Y15, 1056(BX)
+	VMULPD       Y2, Y3, Y15
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y15, Y8, Y8
+	VMULPD       Y3, Y7, Y7
+	VMULPD       (R9)(AX*1), Y13, Y3
+	VMULPD       32(R9)(AX*1), Y6, Y15
+	VFMADD231PD  Y8, Y12, Y3
+	VFMADD231PD  Y7, Y11, Y15
+	VMULPD       Y2, Y5, Y7
+	VFMADD213PD  480(BX), Y2, Y5
+	VMULPD       Y1, Y9, Y2
+	VFMADD213PD  512(BX), Y1, Y9
+	VFMADD231PD  Y7, Y0, Y14
+	VADDPD       672(BX), Y3, Y0
+	VMOVUPD      Y5, 480(BX)
+	VMULPD       Y13, Y10, Y10
+	VMULPD       Y13, Y4, Y4
+	VMOVUPD      32(SI)(AX*1), Y1
+	VFMADD213PD  1056(BX), Y1, Y2
+	VADDPD       704(BX), Y15, Y1
+	VMOVUPD      Y9, 512(BX)
+	VMULPD       32(R8)(AX*1), Y6, Y5
+	VMULPD       32(DI)(AX*1), Y6, Y6
+	VADDPD       544(BX), Y14, Y14
+	VFMADD231PD  928(BX), Y3, Y10
+	VFMADD231PD  992(BX), Y3, Y4
+	VMOVUPD      Y0, 672(BX)
+	VMOVUPD      Y1, 704(BX)
+	VFMADD231PD  960(BX), Y15, Y5
+	VFMADD231PD  1024(BX), Y15, Y6
+	VADDPD       576(BX), Y2, Y2
+	VMOVUPD      Y14, 544(BX)
+	VADDPD       768(BX), Y10, Y10
+	VADDPD       864(BX), Y4, Y4
+	VMOVUPD      Y2, 576(BX)
+	VADDPD       800(BX), Y5, Y5
+	VADDPD       896(BX), Y6, Y6
+	VMOVUPD      Y10, 768(BX)
+	VMOVUPD      Y4, 864(BX)
+	VMOVUPD      Y5, 800(BX)
+	VMOVUPD      Y6, 896(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -13342,54 +13319,50 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMULPD       448(BX), Y0, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VFMADD231PD  416(BX), Y2, Y1
-	VMOVUPD      (R8)(AX*1), Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y3, Y3, Y6
-	VDIVPD       Y6, Y5, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VFNMADD231PD Y6, Y4, Y7
-	VMULPD       Y6, Y7, Y7
-	VMOVUPD      (R9)(AX*1), Y8
-	VMULPD       Y6, Y8, Y9
-	VFMADD231PD  Y1, Y7, Y9
-	VADDPD       480(BX), Y9, Y9
-	VMOVUPD      Y9, 480(BX)
-	VMULPD       Y6, Y3, Y7
-	VFNMADD231PD Y7, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VMULPD       Y7, Y8, Y7
-	VFMADD231PD  Y1, Y5, Y7
-	VADDPD       544(BX), Y7, Y7
-	VMOVUPD      Y7, 544(BX)
-	VMOVUPD      608(BX), Y5
-	VFMADD213PD  640(BX), Y5, Y3
-	VMULPD       Y6, Y3, Y3
-	VFNMADD231PD Y3, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD231PD  Y5, Y4, Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y6
-	VMULPD       Y6, Y3, Y3
-	VMULPD       Y5, Y8, Y8
-	VFMADD231PD  Y3, Y1, Y8
-	VADDPD       672(BX), Y8, Y1
-	VMOVUPD      Y1, 672(BX)
-	VMOVUPD      (R10)(AX*1), Y1
-	VSUBPD       736(BX), Y1, Y1
-	VMULPD       Y5, Y0, Y0
-	VFMADD231PD  Y8, Y1, Y0
-	VADDPD       768(BX), Y0, Y0
-	VMOVUPD      Y0, 768(BX)
-	VMOVUPD      (R11)(AX*1), Y0
-	VSUBPD       832(BX), Y0, Y0
-	VMULPD       Y5, Y2, Y2
-	VFMADD231PD  Y0, Y8, Y2
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      608(BX), Y3
+	VMOVUPD      640(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R8)(AX*1), Y6
+	VMULPD       448(BX), Y6, Y7
+	VMOVUPD      (R10)(AX*1), Y8
+	VSUBPD       736(BX), Y8, Y8
+	VMOVUPD      (R11)(AX*1), Y9
+	VSUBPD       832(BX), Y9, Y9
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      (DI)(AX*1), Y2
+	VFMADD231PD  416(BX), Y2, Y7
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y7, Y10
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y11
+	VFNMADD231PD Y4, Y5, Y3
+	VMOVUPD      (R9)(AX*1), Y12
+	VMOVUPD      Y12, Y13
+	VFNMADD231PD Y10, Y5, Y13
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y13, Y14
+	VFMADD213PD  480(BX), Y1, Y13
+	VFMADD231PD  Y3, Y5, Y4
+	VMULPD       Y3, Y12, Y12
+	VMULPD       Y3, Y6, Y6
+	VMULPD       Y3, Y2, Y2
+	VFMADD231PD  Y14, Y0, Y10
+	VMOVUPD      Y13, 480(BX)
+	VMULPD       Y11, Y4, Y4
+	VADDPD       544(BX), Y10, Y10
+	VFMADD231PD  Y4, Y7, Y12
+	VMOVUPD      Y10, 544(BX)
+	VFMADD231PD  Y12, Y8, Y6
+	VFMADD231PD  Y12, Y9, Y2
+	VADDPD       672(BX), Y12, Y12
+	VMOVUPD      Y12, 672(BX)
+	VADDPD       768(BX), Y6, Y6
 	VADDPD       864(BX), Y2, Y2
+	VMOVUPD      Y6, 768(BX)
 	VMOVUPD      Y2, 864(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
@@ -13401,58 +13374,54 @@ test1:
 	JZ           swept
 	VMOVUPD      384(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       448(BX), Y2, Y3
-	VFMADD231PD  416(BX), Y1, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VMOVUPD      Y6, Y7
-	VFMADD231PD  Y4, Y4, Y7
-	VDIVPD       Y7, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+32(SB), Y8
-	VFNMADD231PD Y7, Y5, Y8
-	VMULPD       Y7, Y8, Y8
-	VMASKMOVPD   (R9)(AX*1), Y0, Y9
-	VMULPD       Y7, Y9, Y10
-	VFMADD231PD  Y3, Y8, Y10
-	VANDPD       Y10, Y0, Y10
-	VADDPD       480(BX), Y10, Y10
-	VMOVUPD      Y10, 480(BX)
-	VMULPD       Y7, Y4, Y8
-	VFNMADD231PD Y8, Y5, Y6
-	VMULPD       Y7, Y6, Y6
-	VMULPD       Y8, Y9, Y8
-	VFMADD231PD  Y3, Y6, Y8
-	VANDPD       Y8, Y0, Y8
-	VADDPD       544(BX), Y8, Y8
-	VMOVUPD      Y8, 544(BX)
+	VMASKMOVPD   (R8)(AX*1), Y0, Y2
+	VMASKMOVPD   (DI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
 	VMOVUPD      608(BX), Y6
-	VFMADD213PD  640(BX), Y6, Y4
-	VMULPD       Y7, Y4, Y4
-	VFNMADD231PD Y4, Y5, Y6
-	VMULPD       Y7, Y6, Y6
-	VFMADD231PD  Y6, Y5, Y4
-	VMULPD       pointwiseConstants<>+1760(SB), Y7, Y7
-	VMULPD       Y7, Y4, Y4
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y4, Y3, Y9
-	VANDPD       Y9, Y0, Y3
-	VADDPD       672(BX), Y3, Y3
-	VMOVUPD      Y3, 672(BX)
-	VMASKMOVPD   (R10)(AX*1), Y0, Y3
-	VSUBPD       736(BX), Y3, Y3
+	VMOVUPD      640(BX), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VMULPD       448(BX), Y2, Y9
+	VMASKMOVPD   (R9)(AX*1), Y0, Y10
+	VMASKMOVPD   (R10)(AX*1), Y0, Y11
+	VMASKMOVPD   (R11)(AX*1), Y0, Y12
+	VSUBPD       736(BX), Y11, Y11
+	VSUBPD       832(BX), Y12, Y12
+	VDIVPD       Y5, Y4, Y4
+	VFMADD231PD  416(BX), Y3, Y9
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y4, Y9, Y5
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y13
+	VFNMADD231PD Y7, Y8, Y6
+	VMOVUPD      Y10, Y14
+	VFNMADD231PD Y5, Y8, Y14
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y4, Y14, Y14
+	VFMADD231PD  Y6, Y8, Y7
+	VMULPD       Y6, Y10, Y10
+	VANDPD       Y14, Y0, Y4
 	VMULPD       Y6, Y2, Y2
-	VFMADD231PD  Y9, Y3, Y2
+	VMULPD       Y6, Y3, Y3
+	VADDPD       480(BX), Y4, Y4
+	VFMADD231PD  Y14, Y1, Y5
+	VMULPD       Y13, Y7, Y7
+	VMOVUPD      Y4, 480(BX)
+	VANDPD       Y5, Y0, Y5
+	VFMADD231PD  Y7, Y9, Y10
+	VADDPD       544(BX), Y5, Y5
+	VMOVUPD      Y5, 544(BX)
+	VFMADD231PD  Y10, Y11, Y2
+	VFMADD231PD  Y10, Y12, Y3
+	VANDPD       Y10, Y0, Y10
+	VADDPD       672(BX), Y10, Y10
 	VANDPD       Y2, Y0, Y2
+	VANDPD       Y3, Y0, Y0
+	VMOVUPD      Y10, 672(BX)
 	VADDPD       768(BX), Y2, Y2
-	VMOVUPD      Y2, 768(BX)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y2
-	VSUBPD       832(BX), Y2, Y2
-	VMULPD       Y6, Y1, Y1
-	VFMADD231PD  Y2, Y9, Y1
-	VANDPD       Y1, Y0, Y0
 	VADDPD       864(BX), Y0, Y0
+	VMOVUPD      Y2, 768(BX)
 	VMOVUPD      Y0, 864(BX)
 
 swept:
@@ -13502,21 +13471,21 @@ swept:
 	VADDSD       (DX), X0, X0
 	VMOVSD       X0, (DX)
 	MOVQ         o+0(FP), CX
-	MOVQ         888(CX), DX
+	MOVQ         600(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, SI
+	MOVQ         888(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, DI
 	MOVQ         536(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, (BX)
 	MOVQ         856(CX), DX
 	SHLQ         $0x03, DX
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	MOVQ         504(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, 32(BX)
-	MOVQ         600(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R8
 	MOVQ         824(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, R9
@@ -13560,14 +13529,14 @@ swept:
 
 // func atomPullbackCauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomPullbackCauchy2AVX2(SB), $1120-24
+TEXT ·atomPullbackCauchy2AVX2(SB), $1408-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    896(CX), SI
+	MOVQ    576(CX), SI
+	MOVQ    896(CX), DI
 	MOVQ    544(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    576(CX), DI
 	MOVQ    864(CX), R8
 	MOVQ    512(CX), DX
 	MOVQ    DX, 32(BX)
@@ -13647,150 +13616,138 @@ row:
 
 step2:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      448(BX), Y1
-	VMULPD       Y1, Y0, Y2
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
 	VMOVUPD      32(SI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (DI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      32(DI)(AX*1), Y6
-	VADDPD       Y6, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y4, Y4, Y9
-	VMOVUPD      Y8, Y10
-	VFMADD231PD  Y6, Y6, Y10
-	VDIVPD       Y9, Y8, Y9
-	VDIVPD       Y10, Y8, Y10
-	VMOVUPD      pointwiseConstants<>+32(SB), Y11
-	VMOVUPD      Y11, Y12
-	VFNMADD231PD Y9, Y5, Y12
-	VFNMADD231PD Y10, Y7, Y11
-	VMULPD       Y9, Y12, Y12
-	VMULPD       Y10, Y11, Y11
-	VMOVUPD      Y9, Y13
-	VFMADD231PD  Y12, Y5, Y13
-	VMOVUPD      Y10, Y14
-	VFMADD231PD  Y11, Y7, Y14
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y15
-	VMULPD       Y9, Y15, Y3
-	VMULPD       Y10, Y15, Y15
-	VMULPD       Y3, Y13, Y13
-	VMULPD       Y15, Y14, Y14
-	VMOVUPD      512(BX), Y0
-	VMOVUPD      Y15, 992(BX)
-	VMULPD       (R9)(AX*1), Y0, Y15
-	VMOVUPD      Y3, 1024(BX)
-	VMULPD       32(R9)(AX*1), Y0, Y3
-	VMOVUPD      480(BX), Y0
-	VFMADD231PD  (R8)(AX*1), Y0, Y15
-	VFMADD231PD  32(R8)(AX*1), Y0, Y3
-	VMULPD       (R10)(AX*1), Y9, Y0
-	VMOVUPD      Y7, 1056(BX)
-	VMULPD       32(R10)(AX*1), Y10, Y7
-	VFMADD231PD  Y15, Y12, Y0
-	VFMADD231PD  Y3, Y11, Y7
-	VFMADD231PD  Y2, Y13, Y0
-	VFMADD231PD  Y1, Y14, Y7
-	VADDPD       544(BX), Y0, Y0
-	VADDPD       576(BX), Y7, Y7
-	VMOVUPD      Y0, 544(BX)
-	VMOVUPD      Y7, 576(BX)
-	VMULPD       Y9, Y4, Y0
-	VMULPD       Y10, Y6, Y7
-	VMOVUPD      Y8, Y11
-	VFNMADD231PD Y0, Y5, Y11
-	VMOVUPD      1056(BX), Y12
-	VFNMADD231PD Y7, Y12, Y8
-	VMULPD       Y9, Y11, Y11
-	VMULPD       Y10, Y8, Y8
-	VMOVUPD      Y0, Y13
-	VFMADD231PD  Y11, Y5, Y13
-	VMOVUPD      Y7, Y14
-	VFMADD231PD  Y8, Y12, Y14
-	VMULPD       1024(BX), Y13, Y13
-	VMULPD       992(BX), Y14, Y14
-	VMULPD       (R10)(AX*1), Y0, Y0
-	VMULPD       32(R10)(AX*1), Y7, Y7
-	VFMADD231PD  Y15, Y11, Y0
-	VFMADD231PD  Y3, Y8, Y7
-	VFMADD231PD  Y2, Y13, Y0
-	VFMADD231PD  Y1, Y14, Y7
-	VADDPD       608(BX), Y0, Y0
-	VADDPD       640(BX), Y7, Y7
-	VMOVUPD      Y0, 608(BX)
-	VMOVUPD      Y7, 640(BX)
-	VMOVUPD      672(BX), Y0
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      672(BX), Y6
 	VMOVUPD      704(BX), Y7
 	VMOVUPD      Y7, Y8
-	VFMADD231PD  Y4, Y0, Y8
-	VFMADD231PD  Y6, Y0, Y7
-	VMULPD       Y9, Y8, Y8
-	VMULPD       Y10, Y7, Y7
-	VMOVUPD      Y0, Y11
-	VFNMADD231PD Y8, Y5, Y11
-	VFNMADD231PD Y7, Y12, Y0
-	VMULPD       Y9, Y11, Y11
-	VMULPD       Y10, Y0, Y0
-	VFMADD231PD  Y11, Y5, Y8
-	VFMADD231PD  Y0, Y12, Y7
-	VMULPD       1024(BX), Y8, Y8
-	VMULPD       992(BX), Y7, Y7
-	VFMADD132PD  Y8, Y11, Y4
-	VFMADD132PD  Y7, Y0, Y6
-	VMOVUPD      pointwiseConstants<>+1792(SB), Y5
-	VMULPD       Y9, Y5, Y9
-	VMULPD       Y10, Y5, Y5
-	VMULPD       Y9, Y4, Y4
-	VMULPD       Y5, Y6, Y6
-	VMULPD       (R10)(AX*1), Y11, Y5
-	VMULPD       32(R10)(AX*1), Y0, Y9
-	VFMADD231PD  Y8, Y15, Y5
-	VFMADD231PD  Y7, Y3, Y9
-	VFMADD231PD  Y4, Y2, Y5
-	VFMADD231PD  Y6, Y1, Y9
-	VADDPD       736(BX), Y5, Y1
-	VADDPD       768(BX), Y9, Y2
-	VMOVUPD      Y1, 736(BX)
-	VMOVUPD      Y2, 768(BX)
-	VMOVUPD      800(BX), Y1
-	VMOVUPD      (R11)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y6, Y7
+	VADDPD       Y3, Y3, Y9
+	VMOVUPD      (R9)(AX*1), Y10
+	VMOVUPD      512(BX), Y11
+	VMULPD       Y11, Y10, Y12
+	VMOVUPD      32(R9)(AX*1), Y13
+	VMULPD       Y11, Y13, Y14
+	VMOVUPD      (DI)(AX*1), Y15
+	VADDPD       Y15, Y15, Y11
+	VMOVUPD      448(BX), Y13
+	VMULPD       Y13, Y15, Y15
+	VMOVUPD      32(DI)(AX*1), Y10
+	VMULPD       Y13, Y10, Y13
+	VADDPD       Y10, Y10, Y10
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      800(BX), Y4
+	VMOVUPD      (R11)(AX*1), Y3
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 992(BX)
+	VMOVUPD      480(BX), Y3
+	VFMADD231PD  (R8)(AX*1), Y3, Y12
+	VFMADD231PD  32(R8)(AX*1), Y3, Y14
 	VMOVUPD      32(R11)(AX*1), Y3
-	VSUBPD       Y1, Y3, Y3
-	VMOVUPD      (SI)(AX*1), Y1
-	VADDPD       Y1, Y1, Y1
-	VMOVUPD      32(SI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y4
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y7, Y4, Y4
-	VMULPD       (R9)(AX*1), Y11, Y6
-	VMULPD       32(R9)(AX*1), Y0, Y7
-	VMOVUPD      512(BX), Y8
-	VFMADD231PD  Y8, Y1, Y6
-	VFMADD231PD  Y4, Y8, Y7
-	VFMADD231PD  Y5, Y2, Y6
-	VFMADD231PD  Y9, Y3, Y7
-	VADDPD       832(BX), Y6, Y6
-	VADDPD       864(BX), Y7, Y7
-	VMOVUPD      Y6, 832(BX)
-	VMOVUPD      Y7, 864(BX)
-	VMOVUPD      896(BX), Y2
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      896(BX), Y4
+	VMOVUPD      Y3, 1024(BX)
 	VMOVUPD      (R12)(AX*1), Y3
-	VSUBPD       Y2, Y3, Y3
-	VMOVUPD      32(R12)(AX*1), Y6
-	VSUBPD       Y2, Y6, Y6
-	VMULPD       (R8)(AX*1), Y11, Y11
-	VMULPD       32(R8)(AX*1), Y0, Y0
-	VMOVUPD      480(BX), Y2
-	VFMADD231PD  Y2, Y1, Y11
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y3, Y5, Y11
-	VFMADD231PD  Y6, Y9, Y0
-	VADDPD       928(BX), Y11, Y11
-	VADDPD       960(BX), Y0, Y0
-	VMOVUPD      Y11, 928(BX)
-	VMOVUPD      Y0, 960(BX)
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, 1056(BX)
+	VMOVUPD      32(R12)(AX*1), Y3
+	VSUBPD       Y4, Y3, Y3
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y1, Y7, Y7
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y4
+	VMOVUPD      Y3, 1088(BX)
+	VMULPD       Y2, Y4, Y3
+	VMOVUPD      Y6, Y0
+	VFNMADD231PD Y8, Y5, Y0
+	VFNMADD231PD Y7, Y9, Y6
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y1, Y6, Y6
+	VFMADD231PD  Y0, Y5, Y8
+	VMULPD       Y1, Y4, Y4
+	VFMADD231PD  Y6, Y9, Y7
+	VMOVUPD      Y1, 1120(BX)
+	VMULPD       Y3, Y15, Y1
+	VMULPD       Y3, Y8, Y8
+	VFMADD213PD  (R10)(AX*1), Y15, Y3
+	VMULPD       Y4, Y7, Y7
+	VFMADD132PD  Y5, Y12, Y1
+	VMULPD       Y8, Y11, Y11
+	VMOVUPD      Y11, 1152(BX)
+	VMULPD       Y4, Y13, Y11
+	VFMADD213PD  32(R10)(AX*1), Y13, Y4
+	VMULPD       Y7, Y10, Y10
+	VMULPD       Y2, Y1, Y1
+	VFMADD132PD  Y9, Y14, Y11
+	VMOVUPD      Y10, 1184(BX)
+	VMOVUPD      (SI)(AX*1), Y10
+	VFMADD132PD  Y8, Y0, Y10
+	VFNMADD231PD Y1, Y5, Y3
+	VMOVUPD      32(SI)(AX*1), Y5
+	VMOVUPD      Y1, 1216(BX)
+	VMOVUPD      Y6, Y1
+	VFMADD231PD  Y7, Y5, Y1
+	VMULPD       1120(BX), Y11, Y11
+	VMULPD       (R10)(AX*1), Y0, Y5
+	VFNMADD231PD Y11, Y9, Y4
+	VMULPD       32(R10)(AX*1), Y6, Y9
+	VFMADD231PD  Y8, Y12, Y5
+	VMOVUPD      pointwiseConstants<>+1856(SB), Y8
+	VMULPD       Y2, Y8, Y12
+	VFMADD231PD  Y7, Y14, Y9
+	VMOVUPD      1120(BX), Y7
+	VMULPD       Y7, Y8, Y8
+	VMULPD       Y12, Y10, Y10
+	VMULPD       (R9)(AX*1), Y0, Y12
+	VMULPD       (R8)(AX*1), Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VFMADD231PD  Y10, Y15, Y5
+	VMULPD       32(R9)(AX*1), Y6, Y8
+	VMULPD       32(R8)(AX*1), Y6, Y6
+	VFMADD231PD  Y1, Y13, Y9
+	VMOVUPD      1152(BX), Y1
+	VMOVUPD      512(BX), Y10
+	VFMADD231PD  Y10, Y1, Y12
+	VMOVUPD      480(BX), Y13
+	VFMADD231PD  Y13, Y1, Y0
+	VMOVUPD      1184(BX), Y1
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD231PD  Y13, Y1, Y6
+	VMULPD       Y2, Y3, Y1
+	VFMADD231PD  992(BX), Y5, Y12
+	VFMADD231PD  1056(BX), Y5, Y0
+	VFMADD213PD  544(BX), Y2, Y3
+	VADDPD       736(BX), Y5, Y5
+	VFMADD231PD  1024(BX), Y9, Y8
+	VFMADD231PD  1088(BX), Y9, Y6
+	VADDPD       768(BX), Y9, Y9
+	VMULPD       Y7, Y4, Y2
+	VMOVUPD      (SI)(AX*1), Y10
+	VFMADD213PD  1216(BX), Y10, Y1
+	VFMADD213PD  576(BX), Y7, Y4
+	VADDPD       832(BX), Y12, Y12
+	VMOVUPD      Y5, 736(BX)
+	VADDPD       928(BX), Y0, Y0
+	VMOVUPD      Y3, 544(BX)
+	VMOVUPD      Y9, 768(BX)
+	VFMADD231PD  32(SI)(AX*1), Y2, Y11
+	VADDPD       864(BX), Y8, Y8
+	VADDPD       960(BX), Y6, Y6
+	VADDPD       608(BX), Y1, Y1
+	VMOVUPD      Y12, 832(BX)
+	VMOVUPD      Y4, 576(BX)
+	VMOVUPD      Y0, 928(BX)
+	VMOVUPD      Y8, 864(BX)
+	VMOVUPD      Y6, 960(BX)
+	VADDPD       640(BX), Y11, Y11
+	VMOVUPD      Y1, 608(BX)
+	VMOVUPD      Y11, 640(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -13801,75 +13758,67 @@ test2:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       448(BX), Y0, Y1
-	VMOVUPD      (DI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VDIVPD       Y5, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VFNMADD231PD Y5, Y3, Y6
-	VMULPD       Y5, Y6, Y6
-	VMOVUPD      Y5, Y7
-	VFMADD231PD  Y6, Y3, Y7
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y8
-	VMULPD       Y8, Y7, Y7
-	VMOVUPD      (R9)(AX*1), Y9
-	VMOVUPD      512(BX), Y10
-	VMULPD       Y10, Y9, Y11
-	VMOVUPD      (R8)(AX*1), Y12
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      672(BX), Y3
+	VMOVUPD      704(BX), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VADDPD       Y0, Y0, Y5
+	VMOVUPD      (R9)(AX*1), Y6
+	VMOVUPD      512(BX), Y7
+	VMULPD       Y7, Y6, Y8
+	VMOVUPD      (DI)(AX*1), Y9
+	VMULPD       448(BX), Y9, Y10
+	VADDPD       Y9, Y9, Y9
+	VMOVUPD      (R11)(AX*1), Y11
+	VSUBPD       800(BX), Y11, Y11
+	VMOVUPD      (R12)(AX*1), Y12
+	VSUBPD       896(BX), Y12, Y12
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      (R8)(AX*1), Y2
 	VMOVUPD      480(BX), Y13
-	VFMADD231PD  Y13, Y12, Y11
-	VMOVUPD      (R10)(AX*1), Y14
-	VMULPD       Y5, Y14, Y15
-	VFMADD231PD  Y11, Y6, Y15
-	VFMADD231PD  Y1, Y7, Y15
-	VADDPD       544(BX), Y15, Y15
-	VMOVUPD      Y15, 544(BX)
-	VMULPD       Y5, Y2, Y6
-	VFNMADD231PD Y6, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VMOVUPD      Y6, Y7
-	VFMADD231PD  Y4, Y3, Y7
-	VMULPD       Y8, Y7, Y7
-	VMULPD       Y6, Y14, Y6
-	VFMADD231PD  Y11, Y4, Y6
-	VFMADD231PD  Y1, Y7, Y6
-	VADDPD       608(BX), Y6, Y6
-	VMOVUPD      Y6, 608(BX)
-	VMOVUPD      672(BX), Y4
-	VMOVUPD      704(BX), Y6
-	VFMADD231PD  Y2, Y4, Y6
-	VMULPD       Y5, Y6, Y6
-	VFNMADD231PD Y6, Y3, Y4
-	VMULPD       Y5, Y4, Y4
-	VFMADD231PD  Y4, Y3, Y6
-	VMULPD       Y8, Y6, Y6
-	VFMADD132PD  Y6, Y4, Y2
-	VMULPD       pointwiseConstants<>+1792(SB), Y5, Y5
-	VMULPD       Y5, Y2, Y2
-	VMULPD       Y4, Y14, Y14
-	VFMADD231PD  Y6, Y11, Y14
-	VFMADD231PD  Y2, Y1, Y14
-	VADDPD       736(BX), Y14, Y1
-	VMOVUPD      Y1, 736(BX)
-	VMOVUPD      (R11)(AX*1), Y1
-	VSUBPD       800(BX), Y1, Y1
-	VADDPD       Y0, Y0, Y0
-	VMULPD       Y6, Y0, Y0
+	VFMADD231PD  Y13, Y2, Y8
+	VMULPD       Y1, Y4, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y14
+	VMULPD       pointwiseConstants<>+1856(SB), Y1, Y15
+	VFNMADD231PD Y4, Y5, Y3
+	VMOVUPD      Y12, 1248(BX)
+	VMULPD       Y14, Y10, Y12
+	VMOVUPD      Y11, 1280(BX)
+	VMOVUPD      (R10)(AX*1), Y11
+	VMOVUPD      Y11, Y13
+	VFMADD231PD  Y14, Y10, Y13
+	VFMADD132PD  Y5, Y8, Y12
+	VMULPD       Y1, Y3, Y3
+	VFMADD231PD  Y3, Y5, Y4
+	VMULPD       Y3, Y11, Y11
+	VMULPD       Y1, Y12, Y12
+	VMULPD       Y3, Y6, Y6
+	VMULPD       Y14, Y4, Y4
+	VFNMADD231PD Y12, Y5, Y13
+	VMULPD       Y3, Y2, Y2
+	VFMADD231PD  Y4, Y0, Y3
+	VFMADD231PD  Y4, Y8, Y11
 	VMULPD       Y4, Y9, Y9
-	VFMADD231PD  Y0, Y10, Y9
-	VFMADD231PD  Y14, Y1, Y9
-	VADDPD       832(BX), Y9, Y9
-	VMOVUPD      Y9, 832(BX)
-	VMOVUPD      (R12)(AX*1), Y1
-	VSUBPD       896(BX), Y1, Y1
-	VMULPD       Y4, Y12, Y12
-	VFMADD231PD  Y13, Y0, Y12
-	VFMADD231PD  Y1, Y14, Y12
-	VADDPD       928(BX), Y12, Y12
-	VMOVUPD      Y12, 928(BX)
+	VMULPD       Y1, Y13, Y4
+	VFMADD213PD  544(BX), Y1, Y13
+	VMULPD       Y15, Y3, Y3
+	VFMADD231PD  Y9, Y7, Y6
+	VFMADD231PD  480(BX), Y9, Y2
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPD      Y13, 544(BX)
+	VFMADD231PD  Y3, Y10, Y11
+	VADDPD       608(BX), Y12, Y12
+	VFMADD231PD  1280(BX), Y11, Y6
+	VFMADD231PD  1248(BX), Y11, Y2
+	VADDPD       736(BX), Y11, Y11
+	VMOVUPD      Y12, 608(BX)
+	VMOVUPD      Y11, 736(BX)
+	VADDPD       832(BX), Y6, Y6
+	VADDPD       928(BX), Y2, Y2
+	VMOVUPD      Y6, 832(BX)
+	VMOVUPD      Y2, 928(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -13880,80 +13829,72 @@ test1:
 	JZ           swept
 	VMOVUPD      416(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       448(BX), Y1, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
 	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y3, Y3, Y6
-	VDIVPD       Y6, Y5, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VFNMADD231PD Y6, Y4, Y7
-	VMULPD       Y6, Y7, Y7
-	VMOVUPD      Y6, Y8
-	VFMADD231PD  Y7, Y4, Y8
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y9
-	VMULPD       Y9, Y8, Y8
-	VMASKMOVPD   (R8)(AX*1), Y0, Y10
-	VMASKMOVPD   (R9)(AX*1), Y0, Y11
-	VMOVUPD      512(BX), Y12
-	VMULPD       Y12, Y11, Y13
-	VMOVUPD      480(BX), Y14
-	VFMADD231PD  Y14, Y10, Y13
-	VMASKMOVPD   (R10)(AX*1), Y0, Y15
-	VMULPD       Y6, Y15, Y14
-	VFMADD231PD  Y13, Y7, Y14
-	VFMADD231PD  Y2, Y8, Y14
-	VANDPD       Y14, Y0, Y14
-	VADDPD       544(BX), Y14, Y14
-	VMOVUPD      Y14, 544(BX)
-	VMULPD       Y6, Y3, Y7
-	VFNMADD231PD Y7, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VMOVUPD      Y7, Y8
-	VFMADD231PD  Y5, Y4, Y8
-	VMULPD       Y9, Y8, Y8
-	VMULPD       Y7, Y15, Y7
-	VFMADD231PD  Y13, Y5, Y7
-	VFMADD231PD  Y2, Y8, Y7
-	VANDPD       Y7, Y0, Y7
-	VADDPD       608(BX), Y7, Y7
-	VMOVUPD      Y7, 608(BX)
-	VMOVUPD      672(BX), Y5
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VMOVUPD      672(BX), Y6
 	VMOVUPD      704(BX), Y7
-	VFMADD231PD  Y3, Y5, Y7
-	VMULPD       Y6, Y7, Y7
-	VFNMADD231PD Y7, Y4, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD231PD  Y5, Y4, Y7
-	VMULPD       Y9, Y7, Y7
-	VFMADD132PD  Y7, Y5, Y3
-	VMULPD       pointwiseConstants<>+1792(SB), Y6, Y6
-	VMULPD       Y6, Y3, Y3
-	VMULPD       Y5, Y15, Y15
-	VFMADD231PD  Y7, Y13, Y15
-	VFMADD231PD  Y3, Y2, Y15
-	VANDPD       Y15, Y0, Y2
-	VADDPD       736(BX), Y2, Y2
-	VMOVUPD      Y2, 736(BX)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y2
-	VSUBPD       800(BX), Y2, Y2
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y7, Y1, Y1
-	VMULPD       Y5, Y11, Y11
-	VFMADD231PD  Y1, Y12, Y11
-	VFMADD231PD  Y15, Y2, Y11
-	VANDPD       Y11, Y0, Y11
-	VADDPD       832(BX), Y11, Y11
-	VMOVUPD      Y11, 832(BX)
-	VMASKMOVPD   (R12)(AX*1), Y0, Y2
-	VSUBPD       896(BX), Y2, Y2
-	VMULPD       Y5, Y10, Y10
-	VFMADD231PD  480(BX), Y1, Y10
-	VFMADD231PD  Y2, Y15, Y10
-	VANDPD       Y10, Y0, Y0
-	VADDPD       928(BX), Y0, Y0
-	VMOVUPD      Y0, 928(BX)
+	VFMADD231PD  Y1, Y6, Y7
+	VADDPD       Y1, Y1, Y8
+	VMOVUPD      512(BX), Y9
+	VMULPD       Y9, Y2, Y10
+	VMULPD       448(BX), Y3, Y11
+	VMASKMOVPD   (R8)(AX*1), Y0, Y12
+	VMASKMOVPD   (R10)(AX*1), Y0, Y13
+	VADDPD       Y3, Y3, Y3
+	VMASKMOVPD   (R11)(AX*1), Y0, Y14
+	VMASKMOVPD   (R12)(AX*1), Y0, Y15
+	VSUBPD       800(BX), Y14, Y14
+	VDIVPD       Y5, Y4, Y4
+	VMOVUPD      480(BX), Y5
+	VFMADD231PD  Y5, Y12, Y10
+	VSUBPD       896(BX), Y15, Y15
+	VMULPD       Y4, Y7, Y7
+	VMOVUPD      Y15, 1312(BX)
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y15
+	VMOVUPD      Y14, 1344(BX)
+	VMULPD       pointwiseConstants<>+1856(SB), Y4, Y14
+	VFNMADD231PD Y7, Y8, Y6
+	VMULPD       Y15, Y11, Y0
+	VMULPD       Y4, Y6, Y6
+	VFMADD132PD  Y8, Y10, Y0
+	VFMADD231PD  Y6, Y8, Y7
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y12, Y12
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y15, Y7, Y7
+	VFMADD132PD  Y11, Y13, Y15
+	VMULPD       Y6, Y13, Y13
+	VFMADD231PD  Y7, Y1, Y6
+	VMULPD       Y7, Y3, Y3
+	VFMADD231PD  Y7, Y10, Y13
+	VFNMADD231PD Y0, Y8, Y15
+	VFMADD231PD  Y3, Y9, Y2
+	VFMADD231PD  Y5, Y3, Y12
+	VMULPD       Y14, Y6, Y6
+	VMULPD       Y4, Y15, Y15
+	VFMADD231PD  Y6, Y11, Y13
+	VFMADD231PD  Y15, Y1, Y0
+	VMOVUPD      416(BX), Y1
+	VANDPD       Y15, Y1, Y15
+	VADDPD       544(BX), Y15, Y15
+	VFMADD231PD  1344(BX), Y13, Y2
+	VFMADD231PD  1312(BX), Y13, Y12
+	VANDPD       Y13, Y1, Y13
+	VANDPD       Y0, Y1, Y0
+	VADDPD       736(BX), Y13, Y13
+	VMOVUPD      Y15, 544(BX)
+	VADDPD       608(BX), Y0, Y0
+	VANDPD       Y2, Y1, Y2
+	VANDPD       Y12, Y1, Y1
+	VMOVUPD      Y13, 736(BX)
+	VADDPD       832(BX), Y2, Y2
+	VADDPD       928(BX), Y1, Y1
+	VMOVUPD      Y0, 608(BX)
+	VMOVUPD      Y2, 832(BX)
+	VMOVUPD      Y1, 928(BX)
 
 swept:
 	VMOVUPD      544(BX), Y0
@@ -14002,15 +13943,15 @@ swept:
 	VADDSD       (DX), X0, X0
 	VMOVSD       X0, (DX)
 	MOVQ         o+0(FP), CX
-	MOVQ         920(CX), DX
+	MOVQ         600(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, SI
+	MOVQ         920(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, DI
 	MOVQ         568(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, (BX)
-	MOVQ         600(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, DI
 	MOVQ         888(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, R8
@@ -14124,48 +14065,45 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VMOVUPD      288(BX), Y2
-	VFMADD231PD  Y1, Y0, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VMOVUPD      32(DI)(AX*1), Y4
-	VMOVUPD      320(BX), Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPD      Y2, 288(BX)
-	VMOVUPD      Y5, 320(BX)
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
-	VFNMADD132PD Y1, Y2, Y1
-	VFNMADD231PD Y4, Y4, Y2
-	VMOVUPD      352(BX), Y4
-	VMULPD       Y1, Y4, Y1
-	VMULPD       Y2, Y4, Y4
-	VMOVUPD      384(BX), Y2
-	VFMADD231PD  Y1, Y0, Y2
-	VMOVUPD      416(BX), Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPD      Y2, 384(BX)
-	VMOVUPD      Y5, 416(BX)
-	VMULPD       Y1, Y0, Y0
-	VMULPD       Y4, Y3, Y3
-	VMOVUPD      448(BX), Y1
-	VMOVUPD      (R8)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R8)(AX*1), Y4
-	VSUBPD       Y1, Y4, Y4
-	VFMADD213PD  480(BX), Y0, Y2
-	VFMADD213PD  512(BX), Y3, Y4
-	VMOVUPD      Y2, 480(BX)
-	VMOVUPD      Y4, 512(BX)
-	VMOVUPD      544(BX), Y1
-	VMOVUPD      (R9)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R9)(AX*1), Y4
-	VSUBPD       Y1, Y4, Y4
-	VFMADD213PD  576(BX), Y2, Y0
-	VFMADD213PD  608(BX), Y4, Y3
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFNMADD231PD Y0, Y0, Y2
+	VMOVUPD      32(DI)(AX*1), Y3
+	VFNMADD231PD Y3, Y3, Y1
+	VMOVUPD      448(BX), Y4
+	VMOVUPD      (R8)(AX*1), Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      32(R8)(AX*1), Y6
+	VSUBPD       Y4, Y6, Y6
+	VMOVUPD      544(BX), Y4
+	VMOVUPD      (R9)(AX*1), Y7
+	VSUBPD       Y4, Y7, Y7
+	VMOVUPD      32(R9)(AX*1), Y8
+	VSUBPD       Y4, Y8, Y8
+	VMOVUPD      (SI)(AX*1), Y4
+	VFMADD213PD  288(BX), Y4, Y0
+	VMOVUPD      32(SI)(AX*1), Y9
+	VFMADD213PD  320(BX), Y9, Y3
+	VMOVUPD      352(BX), Y10
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y1, Y10, Y10
+	VMOVUPD      Y0, 288(BX)
+	VMOVUPD      Y3, 320(BX)
+	VMULPD       Y2, Y4, Y0
+	VMULPD       Y10, Y9, Y1
+	VFMADD213PD  384(BX), Y2, Y4
+	VFMADD213PD  416(BX), Y10, Y9
+	VFMADD213PD  480(BX), Y0, Y5
+	VFMADD213PD  512(BX), Y1, Y6
+	VFMADD213PD  576(BX), Y7, Y0
+	VFMADD213PD  608(BX), Y8, Y1
+	VMOVUPD      Y4, 384(BX)
+	VMOVUPD      Y9, 416(BX)
+	VMOVUPD      Y5, 480(BX)
+	VMOVUPD      Y6, 512(BX)
 	VMOVUPD      Y0, 576(BX)
-	VMOVUPD      Y3, 608(BX)
+	VMOVUPD      Y1, 608(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -14175,24 +14113,23 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VMOVUPD      288(BX), Y2
-	VFMADD231PD  Y1, Y0, Y2
-	VMOVUPD      Y2, 288(BX)
-	VFNMADD213PD pointwiseConstants<>+160(SB), Y1, Y1
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VMOVUPD      (R8)(AX*1), Y2
+	VSUBPD       448(BX), Y2, Y2
+	VMOVUPD      (R9)(AX*1), Y3
+	VSUBPD       544(BX), Y3, Y3
+	VMOVUPD      (SI)(AX*1), Y4
+	VFMADD213PD  288(BX), Y4, Y0
 	VMULPD       352(BX), Y1, Y1
-	VMOVUPD      384(BX), Y2
-	VFMADD231PD  Y1, Y0, Y2
-	VMOVUPD      Y2, 384(BX)
-	VMULPD       Y1, Y0, Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VSUBPD       448(BX), Y1, Y1
-	VFMADD213PD  480(BX), Y0, Y1
-	VMOVUPD      Y1, 480(BX)
-	VMOVUPD      (R9)(AX*1), Y1
-	VSUBPD       544(BX), Y1, Y1
-	VFMADD213PD  576(BX), Y1, Y0
+	VMOVUPD      Y0, 288(BX)
+	VMULPD       Y1, Y4, Y0
+	VFMADD213PD  384(BX), Y1, Y4
+	VFMADD213PD  480(BX), Y0, Y2
+	VFMADD213PD  576(BX), Y3, Y0
+	VMOVUPD      Y4, 384(BX)
+	VMOVUPD      Y2, 480(BX)
 	VMOVUPD      Y0, 576(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
@@ -14203,29 +14140,30 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      256(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y3
-	VANDPD       Y3, Y0, Y3
-	VADDPD       288(BX), Y3, Y3
-	VMOVUPD      Y3, 288(BX)
-	VFNMADD213PD pointwiseConstants<>+160(SB), Y2, Y2
-	VMULPD       352(BX), Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VANDPD       Y1, Y0, Y2
-	VADDPD       384(BX), Y2, Y2
-	VMOVUPD      Y2, 384(BX)
-	VMASKMOVPD   (R8)(AX*1), Y0, Y2
-	VSUBPD       448(BX), Y2, Y2
-	VMULPD       Y2, Y1, Y2
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (SI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y1, Y1, Y4
+	VMASKMOVPD   (R9)(AX*1), Y0, Y5
+	VSUBPD       448(BX), Y3, Y3
+	VSUBPD       544(BX), Y5, Y5
+	VMULPD       Y1, Y2, Y1
+	VMULPD       352(BX), Y4, Y4
+	VANDPD       Y1, Y0, Y1
+	VADDPD       288(BX), Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMOVUPD      Y1, 288(BX)
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y5, Y2, Y5
 	VANDPD       Y2, Y0, Y2
-	VADDPD       480(BX), Y2, Y2
-	VMOVUPD      Y2, 480(BX)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y2
-	VSUBPD       544(BX), Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VANDPD       Y1, Y0, Y0
+	VADDPD       384(BX), Y2, Y2
+	VANDPD       Y3, Y0, Y3
+	VANDPD       Y5, Y0, Y0
+	VADDPD       480(BX), Y3, Y3
 	VADDPD       576(BX), Y0, Y0
+	VMOVUPD      Y2, 384(BX)
+	VMOVUPD      Y3, 480(BX)
 	VMOVUPD      Y0, 576(BX)
 
 swept:
@@ -14306,7 +14244,7 @@ swept:
 
 // func atomPullbackTanh1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomPullbackTanh1AVX2(SB), $800-24
+TEXT ·atomPullbackTanh1AVX2(SB), $928-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -14376,76 +14314,78 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      384(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(DI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (SI)(AX*1), Y4
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFNMADD231PD Y0, Y0, Y2
+	VMOVUPD      32(R8)(AX*1), Y3
+	VFNMADD231PD Y3, Y3, Y1
+	VMOVUPD      576(BX), Y4
+	VMOVUPD      (R10)(AX*1), Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y6
+	VMULPD       Y0, Y6, Y7
+	VMULPD       Y3, Y6, Y6
+	VMOVUPD      32(R10)(AX*1), Y8
+	VSUBPD       Y4, Y8, Y8
+	VMOVUPD      (DI)(AX*1), Y4
+	VMOVUPD      384(BX), Y9
+	VMULPD       Y9, Y4, Y10
+	VMOVUPD      32(DI)(AX*1), Y11
+	VMULPD       Y9, Y11, Y9
+	VMOVUPD      672(BX), Y12
+	VMOVUPD      (R11)(AX*1), Y13
+	VSUBPD       Y12, Y13, Y13
+	VMOVUPD      (R9)(AX*1), Y14
+	VMULPD       Y0, Y14, Y0
+	VMOVUPD      32(R9)(AX*1), Y15
+	VMULPD       Y3, Y15, Y3
+	VMOVUPD      Y8, 768(BX)
+	VMOVUPD      32(R11)(AX*1), Y8
+	VSUBPD       Y12, Y8, Y8
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      480(BX), Y12
+	VMOVUPD      Y8, 800(BX)
+	VMULPD       Y2, Y12, Y8
+	VMOVUPD      Y13, 832(BX)
+	VMULPD       Y1, Y12, Y13
+	VMOVUPD      Y5, 864(BX)
 	VMOVUPD      352(BX), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPD      32(SI)(AX*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VMOVUPD      (R8)(AX*1), Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VMOVUPD      Y7, Y8
-	VFNMADD231PD Y5, Y5, Y8
-	VMOVUPD      32(R8)(AX*1), Y9
-	VFNMADD231PD Y9, Y9, Y7
-	VMOVUPD      (R9)(AX*1), Y10
-	VMULPD       Y5, Y10, Y11
-	VMOVUPD      32(R9)(AX*1), Y12
-	VMULPD       Y9, Y12, Y13
-	VFMADD231PD  Y8, Y2, Y11
-	VFMADD231PD  Y7, Y1, Y13
-	VADDPD       416(BX), Y11, Y11
-	VADDPD       448(BX), Y13, Y13
-	VMOVUPD      Y11, 416(BX)
-	VMOVUPD      Y13, 448(BX)
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y11
-	VMULPD       Y5, Y11, Y5
-	VMULPD       Y9, Y11, Y11
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y7, Y11, Y11
-	VMOVUPD      480(BX), Y9
-	VMULPD       Y5, Y9, Y5
-	VMULPD       Y11, Y9, Y11
-	VMULPD       Y8, Y9, Y8
-	VMULPD       Y7, Y9, Y9
-	VMULPD       Y8, Y10, Y10
-	VMULPD       Y9, Y12, Y12
-	VFMADD231PD  Y5, Y2, Y10
-	VFMADD231PD  Y11, Y1, Y12
-	VADDPD       512(BX), Y10, Y1
-	VADDPD       544(BX), Y12, Y2
-	VMOVUPD      Y1, 512(BX)
-	VMOVUPD      Y2, 544(BX)
-	VMOVUPD      576(BX), Y1
-	VMOVUPD      (R10)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R10)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y9, Y3, Y3
+	VFMADD231PD  (SI)(AX*1), Y5, Y10
+	VFMADD231PD  32(SI)(AX*1), Y5, Y9
+	VMULPD       Y7, Y12, Y7
+	VMULPD       Y6, Y12, Y12
+	VMULPD       Y8, Y14, Y14
 	VFMADD231PD  Y10, Y2, Y0
-	VFMADD231PD  Y12, Y5, Y3
-	VADDPD       608(BX), Y0, Y0
-	VADDPD       640(BX), Y3, Y3
-	VMOVUPD      Y0, 608(BX)
-	VMOVUPD      Y3, 640(BX)
-	VMOVUPD      672(BX), Y0
-	VMOVUPD      (R11)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(R11)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
+	VFMADD231PD  Y9, Y1, Y3
+	VMULPD       Y13, Y15, Y15
+	VFMADD231PD  Y7, Y10, Y14
 	VMULPD       Y8, Y4, Y4
-	VMULPD       Y9, Y6, Y6
-	VFMADD231PD  Y1, Y10, Y4
-	VFMADD231PD  Y2, Y12, Y6
-	VADDPD       704(BX), Y4, Y4
-	VADDPD       736(BX), Y6, Y6
-	VMOVUPD      Y4, 704(BX)
-	VMOVUPD      Y6, 736(BX)
+	VMULPD       Y13, Y11, Y11
+	VMULPD       (SI)(AX*1), Y8, Y8
+	VFMADD231PD  Y12, Y9, Y15
+	VMULPD       32(SI)(AX*1), Y13, Y13
+	VADDPD       416(BX), Y0, Y0
+	VADDPD       448(BX), Y3, Y3
+	VFMADD231PD  864(BX), Y14, Y4
+	VFMADD231PD  832(BX), Y14, Y8
+	VADDPD       512(BX), Y14, Y14
+	VMOVUPD      Y0, 416(BX)
+	VFMADD231PD  768(BX), Y15, Y11
+	VFMADD231PD  800(BX), Y15, Y13
+	VADDPD       544(BX), Y15, Y15
+	VMOVUPD      Y3, 448(BX)
+	VMOVUPD      Y14, 512(BX)
+	VADDPD       608(BX), Y4, Y4
+	VADDPD       704(BX), Y8, Y8
+	VMOVUPD      Y15, 544(BX)
+	VADDPD       640(BX), Y11, Y11
+	VADDPD       736(BX), Y13, Y13
+	VMOVUPD      Y4, 608(BX)
+	VMOVUPD      Y8, 704(BX)
+	VMOVUPD      Y11, 640(BX)
+	VMOVUPD      Y13, 736(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -14455,39 +14395,39 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMULPD       384(BX), Y0, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VFMADD231PD  352(BX), Y2, Y1
-	VMOVUPD      (R8)(AX*1), Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VFNMADD231PD Y3, Y3, Y4
-	VMOVUPD      (R9)(AX*1), Y5
-	VMULPD       Y3, Y5, Y6
-	VFMADD231PD  Y4, Y1, Y6
-	VADDPD       416(BX), Y6, Y6
-	VMOVUPD      Y6, 416(BX)
-	VMULPD       pointwiseConstants<>+1760(SB), Y3, Y3
-	VMULPD       Y4, Y3, Y3
-	VMOVUPD      480(BX), Y6
-	VMULPD       Y3, Y6, Y3
-	VMULPD       Y4, Y6, Y6
-	VMULPD       Y6, Y5, Y5
-	VFMADD231PD  Y3, Y1, Y5
-	VADDPD       512(BX), Y5, Y1
-	VMOVUPD      Y1, 512(BX)
-	VMOVUPD      (R10)(AX*1), Y1
-	VSUBPD       576(BX), Y1, Y1
-	VMULPD       Y6, Y0, Y0
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VMULPD       pointwiseConstants<>+1824(SB), Y0, Y2
+	VMOVUPD      (R10)(AX*1), Y3
+	VSUBPD       576(BX), Y3, Y3
+	VMOVUPD      (DI)(AX*1), Y4
+	VMULPD       384(BX), Y4, Y5
+	VMOVUPD      (R9)(AX*1), Y6
+	VMULPD       Y0, Y6, Y0
+	VMOVUPD      (R11)(AX*1), Y7
+	VSUBPD       672(BX), Y7, Y7
+	VMULPD       Y1, Y2, Y2
+	VMOVUPD      480(BX), Y8
+	VMULPD       Y1, Y8, Y9
+	VMOVUPD      (SI)(AX*1), Y10
+	VFMADD231PD  352(BX), Y10, Y5
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y9, Y6, Y6
+	VMULPD       Y9, Y4, Y4
+	VMULPD       Y9, Y10, Y10
 	VFMADD231PD  Y5, Y1, Y0
-	VADDPD       608(BX), Y0, Y0
-	VMOVUPD      Y0, 608(BX)
-	VMOVUPD      (R11)(AX*1), Y0
-	VSUBPD       672(BX), Y0, Y0
-	VMULPD       Y6, Y2, Y2
-	VFMADD231PD  Y0, Y5, Y2
-	VADDPD       704(BX), Y2, Y2
-	VMOVUPD      Y2, 704(BX)
+	VFMADD231PD  Y8, Y5, Y6
+	VADDPD       416(BX), Y0, Y0
+	VFMADD231PD  Y6, Y3, Y4
+	VFMADD231PD  Y6, Y7, Y10
+	VADDPD       512(BX), Y6, Y6
+	VMOVUPD      Y0, 416(BX)
+	VMOVUPD      Y6, 512(BX)
+	VADDPD       608(BX), Y4, Y4
+	VADDPD       704(BX), Y10, Y10
+	VMOVUPD      Y4, 608(BX)
+	VMOVUPD      Y10, 704(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -14497,42 +14437,42 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      320(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
 	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       384(BX), Y2, Y3
-	VFMADD231PD  352(BX), Y1, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VFNMADD231PD Y4, Y4, Y5
+	VMASKMOVPD   (SI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y1, Y1, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y5
 	VMASKMOVPD   (R9)(AX*1), Y0, Y6
-	VMULPD       Y4, Y6, Y7
-	VFMADD231PD  Y5, Y3, Y7
-	VANDPD       Y7, Y0, Y7
-	VADDPD       416(BX), Y7, Y7
-	VMOVUPD      Y7, 416(BX)
-	VMULPD       pointwiseConstants<>+1760(SB), Y4, Y4
-	VMULPD       Y5, Y4, Y4
-	VMOVUPD      480(BX), Y7
-	VMULPD       Y4, Y7, Y4
-	VMULPD       Y5, Y7, Y7
-	VMULPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y3, Y6
-	VANDPD       Y6, Y0, Y3
-	VADDPD       512(BX), Y3, Y3
-	VMOVUPD      Y3, 512(BX)
-	VMASKMOVPD   (R10)(AX*1), Y0, Y3
-	VSUBPD       576(BX), Y3, Y3
-	VMULPD       Y7, Y2, Y2
-	VFMADD231PD  Y6, Y3, Y2
+	VMULPD       384(BX), Y2, Y7
+	VMASKMOVPD   (R10)(AX*1), Y0, Y8
+	VMASKMOVPD   (R11)(AX*1), Y0, Y9
+	VMULPD       Y1, Y6, Y1
+	VSUBPD       576(BX), Y8, Y8
+	VSUBPD       672(BX), Y9, Y9
+	VMULPD       Y4, Y5, Y5
+	VMOVUPD      480(BX), Y10
+	VMULPD       Y4, Y10, Y11
+	VFMADD231PD  352(BX), Y3, Y7
+	VMULPD       Y5, Y10, Y10
+	VMULPD       Y11, Y6, Y6
+	VMULPD       Y11, Y2, Y2
+	VMULPD       Y11, Y3, Y3
+	VFMADD231PD  Y7, Y4, Y1
+	VFMADD231PD  Y10, Y7, Y6
+	VANDPD       Y1, Y0, Y1
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y6, Y9, Y3
+	VANDPD       Y6, Y0, Y6
+	VADDPD       416(BX), Y1, Y1
+	VADDPD       512(BX), Y6, Y6
 	VANDPD       Y2, Y0, Y2
+	VANDPD       Y3, Y0, Y0
+	VMOVUPD      Y1, 416(BX)
 	VADDPD       608(BX), Y2, Y2
-	VMOVUPD      Y2, 608(BX)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y2
-	VSUBPD       672(BX), Y2, Y2
-	VMULPD       Y7, Y1, Y1
-	VFMADD231PD  Y2, Y6, Y1
-	VANDPD       Y1, Y0, Y0
 	VADDPD       704(BX), Y0, Y0
+	VMOVUPD      Y6, 512(BX)
+	VMOVUPD      Y2, 608(BX)
 	VMOVUPD      Y0, 704(BX)
 
 swept:
@@ -14625,7 +14565,7 @@ swept:
 
 // func atomPullbackTanh2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomPullbackTanh2AVX2(SB), $864-24
+TEXT ·atomPullbackTanh2AVX2(SB), $1152-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -14701,101 +14641,108 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      384(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y4
-	VMOVUPD      (DI)(AX*1), Y5
-	VMULPD       Y5, Y4, Y6
-	VMOVUPD      32(DI)(AX*1), Y7
-	VMULPD       Y7, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VMOVUPD      Y8, Y9
-	VFNMADD231PD Y5, Y5, Y9
-	VFNMADD231PD Y7, Y7, Y8
-	VMULPD       Y9, Y6, Y6
-	VMULPD       Y8, Y4, Y4
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFNMADD231PD Y0, Y0, Y2
+	VMOVUPD      32(DI)(AX*1), Y3
+	VFNMADD231PD Y3, Y3, Y1
+	VMOVUPD      (SI)(AX*1), Y4
+	VADDPD       Y4, Y4, Y5
+	VMOVUPD      pointwiseConstants<>+1824(SB), Y6
+	VMULPD       Y0, Y6, Y7
+	VMULPD       Y3, Y6, Y6
+	VMOVUPD      32(SI)(AX*1), Y8
+	VADDPD       Y8, Y8, Y9
 	VMOVUPD      (R9)(AX*1), Y10
 	VMOVUPD      448(BX), Y11
 	VMULPD       Y11, Y10, Y12
 	VMOVUPD      32(R9)(AX*1), Y13
 	VMULPD       Y11, Y13, Y14
-	VMOVUPD      (R8)(AX*1), Y15
-	VMOVUPD      416(BX), Y11
-	VFMADD231PD  Y11, Y15, Y12
-	VFMADD231PD  32(R8)(AX*1), Y11, Y14
-	VMULPD       (R10)(AX*1), Y5, Y5
-	VMULPD       32(R10)(AX*1), Y7, Y7
-	VFMADD231PD  Y9, Y12, Y5
-	VFMADD231PD  Y8, Y14, Y7
-	VFMADD231PD  Y6, Y2, Y5
-	VFMADD231PD  Y4, Y1, Y7
-	VADDPD       480(BX), Y5, Y5
-	VADDPD       512(BX), Y7, Y7
-	VMOVUPD      Y5, 480(BX)
-	VMOVUPD      Y7, 512(BX)
-	VMOVUPD      pointwiseConstants<>+1824(SB), Y5
-	VMOVUPD      pointwiseConstants<>+1856(SB), Y7
-	VMOVUPD      Y7, Y11
-	VFNMADD231PD Y9, Y5, Y11
-	VFNMADD231PD Y8, Y5, Y7
-	VMULPD       Y9, Y11, Y11
-	VMULPD       Y8, Y7, Y7
-	VMOVUPD      544(BX), Y5
-	VMULPD       Y11, Y5, Y11
-	VMULPD       Y7, Y5, Y7
-	VMULPD       Y6, Y5, Y6
-	VMULPD       Y4, Y5, Y4
-	VMULPD       Y9, Y5, Y9
-	VMULPD       Y8, Y5, Y5
-	VMULPD       (R10)(AX*1), Y9, Y8
-	VMULPD       32(R10)(AX*1), Y5, Y15
-	VFMADD231PD  Y6, Y12, Y8
-	VFMADD231PD  Y4, Y14, Y15
-	VFMADD231PD  Y11, Y2, Y8
-	VFMADD231PD  Y7, Y1, Y15
-	VADDPD       576(BX), Y8, Y1
-	VADDPD       608(BX), Y15, Y2
-	VMOVUPD      Y1, 576(BX)
-	VMOVUPD      Y2, 608(BX)
-	VMOVUPD      640(BX), Y1
-	VMOVUPD      (R11)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R11)(AX*1), Y7
-	VSUBPD       Y1, Y7, Y7
-	VADDPD       Y0, Y0, Y0
-	VADDPD       Y3, Y3, Y3
-	VMULPD       Y6, Y0, Y0
-	VMULPD       Y4, Y3, Y3
-	VMULPD       Y9, Y10, Y10
-	VMULPD       Y5, Y13, Y13
-	VMOVUPD      448(BX), Y1
-	VFMADD231PD  Y1, Y0, Y10
-	VFMADD231PD  Y3, Y1, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VFMADD231PD  Y15, Y7, Y13
-	VADDPD       672(BX), Y10, Y10
-	VADDPD       704(BX), Y13, Y13
-	VMOVUPD      Y10, 672(BX)
-	VMOVUPD      Y13, 704(BX)
-	VMOVUPD      736(BX), Y1
-	VMOVUPD      (R12)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R12)(AX*1), Y4
-	VSUBPD       Y1, Y4, Y4
-	VMULPD       (R8)(AX*1), Y9, Y9
-	VMULPD       32(R8)(AX*1), Y5, Y5
-	VMOVUPD      416(BX), Y1
-	VFMADD231PD  Y1, Y0, Y9
-	VFMADD231PD  Y1, Y3, Y5
-	VFMADD231PD  Y2, Y8, Y9
-	VFMADD231PD  Y4, Y15, Y5
-	VADDPD       768(BX), Y9, Y9
-	VADDPD       800(BX), Y5, Y5
-	VMOVUPD      Y9, 768(BX)
-	VMOVUPD      Y5, 800(BX)
+	VMOVUPD      640(BX), Y15
+	VMOVUPD      (R11)(AX*1), Y13
+	VSUBPD       Y15, Y13, Y13
+	VMOVUPD      Y13, 832(BX)
+	VMOVUPD      384(BX), Y13
+	VMULPD       Y13, Y4, Y4
+	VMULPD       Y13, Y8, Y8
+	VMOVUPD      32(R11)(AX*1), Y13
+	VSUBPD       Y15, Y13, Y13
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      736(BX), Y15
+	VMOVUPD      Y13, 864(BX)
+	VMOVUPD      (R12)(AX*1), Y13
+	VSUBPD       Y15, Y13, Y13
+	VMOVUPD      Y13, 896(BX)
+	VMOVUPD      pointwiseConstants<>+1920(SB), Y13
+	VMOVUPD      pointwiseConstants<>+1888(SB), Y15
+	VMOVUPD      Y15, Y11
+	VFNMADD231PD Y2, Y13, Y11
+	VMOVUPD      416(BX), Y10
+	VFMADD231PD  (R8)(AX*1), Y10, Y12
+	VFMADD231PD  32(R8)(AX*1), Y10, Y14
+	VFNMADD231PD Y1, Y13, Y15
+	VMULPD       Y2, Y11, Y11
+	VMOVUPD      544(BX), Y13
+	VMULPD       Y2, Y13, Y10
+	VMULPD       Y1, Y15, Y15
+	VMULPD       Y11, Y13, Y11
+	VMOVUPD      Y2, 928(BX)
+	VMULPD       Y1, Y13, Y2
+	VMULPD       Y15, Y13, Y15
+	VMOVUPD      Y1, 960(BX)
+	VMULPD       Y7, Y13, Y1
+	VMULPD       Y6, Y13, Y13
+	VMULPD       Y1, Y5, Y5
+	VMOVUPD      Y6, 992(BX)
+	VMULPD       (R10)(AX*1), Y10, Y6
+	VMULPD       Y13, Y9, Y9
+	VMOVUPD      Y9, 1024(BX)
+	VMULPD       32(R10)(AX*1), Y2, Y9
+	VFMADD231PD  Y12, Y1, Y6
+	VFMADD231PD  Y14, Y13, Y9
+	VMULPD       (R10)(AX*1), Y0, Y0
+	VFMADD231PD  Y4, Y11, Y6
+	VMULPD       32(R10)(AX*1), Y3, Y3
+	VFMADD231PD  Y8, Y15, Y9
+	VFMADD231PD  928(BX), Y12, Y0
+	VMULPD       (R9)(AX*1), Y10, Y1
+	VMULPD       (R8)(AX*1), Y10, Y10
+	VFMADD231PD  960(BX), Y14, Y3
+	VFMADD231PD  Y7, Y4, Y0
+	VMOVUPD      448(BX), Y4
+	VFMADD231PD  Y4, Y5, Y1
+	VMOVUPD      416(BX), Y7
+	VFMADD231PD  Y7, Y5, Y10
+	VMOVUPD      32(R12)(AX*1), Y5
+	VSUBPD       736(BX), Y5, Y5
+	VMULPD       32(R9)(AX*1), Y2, Y11
+	VMULPD       32(R8)(AX*1), Y2, Y2
+	VFMADD231PD  992(BX), Y8, Y3
+	VADDPD       480(BX), Y0, Y0
+	VADDPD       576(BX), Y6, Y8
+	VFMADD231PD  832(BX), Y6, Y1
+	VFMADD231PD  896(BX), Y6, Y10
+	VADDPD       608(BX), Y9, Y6
+	VMOVUPD      1024(BX), Y12
+	VFMADD231PD  Y12, Y4, Y11
+	VFMADD231PD  Y7, Y12, Y2
+	VMOVUPD      Y0, 480(BX)
+	VMOVUPD      Y8, 576(BX)
+	VADDPD       512(BX), Y3, Y3
+	VMOVUPD      Y6, 608(BX)
+	VADDPD       672(BX), Y1, Y1
+	VADDPD       768(BX), Y10, Y10
+	VFMADD231PD  864(BX), Y9, Y11
+	VFMADD231PD  Y5, Y9, Y2
+	VMOVUPD      Y3, 512(BX)
+	VMOVUPD      Y1, 672(BX)
+	VMOVUPD      Y10, 768(BX)
+	VADDPD       704(BX), Y11, Y11
+	VADDPD       800(BX), Y2, Y2
+	VMOVUPD      Y11, 704(BX)
+	VMOVUPD      Y2, 800(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -14805,53 +14752,54 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       384(BX), Y0, Y1
-	VMOVUPD      (DI)(AX*1), Y2
-	VMULPD       pointwiseConstants<>+1760(SB), Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VFNMADD231PD Y2, Y2, Y4
-	VMULPD       Y4, Y3, Y3
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VMULPD       pointwiseConstants<>+1824(SB), Y0, Y2
+	VMOVUPD      (SI)(AX*1), Y3
+	VADDPD       Y3, Y3, Y4
 	VMOVUPD      (R9)(AX*1), Y5
 	VMOVUPD      448(BX), Y6
 	VMULPD       Y6, Y5, Y7
-	VMOVUPD      (R8)(AX*1), Y8
-	VMOVUPD      416(BX), Y9
-	VFMADD231PD  Y9, Y8, Y7
-	VMOVUPD      (R10)(AX*1), Y10
-	VMULPD       Y2, Y10, Y2
-	VFMADD231PD  Y4, Y7, Y2
-	VFMADD231PD  Y3, Y1, Y2
-	VADDPD       480(BX), Y2, Y2
-	VMOVUPD      Y2, 480(BX)
-	VMOVUPD      pointwiseConstants<>+1856(SB), Y2
-	VFNMADD231PD pointwiseConstants<>+1824(SB), Y4, Y2
-	VMULPD       Y4, Y2, Y2
-	VMOVUPD      544(BX), Y11
-	VMULPD       Y2, Y11, Y2
-	VMULPD       Y3, Y11, Y3
-	VMULPD       Y4, Y11, Y11
-	VMULPD       Y11, Y10, Y10
-	VFMADD231PD  Y3, Y7, Y10
-	VFMADD231PD  Y2, Y1, Y10
-	VADDPD       576(BX), Y10, Y1
-	VMOVUPD      Y1, 576(BX)
-	VMOVUPD      (R11)(AX*1), Y1
-	VSUBPD       640(BX), Y1, Y1
-	VADDPD       Y0, Y0, Y0
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y11, Y5, Y5
-	VFMADD231PD  Y0, Y6, Y5
-	VFMADD231PD  Y10, Y1, Y5
+	VMULPD       384(BX), Y3, Y3
+	VMOVUPD      (R11)(AX*1), Y8
+	VSUBPD       640(BX), Y8, Y8
+	VMOVUPD      (R10)(AX*1), Y9
+	VMULPD       Y0, Y9, Y0
+	VMOVUPD      (R12)(AX*1), Y10
+	VSUBPD       736(BX), Y10, Y10
+	VMULPD       Y1, Y2, Y2
+	VMOVUPD      pointwiseConstants<>+1888(SB), Y11
+	VFNMADD231PD pointwiseConstants<>+1920(SB), Y1, Y11
+	VMOVUPD      544(BX), Y12
+	VMULPD       Y1, Y12, Y13
+	VMOVUPD      (R8)(AX*1), Y14
+	VMOVUPD      416(BX), Y15
+	VFMADD231PD  Y15, Y14, Y7
+	VMOVUPD      Y10, 1056(BX)
+	VMULPD       Y2, Y12, Y10
+	VMULPD       Y13, Y9, Y9
+	VMULPD       Y1, Y11, Y11
+	VMULPD       Y13, Y5, Y5
+	VMULPD       Y13, Y14, Y14
+	VMULPD       Y10, Y4, Y4
+	VFMADD231PD  Y7, Y1, Y0
+	VFMADD231PD  Y10, Y7, Y9
+	VMULPD       Y11, Y12, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VFMADD231PD  Y15, Y4, Y14
+	VFMADD231PD  Y3, Y2, Y0
+	VFMADD231PD  Y12, Y3, Y9
+	VADDPD       480(BX), Y0, Y0
+	VFMADD231PD  Y9, Y8, Y5
+	VFMADD231PD  1056(BX), Y9, Y14
+	VADDPD       576(BX), Y9, Y9
+	VMOVUPD      Y0, 480(BX)
+	VMOVUPD      Y9, 576(BX)
 	VADDPD       672(BX), Y5, Y5
+	VADDPD       768(BX), Y14, Y14
 	VMOVUPD      Y5, 672(BX)
-	VMOVUPD      (R12)(AX*1), Y1
-	VSUBPD       736(BX), Y1, Y1
-	VMULPD       Y11, Y8, Y8
-	VFMADD231PD  Y9, Y0, Y8
-	VFMADD231PD  Y1, Y10, Y8
-	VADDPD       768(BX), Y8, Y8
-	VMOVUPD      Y8, 768(BX)
+	VMOVUPD      Y14, 768(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -14861,56 +14809,56 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      352(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       384(BX), Y1, Y2
-	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VFNMADD231PD Y3, Y3, Y5
-	VMULPD       Y5, Y4, Y4
-	VMASKMOVPD   (R8)(AX*1), Y0, Y6
-	VMASKMOVPD   (R9)(AX*1), Y0, Y7
-	VMOVUPD      448(BX), Y8
-	VMULPD       Y8, Y7, Y9
-	VMOVUPD      416(BX), Y10
-	VFMADD231PD  Y10, Y6, Y9
-	VMASKMOVPD   (R10)(AX*1), Y0, Y11
-	VMULPD       Y3, Y11, Y3
-	VFMADD231PD  Y5, Y9, Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VANDPD       Y3, Y0, Y3
-	VADDPD       480(BX), Y3, Y3
-	VMOVUPD      Y3, 480(BX)
-	VMOVUPD      pointwiseConstants<>+1856(SB), Y3
-	VFNMADD231PD pointwiseConstants<>+1824(SB), Y5, Y3
-	VMULPD       Y5, Y3, Y3
-	VMOVUPD      544(BX), Y12
-	VMULPD       Y3, Y12, Y3
-	VMULPD       Y4, Y12, Y4
-	VMULPD       Y5, Y12, Y12
-	VMULPD       Y12, Y11, Y11
-	VFMADD231PD  Y4, Y9, Y11
-	VFMADD231PD  Y3, Y2, Y11
-	VANDPD       Y11, Y0, Y2
-	VADDPD       576(BX), Y2, Y2
-	VMOVUPD      Y2, 576(BX)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y2
-	VSUBPD       640(BX), Y2, Y2
-	VADDPD       Y1, Y1, Y1
-	VMULPD       Y4, Y1, Y1
-	VMULPD       Y12, Y7, Y7
-	VFMADD231PD  Y1, Y8, Y7
-	VFMADD231PD  Y11, Y2, Y7
-	VANDPD       Y7, Y0, Y7
-	VADDPD       672(BX), Y7, Y7
-	VMOVUPD      Y7, 672(BX)
-	VMASKMOVPD   (R12)(AX*1), Y0, Y2
-	VSUBPD       736(BX), Y2, Y2
-	VMULPD       Y12, Y6, Y6
-	VFMADD231PD  Y10, Y1, Y6
-	VFMADD231PD  Y2, Y11, Y6
-	VANDPD       Y6, Y0, Y0
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y1, Y1, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y5
+	VMASKMOVPD   (R10)(AX*1), Y0, Y6
+	VMOVUPD      448(BX), Y7
+	VMULPD       Y7, Y2, Y8
+	VMASKMOVPD   (SI)(AX*1), Y0, Y9
+	VMULPD       Y1, Y6, Y1
+	VADDPD       Y9, Y9, Y10
+	VMULPD       384(BX), Y9, Y9
+	VMASKMOVPD   (R11)(AX*1), Y0, Y11
+	VMASKMOVPD   (R12)(AX*1), Y0, Y12
+	VSUBPD       640(BX), Y11, Y11
+	VMULPD       Y4, Y5, Y5
+	VMOVUPD      pointwiseConstants<>+1888(SB), Y13
+	VFNMADD231PD pointwiseConstants<>+1920(SB), Y4, Y13
+	VSUBPD       736(BX), Y12, Y12
+	VMOVUPD      544(BX), Y14
+	VMULPD       Y4, Y14, Y15
+	VFMADD231PD  416(BX), Y3, Y8
+	VMOVUPD      Y12, 1088(BX)
+	VMULPD       Y5, Y14, Y12
+	VMULPD       Y15, Y6, Y6
+	VMULPD       Y4, Y13, Y13
+	VMULPD       Y15, Y2, Y2
+	VMULPD       Y15, Y3, Y3
+	VMULPD       Y12, Y10, Y10
+	VFMADD231PD  Y8, Y4, Y1
+	VFMADD231PD  Y12, Y8, Y6
+	VMULPD       Y13, Y14, Y14
+	VFMADD231PD  Y10, Y7, Y2
+	VFMADD231PD  416(BX), Y10, Y3
+	VFMADD231PD  Y9, Y5, Y1
+	VFMADD231PD  Y14, Y9, Y6
+	VANDPD       Y1, Y0, Y1
+	VFMADD231PD  Y6, Y11, Y2
+	VFMADD231PD  1088(BX), Y6, Y3
+	VANDPD       Y6, Y0, Y6
+	VADDPD       480(BX), Y1, Y1
+	VADDPD       576(BX), Y6, Y6
+	VANDPD       Y2, Y0, Y2
+	VANDPD       Y3, Y0, Y0
+	VMOVUPD      Y1, 480(BX)
+	VADDPD       672(BX), Y2, Y2
 	VADDPD       768(BX), Y0, Y0
+	VMOVUPD      Y6, 576(BX)
+	VMOVUPD      Y2, 672(BX)
 	VMOVUPD      Y0, 768(BX)
 
 swept:
@@ -15068,50 +15016,48 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     288(BX), Y1
-	VFMADD231PD (DI)(AX*1), Y0, Y1
-	VMOVUPD     32(SI)(AX*1), Y2
-	VMOVUPD     320(BX), Y3
-	VFMADD231PD 32(DI)(AX*1), Y2, Y3
-	VMOVUPD     Y1, 288(BX)
-	VMOVUPD     Y3, 320(BX)
-	VMOVUPD     pointwiseConstants<>+160(SB), Y1
-	VMOVUPD     (R8)(AX*1), Y3
-	VFMADD132PD (R8)(AX*1), Y1, Y3
-	VMOVUPD     32(R8)(AX*1), Y4
-	VFMADD132PD 32(R8)(AX*1), Y1, Y4
-	VDIVPD      Y3, Y1, Y3
-	VDIVPD      Y4, Y1, Y1
-	VMOVUPD     352(BX), Y4
-	VMULPD      Y3, Y4, Y3
-	VMULPD      Y1, Y4, Y4
-	VMOVUPD     384(BX), Y1
-	VFMADD231PD Y3, Y0, Y1
-	VMOVUPD     416(BX), Y5
-	VFMADD231PD Y4, Y2, Y5
-	VMOVUPD     Y1, 384(BX)
-	VMOVUPD     Y5, 416(BX)
-	VMULPD      Y3, Y0, Y0
-	VMULPD      Y4, Y2, Y2
-	VMOVUPD     448(BX), Y1
-	VMOVUPD     (R9)(AX*1), Y3
-	VSUBPD      Y1, Y3, Y3
-	VMOVUPD     32(R9)(AX*1), Y4
-	VSUBPD      Y1, Y4, Y4
-	VFMADD213PD 480(BX), Y0, Y3
-	VFMADD213PD 512(BX), Y2, Y4
-	VMOVUPD     Y3, 480(BX)
-	VMOVUPD     Y4, 512(BX)
-	VMOVUPD     544(BX), Y1
-	VMOVUPD     (R10)(AX*1), Y3
-	VSUBPD      Y1, Y3, Y3
-	VMOVUPD     32(R10)(AX*1), Y4
-	VSUBPD      Y1, Y4, Y4
-	VFMADD213PD 576(BX), Y3, Y0
-	VFMADD213PD 608(BX), Y4, Y2
+	VMOVUPD     pointwiseConstants<>+192(SB), Y0
+	VMOVUPD     (R8)(AX*1), Y1
+	VFMADD132PD (R8)(AX*1), Y0, Y1
+	VMOVUPD     32(R8)(AX*1), Y2
+	VFMADD132PD 32(R8)(AX*1), Y0, Y2
+	VMOVUPD     448(BX), Y3
+	VMOVUPD     (R9)(AX*1), Y4
+	VSUBPD      Y3, Y4, Y4
+	VMOVUPD     32(R9)(AX*1), Y5
+	VSUBPD      Y3, Y5, Y5
+	VMOVUPD     544(BX), Y3
+	VMOVUPD     (R10)(AX*1), Y6
+	VSUBPD      Y3, Y6, Y6
+	VMOVUPD     32(R10)(AX*1), Y7
+	VSUBPD      Y3, Y7, Y7
+	VMOVUPD     (SI)(AX*1), Y3
+	VMOVUPD     288(BX), Y8
+	VFMADD231PD (DI)(AX*1), Y3, Y8
+	VMOVUPD     32(SI)(AX*1), Y9
+	VMOVUPD     320(BX), Y10
+	VFMADD231PD 32(DI)(AX*1), Y9, Y10
+	VDIVPD      Y1, Y0, Y1
+	VDIVPD      Y2, Y0, Y0
+	VMOVUPD     Y8, 288(BX)
+	VMOVUPD     Y10, 320(BX)
+	VMOVUPD     352(BX), Y2
+	VMULPD      Y1, Y2, Y1
+	VMULPD      Y0, Y2, Y2
+	VMULPD      Y1, Y3, Y0
+	VMULPD      Y2, Y9, Y8
+	VFMADD213PD 384(BX), Y1, Y3
+	VFMADD213PD 416(BX), Y2, Y9
+	VFMADD213PD 480(BX), Y0, Y4
+	VFMADD213PD 512(BX), Y8, Y5
+	VFMADD213PD 576(BX), Y6, Y0
+	VFMADD213PD 608(BX), Y7, Y8
+	VMOVUPD     Y3, 384(BX)
+	VMOVUPD     Y9, 416(BX)
+	VMOVUPD     Y4, 480(BX)
+	VMOVUPD     Y5, 512(BX)
 	VMOVUPD     Y0, 576(BX)
-	VMOVUPD     Y2, 608(BX)
+	VMOVUPD     Y8, 608(BX)
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
 
@@ -15121,27 +15067,26 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     288(BX), Y1
-	VFMADD231PD (DI)(AX*1), Y0, Y1
-	VMOVUPD     Y1, 288(BX)
-	VMOVUPD     pointwiseConstants<>+160(SB), Y1
-	VMOVUPD     (R8)(AX*1), Y2
-	VFMADD132PD (R8)(AX*1), Y1, Y2
-	VDIVPD      Y2, Y1, Y1
-	VMULPD      352(BX), Y1, Y1
-	VMOVUPD     384(BX), Y2
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, 384(BX)
-	VMULPD      Y1, Y0, Y0
-	VMOVUPD     (R9)(AX*1), Y1
-	VSUBPD      448(BX), Y1, Y1
-	VFMADD213PD 480(BX), Y0, Y1
-	VMOVUPD     Y1, 480(BX)
-	VMOVUPD     (R10)(AX*1), Y1
-	VSUBPD      544(BX), Y1, Y1
-	VFMADD213PD 576(BX), Y1, Y0
-	VMOVUPD     Y0, 576(BX)
+	VMOVUPD     pointwiseConstants<>+192(SB), Y0
+	VMOVUPD     (R8)(AX*1), Y1
+	VFMADD132PD (R8)(AX*1), Y0, Y1
+	VMOVUPD     (R9)(AX*1), Y2
+	VSUBPD      448(BX), Y2, Y2
+	VMOVUPD     (R10)(AX*1), Y3
+	VSUBPD      544(BX), Y3, Y3
+	VMOVUPD     (SI)(AX*1), Y4
+	VMOVUPD     288(BX), Y5
+	VFMADD231PD (DI)(AX*1), Y4, Y5
+	VDIVPD      Y1, Y0, Y0
+	VMOVUPD     Y5, 288(BX)
+	VMULPD      352(BX), Y0, Y0
+	VMULPD      Y0, Y4, Y1
+	VFMADD213PD 384(BX), Y0, Y4
+	VFMADD213PD 480(BX), Y1, Y2
+	VFMADD213PD 576(BX), Y3, Y1
+	VMOVUPD     Y4, 384(BX)
+	VMOVUPD     Y2, 480(BX)
+	VMOVUPD     Y1, 576(BX)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -15151,32 +15096,32 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     256(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMULPD      Y2, Y1, Y2
+	VMASKMOVPD  (R8)(AX*1), Y0, Y1
+	VMASKMOVPD  (SI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y3
+	VMOVUPD     pointwiseConstants<>+192(SB), Y4
+	VFMADD132PD Y1, Y4, Y1
+	VMASKMOVPD  (R10)(AX*1), Y0, Y5
+	VSUBPD      448(BX), Y3, Y3
+	VSUBPD      544(BX), Y5, Y5
+	VMASKMOVPD  (DI)(AX*1), Y0, Y6
+	VMULPD      Y6, Y2, Y6
+	VDIVPD      Y1, Y4, Y4
+	VANDPD      Y6, Y0, Y6
+	VADDPD      288(BX), Y6, Y6
+	VMOVUPD     Y6, 288(BX)
+	VMULPD      352(BX), Y4, Y4
+	VMULPD      Y4, Y2, Y2
+	VMULPD      Y3, Y2, Y3
+	VMULPD      Y5, Y2, Y5
 	VANDPD      Y2, Y0, Y2
-	VADDPD      288(BX), Y2, Y2
-	VMOVUPD     Y2, 288(BX)
-	VMASKMOVPD  (R8)(AX*1), Y0, Y2
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VFMADD132PD Y2, Y3, Y2
-	VDIVPD      Y2, Y3, Y3
-	VMULPD      352(BX), Y3, Y3
-	VMULPD      Y3, Y1, Y1
-	VANDPD      Y1, Y0, Y2
 	VADDPD      384(BX), Y2, Y2
-	VMOVUPD     Y2, 384(BX)
-	VMASKMOVPD  (R9)(AX*1), Y0, Y2
-	VSUBPD      448(BX), Y2, Y2
-	VMULPD      Y2, Y1, Y2
-	VANDPD      Y2, Y0, Y2
-	VADDPD      480(BX), Y2, Y2
-	VMOVUPD     Y2, 480(BX)
-	VMASKMOVPD  (R10)(AX*1), Y0, Y2
-	VSUBPD      544(BX), Y2, Y2
-	VMULPD      Y2, Y1, Y1
-	VANDPD      Y1, Y0, Y0
+	VANDPD      Y3, Y0, Y3
+	VANDPD      Y5, Y0, Y0
+	VADDPD      480(BX), Y3, Y3
 	VADDPD      576(BX), Y0, Y0
+	VMOVUPD     Y2, 384(BX)
+	VMOVUPD     Y3, 480(BX)
 	VMOVUPD     Y0, 576(BX)
 
 swept:
@@ -15260,7 +15205,7 @@ swept:
 
 // func atomPullbackAtan1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomPullbackAtan1AVX2(SB), $800-24
+TEXT ·atomPullbackAtan1AVX2(SB), $928-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -15331,81 +15276,84 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMOVUPD      384(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(DI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(R8)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VADDPD       Y0, Y0, Y0
+	VADDPD       Y3, Y3, Y3
+	VMOVUPD      (DI)(AX*1), Y5
+	VMOVUPD      384(BX), Y6
+	VMULPD       Y6, Y5, Y7
+	VMOVUPD      32(DI)(AX*1), Y8
+	VMULPD       Y6, Y8, Y6
+	VMOVUPD      (R9)(AX*1), Y9
+	VMULPD       (R10)(AX*1), Y9, Y10
+	VMOVUPD      32(R9)(AX*1), Y11
+	VMULPD       32(R10)(AX*1), Y11, Y12
+	VMOVUPD      576(BX), Y13
+	VMOVUPD      (R11)(AX*1), Y14
+	VSUBPD       Y13, Y14, Y14
+	VMOVUPD      32(R11)(AX*1), Y15
+	VSUBPD       Y13, Y15, Y15
+	VMOVUPD      672(BX), Y13
+	VMOVUPD      Y15, 768(BX)
+	VMOVUPD      (R12)(AX*1), Y15
+	VSUBPD       Y13, Y15, Y15
+	VMOVUPD      Y15, 800(BX)
+	VMOVUPD      32(R12)(AX*1), Y15
+	VSUBPD       Y13, Y15, Y15
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
 	VMOVUPD      (SI)(AX*1), Y4
-	VMOVUPD      352(BX), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPD      32(SI)(AX*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VMOVUPD      (R8)(AX*1), Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VMOVUPD      Y7, Y8
-	VFMADD231PD  Y5, Y5, Y8
-	VMOVUPD      32(R8)(AX*1), Y9
-	VMOVUPD      Y7, Y10
-	VFMADD231PD  Y9, Y9, Y10
-	VDIVPD       Y8, Y7, Y8
-	VDIVPD       Y10, Y7, Y7
-	VMOVUPD      (R9)(AX*1), Y10
-	VMULPD       (R10)(AX*1), Y10, Y11
-	VMOVUPD      32(R9)(AX*1), Y12
-	VMULPD       32(R10)(AX*1), Y12, Y13
-	VFMADD231PD  Y8, Y2, Y11
-	VFMADD231PD  Y7, Y1, Y13
-	VADDPD       416(BX), Y11, Y11
-	VADDPD       448(BX), Y13, Y13
-	VMOVUPD      Y11, 416(BX)
-	VMOVUPD      Y13, 448(BX)
-	VADDPD       Y5, Y5, Y5
-	VADDPD       Y9, Y9, Y9
-	VMOVUPD      pointwiseConstants<>+32(SB), Y11
-	VFNMADD132PD Y8, Y11, Y5
-	VFNMADD231PD Y7, Y9, Y11
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y7, Y11, Y11
-	VMOVUPD      480(BX), Y9
-	VMULPD       Y5, Y9, Y5
-	VMULPD       Y11, Y9, Y11
-	VMULPD       Y8, Y9, Y8
-	VMULPD       Y7, Y9, Y9
-	VMULPD       Y8, Y10, Y10
-	VMULPD       Y9, Y12, Y12
-	VFMADD231PD  Y5, Y2, Y10
-	VFMADD231PD  Y11, Y1, Y12
-	VADDPD       512(BX), Y10, Y1
-	VADDPD       544(BX), Y12, Y2
-	VMOVUPD      Y1, 512(BX)
-	VMOVUPD      Y2, 544(BX)
-	VMOVUPD      576(BX), Y1
-	VMOVUPD      (R11)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R11)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y9, Y3, Y3
-	VFMADD231PD  Y10, Y2, Y0
-	VFMADD231PD  Y12, Y5, Y3
-	VADDPD       608(BX), Y0, Y0
-	VADDPD       640(BX), Y3, Y3
-	VMOVUPD      Y0, 608(BX)
-	VMOVUPD      Y3, 640(BX)
-	VMOVUPD      672(BX), Y0
-	VMOVUPD      (R12)(AX*1), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(R12)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y9, Y6, Y6
-	VFMADD231PD  Y1, Y10, Y4
-	VFMADD231PD  Y2, Y12, Y6
+	VMOVUPD      352(BX), Y13
+	VFMADD231PD  Y13, Y4, Y7
+	VFMADD231PD  32(SI)(AX*1), Y13, Y6
+	VMOVUPD      pointwiseConstants<>+32(SB), Y13
+	VFNMADD132PD Y2, Y13, Y0
+	VFNMADD231PD Y1, Y3, Y13
+	VMOVUPD      480(BX), Y3
+	VMOVUPD      Y15, 832(BX)
+	VMULPD       Y2, Y3, Y15
+	VMOVUPD      Y14, 864(BX)
+	VMULPD       Y1, Y3, Y14
+	VFMADD231PD  Y2, Y7, Y10
+	VFMADD231PD  Y1, Y6, Y12
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y1, Y13, Y13
+	VMULPD       Y15, Y9, Y9
+	VMULPD       Y14, Y11, Y11
+	VADDPD       416(BX), Y10, Y10
+	VADDPD       448(BX), Y12, Y12
+	VMULPD       Y0, Y3, Y0
+	VMULPD       Y13, Y3, Y3
+	VMULPD       Y15, Y5, Y5
+	VMULPD       Y15, Y4, Y4
+	VMOVUPD      Y10, 416(BX)
+	VFMADD231PD  Y0, Y7, Y9
+	VFMADD231PD  Y3, Y6, Y11
+	VMOVUPD      Y12, 448(BX)
+	VMULPD       Y14, Y8, Y8
+	VMULPD       32(SI)(AX*1), Y14, Y14
+	VFMADD231PD  864(BX), Y9, Y5
+	VFMADD231PD  768(BX), Y11, Y8
+	VADDPD       512(BX), Y9, Y0
+	VFMADD231PD  800(BX), Y9, Y4
+	VFMADD231PD  832(BX), Y11, Y14
+	VADDPD       544(BX), Y11, Y11
+	VMOVUPD      Y0, 512(BX)
+	VADDPD       608(BX), Y5, Y5
+	VADDPD       640(BX), Y8, Y8
+	VMOVUPD      Y11, 544(BX)
 	VADDPD       704(BX), Y4, Y4
-	VADDPD       736(BX), Y6, Y6
+	VADDPD       736(BX), Y14, Y14
+	VMOVUPD      Y5, 608(BX)
+	VMOVUPD      Y8, 640(BX)
 	VMOVUPD      Y4, 704(BX)
-	VMOVUPD      Y6, 736(BX)
+	VMOVUPD      Y14, 736(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -15415,42 +15363,42 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (DI)(AX*1), Y0
-	VMULPD       384(BX), Y0, Y1
-	VMOVUPD      (SI)(AX*1), Y2
-	VFMADD231PD  352(BX), Y2, Y1
-	VMOVUPD      (R8)(AX*1), Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y3, Y3, Y5
-	VDIVPD       Y5, Y4, Y4
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y3
+	VMULPD       384(BX), Y3, Y4
 	VMOVUPD      (R9)(AX*1), Y5
 	VMULPD       (R10)(AX*1), Y5, Y6
-	VFMADD231PD  Y4, Y1, Y6
+	VMOVUPD      (R11)(AX*1), Y7
+	VSUBPD       576(BX), Y7, Y7
+	VMOVUPD      (R12)(AX*1), Y8
+	VSUBPD       672(BX), Y8, Y8
+	VMOVUPD      (SI)(AX*1), Y9
+	VFMADD231PD  352(BX), Y9, Y4
+	VDIVPD       Y2, Y1, Y1
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y1, Y0
+	VMOVUPD      480(BX), Y2
+	VMULPD       Y1, Y2, Y10
+	VFMADD231PD  Y1, Y4, Y6
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y10, Y3, Y3
+	VMULPD       Y1, Y0, Y0
+	VMULPD       Y10, Y9, Y9
 	VADDPD       416(BX), Y6, Y6
+	VMULPD       Y0, Y2, Y2
 	VMOVUPD      Y6, 416(BX)
-	VADDPD       Y3, Y3, Y3
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y4, Y3
-	VMULPD       Y4, Y3, Y3
-	VMOVUPD      480(BX), Y6
-	VMULPD       Y3, Y6, Y3
-	VMULPD       Y4, Y6, Y6
-	VMULPD       Y6, Y5, Y5
-	VFMADD231PD  Y3, Y1, Y5
-	VADDPD       512(BX), Y5, Y1
-	VMOVUPD      Y1, 512(BX)
-	VMOVUPD      (R11)(AX*1), Y1
-	VSUBPD       576(BX), Y1, Y1
-	VMULPD       Y6, Y0, Y0
-	VFMADD231PD  Y5, Y1, Y0
-	VADDPD       608(BX), Y0, Y0
-	VMOVUPD      Y0, 608(BX)
-	VMOVUPD      (R12)(AX*1), Y0
-	VSUBPD       672(BX), Y0, Y0
-	VMULPD       Y6, Y2, Y2
-	VFMADD231PD  Y0, Y5, Y2
-	VADDPD       704(BX), Y2, Y2
-	VMOVUPD      Y2, 704(BX)
+	VFMADD231PD  Y2, Y4, Y5
+	VFMADD231PD  Y5, Y7, Y3
+	VFMADD231PD  Y5, Y8, Y9
+	VADDPD       512(BX), Y5, Y5
+	VMOVUPD      Y5, 512(BX)
+	VADDPD       608(BX), Y3, Y3
+	VADDPD       704(BX), Y9, Y9
+	VMOVUPD      Y3, 608(BX)
+	VMOVUPD      Y9, 704(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -15460,46 +15408,46 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      320(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
 	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       384(BX), Y2, Y3
-	VFMADD231PD  352(BX), Y1, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y4, Y4, Y6
-	VDIVPD       Y6, Y5, Y5
-	VMASKMOVPD   (R9)(AX*1), Y0, Y6
-	VMASKMOVPD   (R10)(AX*1), Y0, Y7
-	VMULPD       Y7, Y6, Y7
-	VFMADD231PD  Y5, Y3, Y7
+	VMASKMOVPD   (SI)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VADDPD       Y1, Y1, Y1
+	VMULPD       384(BX), Y2, Y6
+	VMASKMOVPD   (R9)(AX*1), Y0, Y7
+	VMASKMOVPD   (R10)(AX*1), Y0, Y8
+	VMASKMOVPD   (R11)(AX*1), Y0, Y9
+	VMASKMOVPD   (R12)(AX*1), Y0, Y10
+	VMULPD       Y8, Y7, Y8
+	VSUBPD       576(BX), Y9, Y9
+	VFMADD231PD  352(BX), Y3, Y6
+	VSUBPD       672(BX), Y10, Y10
+	VDIVPD       Y5, Y4, Y4
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y4, Y1
+	VMOVUPD      480(BX), Y5
+	VMULPD       Y4, Y5, Y11
+	VFMADD231PD  Y4, Y6, Y8
+	VMULPD       Y11, Y7, Y7
+	VMULPD       Y11, Y2, Y2
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y11, Y3, Y3
+	VANDPD       Y8, Y0, Y8
+	VADDPD       416(BX), Y8, Y8
+	VMULPD       Y1, Y5, Y5
+	VMOVUPD      Y8, 416(BX)
+	VFMADD231PD  Y5, Y6, Y7
+	VFMADD231PD  Y7, Y9, Y2
+	VFMADD231PD  Y7, Y10, Y3
 	VANDPD       Y7, Y0, Y7
-	VADDPD       416(BX), Y7, Y7
-	VMOVUPD      Y7, 416(BX)
-	VADDPD       Y4, Y4, Y4
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y5, Y4
-	VMULPD       Y5, Y4, Y4
-	VMOVUPD      480(BX), Y7
-	VMULPD       Y4, Y7, Y4
-	VMULPD       Y5, Y7, Y7
-	VMULPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y3, Y6
-	VANDPD       Y6, Y0, Y3
-	VADDPD       512(BX), Y3, Y3
-	VMOVUPD      Y3, 512(BX)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y3
-	VSUBPD       576(BX), Y3, Y3
-	VMULPD       Y7, Y2, Y2
-	VFMADD231PD  Y6, Y3, Y2
+	VADDPD       512(BX), Y7, Y7
 	VANDPD       Y2, Y0, Y2
+	VANDPD       Y3, Y0, Y0
+	VMOVUPD      Y7, 512(BX)
 	VADDPD       608(BX), Y2, Y2
-	VMOVUPD      Y2, 608(BX)
-	VMASKMOVPD   (R12)(AX*1), Y0, Y2
-	VSUBPD       672(BX), Y2, Y2
-	VMULPD       Y7, Y1, Y1
-	VFMADD231PD  Y2, Y6, Y1
-	VANDPD       Y1, Y0, Y0
 	VADDPD       704(BX), Y0, Y0
+	VMOVUPD      Y2, 608(BX)
 	VMOVUPD      Y0, 704(BX)
 
 swept:
@@ -15595,7 +15543,7 @@ swept:
 
 // func atomPullbackAtan2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomPullbackAtan2AVX2(SB), $864-24
+TEXT ·atomPullbackAtan2AVX2(SB), $1120-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -15672,107 +15620,113 @@ row:
 	JMP          test2
 
 step2:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      384(BX), Y1
-	VMULPD       Y1, Y0, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VMULPD       Y1, Y3, Y1
-	VMOVUPD      (DI)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      32(DI)(AX*1), Y6
-	VADDPD       Y6, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VFMADD132PD  Y4, Y8, Y4
-	VFMADD132PD  Y6, Y8, Y6
-	VDIVPD       Y4, Y8, Y4
-	VDIVPD       Y6, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VMOVUPD      Y6, Y9
-	VFNMADD231PD Y4, Y5, Y9
-	VFNMADD231PD Y8, Y7, Y6
-	VMULPD       Y4, Y9, Y9
-	VMULPD       Y8, Y6, Y6
-	VMOVUPD      (R9)(AX*1), Y10
-	VMOVUPD      448(BX), Y11
-	VMULPD       Y11, Y10, Y12
-	VMOVUPD      32(R9)(AX*1), Y13
-	VMULPD       Y11, Y13, Y14
-	VMOVUPD      (R8)(AX*1), Y15
-	VMOVUPD      416(BX), Y11
-	VFMADD231PD  Y11, Y15, Y12
-	VFMADD231PD  32(R8)(AX*1), Y11, Y14
-	VMOVUPD      (R11)(AX*1), Y11
-	VMULPD       (R10)(AX*1), Y11, Y11
-	VMOVUPD      32(R11)(AX*1), Y15
-	VMULPD       32(R10)(AX*1), Y15, Y15
-	VFMADD231PD  Y4, Y12, Y11
-	VFMADD231PD  Y8, Y14, Y15
-	VFMADD231PD  Y9, Y2, Y11
-	VFMADD231PD  Y6, Y1, Y15
-	VADDPD       480(BX), Y11, Y11
-	VADDPD       512(BX), Y15, Y15
-	VMOVUPD      Y11, 480(BX)
-	VMOVUPD      Y15, 512(BX)
-	VFMADD132PD  Y9, Y4, Y5
-	VFMADD132PD  Y6, Y8, Y7
-	VMOVUPD      pointwiseConstants<>+1760(SB), Y11
-	VMULPD       Y4, Y11, Y15
-	VMULPD       Y8, Y11, Y11
-	VMULPD       Y15, Y5, Y5
-	VMULPD       Y11, Y7, Y7
-	VMOVUPD      544(BX), Y11
-	VMULPD       Y5, Y11, Y5
-	VMULPD       Y7, Y11, Y7
-	VMULPD       Y9, Y11, Y9
-	VMULPD       Y6, Y11, Y6
-	VMULPD       Y4, Y11, Y4
-	VMULPD       Y8, Y11, Y11
-	VMULPD       (R10)(AX*1), Y4, Y8
-	VMULPD       32(R10)(AX*1), Y11, Y15
-	VFMADD231PD  Y9, Y12, Y8
-	VFMADD231PD  Y6, Y14, Y15
-	VFMADD231PD  Y5, Y2, Y8
-	VFMADD231PD  Y7, Y1, Y15
-	VADDPD       576(BX), Y8, Y1
-	VADDPD       608(BX), Y15, Y2
-	VMOVUPD      Y1, 576(BX)
-	VMOVUPD      Y2, 608(BX)
-	VMOVUPD      640(BX), Y1
-	VMOVUPD      (R12)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R12)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVUPD      32(DI)(AX*1), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y3, Y4
 	VADDPD       Y0, Y0, Y0
 	VADDPD       Y3, Y3, Y3
-	VMULPD       Y9, Y0, Y0
-	VMULPD       Y6, Y3, Y3
-	VMULPD       Y4, Y10, Y10
-	VMULPD       Y11, Y13, Y13
-	VMOVUPD      448(BX), Y1
-	VFMADD231PD  Y1, Y0, Y10
-	VFMADD231PD  Y3, Y1, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VFMADD231PD  Y15, Y5, Y13
-	VADDPD       672(BX), Y10, Y10
-	VADDPD       704(BX), Y13, Y13
-	VMOVUPD      Y10, 672(BX)
-	VMOVUPD      Y13, 704(BX)
-	VMOVUPD      736(BX), Y1
-	VMOVUPD      (R13)(AX*1), Y2
-	VSUBPD       Y1, Y2, Y2
-	VMOVUPD      32(R13)(AX*1), Y5
-	VSUBPD       Y1, Y5, Y5
-	VMULPD       (R8)(AX*1), Y4, Y4
-	VMULPD       32(R8)(AX*1), Y11, Y11
-	VMOVUPD      416(BX), Y1
-	VFMADD231PD  Y1, Y0, Y4
-	VFMADD231PD  Y1, Y3, Y11
-	VFMADD231PD  Y2, Y8, Y4
-	VFMADD231PD  Y5, Y15, Y11
-	VADDPD       768(BX), Y4, Y4
-	VADDPD       800(BX), Y11, Y11
-	VMOVUPD      Y4, 768(BX)
-	VMOVUPD      Y11, 800(BX)
+	VMOVUPD      (R9)(AX*1), Y5
+	VMOVUPD      448(BX), Y6
+	VMULPD       Y6, Y5, Y7
+	VMOVUPD      32(R9)(AX*1), Y8
+	VMULPD       Y6, Y8, Y9
+	VMOVUPD      (SI)(AX*1), Y10
+	VADDPD       Y10, Y10, Y11
+	VMOVUPD      32(SI)(AX*1), Y12
+	VADDPD       Y12, Y12, Y13
+	VMOVUPD      384(BX), Y14
+	VMULPD       Y14, Y10, Y10
+	VMULPD       Y14, Y12, Y12
+	VMOVUPD      (R10)(AX*1), Y14
+	VMULPD       (R11)(AX*1), Y14, Y15
+	VMOVUPD      640(BX), Y6
+	VMOVUPD      (R12)(AX*1), Y8
+	VSUBPD       Y6, Y8, Y8
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      32(R12)(AX*1), Y4
+	VSUBPD       Y6, Y4, Y4
+	VMOVUPD      (R8)(AX*1), Y6
+	VMOVUPD      Y4, 832(BX)
+	VMOVUPD      416(BX), Y4
+	VFMADD231PD  Y4, Y6, Y7
+	VFMADD231PD  32(R8)(AX*1), Y4, Y9
+	VMOVUPD      Y8, 864(BX)
+	VMOVUPD      736(BX), Y8
+	VMOVUPD      (R13)(AX*1), Y4
+	VSUBPD       Y8, Y4, Y4
+	VMOVUPD      Y4, 896(BX)
+	VMOVUPD      32(R11)(AX*1), Y4
+	VMULPD       32(R10)(AX*1), Y4, Y4
+	VMOVUPD      32(R13)(AX*1), Y6
+	VSUBPD       Y8, Y6, Y6
+	VMOVUPD      pointwiseConstants<>+32(SB), Y8
+	VMOVUPD      Y6, 928(BX)
+	VMOVUPD      Y8, Y6
+	VFNMADD231PD Y2, Y0, Y6
+	VFMADD231PD  Y2, Y7, Y15
+	VFMADD231PD  Y1, Y9, Y4
+	VFNMADD231PD Y1, Y3, Y8
+	VMULPD       Y2, Y6, Y6
+	VMULPD       544(BX), Y2, Y5
+	VMULPD       Y1, Y8, Y8
+	VFMADD132PD  Y6, Y2, Y0
+	VMULPD       pointwiseConstants<>+1824(SB), Y2, Y2
+	VFMADD231PD  Y6, Y10, Y15
+	VMOVUPD      Y10, 960(BX)
+	VMOVUPD      544(BX), Y10
+	VMULPD       Y6, Y10, Y6
+	VFMADD132PD  Y8, Y1, Y3
+	VFMADD231PD  Y8, Y12, Y4
+	VMULPD       Y8, Y10, Y8
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y6, Y11, Y11
+	VADDPD       480(BX), Y15, Y15
+	VMULPD       Y1, Y10, Y2
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y1
+	VADDPD       512(BX), Y4, Y4
+	VMULPD       Y0, Y10, Y0
+	VMULPD       Y8, Y13, Y13
+	VMOVUPD      Y15, 480(BX)
+	VMULPD       Y5, Y14, Y14
+	VMULPD       Y1, Y3, Y3
+	VMOVUPD      Y4, 512(BX)
+	VMULPD       32(R10)(AX*1), Y2, Y1
+	VFMADD231PD  Y6, Y7, Y14
+	VMULPD       Y3, Y10, Y10
+	VFMADD231PD  Y8, Y9, Y1
+	VMULPD       (R9)(AX*1), Y5, Y3
+	VMULPD       (R8)(AX*1), Y5, Y5
+	VFMADD231PD  960(BX), Y0, Y14
+	VMULPD       32(R9)(AX*1), Y2, Y0
+	VMULPD       32(R8)(AX*1), Y2, Y2
+	VFMADD231PD  Y10, Y12, Y1
+	VMOVUPD      448(BX), Y4
+	VFMADD231PD  Y4, Y11, Y3
+	VMOVUPD      416(BX), Y6
+	VFMADD231PD  Y6, Y11, Y5
+	VFMADD231PD  Y13, Y4, Y0
+	VFMADD231PD  Y6, Y13, Y2
+	VADDPD       576(BX), Y14, Y4
+	VFMADD231PD  864(BX), Y14, Y3
+	VADDPD       608(BX), Y1, Y6
+	VFMADD231PD  896(BX), Y14, Y5
+	VMOVUPD      Y4, 576(BX)
+	VFMADD231PD  832(BX), Y1, Y0
+	VFMADD231PD  928(BX), Y1, Y2
+	VMOVUPD      Y6, 608(BX)
+	VADDPD       672(BX), Y3, Y3
+	VADDPD       768(BX), Y5, Y5
+	VADDPD       704(BX), Y0, Y0
+	VADDPD       800(BX), Y2, Y2
+	VMOVUPD      Y3, 672(BX)
+	VMOVUPD      Y5, 768(BX)
+	VMOVUPD      Y0, 704(BX)
+	VMOVUPD      Y2, 800(BX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
 
@@ -15782,56 +15736,58 @@ test2:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       384(BX), Y0, Y1
-	VMOVUPD      (DI)(AX*1), Y2
-	VADDPD       Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VFMADD132PD  Y2, Y4, Y2
-	VDIVPD       Y2, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+32(SB), Y2
-	VFNMADD231PD Y4, Y3, Y2
-	VMULPD       Y4, Y2, Y2
-	VMOVUPD      (R9)(AX*1), Y5
-	VMOVUPD      448(BX), Y6
-	VMULPD       Y6, Y5, Y7
-	VMOVUPD      (R8)(AX*1), Y8
-	VMOVUPD      416(BX), Y9
-	VFMADD231PD  Y9, Y8, Y7
-	VMOVUPD      (R10)(AX*1), Y10
-	VMULPD       (R11)(AX*1), Y10, Y11
-	VFMADD231PD  Y4, Y7, Y11
-	VFMADD231PD  Y2, Y1, Y11
-	VADDPD       480(BX), Y11, Y11
-	VMOVUPD      Y11, 480(BX)
-	VFMADD132PD  Y2, Y4, Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y4, Y11
-	VMULPD       Y11, Y3, Y3
-	VMOVUPD      544(BX), Y11
-	VMULPD       Y3, Y11, Y3
-	VMULPD       Y2, Y11, Y2
-	VMULPD       Y4, Y11, Y11
-	VMULPD       Y11, Y10, Y10
-	VFMADD231PD  Y2, Y7, Y10
-	VFMADD231PD  Y3, Y1, Y10
-	VADDPD       576(BX), Y10, Y1
-	VMOVUPD      Y1, 576(BX)
-	VMOVUPD      (R12)(AX*1), Y1
-	VSUBPD       640(BX), Y1, Y1
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VMOVUPD      Y1, Y2
+	VFMADD231PD  Y0, Y0, Y2
 	VADDPD       Y0, Y0, Y0
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y11, Y5, Y5
-	VFMADD231PD  Y0, Y6, Y5
-	VFMADD231PD  Y10, Y1, Y5
-	VADDPD       672(BX), Y5, Y5
-	VMOVUPD      Y5, 672(BX)
-	VMOVUPD      (R13)(AX*1), Y1
-	VSUBPD       736(BX), Y1, Y1
-	VMULPD       Y11, Y8, Y8
-	VFMADD231PD  Y9, Y0, Y8
-	VFMADD231PD  Y1, Y10, Y8
-	VADDPD       768(BX), Y8, Y8
-	VMOVUPD      Y8, 768(BX)
+	VMOVUPD      (R9)(AX*1), Y3
+	VMOVUPD      448(BX), Y4
+	VMULPD       Y4, Y3, Y5
+	VMOVUPD      (SI)(AX*1), Y6
+	VADDPD       Y6, Y6, Y7
+	VMULPD       384(BX), Y6, Y6
+	VMOVUPD      (R10)(AX*1), Y8
+	VMULPD       (R11)(AX*1), Y8, Y9
+	VMOVUPD      (R12)(AX*1), Y10
+	VSUBPD       640(BX), Y10, Y10
+	VMOVUPD      (R13)(AX*1), Y11
+	VSUBPD       736(BX), Y11, Y11
+	VMOVUPD      (R8)(AX*1), Y12
+	VMOVUPD      416(BX), Y13
+	VFMADD231PD  Y13, Y12, Y5
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      pointwiseConstants<>+32(SB), Y2
+	VFNMADD231PD Y1, Y0, Y2
+	VMOVUPD      544(BX), Y14
+	VMULPD       Y1, Y14, Y15
+	VMOVUPD      Y11, 992(BX)
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y11
+	VFMADD231PD  Y1, Y5, Y9
+	VMULPD       Y15, Y8, Y8
+	VMULPD       Y15, Y3, Y3
+	VMULPD       Y1, Y2, Y2
+	VMULPD       Y15, Y12, Y12
+	VFMADD231PD  Y2, Y0, Y1
+	VMULPD       Y2, Y14, Y0
+	VFMADD231PD  Y6, Y2, Y9
+	VFMADD231PD  Y0, Y5, Y8
+	VMULPD       Y0, Y7, Y7
+	VMULPD       Y11, Y1, Y1
+	VADDPD       480(BX), Y9, Y9
+	VFMADD231PD  Y7, Y4, Y3
+	VFMADD231PD  Y13, Y7, Y12
+	VMULPD       Y1, Y14, Y14
+	VMOVUPD      Y9, 480(BX)
+	VFMADD231PD  Y14, Y6, Y8
+	VFMADD231PD  Y8, Y10, Y3
+	VFMADD231PD  992(BX), Y8, Y12
+	VADDPD       576(BX), Y8, Y8
+	VMOVUPD      Y8, 576(BX)
+	VADDPD       672(BX), Y3, Y3
+	VADDPD       768(BX), Y12, Y12
+	VMOVUPD      Y3, 672(BX)
+	VMOVUPD      Y12, 768(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -15841,60 +15797,63 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      352(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMULPD       384(BX), Y1, Y2
-	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VFMADD132PD  Y3, Y5, Y3
-	VDIVPD       Y3, Y5, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y3
-	VFNMADD231PD Y5, Y4, Y3
-	VMULPD       Y5, Y3, Y3
-	VMASKMOVPD   (R8)(AX*1), Y0, Y6
-	VMASKMOVPD   (R9)(AX*1), Y0, Y7
-	VMOVUPD      448(BX), Y8
-	VMULPD       Y8, Y7, Y9
-	VMOVUPD      416(BX), Y10
-	VFMADD231PD  Y10, Y6, Y9
-	VMASKMOVPD   (R10)(AX*1), Y0, Y11
-	VMASKMOVPD   (R11)(AX*1), Y0, Y12
-	VMULPD       Y12, Y11, Y12
-	VFMADD231PD  Y5, Y9, Y12
-	VFMADD231PD  Y3, Y2, Y12
-	VANDPD       Y12, Y0, Y12
-	VADDPD       480(BX), Y12, Y12
-	VMOVUPD      Y12, 480(BX)
-	VFMADD132PD  Y3, Y5, Y4
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y12
-	VMULPD       Y12, Y4, Y4
-	VMOVUPD      544(BX), Y12
-	VMULPD       Y4, Y12, Y4
-	VMULPD       Y3, Y12, Y3
-	VMULPD       Y5, Y12, Y12
-	VMULPD       Y12, Y11, Y11
-	VFMADD231PD  Y3, Y9, Y11
-	VFMADD231PD  Y4, Y2, Y11
-	VANDPD       Y11, Y0, Y2
-	VADDPD       576(BX), Y2, Y2
-	VMOVUPD      Y2, 576(BX)
-	VMASKMOVPD   (R12)(AX*1), Y0, Y2
-	VSUBPD       640(BX), Y2, Y2
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y1, Y1, Y5
 	VADDPD       Y1, Y1, Y1
-	VMULPD       Y3, Y1, Y1
-	VMULPD       Y12, Y7, Y7
-	VFMADD231PD  Y1, Y8, Y7
-	VFMADD231PD  Y11, Y2, Y7
-	VANDPD       Y7, Y0, Y7
-	VADDPD       672(BX), Y7, Y7
-	VMOVUPD      Y7, 672(BX)
-	VMASKMOVPD   (R13)(AX*1), Y0, Y2
-	VSUBPD       736(BX), Y2, Y2
-	VMULPD       Y12, Y6, Y6
-	VFMADD231PD  Y10, Y1, Y6
-	VFMADD231PD  Y2, Y11, Y6
-	VANDPD       Y6, Y0, Y0
+	VMOVUPD      448(BX), Y6
+	VMULPD       Y6, Y2, Y7
+	VMASKMOVPD   (R10)(AX*1), Y0, Y8
+	VMASKMOVPD   (SI)(AX*1), Y0, Y9
+	VMASKMOVPD   (R11)(AX*1), Y0, Y10
+	VADDPD       Y9, Y9, Y11
+	VMULPD       384(BX), Y9, Y9
+	VMULPD       Y10, Y8, Y10
+	VMOVUPD      416(BX), Y12
+	VFMADD231PD  Y12, Y3, Y7
+	VMASKMOVPD   (R12)(AX*1), Y0, Y13
+	VMASKMOVPD   (R13)(AX*1), Y0, Y14
+	VDIVPD       Y5, Y4, Y4
+	VSUBPD       640(BX), Y13, Y13
+	VSUBPD       736(BX), Y14, Y14
+	VMOVUPD      pointwiseConstants<>+32(SB), Y5
+	VFNMADD231PD Y4, Y1, Y5
+	VMOVUPD      544(BX), Y15
+	VMOVUPD      Y14, 1024(BX)
+	VMULPD       Y4, Y15, Y14
+	VMOVUPD      Y13, 1056(BX)
+	VMULPD       pointwiseConstants<>+1824(SB), Y4, Y13
+	VFMADD231PD  Y4, Y7, Y10
+	VMULPD       Y14, Y8, Y8
+	VMULPD       Y14, Y2, Y2
+	VMULPD       Y4, Y5, Y5
+	VMULPD       Y14, Y3, Y3
+	VFMADD231PD  Y5, Y1, Y4
+	VMULPD       Y5, Y15, Y1
+	VFMADD231PD  Y9, Y5, Y10
+	VFMADD231PD  Y1, Y7, Y8
+	VMULPD       Y1, Y11, Y11
+	VMULPD       Y13, Y4, Y4
+	VANDPD       Y10, Y0, Y10
+	VFMADD231PD  Y11, Y6, Y2
+	VFMADD231PD  Y12, Y11, Y3
+	VADDPD       480(BX), Y10, Y10
+	VMULPD       Y4, Y15, Y15
+	VMOVUPD      Y10, 480(BX)
+	VFMADD231PD  Y15, Y9, Y8
+	VFMADD231PD  1056(BX), Y8, Y2
+	VFMADD231PD  1024(BX), Y8, Y3
+	VANDPD       Y8, Y0, Y8
+	VADDPD       576(BX), Y8, Y8
+	VANDPD       Y2, Y0, Y2
+	VANDPD       Y3, Y0, Y0
+	VMOVUPD      Y8, 576(BX)
+	VADDPD       672(BX), Y2, Y2
 	VADDPD       768(BX), Y0, Y0
+	VMOVUPD      Y2, 672(BX)
 	VMOVUPD      Y0, 768(BX)
 
 swept:
@@ -15996,7 +15955,7 @@ swept:
 
 // func neuronValuesICauchy0AVX2(o *byte, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·neuronValuesICauchy0AVX2(SB), $960-24
+TEXT ·neuronValuesICauchy0AVX2(SB), $1440-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -16039,322 +15998,331 @@ row:
 	JMP          test4
 
 step4:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      192(BX), Y1
-	VMOVUPD      Y1, Y2
-	VFMADD231PD  Y0, Y0, Y2
-	VMOVUPD      32(SI)(AX*1), Y3
-	VMOVUPD      Y1, Y4
-	VFMADD231PD  Y3, Y3, Y4
-	VMOVUPD      64(SI)(AX*1), Y5
-	VMOVUPD      Y1, Y6
-	VFMADD231PD  Y5, Y5, Y6
-	VMOVUPD      96(SI)(AX*1), Y7
-	VFMADD231PD  Y7, Y7, Y1
-	VMOVUPD      pointwiseConstants<>+672(SB), Y8
-	VPADDQ       Y8, Y2, Y2
-	VPADDQ       Y8, Y4, Y4
-	VPADDQ       Y8, Y6, Y6
-	VPADDQ       Y8, Y1, Y1
-	VPSRLQ       $0x34, Y2, Y8
-	VPSRLQ       $0x34, Y4, Y9
-	VPSRLQ       $0x34, Y6, Y10
-	VPSRLQ       $0x34, Y1, Y11
-	VMOVUPD      pointwiseConstants<>+704(SB), Y12
-	VORPD        Y12, Y8, Y8
-	VORPD        Y12, Y9, Y9
-	VORPD        Y12, Y10, Y10
-	VORPD        Y12, Y11, Y11
-	VMOVUPD      pointwiseConstants<>+736(SB), Y12
-	VSUBPD       Y12, Y8, Y8
-	VSUBPD       Y12, Y9, Y9
-	VSUBPD       Y12, Y10, Y10
-	VSUBPD       Y12, Y11, Y11
-	VMOVUPD      pointwiseConstants<>+800(SB), Y12
-	VANDPD       Y12, Y2, Y2
-	VANDPD       Y12, Y4, Y4
-	VANDPD       Y12, Y6, Y6
-	VANDPD       Y12, Y1, Y1
-	VMOVUPD      pointwiseConstants<>+832(SB), Y12
-	VPADDQ       Y12, Y2, Y2
-	VPADDQ       Y12, Y4, Y4
-	VPADDQ       Y12, Y6, Y6
-	VPADDQ       Y12, Y1, Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y12
-	VSUBPD       Y12, Y2, Y13
-	VSUBPD       Y12, Y4, Y14
-	VSUBPD       Y12, Y6, Y15
-	VSUBPD       Y12, Y1, Y7
-	VADDPD       Y12, Y2, Y2
-	VADDPD       Y12, Y4, Y4
-	VADDPD       Y12, Y6, Y6
-	VADDPD       Y12, Y1, Y1
-	VDIVPD       Y2, Y13, Y2
-	VDIVPD       Y4, Y14, Y4
-	VDIVPD       Y6, Y15, Y6
-	VDIVPD       Y1, Y7, Y1
-	VMULPD       Y2, Y2, Y12
-	VMULPD       Y4, Y4, Y5
-	VMULPD       Y6, Y6, Y3
-	VMULPD       Y1, Y1, Y0
-	VMOVUPD      Y11, 320(BX)
-	VMOVUPD      pointwiseConstants<>+864(SB), Y11
-	VMOVUPD      Y10, 352(BX)
-	VMOVUPD      pointwiseConstants<>+896(SB), Y10
-	VMOVUPD      Y9, 384(BX)
-	VMOVUPD      Y10, Y9
-	VFMADD231PD  Y12, Y11, Y9
-	VMOVUPD      Y8, 416(BX)
-	VMOVUPD      Y10, Y8
-	VFMADD231PD  Y5, Y11, Y8
-	VMOVUPD      Y1, 448(BX)
-	VMOVUPD      Y10, Y1
-	VFMADD231PD  Y3, Y11, Y1
-	VFMADD231PD  Y0, Y11, Y10
-	VMOVUPD      pointwiseConstants<>+928(SB), Y11
-	VFMADD132PD  Y12, Y11, Y9
-	VFMADD132PD  Y5, Y11, Y8
-	VFMADD132PD  Y3, Y11, Y1
-	VFMADD231PD  Y0, Y10, Y11
-	VMOVUPD      pointwiseConstants<>+960(SB), Y10
-	VFMADD132PD  Y12, Y10, Y9
-	VFMADD132PD  Y5, Y10, Y8
-	VFMADD132PD  Y3, Y10, Y1
-	VFMADD231PD  Y0, Y11, Y10
-	VMOVUPD      pointwiseConstants<>+992(SB), Y11
-	VFMADD132PD  Y12, Y11, Y9
-	VFMADD132PD  Y5, Y11, Y8
-	VFMADD132PD  Y3, Y11, Y1
-	VFMADD231PD  Y0, Y10, Y11
-	VMOVUPD      pointwiseConstants<>+1024(SB), Y10
-	VFMADD132PD  Y12, Y10, Y9
-	VFMADD132PD  Y5, Y10, Y8
-	VFMADD132PD  Y3, Y10, Y1
-	VFMADD231PD  Y0, Y11, Y10
-	VMOVUPD      pointwiseConstants<>+1056(SB), Y11
-	VFMADD132PD  Y12, Y11, Y9
-	VFMADD132PD  Y5, Y11, Y8
-	VFMADD132PD  Y3, Y11, Y1
-	VFMADD231PD  Y0, Y10, Y11
-	VFNMADD132PD Y12, Y13, Y9
-	VFNMADD132PD Y5, Y14, Y8
-	VFNMADD132PD Y3, Y15, Y1
-	VFNMADD132PD Y0, Y7, Y11
-	VFNMADD231PD Y2, Y9, Y13
-	VFNMADD231PD Y4, Y8, Y14
-	VFNMADD231PD Y6, Y1, Y15
-	VFNMADD231PD 448(BX), Y11, Y7
-	VMOVUPD      416(BX), Y0
-	VMOVUPD      pointwiseConstants<>+1088(SB), Y1
-	VFMADD231PD  Y1, Y0, Y13
-	VMOVUPD      384(BX), Y2
-	VFMADD231PD  Y1, Y2, Y14
-	VMOVUPD      352(BX), Y3
-	VFMADD231PD  Y1, Y3, Y15
-	VMOVUPD      320(BX), Y4
-	VFMADD231PD  Y4, Y1, Y7
-	VMOVUPD      pointwiseConstants<>+1120(SB), Y1
-	VFMADD231PD  Y1, Y0, Y13
-	VFMADD231PD  Y1, Y2, Y14
-	VFMADD231PD  Y1, Y3, Y15
-	VFMADD231PD  Y1, Y4, Y7
-	VMOVUPD      pointwiseConstants<>+128(SB), Y0
-	VMULPD       Y0, Y13, Y13
-	VMULPD       Y0, Y14, Y14
-	VMULPD       Y0, Y15, Y15
-	VMULPD       Y0, Y7, Y7
-	VMOVUPD      Y13, (DI)(AX*1)
-	VMOVUPD      Y14, 32(DI)(AX*1)
-	VMOVUPD      Y15, 64(DI)(AX*1)
-	VMOVUPD      Y7, 96(DI)(AX*1)
-	VMOVUPD      224(BX), Y1
-	VMULPD       (SI)(AX*1), Y1, Y2
-	VMULPD       32(SI)(AX*1), Y1, Y3
-	VMULPD       64(SI)(AX*1), Y1, Y4
-	VMULPD       96(SI)(AX*1), Y1, Y5
-	VMOVUPD      pointwiseConstants<>+64(SB), Y6
-	VANDNPD      Y2, Y6, Y8
-	VANDNPD      Y3, Y6, Y9
-	VANDNPD      Y4, Y6, Y10
-	VANDNPD      Y5, Y6, Y11
-	VMOVUPD      pointwiseConstants<>+96(SB), Y12
-	VMOVUPD      Y7, 480(BX)
-	VCMPPD       $0x11, Y8, Y12, Y7
-	VMOVUPD      Y15, 512(BX)
-	VCMPPD       $0x11, Y9, Y12, Y15
-	VMOVUPD      Y14, 544(BX)
-	VCMPPD       $0x11, Y10, Y12, Y14
-	VCMPPD       $0x11, Y11, Y12, Y12
-	VMOVUPD      Y13, 576(BX)
-	VANDNPD      Y8, Y7, Y13
-	VANDNPD      Y9, Y15, Y1
-	VMOVUPD      Y5, 608(BX)
-	VANDNPD      Y10, Y14, Y5
-	VMOVUPD      Y4, 640(BX)
-	VANDNPD      Y11, Y12, Y4
-	VMOVUPD      Y3, 672(BX)
-	VCMPPD       $0x11, Y8, Y0, Y3
-	VMOVUPD      Y2, 704(BX)
-	VCMPPD       $0x11, Y9, Y0, Y2
-	VCMPPD       $0x11, Y10, Y0, Y6
-	VCMPPD       $0x11, Y11, Y0, Y0
-	VMOVUPD      Y12, 736(BX)
-	VMOVUPD      pointwiseConstants<>+160(SB), Y12
-	VMOVUPD      Y14, 768(BX)
-	VANDPD       Y12, Y3, Y14
-	VMOVUPD      Y15, 800(BX)
-	VANDPD       Y12, Y2, Y15
-	VMOVUPD      Y7, 832(BX)
-	VANDPD       Y12, Y6, Y7
-	VMOVUPD      Y11, 864(BX)
-	VANDPD       Y12, Y0, Y11
-	VSUBPD       Y14, Y13, Y13
-	VSUBPD       Y15, Y1, Y1
-	VSUBPD       Y7, Y5, Y5
-	VSUBPD       Y11, Y4, Y4
-	VANDPD       Y8, Y3, Y8
-	VANDPD       Y9, Y2, Y9
-	VANDPD       Y10, Y6, Y10
-	VANDPD       864(BX), Y0, Y7
-	VMOVUPD      832(BX), Y11
-	VANDNPD      Y12, Y11, Y14
-	VMOVUPD      800(BX), Y15
-	VANDNPD      Y12, Y15, Y11
-	VMOVUPD      768(BX), Y15
-	VMOVUPD      Y0, 896(BX)
-	VANDNPD      Y12, Y15, Y0
-	VMOVUPD      736(BX), Y15
-	VANDNPD      Y12, Y15, Y12
-	VADDPD       Y14, Y8, Y8
-	VADDPD       Y11, Y9, Y9
-	VADDPD       Y0, Y10, Y10
-	VADDPD       Y12, Y7, Y7
-	VDIVPD       Y8, Y13, Y13
-	VDIVPD       Y9, Y1, Y1
-	VDIVPD       Y10, Y5, Y5
-	VDIVPD       Y7, Y4, Y4
-	VMULPD       Y13, Y13, Y0
-	VMULPD       Y1, Y1, Y7
-	VMULPD       Y5, Y5, Y8
-	VMULPD       Y4, Y4, Y9
-	VMOVUPD      pointwiseConstants<>+192(SB), Y10
-	VMOVUPD      pointwiseConstants<>+224(SB), Y11
-	VMOVUPD      Y11, Y12
-	VFMADD231PD  Y0, Y10, Y12
-	VMOVUPD      Y11, Y14
-	VFMADD231PD  Y7, Y10, Y14
-	VMOVUPD      Y11, Y15
-	VFMADD231PD  Y8, Y10, Y15
-	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      pointwiseConstants<>+256(SB), Y10
-	VFMADD132PD  Y0, Y10, Y12
-	VFMADD132PD  Y7, Y10, Y14
-	VFMADD132PD  Y8, Y10, Y15
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      pointwiseConstants<>+288(SB), Y11
-	VFMADD132PD  Y0, Y11, Y12
-	VFMADD132PD  Y7, Y11, Y14
-	VFMADD132PD  Y8, Y11, Y15
-	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      pointwiseConstants<>+320(SB), Y10
-	VFMADD132PD  Y0, Y10, Y12
-	VFMADD132PD  Y7, Y10, Y14
-	VFMADD132PD  Y8, Y10, Y15
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      pointwiseConstants<>+352(SB), Y11
-	VFMADD132PD  Y0, Y11, Y12
-	VFMADD132PD  Y7, Y11, Y14
-	VFMADD132PD  Y8, Y11, Y15
-	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      pointwiseConstants<>+384(SB), Y10
-	VFMADD132PD  Y0, Y10, Y12
-	VFMADD132PD  Y7, Y10, Y14
-	VFMADD132PD  Y8, Y10, Y15
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      pointwiseConstants<>+416(SB), Y11
-	VFMADD132PD  Y0, Y11, Y12
-	VFMADD132PD  Y7, Y11, Y14
-	VFMADD132PD  Y8, Y11, Y15
-	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      pointwiseConstants<>+448(SB), Y10
-	VFMADD132PD  Y0, Y10, Y12
-	VFMADD132PD  Y7, Y10, Y14
-	VFMADD132PD  Y8, Y10, Y15
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      pointwiseConstants<>+480(SB), Y11
-	VFMADD132PD  Y0, Y11, Y12
-	VFMADD132PD  Y7, Y11, Y14
-	VFMADD132PD  Y8, Y11, Y15
-	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      pointwiseConstants<>+512(SB), Y10
-	VFMADD132PD  Y0, Y10, Y12
-	VFMADD132PD  Y7, Y10, Y14
-	VFMADD132PD  Y8, Y10, Y15
-	VFMADD231PD  Y9, Y11, Y10
-	VMOVUPD      pointwiseConstants<>+544(SB), Y11
-	VFMADD132PD  Y0, Y11, Y12
-	VFMADD132PD  Y7, Y11, Y14
-	VFMADD132PD  Y8, Y11, Y15
-	VFMADD231PD  Y9, Y10, Y11
-	VMULPD       Y0, Y13, Y0
-	VMULPD       Y7, Y1, Y7
-	VMULPD       Y8, Y5, Y8
-	VMULPD       Y9, Y4, Y9
-	VFMADD231PD  Y0, Y12, Y13
-	VFMADD231PD  Y7, Y14, Y1
-	VFMADD231PD  Y8, Y15, Y5
-	VFMADD231PD  Y9, Y11, Y4
-	VMOVUPD      pointwiseConstants<>+576(SB), Y0
-	VANDPD       Y0, Y3, Y3
-	VANDPD       Y0, Y2, Y2
-	VANDPD       Y0, Y6, Y6
-	VANDPD       896(BX), Y0, Y7
-	VANDPD       832(BX), Y0, Y8
-	VANDPD       800(BX), Y0, Y9
-	VANDPD       768(BX), Y0, Y10
-	VANDPD       736(BX), Y0, Y0
-	VADDPD       Y8, Y3, Y3
-	VADDPD       Y9, Y2, Y2
-	VADDPD       Y10, Y6, Y6
-	VADDPD       Y0, Y7, Y7
-	VADDPD       Y3, Y13, Y13
-	VADDPD       Y2, Y1, Y1
-	VADDPD       Y6, Y5, Y5
-	VADDPD       Y7, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+64(SB), Y0
-	VANDPD       704(BX), Y0, Y2
-	VANDPD       672(BX), Y0, Y3
-	VANDPD       640(BX), Y0, Y6
-	VANDPD       608(BX), Y0, Y0
-	VORPD        Y2, Y13, Y13
-	VORPD        Y3, Y1, Y1
-	VORPD        Y6, Y5, Y5
-	VORPD        Y0, Y4, Y4
-	VMOVUPD      224(BX), Y0
-	VMULPD       Y0, Y13, Y13
-	VMULPD       Y0, Y1, Y1
-	VMULPD       Y0, Y5, Y5
-	VMULPD       Y0, Y4, Y4
-	VMOVUPD      Y13, (R8)(AX*1)
-	VMOVUPD      Y1, 32(R8)(AX*1)
-	VMOVUPD      Y5, 64(R8)(AX*1)
-	VMOVUPD      Y4, 96(R8)(AX*1)
-	VMOVUPD      288(BX), Y0
-	VMULPD       576(BX), Y0, Y2
-	VMULPD       544(BX), Y0, Y3
-	VMULPD       512(BX), Y0, Y6
-	VMULPD       480(BX), Y0, Y0
-	VMOVUPD      256(BX), Y7
-	VFMADD231PD  Y7, Y13, Y2
-	VFMADD231PD  Y7, Y1, Y3
-	VFMADD231PD  Y7, Y5, Y6
-	VFMADD231PD  Y4, Y7, Y0
-	VMOVUPD      Y2, (R9)(AX*1)
-	VMOVUPD      Y3, 32(R9)(AX*1)
-	VMOVUPD      Y6, 64(R9)(AX*1)
-	VMOVUPD      Y0, 96(R9)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x10, CX
+	VMOVUPD     (SI)(AX*1), Y0
+	VMOVUPD     224(BX), Y1
+	VMULPD      Y1, Y0, Y2
+	VMOVUPD     32(SI)(AX*1), Y3
+	VMULPD      Y1, Y3, Y4
+	VMOVUPD     64(SI)(AX*1), Y5
+	VMULPD      Y1, Y5, Y6
+	VMOVUPD     96(SI)(AX*1), Y7
+	VMULPD      Y1, Y7, Y8
+	VMOVUPD     192(BX), Y9
+	VFMADD132PD Y0, Y9, Y0
+	VFMADD132PD Y3, Y9, Y3
+	VMOVUPD     pointwiseConstants<>+64(SB), Y10
+	VANDNPD     Y2, Y10, Y11
+	VANDNPD     Y4, Y10, Y12
+	VFMADD132PD Y5, Y9, Y5
+	VANDNPD     Y6, Y10, Y13
+	VANDNPD     Y8, Y10, Y14
+	VMOVUPD     pointwiseConstants<>+96(SB), Y15
+	VMINPD      Y11, Y15, Y11
+	VMINPD      Y12, Y15, Y12
+	VMINPD      Y13, Y15, Y13
+	VMINPD      Y14, Y15, Y14
+	VMOVUPD     pointwiseConstants<>+128(SB), Y1
+	VMOVUPD     Y5, 320(BX)
+	VCMPPD      $0x11, Y11, Y1, Y5
+	VMOVUPD     Y3, 352(BX)
+	VCMPPD      $0x11, Y12, Y1, Y3
+	VMOVUPD     Y0, 384(BX)
+	VCMPPD      $0x11, Y13, Y1, Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y7
+	VANDPD      Y7, Y5, Y5
+	VANDPD      Y7, Y3, Y3
+	VANDPD      Y7, Y0, Y0
+	VANDPD      Y2, Y10, Y2
+	VANDPD      Y4, Y10, Y4
+	VANDPD      Y6, Y10, Y6
+	VANDPD      Y8, Y10, Y10
+	VCMPPD      $0x11, Y14, Y1, Y1
+	VANDPD      Y7, Y1, Y1
+	VMOVUPD     pointwiseConstants<>+160(SB), Y8
+	VMOVUPD     Y10, 416(BX)
+	VCMPPD      $0x11, Y11, Y8, Y10
+	VANDPD      Y15, Y10, Y10
+	VADDPD      Y10, Y5, Y5
+	VCMPPD      $0x11, Y12, Y8, Y10
+	VANDPD      Y15, Y10, Y10
+	VADDPD      Y10, Y3, Y3
+	VCMPPD      $0x11, Y13, Y8, Y10
+	VANDPD      Y15, Y10, Y10
+	VADDPD      Y10, Y0, Y0
+	VCMPPD      $0x11, Y14, Y8, Y10
+	VANDPD      Y15, Y10, Y10
+	VADDPD      Y10, Y1, Y1
+	VMOVUPD     96(SI)(AX*1), Y10
+	VFMADD231PD Y10, Y10, Y9
+	VMOVUPD     384(BX), Y10
+	VMOVUPD     pointwiseConstants<>+768(SB), Y15
+	VMOVUPD     Y6, 448(BX)
+	VPADDQ      Y15, Y10, Y6
+	VMOVUPD     Y4, 480(BX)
+	VPADDQ      352(BX), Y15, Y4
+	VMOVUPD     Y2, 512(BX)
+	VPADDQ      320(BX), Y15, Y2
+	VPADDQ      Y15, Y9, Y15
+	VMOVUPD     Y9, 544(BX)
+	VMOVUPD     Y7, Y9
+	VFMADD231PD Y5, Y11, Y9
+	VSUBPD      Y5, Y11, Y11
+	VMINPD      Y8, Y5, Y5
+	VMOVUPD     Y5, 576(BX)
+	VMOVUPD     Y7, Y5
+	VFMADD231PD Y3, Y12, Y5
+	VSUBPD      Y3, Y12, Y12
+	VMINPD      Y8, Y3, Y3
+	VMOVUPD     Y3, 608(BX)
+	VMOVUPD     Y7, Y3
+	VFMADD231PD Y0, Y13, Y3
+	VSUBPD      Y0, Y13, Y13
+	VDIVPD      Y9, Y11, Y11
+	VMINPD      Y8, Y0, Y0
+	VDIVPD      Y5, Y12, Y12
+	VMOVUPD     Y7, Y5
+	VFMADD231PD Y1, Y14, Y5
+	VSUBPD      Y1, Y14, Y14
+	VDIVPD      Y3, Y13, Y13
+	VMINPD      Y8, Y1, Y1
+	VMOVUPD     pointwiseConstants<>+800(SB), Y3
+	VANDNPD     Y6, Y3, Y8
+	VPSRLQ      $0x34, Y6, Y6
+	VDIVPD      Y5, Y14, Y14
+	VMOVUPD     pointwiseConstants<>+864(SB), Y5
+	VORPD       Y5, Y6, Y6
+	VMOVUPD     pointwiseConstants<>+896(SB), Y9
+	VSUBPD      Y9, Y6, Y6
+	VMOVUPD     Y1, 640(BX)
+	VANDNPD     Y4, Y3, Y1
+	VPSRLQ      $0x34, Y4, Y4
+	VORPD       Y5, Y4, Y4
+	VSUBPD      Y9, Y4, Y4
+	VMOVUPD     Y0, 672(BX)
+	VANDNPD     Y2, Y3, Y0
+	VPSRLQ      $0x34, Y2, Y2
+	VORPD       Y5, Y2, Y2
+	VSUBPD      Y9, Y2, Y2
+	VANDNPD     Y15, Y3, Y3
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       Y5, Y15, Y15
+	VSUBPD      Y9, Y15, Y15
+	VSUBPD      Y8, Y10, Y5
+	VADDPD      Y8, Y10, Y10
+	VMOVUPD     352(BX), Y8
+	VSUBPD      Y1, Y8, Y9
+	VADDPD      Y1, Y8, Y8
+	VDIVPD      Y10, Y5, Y5
+	VMOVUPD     320(BX), Y1
+	VSUBPD      Y0, Y1, Y10
+	VADDPD      Y0, Y1, Y1
+	VDIVPD      Y8, Y9, Y9
+	VMOVUPD     544(BX), Y0
+	VSUBPD      Y3, Y0, Y8
+	VADDPD      Y3, Y0, Y0
+	VDIVPD      Y1, Y10, Y10
+	VDIVPD      Y0, Y8, Y8
+	VMULPD      Y11, Y11, Y0
+	VMULPD      Y12, Y12, Y1
+	VMULPD      Y13, Y13, Y3
+	VMOVUPD     Y13, 704(BX)
+	VMULPD      Y14, Y14, Y13
+	VMOVUPD     Y14, 736(BX)
+	VMULPD      Y5, Y5, Y14
+	VMOVUPD     Y12, 768(BX)
+	VMULPD      Y9, Y9, Y12
+	VMOVUPD     Y11, 800(BX)
+	VMULPD      Y10, Y10, Y11
+	VMOVUPD     Y15, 832(BX)
+	VMULPD      Y8, Y8, Y15
+	VMOVUPD     Y2, 864(BX)
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     Y0, 896(BX)
+	VMULPD      Y1, Y1, Y0
+	VMOVUPD     Y1, 928(BX)
+	VMULPD      Y3, Y3, Y1
+	VMOVUPD     Y3, 960(BX)
+	VMULPD      Y13, Y13, Y3
+	VMOVUPD     Y13, 992(BX)
+	VMOVUPD     pointwiseConstants<>+992(SB), Y13
+	VMOVUPD     Y3, 1024(BX)
+	VMOVUPD     pointwiseConstants<>+1024(SB), Y3
+	VMOVUPD     Y4, 1056(BX)
+	VMOVUPD     Y3, Y4
+	VFMADD231PD Y14, Y13, Y4
+	VMOVUPD     Y8, 1088(BX)
+	VMOVUPD     Y3, Y8
+	VFMADD231PD Y12, Y13, Y8
+	VMOVUPD     Y6, 1120(BX)
+	VMOVUPD     Y3, Y6
+	VFMADD231PD Y11, Y13, Y6
+	VMOVUPD     Y10, 1152(BX)
+	VMOVUPD     pointwiseConstants<>+1056(SB), Y10
+	VFMADD132PD Y14, Y10, Y4
+	VFMADD231PD Y15, Y13, Y3
+	VFMADD132PD Y12, Y10, Y8
+	VMOVUPD     pointwiseConstants<>+224(SB), Y13
+	VMOVUPD     Y9, 1184(BX)
+	VMOVUPD     pointwiseConstants<>+256(SB), Y9
+	VFMADD231PD Y2, Y13, Y9
+	VFMADD132PD Y11, Y10, Y6
+	VMOVUPD     Y5, 1216(BX)
+	VMOVUPD     pointwiseConstants<>+1088(SB), Y5
+	VFMADD132PD Y14, Y5, Y4
+	VFMADD231PD Y15, Y3, Y10
+	VFMADD132PD Y12, Y5, Y8
+	VMOVUPD     pointwiseConstants<>+256(SB), Y3
+	VMOVUPD     Y3, Y7
+	VFMADD231PD Y0, Y13, Y7
+	VFMADD213PD pointwiseConstants<>+288(SB), Y2, Y9
+	VFMADD132PD Y11, Y5, Y6
+	VMOVUPD     Y6, 1248(BX)
+	VMOVUPD     pointwiseConstants<>+1120(SB), Y6
+	VFMADD132PD Y14, Y6, Y4
+	VFMADD231PD Y15, Y10, Y5
+	VFMADD132PD Y12, Y6, Y8
+	VMOVUPD     Y3, Y10
+	VFMADD231PD Y1, Y13, Y10
+	VFMADD213PD pointwiseConstants<>+288(SB), Y0, Y7
+	VFMADD213PD pointwiseConstants<>+384(SB), Y2, Y9
+	VMOVUPD     1248(BX), Y3
+	VFMADD132PD Y11, Y6, Y3
+	VFMADD231PD Y15, Y5, Y6
+	VMOVUPD     pointwiseConstants<>+1152(SB), Y5
+	VFMADD132PD Y14, Y5, Y4
+	VFMADD132PD Y12, Y5, Y8
+	VFMADD213PD pointwiseConstants<>+288(SB), Y1, Y10
+	VFMADD213PD pointwiseConstants<>+384(SB), Y0, Y7
+	VFMADD213PD pointwiseConstants<>+448(SB), Y2, Y9
+	VFMADD132PD Y11, Y5, Y3
+	VFMADD231PD Y15, Y6, Y5
+	VMOVUPD     pointwiseConstants<>+1184(SB), Y6
+	VFMADD132PD Y14, Y6, Y4
+	VFMADD132PD Y12, Y6, Y8
+	VFMADD213PD pointwiseConstants<>+384(SB), Y1, Y10
+	VFMADD213PD pointwiseConstants<>+448(SB), Y0, Y7
+	VFMADD213PD pointwiseConstants<>+512(SB), Y2, Y9
+	VFMADD132PD Y11, Y6, Y3
+	VFMADD231PD Y15, Y5, Y6
+	VMOVUPD     pointwiseConstants<>+192(SB), Y5
+	VFMADD132PD Y14, Y5, Y4
+	VFMADD132PD Y12, Y5, Y8
+	VMOVUPD     pointwiseConstants<>+448(SB), Y12
+	VFMADD132PD Y1, Y12, Y10
+	VMOVUPD     pointwiseConstants<>+512(SB), Y14
+	VFMADD132PD Y0, Y14, Y7
+	VFMADD132PD Y11, Y5, Y3
+	VFMADD231PD Y15, Y6, Y5
+	VMULPD      1216(BX), Y4, Y4
+	VMULPD      1184(BX), Y8, Y8
+	VFMADD132PD Y1, Y14, Y10
+	VMULPD      1152(BX), Y3, Y3
+	VMOVUPD     pointwiseConstants<>+1792(SB), Y6
+	VFMADD231PD 1120(BX), Y6, Y4
+	VMULPD      1088(BX), Y5, Y5
+	VFMADD231PD 1056(BX), Y6, Y8
+	VMOVUPD     1024(BX), Y11
+	VFMADD213PD pointwiseConstants<>+256(SB), Y11, Y13
+	VFMADD231PD 864(BX), Y6, Y3
+	VFMADD231PD 832(BX), Y6, Y5
+	VMOVUPD     Y4, (DI)(AX*1)
+	VMOVUPD     288(BX), Y6
+	VMULPD      Y4, Y6, Y4
+	VMOVUPD     Y8, 32(DI)(AX*1)
+	VMULPD      Y8, Y6, Y8
+	VFMADD213PD pointwiseConstants<>+288(SB), Y11, Y13
+	VMOVUPD     Y3, 64(DI)(AX*1)
+	VMULPD      Y3, Y6, Y3
+	VMOVUPD     Y5, 96(DI)(AX*1)
+	VMULPD      Y5, Y6, Y6
+	VMOVUPD     pointwiseConstants<>+320(SB), Y5
+	VMOVUPD     pointwiseConstants<>+352(SB), Y15
+	VMOVUPD     Y6, 1280(BX)
+	VMOVUPD     Y15, Y6
+	VFMADD231PD Y2, Y5, Y6
+	VFMADD213PD pointwiseConstants<>+384(SB), Y11, Y13
+	VMOVUPD     Y3, 1312(BX)
+	VMOVUPD     Y15, Y3
+	VFMADD231PD Y0, Y5, Y3
+	VMOVUPD     Y8, 1344(BX)
+	VMOVUPD     Y15, Y8
+	VFMADD231PD Y1, Y5, Y8
+	VMOVUPD     Y4, 1376(BX)
+	VMOVUPD     pointwiseConstants<>+416(SB), Y4
+	VFMADD132PD Y2, Y4, Y6
+	VFMADD231PD Y11, Y13, Y12
+	VFMADD132PD Y0, Y4, Y3
+	VFMADD231PD Y11, Y5, Y15
+	VFMADD132PD Y1, Y4, Y8
+	VMOVUPD     pointwiseConstants<>+480(SB), Y5
+	VFMADD132PD Y2, Y5, Y6
+	VFMADD231PD Y11, Y12, Y14
+	VFMADD132PD Y0, Y5, Y3
+	VFMADD231PD Y11, Y15, Y4
+	VFMADD132PD Y1, Y5, Y8
+	VMOVUPD     pointwiseConstants<>+544(SB), Y12
+	VFMADD132PD Y2, Y12, Y6
+	VFMADD132PD Y0, Y12, Y3
+	VFMADD231PD Y11, Y4, Y5
+	VFMADD132PD Y1, Y12, Y8
+	VMOVUPD     pointwiseConstants<>+576(SB), Y4
+	VFMADD132PD Y2, Y4, Y6
+	VFMADD132PD Y0, Y4, Y3
+	VFMADD231PD Y11, Y5, Y12
+	VFMADD132PD Y1, Y4, Y8
+	VMOVUPD     896(BX), Y0
+	VFMADD231PD Y0, Y9, Y6
+	VMOVUPD     800(BX), Y1
+	VMULPD      Y0, Y1, Y0
+	VMOVUPD     928(BX), Y2
+	VFMADD231PD Y2, Y7, Y3
+	VMOVUPD     768(BX), Y5
+	VMULPD      Y2, Y5, Y2
+	VFMADD231PD Y11, Y12, Y4
+	VMOVUPD     960(BX), Y7
+	VFMADD231PD Y7, Y10, Y8
+	VMOVUPD     704(BX), Y9
+	VMULPD      Y7, Y9, Y7
+	VFMADD231PD Y0, Y6, Y1
+	VFMADD231PD Y2, Y3, Y5
+	VMOVUPD     992(BX), Y0
+	VFMADD231PD Y0, Y14, Y4
+	VMOVUPD     736(BX), Y2
+	VMULPD      Y0, Y2, Y0
+	VFMADD231PD Y7, Y8, Y9
+	VMOVUPD     pointwiseConstants<>+608(SB), Y3
+	VFMADD231PD 576(BX), Y3, Y1
+	VFMADD231PD 608(BX), Y3, Y5
+	VFMADD231PD Y0, Y4, Y2
+	VFMADD231PD 672(BX), Y3, Y9
+	VORPD       512(BX), Y1, Y1
+	VORPD       480(BX), Y5, Y5
+	VMOVUPD     224(BX), Y0
+	VMULPD      Y0, Y1, Y1
+	VMULPD      Y0, Y5, Y5
+	VFMADD231PD 640(BX), Y3, Y2
+	VORPD       448(BX), Y9, Y9
+	VMOVUPD     256(BX), Y3
+	VMOVUPD     1376(BX), Y4
+	VFMADD231PD Y1, Y3, Y4
+	VMOVUPD     Y1, (R8)(AX*1)
+	VMULPD      Y0, Y9, Y9
+	VMOVUPD     1344(BX), Y1
+	VFMADD231PD Y5, Y3, Y1
+	VMOVUPD     Y5, 32(R8)(AX*1)
+	VORPD       416(BX), Y2, Y2
+	VMULPD      Y0, Y2, Y2
+	VMOVUPD     1312(BX), Y0
+	VFMADD231PD Y9, Y3, Y0
+	VMOVUPD     Y9, 64(R8)(AX*1)
+	VMOVUPD     Y4, (R9)(AX*1)
+	VMOVUPD     Y1, 32(R9)(AX*1)
+	VFMADD213PD 1280(BX), Y2, Y3
+	VMOVUPD     Y2, 96(R8)(AX*1)
+	VMOVUPD     Y0, 64(R9)(AX*1)
+	VMOVUPD     Y3, 96(R9)(AX*1)
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x10, CX
 
 test4:
 	CMPQ CX, $0x10
@@ -16362,153 +16330,149 @@ test4:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      192(BX), Y1
-	VFMADD231PD  Y0, Y0, Y1
-	VPADDQ       pointwiseConstants<>+672(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y2
-	VORPD        pointwiseConstants<>+704(SB), Y2, Y2
-	VSUBPD       pointwiseConstants<>+736(SB), Y2, Y2
-	VANDPD       pointwiseConstants<>+800(SB), Y1, Y1
-	VPADDQ       pointwiseConstants<>+832(SB), Y1, Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VSUBPD       Y3, Y1, Y4
-	VADDPD       Y3, Y1, Y1
-	VDIVPD       Y1, Y4, Y1
-	VMULPD       Y1, Y1, Y5
-	VMOVUPD      pointwiseConstants<>+896(SB), Y6
-	VFMADD231PD  pointwiseConstants<>+864(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+928(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+960(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+992(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+1024(SB), Y5, Y6
-	VFMADD213PD  pointwiseConstants<>+1056(SB), Y5, Y6
-	VFNMADD132PD Y5, Y4, Y6
-	VFNMADD231PD Y1, Y6, Y4
-	VFMADD231PD  pointwiseConstants<>+1088(SB), Y2, Y4
-	VFMADD231PD  pointwiseConstants<>+1120(SB), Y2, Y4
-	VMOVUPD      pointwiseConstants<>+128(SB), Y1
-	VMULPD       Y1, Y4, Y4
-	VMOVUPD      Y4, (DI)(AX*1)
-	VMOVUPD      224(BX), Y2
-	VMULPD       Y2, Y0, Y0
-	VMOVUPD      pointwiseConstants<>+64(SB), Y5
-	VANDNPD      Y0, Y5, Y6
-	VMOVUPD      pointwiseConstants<>+96(SB), Y7
-	VCMPPD       $0x11, Y6, Y7, Y7
-	VANDNPD      Y6, Y7, Y8
-	VCMPPD       $0x11, Y6, Y1, Y1
-	VANDPD       Y3, Y1, Y9
-	VSUBPD       Y9, Y8, Y8
-	VANDPD       Y6, Y1, Y6
-	VANDNPD      Y3, Y7, Y3
-	VADDPD       Y3, Y6, Y6
-	VDIVPD       Y6, Y8, Y8
-	VMULPD       Y8, Y8, Y3
-	VMOVUPD      pointwiseConstants<>+224(SB), Y6
-	VFMADD231PD  pointwiseConstants<>+192(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+256(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+288(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+320(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+352(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+384(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+416(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+448(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+480(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+512(SB), Y3, Y6
-	VFMADD213PD  pointwiseConstants<>+544(SB), Y3, Y6
-	VMULPD       Y3, Y8, Y3
-	VFMADD231PD  Y3, Y6, Y8
-	VMOVUPD      pointwiseConstants<>+576(SB), Y3
-	VANDPD       Y3, Y1, Y1
-	VANDPD       Y3, Y7, Y7
-	VADDPD       Y7, Y1, Y1
-	VADDPD       Y1, Y8, Y8
-	VANDPD       Y0, Y5, Y5
-	VORPD        Y5, Y8, Y8
-	VMULPD       Y2, Y8, Y8
-	VMOVUPD      Y8, (R8)(AX*1)
-	VMULPD       288(BX), Y4, Y4
-	VFMADD231PD  256(BX), Y8, Y4
-	VMOVUPD      Y4, (R9)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x04, CX
+	VMOVUPD     (SI)(AX*1), Y0
+	VMOVUPD     224(BX), Y1
+	VMULPD      Y1, Y0, Y2
+	VFMADD213PD 192(BX), Y0, Y0
+	VMOVUPD     pointwiseConstants<>+64(SB), Y3
+	VANDNPD     Y2, Y3, Y4
+	VANDPD      Y2, Y3, Y3
+	VMOVUPD     pointwiseConstants<>+96(SB), Y2
+	VMINPD      Y4, Y2, Y4
+	VPADDQ      pointwiseConstants<>+768(SB), Y0, Y5
+	VMOVUPD     pointwiseConstants<>+128(SB), Y6
+	VCMPPD      $0x11, Y4, Y6, Y6
+	VMOVUPD     pointwiseConstants<>+160(SB), Y7
+	VCMPPD      $0x11, Y4, Y7, Y8
+	VMOVUPD     pointwiseConstants<>+800(SB), Y9
+	VANDNPD     Y5, Y9, Y9
+	VMOVUPD     pointwiseConstants<>+192(SB), Y10
+	VANDPD      Y10, Y6, Y6
+	VANDPD      Y2, Y8, Y8
+	VSUBPD      Y9, Y0, Y2
+	VADDPD      Y8, Y6, Y6
+	VADDPD      Y9, Y0, Y0
+	VPSRLQ      $0x34, Y5, Y5
+	VORPD       pointwiseConstants<>+864(SB), Y5, Y5
+	VSUBPD      pointwiseConstants<>+896(SB), Y5, Y5
+	VMOVUPD     Y10, Y8
+	VFMADD231PD Y6, Y4, Y8
+	VSUBPD      Y6, Y4, Y4
+	VDIVPD      Y0, Y2, Y2
+	VMINPD      Y7, Y6, Y6
+	VDIVPD      Y8, Y4, Y4
+	VMULPD      Y2, Y2, Y0
+	VMOVUPD     pointwiseConstants<>+1024(SB), Y7
+	VFMADD231PD pointwiseConstants<>+992(SB), Y0, Y7
+	VMULPD      Y4, Y4, Y8
+	VMULPD      Y8, Y8, Y9
+	VFMADD213PD pointwiseConstants<>+1056(SB), Y0, Y7
+	VMULPD      Y8, Y4, Y11
+	VMOVUPD     pointwiseConstants<>+256(SB), Y12
+	VFMADD231PD pointwiseConstants<>+224(SB), Y9, Y12
+	VMOVUPD     pointwiseConstants<>+352(SB), Y13
+	VFMADD231PD pointwiseConstants<>+320(SB), Y9, Y13
+	VFMADD213PD pointwiseConstants<>+1088(SB), Y0, Y7
+	VFMADD213PD pointwiseConstants<>+288(SB), Y9, Y12
+	VFMADD213PD pointwiseConstants<>+416(SB), Y9, Y13
+	VFMADD213PD pointwiseConstants<>+1120(SB), Y0, Y7
+	VFMADD213PD pointwiseConstants<>+384(SB), Y9, Y12
+	VFMADD213PD pointwiseConstants<>+480(SB), Y9, Y13
+	VFMADD213PD pointwiseConstants<>+1152(SB), Y0, Y7
+	VFMADD213PD pointwiseConstants<>+448(SB), Y9, Y12
+	VFMADD213PD pointwiseConstants<>+544(SB), Y9, Y13
+	VFMADD213PD pointwiseConstants<>+1184(SB), Y0, Y7
+	VFMADD213PD pointwiseConstants<>+512(SB), Y9, Y12
+	VFMADD213PD pointwiseConstants<>+576(SB), Y9, Y13
+	VFMADD231PD Y0, Y7, Y10
+	VFMADD231PD Y8, Y12, Y13
+	VMULPD      Y2, Y10, Y10
+	VFMADD231PD Y11, Y13, Y4
+	VFMADD231PD pointwiseConstants<>+1792(SB), Y5, Y10
+	VFMADD231PD pointwiseConstants<>+608(SB), Y6, Y4
+	VMULPD      288(BX), Y10, Y0
+	VMOVUPD     Y10, (DI)(AX*1)
+	VORPD       Y3, Y4, Y4
+	VMULPD      Y1, Y4, Y4
+	VFMADD231PD 256(BX), Y4, Y0
+	VMOVUPD     Y4, (R8)(AX*1)
+	VMOVUPD     Y0, (R9)(AX*1)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x04, CX
 
 test1:
-	CMPQ         CX, $0x04
-	JGE          step1
-	TESTQ        CX, CX
-	JZ           swept
-	VMOVUPD      160(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMOVUPD      192(BX), Y2
-	VFMADD231PD  Y1, Y1, Y2
-	VPADDQ       pointwiseConstants<>+672(SB), Y2, Y2
-	VPSRLQ       $0x34, Y2, Y3
-	VORPD        pointwiseConstants<>+704(SB), Y3, Y3
-	VSUBPD       pointwiseConstants<>+736(SB), Y3, Y3
-	VANDPD       pointwiseConstants<>+800(SB), Y2, Y2
-	VPADDQ       pointwiseConstants<>+832(SB), Y2, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VSUBPD       Y4, Y2, Y5
-	VADDPD       Y4, Y2, Y2
-	VDIVPD       Y2, Y5, Y2
-	VMULPD       Y2, Y2, Y6
-	VMOVUPD      pointwiseConstants<>+896(SB), Y7
-	VFMADD231PD  pointwiseConstants<>+864(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+928(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+960(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+992(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+1024(SB), Y6, Y7
-	VFMADD213PD  pointwiseConstants<>+1056(SB), Y6, Y7
-	VFNMADD132PD Y6, Y5, Y7
-	VFNMADD231PD Y2, Y7, Y5
-	VFMADD231PD  pointwiseConstants<>+1088(SB), Y3, Y5
-	VFMADD231PD  pointwiseConstants<>+1120(SB), Y3, Y5
-	VMOVUPD      pointwiseConstants<>+128(SB), Y2
-	VMULPD       Y2, Y5, Y5
-	VMASKMOVPD   Y5, Y0, (DI)(AX*1)
-	VMOVUPD      224(BX), Y3
-	VMULPD       Y3, Y1, Y1
-	VMOVUPD      pointwiseConstants<>+64(SB), Y6
-	VANDNPD      Y1, Y6, Y7
-	VMOVUPD      pointwiseConstants<>+96(SB), Y8
-	VCMPPD       $0x11, Y7, Y8, Y8
-	VANDNPD      Y7, Y8, Y9
-	VCMPPD       $0x11, Y7, Y2, Y2
-	VANDPD       Y4, Y2, Y10
-	VSUBPD       Y10, Y9, Y9
-	VANDPD       Y7, Y2, Y7
-	VANDNPD      Y4, Y8, Y4
-	VADDPD       Y4, Y7, Y7
-	VDIVPD       Y7, Y9, Y9
-	VMULPD       Y9, Y9, Y4
-	VMOVUPD      pointwiseConstants<>+224(SB), Y7
-	VFMADD231PD  pointwiseConstants<>+192(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+256(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+288(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+320(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+352(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+384(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+416(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+448(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+480(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+512(SB), Y4, Y7
-	VFMADD213PD  pointwiseConstants<>+544(SB), Y4, Y7
-	VMULPD       Y4, Y9, Y4
-	VFMADD231PD  Y4, Y7, Y9
-	VMOVUPD      pointwiseConstants<>+576(SB), Y4
-	VANDPD       Y4, Y2, Y2
-	VANDPD       Y4, Y8, Y8
-	VADDPD       Y8, Y2, Y2
-	VADDPD       Y2, Y9, Y9
-	VANDPD       Y1, Y6, Y6
-	VORPD        Y6, Y9, Y9
-	VMULPD       Y3, Y9, Y9
-	VMASKMOVPD   Y9, Y0, (R8)(AX*1)
-	VMULPD       288(BX), Y5, Y5
-	VFMADD231PD  256(BX), Y9, Y5
-	VMASKMOVPD   Y5, Y0, (R9)(AX*1)
+	CMPQ        CX, $0x04
+	JGE         step1
+	TESTQ       CX, CX
+	JZ          swept
+	VMOVUPD     160(BX), Y0
+	VMASKMOVPD  (SI)(AX*1), Y0, Y1
+	VMOVUPD     224(BX), Y2
+	VMULPD      Y2, Y1, Y3
+	VFMADD213PD 192(BX), Y1, Y1
+	VMOVUPD     pointwiseConstants<>+64(SB), Y4
+	VANDNPD     Y3, Y4, Y5
+	VANDPD      Y3, Y4, Y4
+	VMOVUPD     pointwiseConstants<>+96(SB), Y3
+	VMINPD      Y5, Y3, Y5
+	VPADDQ      pointwiseConstants<>+768(SB), Y1, Y6
+	VMOVUPD     pointwiseConstants<>+128(SB), Y7
+	VCMPPD      $0x11, Y5, Y7, Y7
+	VMOVUPD     pointwiseConstants<>+160(SB), Y8
+	VCMPPD      $0x11, Y5, Y8, Y9
+	VMOVUPD     pointwiseConstants<>+800(SB), Y10
+	VANDNPD     Y6, Y10, Y10
+	VMOVUPD     pointwiseConstants<>+192(SB), Y11
+	VANDPD      Y11, Y7, Y7
+	VANDPD      Y3, Y9, Y9
+	VSUBPD      Y10, Y1, Y3
+	VADDPD      Y9, Y7, Y7
+	VADDPD      Y10, Y1, Y1
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       pointwiseConstants<>+864(SB), Y6, Y6
+	VSUBPD      pointwiseConstants<>+896(SB), Y6, Y6
+	VMOVUPD     Y11, Y9
+	VFMADD231PD Y7, Y5, Y9
+	VSUBPD      Y7, Y5, Y5
+	VDIVPD      Y1, Y3, Y3
+	VMINPD      Y8, Y7, Y7
+	VDIVPD      Y9, Y5, Y5
+	VMULPD      Y3, Y3, Y1
+	VMOVUPD     pointwiseConstants<>+1024(SB), Y8
+	VFMADD231PD pointwiseConstants<>+992(SB), Y1, Y8
+	VMULPD      Y5, Y5, Y9
+	VMULPD      Y9, Y9, Y10
+	VFMADD213PD pointwiseConstants<>+1056(SB), Y1, Y8
+	VMULPD      Y9, Y5, Y12
+	VMOVUPD     pointwiseConstants<>+256(SB), Y13
+	VFMADD231PD pointwiseConstants<>+224(SB), Y10, Y13
+	VMOVUPD     pointwiseConstants<>+352(SB), Y14
+	VFMADD231PD pointwiseConstants<>+320(SB), Y10, Y14
+	VFMADD213PD pointwiseConstants<>+1088(SB), Y1, Y8
+	VFMADD213PD pointwiseConstants<>+288(SB), Y10, Y13
+	VFMADD213PD pointwiseConstants<>+416(SB), Y10, Y14
+	VFMADD213PD pointwiseConstants<>+1120(SB), Y1, Y8
+	VFMADD213PD pointwiseConstants<>+384(SB), Y10, Y13
+	VFMADD213PD pointwiseConstants<>+480(SB), Y10, Y14
+	VFMADD213PD pointwiseConstants<>+1152(SB), Y1, Y8
+	VFMADD213PD pointwiseConstants<>+448(SB), Y10, Y13
+	VFMADD213PD pointwiseConstants<>+544(SB), Y10, Y14
+	VFMADD213PD pointwiseConstants<>+1184(SB), Y1, Y8
+	VFMADD213PD pointwiseConstants<>+512(SB), Y10, Y13
+	VFMADD213PD pointwiseConstants<>+576(SB), Y10, Y14
+	VFMADD231PD Y1, Y8, Y11
+	VFMADD231PD Y9, Y13, Y14
+	VMULPD      Y3, Y11, Y11
+	VFMADD231PD Y12, Y14, Y5
+	VFMADD231PD pointwiseConstants<>+1792(SB), Y6, Y11
+	VFMADD231PD pointwiseConstants<>+608(SB), Y7, Y5
+	VMULPD      288(BX), Y11, Y1
+	VMASKMOVPD  Y11, Y0, (DI)(AX*1)
+	VORPD       Y4, Y5, Y5
+	VMULPD      Y2, Y5, Y5
+	VFMADD231PD 256(BX), Y5, Y1
+	VMASKMOVPD  Y5, Y0, (R8)(AX*1)
+	VMASKMOVPD  Y1, Y0, (R9)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -16579,37 +16543,37 @@ row:
 	JMP          test4
 
 step4:
-	VMOVUPD     160(BX), Y0
-	VMOVUPD     (SI)(AX*1), Y1
-	VMOVUPD     192(BX), Y2
-	VMOVUPD     Y2, Y3
-	VFMADD231PD Y1, Y0, Y3
-	VMOVUPD     32(SI)(AX*1), Y4
-	VMOVUPD     Y2, Y5
-	VFMADD231PD Y4, Y0, Y5
-	VMOVUPD     64(SI)(AX*1), Y6
-	VMOVUPD     Y2, Y7
-	VFMADD231PD Y6, Y0, Y7
-	VMOVUPD     96(SI)(AX*1), Y8
-	VFMADD231PD Y8, Y0, Y2
-	VMOVUPD     224(BX), Y0
-	VFMADD132PD Y1, Y0, Y1
-	VFMADD132PD Y4, Y0, Y4
-	VFMADD132PD Y6, Y0, Y6
-	VFMADD231PD Y8, Y8, Y0
-	VMOVUPD     pointwiseConstants<>+160(SB), Y8
-	VDIVPD      Y1, Y8, Y1
-	VDIVPD      Y4, Y8, Y4
-	VDIVPD      Y6, Y8, Y6
-	VDIVPD      Y0, Y8, Y8
-	VMULPD      Y1, Y3, Y3
-	VMULPD      Y4, Y5, Y5
-	VMULPD      Y6, Y7, Y7
-	VMULPD      Y8, Y2, Y2
-	VMOVUPD     Y3, (DI)(AX*1)
-	VMOVUPD     Y5, 32(DI)(AX*1)
-	VMOVUPD     Y7, 64(DI)(AX*1)
-	VMOVUPD     Y2, 96(DI)(AX*1)
+	VMOVUPD     (SI)(AX*1), Y0
+	VMOVUPD     224(BX), Y1
+	VMOVUPD     Y1, Y2
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     32(SI)(AX*1), Y3
+	VMOVUPD     Y1, Y4
+	VFMADD231PD Y3, Y3, Y4
+	VMOVUPD     64(SI)(AX*1), Y5
+	VMOVUPD     Y1, Y6
+	VFMADD231PD Y5, Y5, Y6
+	VMOVUPD     96(SI)(AX*1), Y7
+	VFMADD231PD Y7, Y7, Y1
+	VMOVUPD     160(BX), Y8
+	VMOVUPD     192(BX), Y9
+	VFMADD132PD Y8, Y9, Y0
+	VFMADD132PD Y8, Y9, Y3
+	VFMADD132PD Y8, Y9, Y5
+	VFMADD231PD Y7, Y8, Y9
+	VMOVUPD     pointwiseConstants<>+192(SB), Y7
+	VDIVPD      Y2, Y7, Y2
+	VDIVPD      Y4, Y7, Y4
+	VDIVPD      Y6, Y7, Y6
+	VDIVPD      Y1, Y7, Y7
+	VMULPD      Y2, Y0, Y0
+	VMULPD      Y4, Y3, Y3
+	VMULPD      Y6, Y5, Y5
+	VMULPD      Y7, Y9, Y9
+	VMOVUPD     Y0, (DI)(AX*1)
+	VMOVUPD     Y3, 32(DI)(AX*1)
+	VMOVUPD     Y5, 64(DI)(AX*1)
+	VMOVUPD     Y9, 96(DI)(AX*1)
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, CX
 
@@ -16620,13 +16584,14 @@ test4:
 
 step1:
 	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     192(BX), Y1
-	VFMADD231PD 160(BX), Y0, Y1
-	VFMADD213PD 224(BX), Y0, Y0
-	VMOVUPD     pointwiseConstants<>+160(SB), Y2
-	VDIVPD      Y0, Y2, Y2
-	VMULPD      Y2, Y1, Y1
-	VMOVUPD     Y1, (DI)(AX*1)
+	VMOVUPD     224(BX), Y1
+	VFMADD231PD Y0, Y0, Y1
+	VMOVUPD     160(BX), Y2
+	VFMADD213PD 192(BX), Y2, Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y2
+	VDIVPD      Y1, Y2, Y2
+	VMULPD      Y2, Y0, Y0
+	VMOVUPD     Y0, (DI)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -16637,13 +16602,14 @@ test1:
 	JZ          swept
 	VMOVUPD     128(BX), Y0
 	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMOVUPD     192(BX), Y2
-	VFMADD231PD 160(BX), Y1, Y2
-	VFMADD213PD 224(BX), Y1, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VDIVPD      Y1, Y3, Y3
-	VMULPD      Y3, Y2, Y2
-	VMASKMOVPD  Y2, Y0, (DI)(AX*1)
+	VMOVUPD     224(BX), Y2
+	VFMADD231PD Y1, Y1, Y2
+	VMOVUPD     160(BX), Y3
+	VFMADD213PD 192(BX), Y3, Y1
+	VMOVUPD     pointwiseConstants<>+192(SB), Y3
+	VDIVPD      Y2, Y3, Y3
+	VMULPD      Y3, Y1, Y1
+	VMASKMOVPD  Y1, Y0, (DI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -16669,7 +16635,7 @@ swept:
 
 // func neuronValuesTanh0AVX2(o *byte, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·neuronValuesTanh0AVX2(SB), $288-24
+TEXT ·neuronValuesTanh0AVX2(SB), $576-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -16709,143 +16675,161 @@ step4:
 	VADDPD       Y6, Y6, Y6
 	VADDPD       Y7, Y7, Y7
 	VADDPD       Y8, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+1728(SB), Y9
-	VMAXPD       Y5, Y9, Y5
-	VMAXPD       Y6, Y9, Y6
-	VMAXPD       Y7, Y9, Y7
-	VMAXPD       Y8, Y9, Y9
+	VANDPD       Y1, Y4, Y1
+	VANDPD       Y2, Y4, Y2
+	VANDPD       Y3, Y4, Y3
+	VANDPD       Y0, Y4, Y4
+	VMOVUPD      pointwiseConstants<>+1760(SB), Y0
+	VMAXPD       Y5, Y0, Y5
+	VMAXPD       Y6, Y0, Y6
+	VMAXPD       Y7, Y0, Y7
+	VMAXPD       Y8, Y0, Y0
 	VMOVUPD      pointwiseConstants<>+1312(SB), Y8
-	VMOVUPD      pointwiseConstants<>+1344(SB), Y10
-	VMOVUPD      Y10, Y11
-	VFMADD231PD  Y8, Y5, Y11
-	VMOVUPD      Y10, Y12
-	VFMADD231PD  Y8, Y6, Y12
-	VMOVUPD      Y10, Y13
-	VFMADD231PD  Y8, Y7, Y13
-	VFMADD132PD  Y9, Y10, Y8
-	VSUBPD       Y10, Y11, Y11
-	VSUBPD       Y10, Y12, Y12
-	VSUBPD       Y10, Y13, Y13
-	VSUBPD       Y10, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+1696(SB), Y10
-	VADDPD       Y10, Y11, Y14
-	VADDPD       Y10, Y12, Y15
-	VMOVUPD      Y0, 128(BX)
-	VADDPD       Y10, Y13, Y0
-	VADDPD       Y10, Y8, Y10
+	VMOVUPD      pointwiseConstants<>+1344(SB), Y9
+	VMOVUPD      Y9, Y10
+	VFMADD231PD  Y8, Y5, Y10
+	VMOVUPD      Y9, Y11
+	VFMADD231PD  Y8, Y6, Y11
+	VMOVUPD      Y9, Y12
+	VFMADD231PD  Y8, Y7, Y12
+	VFMADD132PD  Y0, Y9, Y8
+	VSUBPD       Y9, Y10, Y10
+	VSUBPD       Y9, Y11, Y11
+	VSUBPD       Y9, Y12, Y12
+	VSUBPD       Y9, Y8, Y8
+	VMOVUPD      pointwiseConstants<>+1216(SB), Y9
+	VFNMADD231PD Y9, Y10, Y5
+	VMOVUPD      pointwiseConstants<>+1408(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VFNMADD231PD Y9, Y11, Y6
+	VFNMADD231PD Y9, Y12, Y7
+	VADDPD       Y13, Y11, Y15
+	VFNMADD231PD Y8, Y9, Y0
 	VPSLLQ       $0x34, Y14, Y14
+	VMOVUPD      pointwiseConstants<>+1376(SB), Y9
+	VFNMADD231PD Y9, Y10, Y5
+	VADDPD       Y13, Y12, Y10
 	VPSLLQ       $0x34, Y15, Y15
-	VPSLLQ       $0x34, Y0, Y0
+	VFNMADD231PD Y9, Y11, Y6
+	VFNMADD231PD Y9, Y12, Y7
+	VADDPD       Y13, Y8, Y13
+	VFNMADD231PD Y9, Y8, Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y8
+	VSUBPD       Y14, Y8, Y9
+	VSUBPD       Y15, Y8, Y11
 	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y13, Y13
+	VMULPD       Y5, Y5, Y12
+	VMOVUPD      Y4, 128(BX)
+	VMULPD       Y6, Y6, Y4
 	VMOVUPD      Y3, 160(BX)
-	VMOVUPD      pointwiseConstants<>+1120(SB), Y3
-	VFNMADD231PD Y3, Y11, Y5
-	VFNMADD231PD Y3, Y12, Y6
-	VFNMADD231PD Y3, Y13, Y7
-	VFNMADD231PD Y8, Y3, Y9
-	VMOVUPD      pointwiseConstants<>+1088(SB), Y3
-	VFNMADD231PD Y3, Y11, Y5
-	VFNMADD231PD Y3, Y12, Y6
-	VFNMADD231PD Y3, Y13, Y7
-	VFNMADD231PD Y3, Y8, Y9
-	VMOVUPD      pointwiseConstants<>+1376(SB), Y3
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y8
-	VMOVUPD      Y8, Y11
-	VFMADD231PD  Y5, Y3, Y11
-	VMOVUPD      Y8, Y12
-	VFMADD231PD  Y6, Y3, Y12
-	VMOVUPD      Y8, Y13
-	VFMADD231PD  Y7, Y3, Y13
-	VFMADD231PD  Y9, Y3, Y8
-	VMOVUPD      pointwiseConstants<>+1440(SB), Y3
-	VFMADD132PD  Y5, Y3, Y11
-	VFMADD132PD  Y6, Y3, Y12
-	VFMADD132PD  Y7, Y3, Y13
-	VFMADD231PD  Y9, Y8, Y3
-	VMOVUPD      pointwiseConstants<>+1472(SB), Y8
-	VFMADD132PD  Y5, Y8, Y11
-	VFMADD132PD  Y6, Y8, Y12
-	VFMADD132PD  Y7, Y8, Y13
-	VFMADD231PD  Y9, Y3, Y8
-	VMOVUPD      pointwiseConstants<>+1504(SB), Y3
-	VFMADD132PD  Y5, Y3, Y11
-	VFMADD132PD  Y6, Y3, Y12
-	VFMADD132PD  Y7, Y3, Y13
-	VFMADD231PD  Y9, Y8, Y3
-	VMOVUPD      pointwiseConstants<>+1536(SB), Y8
-	VFMADD132PD  Y5, Y8, Y11
-	VFMADD132PD  Y6, Y8, Y12
-	VFMADD132PD  Y7, Y8, Y13
-	VFMADD231PD  Y9, Y3, Y8
-	VMOVUPD      pointwiseConstants<>+1568(SB), Y3
-	VFMADD132PD  Y5, Y3, Y11
-	VFMADD132PD  Y6, Y3, Y12
-	VFMADD132PD  Y7, Y3, Y13
-	VFMADD231PD  Y9, Y8, Y3
-	VMOVUPD      pointwiseConstants<>+1600(SB), Y8
-	VFMADD132PD  Y5, Y8, Y11
-	VFMADD132PD  Y6, Y8, Y12
-	VFMADD132PD  Y7, Y8, Y13
-	VFMADD231PD  Y9, Y3, Y8
-	VMOVUPD      pointwiseConstants<>+1632(SB), Y3
-	VFMADD132PD  Y5, Y3, Y11
-	VFMADD132PD  Y6, Y3, Y12
-	VFMADD132PD  Y7, Y3, Y13
-	VFMADD231PD  Y9, Y8, Y3
-	VMOVUPD      pointwiseConstants<>+1664(SB), Y8
-	VFMADD132PD  Y5, Y8, Y11
-	VFMADD132PD  Y6, Y8, Y12
-	VFMADD132PD  Y7, Y8, Y13
-	VFMADD231PD  Y9, Y3, Y8
-	VMOVUPD      pointwiseConstants<>+128(SB), Y3
-	VFMADD132PD  Y5, Y3, Y11
-	VFMADD132PD  Y6, Y3, Y12
-	VFMADD132PD  Y7, Y3, Y13
-	VFMADD231PD  Y9, Y8, Y3
-	VMULPD       Y5, Y5, Y8
+	VMULPD       Y7, Y7, Y3
 	VMOVUPD      Y2, 192(BX)
-	VMULPD       Y6, Y6, Y2
+	VMULPD       Y0, Y0, Y2
 	VMOVUPD      Y1, 224(BX)
-	VMULPD       Y7, Y7, Y1
-	VMULPD       Y9, Y9, Y4
-	VFMADD231PD  Y8, Y11, Y5
-	VFMADD231PD  Y2, Y12, Y6
-	VFMADD231PD  Y1, Y13, Y7
-	VFMADD231PD  Y4, Y3, Y9
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
-	VSUBPD       Y14, Y1, Y2
-	VSUBPD       Y15, Y1, Y3
-	VSUBPD       Y0, Y1, Y4
-	VSUBPD       Y10, Y1, Y8
-	VFNMADD231PD Y5, Y14, Y2
-	VFNMADD231PD Y6, Y15, Y3
-	VFNMADD231PD Y7, Y0, Y4
-	VFNMADD231PD Y9, Y10, Y8
-	VADDPD       Y14, Y1, Y11
-	VADDPD       Y15, Y1, Y12
-	VADDPD       Y0, Y1, Y13
-	VADDPD       Y10, Y1, Y1
-	VFMADD231PD  Y5, Y14, Y11
-	VFMADD231PD  Y6, Y15, Y12
-	VFMADD231PD  Y7, Y0, Y13
-	VFMADD231PD  Y9, Y10, Y1
-	VDIVPD       Y11, Y2, Y2
-	VDIVPD       Y12, Y3, Y3
-	VDIVPD       Y13, Y4, Y4
-	VDIVPD       Y1, Y8, Y8
-	VMOVUPD      pointwiseConstants<>+64(SB), Y0
-	VANDPD       224(BX), Y0, Y1
-	VANDPD       192(BX), Y0, Y5
-	VANDPD       160(BX), Y0, Y6
-	VANDPD       128(BX), Y0, Y0
-	VORPD        Y1, Y2, Y2
-	VORPD        Y5, Y3, Y3
-	VORPD        Y6, Y4, Y4
-	VORPD        Y0, Y8, Y8
-	VMOVUPD      Y2, (DI)(AX*1)
+	VMOVUPD      pointwiseConstants<>+1440(SB), Y1
+	VMOVUPD      Y0, 256(BX)
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y0
+	VMOVUPD      Y11, 288(BX)
+	VMOVUPD      Y0, Y11
+	VFMADD231PD  Y12, Y1, Y11
+	VMOVUPD      Y15, 320(BX)
+	VMOVUPD      Y0, Y15
+	VFMADD231PD  Y4, Y1, Y15
+	VMOVUPD      Y9, 352(BX)
+	VMOVUPD      Y0, Y9
+	VFMADD231PD  Y3, Y1, Y9
+	VMOVUPD      Y14, 384(BX)
+	VMOVUPD      pointwiseConstants<>+1504(SB), Y14
+	VFMADD132PD  Y12, Y14, Y11
+	VFMADD231PD  Y2, Y1, Y0
+	VFMADD132PD  Y4, Y14, Y15
+	VMOVUPD      pointwiseConstants<>+1536(SB), Y1
+	VMOVUPD      Y7, 416(BX)
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y7
+	VFMADD231PD  Y12, Y1, Y7
+	VFMADD132PD  Y3, Y14, Y9
+	VMOVUPD      Y13, 448(BX)
+	VMOVUPD      pointwiseConstants<>+1600(SB), Y13
+	VFMADD132PD  Y12, Y13, Y11
+	VFMADD231PD  Y2, Y0, Y14
+	VFMADD132PD  Y4, Y13, Y15
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y0
+	VMOVUPD      Y6, 480(BX)
+	VMOVUPD      Y0, Y6
+	VFMADD231PD  Y4, Y1, Y6
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y12, Y7
+	VFMADD132PD  Y3, Y13, Y9
+	VMOVUPD      pointwiseConstants<>+1664(SB), Y8
+	VFMADD132PD  Y12, Y8, Y11
+	VFMADD231PD  Y2, Y14, Y13
+	VFMADD132PD  Y4, Y8, Y15
+	VMOVUPD      Y0, Y14
+	VFMADD231PD  Y3, Y1, Y14
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y4, Y6
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y12, Y7
+	VFMADD132PD  Y3, Y8, Y9
+	VFMADD231PD  Y2, Y13, Y8
+	VMOVUPD      pointwiseConstants<>+128(SB), Y13
+	VFMADD132PD  Y12, Y13, Y11
+	VFMADD132PD  Y4, Y13, Y15
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y3, Y14
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y4, Y6
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y12, Y7
+	VFMADD132PD  Y3, Y13, Y9
+	VFMADD231PD  Y2, Y8, Y13
+	VFMADD231PD  Y2, Y1, Y0
+	VMOVUPD      pointwiseConstants<>+1696(SB), Y1
+	VFMADD132PD  Y3, Y1, Y14
+	VMOVUPD      pointwiseConstants<>+1728(SB), Y8
+	VFMADD132PD  Y4, Y8, Y6
+	VFMADD231PD  Y5, Y7, Y11
+	VMOVUPD      pointwiseConstants<>+192(SB), Y7
+	VMOVUPD      Y13, 512(BX)
+	VSUBPD       Y10, Y7, Y13
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y2, Y0
+	VFMADD132PD  Y3, Y8, Y14
+	VFMADD231PD  480(BX), Y6, Y15
+	VFMADD231PD  Y12, Y11, Y5
+	VMOVUPD      448(BX), Y6
+	VSUBPD       Y6, Y7, Y11
+	VFMADD231PD  Y2, Y0, Y1
+	VMOVUPD      416(BX), Y0
+	VFMADD231PD  Y0, Y14, Y9
+	VFMADD213PD  480(BX), Y4, Y15
+	VMOVUPD      384(BX), Y4
+	VMOVUPD      352(BX), Y12
+	VFNMADD231PD Y5, Y4, Y12
+	VADDPD       Y4, Y7, Y14
+	VFMADD231PD  Y2, Y1, Y8
+	VFMADD231PD  Y3, Y9, Y0
+	VMOVUPD      320(BX), Y1
+	VMOVUPD      288(BX), Y3
+	VFNMADD231PD Y15, Y1, Y3
+	VFMADD231PD  Y5, Y4, Y14
+	VMOVUPD      256(BX), Y4
+	VFMADD213PD  512(BX), Y4, Y8
+	VFNMADD231PD Y0, Y10, Y13
+	VADDPD       Y1, Y7, Y5
+	VDIVPD       Y14, Y12, Y12
+	VFMADD231PD  Y2, Y8, Y4
+	VFMADD231PD  Y15, Y1, Y5
+	VADDPD       Y10, Y7, Y1
+	VADDPD       Y6, Y7, Y7
+	VFNMADD231PD Y4, Y6, Y11
+	VFMADD231PD  Y0, Y10, Y1
+	VDIVPD       Y5, Y3, Y3
+	VFMADD231PD  Y4, Y6, Y7
+	VDIVPD       Y1, Y13, Y13
+	VDIVPD       Y7, Y11, Y11
+	VORPD        224(BX), Y12, Y12
+	VMOVUPD      Y12, (DI)(AX*1)
+	VORPD        192(BX), Y3, Y3
 	VMOVUPD      Y3, 32(DI)(AX*1)
-	VMOVUPD      Y4, 64(DI)(AX*1)
-	VMOVUPD      Y8, 96(DI)(AX*1)
+	VORPD        160(BX), Y13, Y13
+	VMOVUPD      Y13, 64(DI)(AX*1)
+	VORPD        128(BX), Y11, Y11
+	VMOVUPD      Y11, 96(DI)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
 
@@ -16859,39 +16843,40 @@ step1:
 	VADDPD       (SI)(AX*1), Y0, Y0
 	VMOVUPD      pointwiseConstants<>+64(SB), Y1
 	VORPD        Y0, Y1, Y2
-	VADDPD       Y2, Y2, Y2
-	VMOVUPD      pointwiseConstants<>+1728(SB), Y3
-	VMAXPD       Y2, Y3, Y3
-	VMOVUPD      pointwiseConstants<>+1344(SB), Y2
-	VMOVUPD      pointwiseConstants<>+1312(SB), Y4
-	VFMADD132PD  Y3, Y2, Y4
-	VSUBPD       Y2, Y4, Y4
-	VADDPD       pointwiseConstants<>+1696(SB), Y4, Y2
-	VPSLLQ       $0x34, Y2, Y2
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y4, Y3
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y4, Y3
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y4
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+128(SB), Y3, Y4
-	VMULPD       Y3, Y3, Y5
-	VFMADD231PD  Y5, Y4, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VSUBPD       Y2, Y4, Y5
-	VFNMADD231PD Y3, Y2, Y5
-	VADDPD       Y2, Y4, Y4
-	VFMADD231PD  Y3, Y2, Y4
-	VDIVPD       Y4, Y5, Y5
 	VANDPD       Y0, Y1, Y1
-	VORPD        Y1, Y5, Y5
-	VMOVUPD      Y5, (DI)(AX*1)
+	VADDPD       Y2, Y2, Y2
+	VMOVUPD      pointwiseConstants<>+1760(SB), Y0
+	VMAXPD       Y2, Y0, Y0
+	VMOVUPD      pointwiseConstants<>+1344(SB), Y2
+	VMOVUPD      pointwiseConstants<>+1312(SB), Y3
+	VFMADD132PD  Y0, Y2, Y3
+	VSUBPD       Y2, Y3, Y3
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y3, Y0
+	VADDPD       pointwiseConstants<>+1408(SB), Y3, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y3, Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y3
+	VSUBPD       Y2, Y3, Y4
+	VADDPD       Y2, Y3, Y3
+	VMULPD       Y0, Y0, Y5
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y6
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y5, Y6
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y7
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y5, Y6
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y5, Y6
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y5, Y6
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+128(SB), Y5, Y6
+	VFMADD231PD  Y0, Y7, Y6
+	VFMADD231PD  Y5, Y6, Y0
+	VFNMADD231PD Y0, Y2, Y4
+	VFMADD231PD  Y0, Y2, Y3
+	VDIVPD       Y3, Y4, Y4
+	VORPD        Y1, Y4, Y4
+	VMOVUPD      Y4, (DI)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -16905,39 +16890,40 @@ test1:
 	VADDPD       96(BX), Y1, Y1
 	VMOVUPD      pointwiseConstants<>+64(SB), Y2
 	VORPD        Y1, Y2, Y3
-	VADDPD       Y3, Y3, Y3
-	VMOVUPD      pointwiseConstants<>+1728(SB), Y4
-	VMAXPD       Y3, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+1344(SB), Y3
-	VMOVUPD      pointwiseConstants<>+1312(SB), Y5
-	VFMADD132PD  Y4, Y3, Y5
-	VSUBPD       Y3, Y5, Y5
-	VADDPD       pointwiseConstants<>+1696(SB), Y5, Y3
-	VPSLLQ       $0x34, Y3, Y3
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y5, Y4
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y5, Y4
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y5
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+128(SB), Y4, Y5
-	VMULPD       Y4, Y4, Y6
-	VFMADD231PD  Y6, Y5, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VSUBPD       Y3, Y5, Y6
-	VFNMADD231PD Y4, Y3, Y6
-	VADDPD       Y3, Y5, Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VDIVPD       Y5, Y6, Y6
 	VANDPD       Y1, Y2, Y2
-	VORPD        Y2, Y6, Y6
-	VMASKMOVPD   Y6, Y0, (DI)(AX*1)
+	VADDPD       Y3, Y3, Y3
+	VMOVUPD      pointwiseConstants<>+1760(SB), Y1
+	VMAXPD       Y3, Y1, Y1
+	VMOVUPD      pointwiseConstants<>+1344(SB), Y3
+	VMOVUPD      pointwiseConstants<>+1312(SB), Y4
+	VFMADD132PD  Y1, Y3, Y4
+	VSUBPD       Y3, Y4, Y4
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y4, Y1
+	VADDPD       pointwiseConstants<>+1408(SB), Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y4, Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VSUBPD       Y3, Y4, Y5
+	VADDPD       Y3, Y4, Y4
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y7
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y6, Y7
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y8
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y6, Y7
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y6, Y7
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y6, Y7
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y6, Y8
+	VFMADD213PD  pointwiseConstants<>+128(SB), Y6, Y7
+	VFMADD231PD  Y1, Y8, Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VFNMADD231PD Y1, Y3, Y5
+	VFMADD231PD  Y1, Y3, Y4
+	VDIVPD       Y4, Y5, Y5
+	VORPD        Y2, Y5, Y5
+	VMASKMOVPD   Y5, Y0, (DI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -16957,7 +16943,7 @@ swept:
 
 // func neuronValuesAtan0AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·neuronValuesAtan0AVX2(SB), $480-24
+TEXT ·neuronValuesAtan0AVX2(SB), $704-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -16994,159 +16980,171 @@ step4:
 	VANDNPD     Y3, Y4, Y7
 	VANDNPD     Y0, Y4, Y8
 	VMOVUPD     pointwiseConstants<>+96(SB), Y9
-	VCMPPD      $0x11, Y5, Y9, Y10
-	VCMPPD      $0x11, Y6, Y9, Y11
-	VCMPPD      $0x11, Y7, Y9, Y12
-	VCMPPD      $0x11, Y8, Y9, Y9
-	VANDNPD     Y5, Y10, Y13
-	VANDNPD     Y6, Y11, Y14
-	VANDNPD     Y7, Y12, Y15
-	VMOVUPD     Y0, 128(BX)
-	VANDNPD     Y8, Y9, Y0
-	VMOVUPD     Y3, 160(BX)
-	VMOVUPD     pointwiseConstants<>+128(SB), Y3
-	VMOVUPD     Y2, 192(BX)
-	VCMPPD      $0x11, Y5, Y3, Y2
-	VMOVUPD     Y1, 224(BX)
-	VCMPPD      $0x11, Y6, Y3, Y1
-	VCMPPD      $0x11, Y7, Y3, Y4
-	VCMPPD      $0x11, Y8, Y3, Y3
-	VMOVUPD     Y9, 256(BX)
-	VMOVUPD     pointwiseConstants<>+160(SB), Y9
-	VMOVUPD     Y12, 288(BX)
-	VANDPD      Y9, Y2, Y12
-	VMOVUPD     Y11, 320(BX)
-	VANDPD      Y9, Y1, Y11
-	VMOVUPD     Y10, 352(BX)
-	VANDPD      Y9, Y4, Y10
-	VMOVUPD     Y8, 384(BX)
-	VANDPD      Y9, Y3, Y8
-	VSUBPD      Y12, Y13, Y13
-	VSUBPD      Y11, Y14, Y14
-	VSUBPD      Y10, Y15, Y15
-	VSUBPD      Y8, Y0, Y0
-	VANDPD      Y5, Y2, Y5
-	VANDPD      Y6, Y1, Y6
-	VANDPD      Y7, Y4, Y7
-	VANDPD      384(BX), Y3, Y8
-	VMOVUPD     352(BX), Y10
-	VANDNPD     Y9, Y10, Y11
-	VMOVUPD     320(BX), Y12
-	VANDNPD     Y9, Y12, Y10
-	VMOVUPD     288(BX), Y12
-	VMOVUPD     Y3, 416(BX)
-	VANDNPD     Y9, Y12, Y3
-	VMOVUPD     256(BX), Y12
-	VANDNPD     Y9, Y12, Y9
-	VADDPD      Y11, Y5, Y5
-	VADDPD      Y10, Y6, Y6
-	VADDPD      Y3, Y7, Y7
-	VADDPD      Y9, Y8, Y8
-	VDIVPD      Y5, Y13, Y13
-	VDIVPD      Y6, Y14, Y14
-	VDIVPD      Y7, Y15, Y15
-	VDIVPD      Y8, Y0, Y0
-	VMULPD      Y13, Y13, Y3
-	VMULPD      Y14, Y14, Y5
-	VMULPD      Y15, Y15, Y6
-	VMULPD      Y0, Y0, Y7
-	VMOVUPD     pointwiseConstants<>+192(SB), Y8
-	VMOVUPD     pointwiseConstants<>+224(SB), Y9
-	VMOVUPD     Y9, Y10
-	VFMADD231PD Y3, Y8, Y10
-	VMOVUPD     Y9, Y11
-	VFMADD231PD Y5, Y8, Y11
-	VMOVUPD     Y9, Y12
-	VFMADD231PD Y6, Y8, Y12
-	VFMADD231PD Y7, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+256(SB), Y8
-	VFMADD132PD Y3, Y8, Y10
-	VFMADD132PD Y5, Y8, Y11
-	VFMADD132PD Y6, Y8, Y12
-	VFMADD231PD Y7, Y9, Y8
-	VMOVUPD     pointwiseConstants<>+288(SB), Y9
-	VFMADD132PD Y3, Y9, Y10
-	VFMADD132PD Y5, Y9, Y11
+	VMINPD      Y5, Y9, Y5
+	VMINPD      Y6, Y9, Y6
+	VMINPD      Y7, Y9, Y7
+	VMINPD      Y8, Y9, Y8
+	VMOVUPD     pointwiseConstants<>+128(SB), Y10
+	VCMPPD      $0x11, Y5, Y10, Y11
+	VCMPPD      $0x11, Y6, Y10, Y12
+	VCMPPD      $0x11, Y7, Y10, Y13
+	VCMPPD      $0x11, Y8, Y10, Y10
+	VMOVUPD     pointwiseConstants<>+160(SB), Y14
+	VCMPPD      $0x11, Y5, Y14, Y15
+	VMOVUPD     Y5, 128(BX)
+	VCMPPD      $0x11, Y6, Y14, Y5
+	VMOVUPD     Y6, 160(BX)
+	VMOVUPD     pointwiseConstants<>+192(SB), Y6
+	VANDPD      Y6, Y11, Y11
+	VANDPD      Y6, Y12, Y12
+	VANDPD      Y6, Y13, Y13
+	VANDPD      Y6, Y10, Y10
+	VANDPD      Y9, Y15, Y15
+	VANDPD      Y9, Y5, Y5
+	VANDPD      Y1, Y4, Y1
+	VADDPD      Y15, Y11, Y11
+	VADDPD      Y5, Y12, Y12
+	VANDPD      Y2, Y4, Y2
+	VCMPPD      $0x11, Y7, Y14, Y5
+	VCMPPD      $0x11, Y8, Y14, Y15
+	VANDPD      Y3, Y4, Y3
+	VANDPD      Y9, Y5, Y5
+	VANDPD      Y9, Y15, Y15
+	VANDPD      Y0, Y4, Y4
+	VADDPD      Y5, Y13, Y13
+	VADDPD      Y15, Y10, Y10
+	VMOVUPD     128(BX), Y0
+	VMOVUPD     Y6, Y5
+	VFMADD231PD Y11, Y0, Y5
+	VMOVUPD     160(BX), Y9
+	VMOVUPD     Y6, Y15
+	VFMADD231PD Y12, Y9, Y15
+	VSUBPD      Y11, Y0, Y0
+	VSUBPD      Y12, Y9, Y9
+	VMINPD      Y14, Y11, Y11
+	VMINPD      Y14, Y12, Y12
+	VMOVUPD     Y4, 192(BX)
+	VMOVUPD     Y6, Y4
+	VFMADD231PD Y13, Y7, Y4
+	VSUBPD      Y13, Y7, Y7
+	VDIVPD      Y5, Y0, Y0
+	VDIVPD      Y15, Y9, Y9
+	VMINPD      Y14, Y13, Y13
+	VMINPD      Y14, Y10, Y14
+	VFMADD231PD Y10, Y8, Y6
+	VSUBPD      Y10, Y8, Y8
+	VDIVPD      Y4, Y7, Y7
+	VDIVPD      Y6, Y8, Y8
+	VMULPD      Y0, Y0, Y4
+	VMULPD      Y9, Y9, Y5
+	VMULPD      Y4, Y4, Y6
+	VMULPD      Y7, Y7, Y10
+	VMULPD      Y8, Y8, Y15
+	VMOVUPD     Y14, 224(BX)
+	VMULPD      Y5, Y5, Y14
+	VMOVUPD     Y3, 256(BX)
+	VMULPD      Y10, Y10, Y3
+	VMOVUPD     Y2, 288(BX)
+	VMULPD      Y15, Y15, Y2
+	VMOVUPD     Y13, 320(BX)
+	VMOVUPD     pointwiseConstants<>+224(SB), Y13
+	VMOVUPD     Y1, 352(BX)
+	VMOVUPD     pointwiseConstants<>+256(SB), Y1
+	VMOVUPD     Y12, 384(BX)
+	VMOVUPD     Y1, Y12
+	VFMADD231PD Y6, Y13, Y12
+	VMOVUPD     Y8, 416(BX)
+	VMOVUPD     Y1, Y8
+	VFMADD231PD Y14, Y13, Y8
+	VMOVUPD     Y15, 448(BX)
+	VMOVUPD     Y1, Y15
+	VFMADD231PD Y3, Y13, Y15
+	VMOVUPD     Y11, 480(BX)
+	VMOVUPD     pointwiseConstants<>+288(SB), Y11
+	VFMADD132PD Y6, Y11, Y12
+	VFMADD231PD Y2, Y13, Y1
+	VFMADD132PD Y14, Y11, Y8
+	VMOVUPD     pointwiseConstants<>+320(SB), Y13
+	VMOVUPD     Y7, 512(BX)
+	VMOVUPD     pointwiseConstants<>+352(SB), Y7
+	VFMADD231PD Y6, Y13, Y7
+	VFMADD132PD Y3, Y11, Y15
+	VMOVUPD     Y10, 544(BX)
+	VMOVUPD     pointwiseConstants<>+384(SB), Y10
+	VFMADD132PD Y6, Y10, Y12
+	VFMADD231PD Y2, Y1, Y11
+	VFMADD132PD Y14, Y10, Y8
+	VMOVUPD     pointwiseConstants<>+352(SB), Y1
+	VMOVUPD     Y5, 576(BX)
+	VMOVUPD     Y1, Y5
+	VFMADD231PD Y14, Y13, Y5
+	VFMADD213PD pointwiseConstants<>+416(SB), Y6, Y7
+	VFMADD132PD Y3, Y10, Y15
+	VMOVUPD     Y9, 608(BX)
+	VMOVUPD     pointwiseConstants<>+448(SB), Y9
 	VFMADD132PD Y6, Y9, Y12
-	VFMADD231PD Y7, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+320(SB), Y8
-	VFMADD132PD Y3, Y8, Y10
-	VFMADD132PD Y5, Y8, Y11
-	VFMADD132PD Y6, Y8, Y12
-	VFMADD231PD Y7, Y9, Y8
-	VMOVUPD     pointwiseConstants<>+352(SB), Y9
-	VFMADD132PD Y3, Y9, Y10
-	VFMADD132PD Y5, Y9, Y11
-	VFMADD132PD Y6, Y9, Y12
-	VFMADD231PD Y7, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+384(SB), Y8
-	VFMADD132PD Y3, Y8, Y10
-	VFMADD132PD Y5, Y8, Y11
-	VFMADD132PD Y6, Y8, Y12
-	VFMADD231PD Y7, Y9, Y8
-	VMOVUPD     pointwiseConstants<>+416(SB), Y9
-	VFMADD132PD Y3, Y9, Y10
-	VFMADD132PD Y5, Y9, Y11
-	VFMADD132PD Y6, Y9, Y12
-	VFMADD231PD Y7, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+448(SB), Y8
-	VFMADD132PD Y3, Y8, Y10
-	VFMADD132PD Y5, Y8, Y11
-	VFMADD132PD Y6, Y8, Y12
-	VFMADD231PD Y7, Y9, Y8
+	VFMADD231PD Y2, Y11, Y10
+	VFMADD132PD Y14, Y9, Y8
+	VMOVUPD     Y1, Y11
+	VFMADD231PD Y3, Y13, Y11
+	VFMADD213PD pointwiseConstants<>+416(SB), Y14, Y5
+	VFMADD213PD pointwiseConstants<>+480(SB), Y6, Y7
+	VFMADD132PD Y3, Y9, Y15
+	VFMADD231PD Y2, Y10, Y9
+	VMOVUPD     pointwiseConstants<>+512(SB), Y10
+	VFMADD132PD Y6, Y10, Y12
+	VFMADD132PD Y14, Y10, Y8
+	VFMADD213PD pointwiseConstants<>+416(SB), Y3, Y11
+	VFMADD213PD pointwiseConstants<>+480(SB), Y14, Y5
+	VFMADD213PD pointwiseConstants<>+544(SB), Y6, Y7
+	VFMADD132PD Y3, Y10, Y15
+	VFMADD231PD Y2, Y9, Y10
+	VFMADD231PD Y2, Y13, Y1
 	VMOVUPD     pointwiseConstants<>+480(SB), Y9
-	VFMADD132PD Y3, Y9, Y10
-	VFMADD132PD Y5, Y9, Y11
-	VFMADD132PD Y6, Y9, Y12
-	VFMADD231PD Y7, Y8, Y9
-	VMOVUPD     pointwiseConstants<>+512(SB), Y8
-	VFMADD132PD Y3, Y8, Y10
-	VFMADD132PD Y5, Y8, Y11
-	VFMADD132PD Y6, Y8, Y12
-	VFMADD231PD Y7, Y9, Y8
-	VMOVUPD     pointwiseConstants<>+544(SB), Y9
-	VFMADD132PD Y3, Y9, Y10
-	VFMADD132PD Y5, Y9, Y11
-	VFMADD132PD Y6, Y9, Y12
-	VFMADD231PD Y7, Y8, Y9
-	VMULPD      Y3, Y13, Y3
-	VMULPD      Y5, Y14, Y5
-	VMULPD      Y6, Y15, Y6
-	VMULPD      Y7, Y0, Y7
-	VFMADD231PD Y3, Y10, Y13
-	VFMADD231PD Y5, Y11, Y14
-	VFMADD231PD Y6, Y12, Y15
-	VFMADD231PD Y7, Y9, Y0
-	VMOVUPD     pointwiseConstants<>+576(SB), Y3
-	VANDPD      Y3, Y2, Y2
-	VANDPD      Y3, Y1, Y1
-	VANDPD      Y3, Y4, Y4
-	VANDPD      416(BX), Y3, Y5
-	VANDPD      352(BX), Y3, Y6
-	VANDPD      320(BX), Y3, Y7
-	VANDPD      288(BX), Y3, Y8
-	VANDPD      256(BX), Y3, Y3
-	VADDPD      Y6, Y2, Y2
-	VADDPD      Y7, Y1, Y1
-	VADDPD      Y8, Y4, Y4
-	VADDPD      Y3, Y5, Y5
-	VADDPD      Y2, Y13, Y13
-	VADDPD      Y1, Y14, Y14
-	VADDPD      Y4, Y15, Y15
-	VADDPD      Y5, Y0, Y0
-	VMOVUPD     pointwiseConstants<>+64(SB), Y1
-	VANDPD      224(BX), Y1, Y2
-	VANDPD      192(BX), Y1, Y3
-	VANDPD      160(BX), Y1, Y4
-	VANDPD      128(BX), Y1, Y1
-	VORPD       Y2, Y13, Y13
-	VORPD       Y3, Y14, Y14
-	VORPD       Y4, Y15, Y15
-	VORPD       Y1, Y0, Y0
-	VMOVUPD     Y13, (DI)(AX*1)
-	VMOVUPD     Y14, 32(DI)(AX*1)
-	VMOVUPD     Y15, 64(DI)(AX*1)
-	VMOVUPD     Y0, 96(DI)(AX*1)
+	VFMADD132PD Y3, Y9, Y11
+	VMOVUPD     pointwiseConstants<>+544(SB), Y13
+	VFMADD132PD Y14, Y13, Y5
+	VMOVUPD     Y10, 640(BX)
+	VMOVUPD     pointwiseConstants<>+576(SB), Y10
+	VFMADD132PD Y6, Y10, Y7
+	VMULPD      Y4, Y0, Y6
+	VFMADD213PD pointwiseConstants<>+416(SB), Y2, Y1
+	VFMADD132PD Y3, Y13, Y11
+	VFMADD132PD Y14, Y10, Y5
+	VFMADD231PD Y4, Y12, Y7
+	VMOVUPD     608(BX), Y4
+	VMOVUPD     576(BX), Y12
+	VMULPD      Y12, Y4, Y14
+	VFMADD231PD Y2, Y1, Y9
+	VFMADD132PD Y3, Y10, Y11
+	VFMADD231PD Y12, Y8, Y5
+	VFMADD231PD Y6, Y7, Y0
+	VMOVUPD     512(BX), Y1
+	VMOVUPD     544(BX), Y3
+	VMULPD      Y3, Y1, Y6
+	VFMADD231PD Y2, Y9, Y13
+	VFMADD231PD Y3, Y15, Y11
+	VFMADD231PD Y14, Y5, Y4
+	VMOVUPD     pointwiseConstants<>+608(SB), Y3
+	VFMADD231PD 480(BX), Y3, Y0
+	VMOVUPD     416(BX), Y5
+	VMOVUPD     448(BX), Y7
+	VMULPD      Y7, Y5, Y8
+	VFMADD231PD Y2, Y13, Y10
+	VFMADD231PD Y6, Y11, Y1
+	VFMADD231PD 384(BX), Y3, Y4
+	VORPD       352(BX), Y0, Y0
+	VMOVUPD     Y0, (DI)(AX*1)
+	VFMADD231PD 640(BX), Y7, Y10
+	VFMADD231PD 320(BX), Y3, Y1
+	VORPD       288(BX), Y4, Y4
+	VMOVUPD     Y4, 32(DI)(AX*1)
+	VFMADD231PD Y8, Y10, Y5
+	VORPD       256(BX), Y1, Y1
+	VMOVUPD     Y1, 64(DI)(AX*1)
+	VFMADD231PD 224(BX), Y3, Y5
+	VORPD       192(BX), Y5, Y5
+	VMOVUPD     Y5, 96(DI)(AX*1)
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, CX
 
@@ -17160,41 +17158,41 @@ step1:
 	VADDPD      (SI)(AX*1), Y0, Y0
 	VMOVUPD     pointwiseConstants<>+64(SB), Y1
 	VANDNPD     Y0, Y1, Y2
-	VMOVUPD     pointwiseConstants<>+96(SB), Y3
-	VCMPPD      $0x11, Y2, Y3, Y3
-	VANDNPD     Y2, Y3, Y4
-	VMOVUPD     pointwiseConstants<>+128(SB), Y5
-	VCMPPD      $0x11, Y2, Y5, Y5
-	VMOVUPD     pointwiseConstants<>+160(SB), Y6
-	VANDPD      Y6, Y5, Y7
-	VSUBPD      Y7, Y4, Y4
-	VANDPD      Y2, Y5, Y2
-	VANDNPD     Y6, Y3, Y6
-	VADDPD      Y6, Y2, Y2
-	VDIVPD      Y2, Y4, Y4
-	VMULPD      Y4, Y4, Y2
-	VMOVUPD     pointwiseConstants<>+224(SB), Y6
-	VFMADD231PD pointwiseConstants<>+192(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+256(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+288(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+320(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+352(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+384(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+416(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+448(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+480(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+512(SB), Y2, Y6
-	VFMADD213PD pointwiseConstants<>+544(SB), Y2, Y6
-	VMULPD      Y2, Y4, Y2
-	VFMADD231PD Y2, Y6, Y4
-	VMOVUPD     pointwiseConstants<>+576(SB), Y2
-	VANDPD      Y2, Y5, Y5
-	VANDPD      Y2, Y3, Y3
-	VADDPD      Y3, Y5, Y5
-	VADDPD      Y5, Y4, Y4
 	VANDPD      Y0, Y1, Y1
-	VORPD       Y1, Y4, Y4
-	VMOVUPD     Y4, (DI)(AX*1)
+	VMOVUPD     pointwiseConstants<>+96(SB), Y0
+	VMINPD      Y2, Y0, Y2
+	VMOVUPD     pointwiseConstants<>+128(SB), Y3
+	VCMPPD      $0x11, Y2, Y3, Y3
+	VMOVUPD     pointwiseConstants<>+160(SB), Y4
+	VCMPPD      $0x11, Y2, Y4, Y5
+	VMOVUPD     pointwiseConstants<>+192(SB), Y6
+	VANDPD      Y6, Y3, Y3
+	VANDPD      Y0, Y5, Y5
+	VADDPD      Y5, Y3, Y3
+	VFMADD231PD Y3, Y2, Y6
+	VSUBPD      Y3, Y2, Y2
+	VMINPD      Y4, Y3, Y3
+	VDIVPD      Y6, Y2, Y2
+	VMULPD      Y2, Y2, Y0
+	VMULPD      Y0, Y0, Y4
+	VMULPD      Y0, Y2, Y5
+	VMOVUPD     pointwiseConstants<>+256(SB), Y6
+	VFMADD231PD pointwiseConstants<>+224(SB), Y4, Y6
+	VMOVUPD     pointwiseConstants<>+352(SB), Y7
+	VFMADD231PD pointwiseConstants<>+320(SB), Y4, Y7
+	VFMADD213PD pointwiseConstants<>+288(SB), Y4, Y6
+	VFMADD213PD pointwiseConstants<>+416(SB), Y4, Y7
+	VFMADD213PD pointwiseConstants<>+384(SB), Y4, Y6
+	VFMADD213PD pointwiseConstants<>+480(SB), Y4, Y7
+	VFMADD213PD pointwiseConstants<>+448(SB), Y4, Y6
+	VFMADD213PD pointwiseConstants<>+544(SB), Y4, Y7
+	VFMADD213PD pointwiseConstants<>+512(SB), Y4, Y6
+	VFMADD213PD pointwiseConstants<>+576(SB), Y4, Y7
+	VFMADD231PD Y0, Y6, Y7
+	VFMADD231PD Y5, Y7, Y2
+	VFMADD231PD pointwiseConstants<>+608(SB), Y3, Y2
+	VORPD       Y1, Y2, Y2
+	VMOVUPD     Y2, (DI)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -17208,41 +17206,41 @@ test1:
 	VADDPD      96(BX), Y1, Y1
 	VMOVUPD     pointwiseConstants<>+64(SB), Y2
 	VANDNPD     Y1, Y2, Y3
-	VMOVUPD     pointwiseConstants<>+96(SB), Y4
-	VCMPPD      $0x11, Y3, Y4, Y4
-	VANDNPD     Y3, Y4, Y5
-	VMOVUPD     pointwiseConstants<>+128(SB), Y6
-	VCMPPD      $0x11, Y3, Y6, Y6
-	VMOVUPD     pointwiseConstants<>+160(SB), Y7
-	VANDPD      Y7, Y6, Y8
-	VSUBPD      Y8, Y5, Y5
-	VANDPD      Y3, Y6, Y3
-	VANDNPD     Y7, Y4, Y7
-	VADDPD      Y7, Y3, Y3
-	VDIVPD      Y3, Y5, Y5
-	VMULPD      Y5, Y5, Y3
-	VMOVUPD     pointwiseConstants<>+224(SB), Y7
-	VFMADD231PD pointwiseConstants<>+192(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+256(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+288(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+320(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+352(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+384(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+416(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+448(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+480(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+512(SB), Y3, Y7
-	VFMADD213PD pointwiseConstants<>+544(SB), Y3, Y7
-	VMULPD      Y3, Y5, Y3
-	VFMADD231PD Y3, Y7, Y5
-	VMOVUPD     pointwiseConstants<>+576(SB), Y3
-	VANDPD      Y3, Y6, Y6
-	VANDPD      Y3, Y4, Y4
-	VADDPD      Y4, Y6, Y6
-	VADDPD      Y6, Y5, Y5
 	VANDPD      Y1, Y2, Y2
-	VORPD       Y2, Y5, Y5
-	VMASKMOVPD  Y5, Y0, (DI)(AX*1)
+	VMOVUPD     pointwiseConstants<>+96(SB), Y1
+	VMINPD      Y3, Y1, Y3
+	VMOVUPD     pointwiseConstants<>+128(SB), Y4
+	VCMPPD      $0x11, Y3, Y4, Y4
+	VMOVUPD     pointwiseConstants<>+160(SB), Y5
+	VCMPPD      $0x11, Y3, Y5, Y6
+	VMOVUPD     pointwiseConstants<>+192(SB), Y7
+	VANDPD      Y7, Y4, Y4
+	VANDPD      Y1, Y6, Y6
+	VADDPD      Y6, Y4, Y4
+	VFMADD231PD Y4, Y3, Y7
+	VSUBPD      Y4, Y3, Y3
+	VMINPD      Y5, Y4, Y4
+	VDIVPD      Y7, Y3, Y3
+	VMULPD      Y3, Y3, Y1
+	VMULPD      Y1, Y1, Y5
+	VMULPD      Y1, Y3, Y6
+	VMOVUPD     pointwiseConstants<>+256(SB), Y7
+	VFMADD231PD pointwiseConstants<>+224(SB), Y5, Y7
+	VMOVUPD     pointwiseConstants<>+352(SB), Y8
+	VFMADD231PD pointwiseConstants<>+320(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+288(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+416(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+384(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+480(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+448(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+544(SB), Y5, Y8
+	VFMADD213PD pointwiseConstants<>+512(SB), Y5, Y7
+	VFMADD213PD pointwiseConstants<>+576(SB), Y5, Y8
+	VFMADD231PD Y1, Y7, Y8
+	VFMADD231PD Y6, Y8, Y3
+	VFMADD231PD pointwiseConstants<>+608(SB), Y4, Y3
+	VORPD       Y2, Y3, Y3
+	VMASKMOVPD  Y3, Y0, (DI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -17262,7 +17260,7 @@ swept:
 
 // func neuronValuesGaussian0AVX2(o *byte, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·neuronValuesGaussian0AVX2(SB), $224-24
+TEXT ·neuronValuesGaussian0AVX2(SB), $512-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -17321,127 +17319,144 @@ step4:
 	VSUBPD       Y5, Y7, Y7
 	VSUBPD       Y5, Y8, Y8
 	VSUBPD       Y5, Y0, Y0
-	VMOVUPD      pointwiseConstants<>+1120(SB), Y9
+	VMOVUPD      pointwiseConstants<>+1216(SB), Y9
 	VFNMADD231PD Y9, Y6, Y1
 	VFNMADD231PD Y9, Y7, Y2
 	VFNMADD231PD Y9, Y8, Y3
 	VFNMADD231PD Y0, Y9, Y4
-	VMOVUPD      pointwiseConstants<>+1088(SB), Y9
-	VFNMADD231PD Y9, Y6, Y1
-	VFNMADD231PD Y9, Y7, Y2
-	VFNMADD231PD Y9, Y8, Y3
-	VFNMADD231PD Y0, Y9, Y4
-	VMOVUPD      pointwiseConstants<>+1376(SB), Y9
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y10
-	VMOVUPD      Y10, Y11
-	VFMADD231PD  Y1, Y9, Y11
-	VMOVUPD      Y10, Y12
-	VFMADD231PD  Y2, Y9, Y12
-	VMOVUPD      Y10, Y13
-	VFMADD231PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+1440(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+1472(SB), Y10
-	VFMADD132PD  Y1, Y10, Y11
-	VFMADD132PD  Y2, Y10, Y12
-	VFMADD132PD  Y3, Y10, Y13
-	VFMADD231PD  Y4, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+1504(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+1536(SB), Y10
-	VFMADD132PD  Y1, Y10, Y11
-	VFMADD132PD  Y2, Y10, Y12
-	VFMADD132PD  Y3, Y10, Y13
-	VFMADD231PD  Y4, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+1568(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+1600(SB), Y10
-	VFMADD132PD  Y1, Y10, Y11
-	VFMADD132PD  Y2, Y10, Y12
-	VFMADD132PD  Y3, Y10, Y13
-	VFMADD231PD  Y4, Y9, Y10
-	VMOVUPD      pointwiseConstants<>+1632(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      pointwiseConstants<>+1664(SB), Y10
-	VFMADD132PD  Y1, Y10, Y11
-	VFMADD132PD  Y2, Y10, Y12
-	VFMADD132PD  Y3, Y10, Y13
-	VFMADD231PD  Y4, Y9, Y10
 	VMOVUPD      pointwiseConstants<>+128(SB), Y9
-	VFMADD132PD  Y1, Y9, Y11
-	VFMADD132PD  Y2, Y9, Y12
-	VFMADD132PD  Y3, Y9, Y13
-	VFMADD132PD  Y4, Y9, Y10
-	VMULPD       Y1, Y1, Y14
-	VMULPD       Y2, Y2, Y15
-	VMOVUPD      Y0, 128(BX)
-	VMULPD       Y3, Y3, Y0
-	VMOVUPD      Y8, 160(BX)
-	VMULPD       Y4, Y4, Y8
-	VFMADD231PD  Y14, Y11, Y1
-	VFMADD231PD  Y15, Y12, Y2
-	VFMADD231PD  Y0, Y13, Y3
-	VFMADD231PD  Y8, Y10, Y4
-	VMOVUPD      Y5, Y0
-	VFMADD231PD  Y9, Y6, Y0
-	VMOVUPD      Y5, Y8
-	VFMADD231PD  Y9, Y7, Y8
-	VMOVUPD      160(BX), Y10
+	VMOVUPD      Y5, Y10
+	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      Y5, Y11
-	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      128(BX), Y12
-	VFMADD132PD  Y12, Y5, Y9
-	VSUBPD       Y5, Y0, Y0
-	VSUBPD       Y5, Y8, Y8
+	VFMADD231PD  Y9, Y7, Y11
+	VMOVUPD      Y5, Y12
+	VFMADD231PD  Y9, Y8, Y12
+	VMOVUPD      Y5, Y13
+	VFMADD231PD  Y9, Y0, Y13
+	VMOVUPD      pointwiseConstants<>+1376(SB), Y14
+	VFNMADD231PD Y14, Y6, Y1
+	VFNMADD231PD Y14, Y7, Y2
+	VFNMADD231PD Y14, Y8, Y3
+	VFNMADD231PD Y0, Y14, Y4
+	VSUBPD       Y5, Y10, Y10
 	VSUBPD       Y5, Y11, Y11
-	VSUBPD       Y5, Y9, Y9
-	VMOVUPD      pointwiseConstants<>+1696(SB), Y5
-	VADDPD       Y5, Y0, Y13
-	VADDPD       Y5, Y8, Y14
-	VADDPD       Y5, Y11, Y15
-	VADDPD       Y5, Y9, Y12
-	VPSLLQ       $0x34, Y13, Y13
-	VPSLLQ       $0x34, Y14, Y14
-	VPSLLQ       $0x34, Y15, Y15
+	VSUBPD       Y5, Y12, Y12
+	VSUBPD       Y5, Y13, Y13
+	VMULPD       Y1, Y1, Y5
+	VMULPD       Y2, Y2, Y14
+	VSUBPD       Y10, Y6, Y6
+	VSUBPD       Y11, Y7, Y7
+	VMOVUPD      pointwiseConstants<>+1408(SB), Y15
+	VADDPD       Y15, Y10, Y10
+	VADDPD       Y15, Y11, Y11
+	VSUBPD       Y12, Y8, Y8
+	VADDPD       Y15, Y12, Y12
+	VSUBPD       Y13, Y0, Y0
+	VADDPD       Y15, Y13, Y13
+	VADDPD       Y15, Y6, Y6
+	VADDPD       Y15, Y7, Y7
+	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y11, Y11
+	VADDPD       Y15, Y8, Y8
 	VPSLLQ       $0x34, Y12, Y12
-	VFMADD231PD  Y13, Y1, Y13
-	VFMADD231PD  Y14, Y2, Y14
-	VFMADD231PD  Y15, Y3, Y15
-	VFMADD231PD  Y12, Y4, Y12
-	VSUBPD       Y0, Y6, Y6
-	VSUBPD       Y8, Y7, Y7
-	VSUBPD       Y11, Y10, Y10
-	VMOVUPD      128(BX), Y0
-	VSUBPD       Y9, Y0, Y0
-	VADDPD       Y5, Y6, Y6
-	VADDPD       Y5, Y7, Y7
-	VADDPD       Y5, Y10, Y10
-	VADDPD       Y5, Y0, Y0
+	VADDPD       Y15, Y0, Y0
+	VPSLLQ       $0x34, Y13, Y13
 	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y8, Y8
 	VPSLLQ       $0x34, Y0, Y0
-	VMULPD       Y6, Y13, Y13
-	VMULPD       Y7, Y14, Y14
-	VMULPD       Y10, Y15, Y15
-	VMULPD       Y0, Y12, Y12
-	VMOVUPD      Y13, (DI)(AX*1)
-	VMOVUPD      Y14, 32(DI)(AX*1)
-	VMOVUPD      Y15, 64(DI)(AX*1)
-	VMOVUPD      Y12, 96(DI)(AX*1)
+	VMULPD       Y3, Y3, Y15
+	VMOVUPD      Y0, 128(BX)
+	VMULPD       Y4, Y4, Y0
+	VMOVUPD      Y13, 160(BX)
+	VMOVUPD      pointwiseConstants<>+1440(SB), Y13
+	VMOVUPD      Y8, 192(BX)
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y8
+	VMOVUPD      Y7, 224(BX)
+	VMOVUPD      Y8, Y7
+	VFMADD231PD  Y5, Y13, Y7
+	VMOVUPD      Y12, 256(BX)
+	VMOVUPD      Y8, Y12
+	VFMADD231PD  Y14, Y13, Y12
+	VMOVUPD      Y4, 288(BX)
+	VMOVUPD      Y8, Y4
+	VFMADD231PD  Y15, Y13, Y4
+	VMOVUPD      Y6, 320(BX)
+	VMOVUPD      pointwiseConstants<>+1504(SB), Y6
+	VFMADD132PD  Y5, Y6, Y7
+	VFMADD231PD  Y0, Y13, Y8
+	VFMADD132PD  Y14, Y6, Y12
+	VMOVUPD      pointwiseConstants<>+1536(SB), Y13
+	VMOVUPD      Y11, 352(BX)
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y11
+	VFMADD231PD  Y5, Y13, Y11
+	VFMADD132PD  Y15, Y6, Y4
+	VMOVUPD      Y10, 384(BX)
+	VMOVUPD      pointwiseConstants<>+1600(SB), Y10
+	VFMADD132PD  Y5, Y10, Y7
+	VFMADD231PD  Y0, Y8, Y6
+	VFMADD132PD  Y14, Y10, Y12
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y8
+	VMOVUPD      Y3, 416(BX)
+	VMOVUPD      Y8, Y3
+	VFMADD231PD  Y14, Y13, Y3
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y5, Y11
+	VFMADD132PD  Y15, Y10, Y4
+	VMOVUPD      Y2, 448(BX)
+	VMOVUPD      pointwiseConstants<>+1664(SB), Y2
+	VFMADD132PD  Y5, Y2, Y7
+	VFMADD231PD  Y0, Y6, Y10
+	VFMADD132PD  Y14, Y2, Y12
+	VMOVUPD      Y8, Y6
+	VFMADD231PD  Y15, Y13, Y6
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y14, Y3
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y5, Y11
+	VFMADD132PD  Y15, Y2, Y4
+	VFMADD231PD  Y0, Y10, Y2
+	VFMADD132PD  Y5, Y9, Y7
+	VFMADD132PD  Y14, Y9, Y12
+	VMOVUPD      pointwiseConstants<>+1632(SB), Y10
+	VFMADD132PD  Y15, Y10, Y6
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y14, Y3
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y5, Y11
+	VFMADD132PD  Y15, Y9, Y4
+	VFMADD231PD  Y0, Y2, Y9
+	VFMADD231PD  Y0, Y13, Y8
+	VMOVUPD      pointwiseConstants<>+1696(SB), Y2
+	VFMADD132PD  Y15, Y2, Y6
+	VMOVUPD      pointwiseConstants<>+1728(SB), Y13
+	VFMADD132PD  Y14, Y13, Y3
+	VFMADD231PD  Y1, Y11, Y7
+	VFMADD231PD  Y0, Y8, Y10
+	VFMADD132PD  Y15, Y13, Y6
+	VMOVUPD      448(BX), Y8
+	VFMADD231PD  Y8, Y3, Y12
+	VFMADD231PD  Y5, Y7, Y1
+	VFMADD231PD  Y0, Y10, Y2
+	VMOVUPD      416(BX), Y3
+	VFMADD231PD  Y3, Y6, Y4
+	VFMADD231PD  Y14, Y12, Y8
+	VMOVUPD      384(BX), Y5
+	VFMADD213PD  Y5, Y5, Y1
+	VFMADD231PD  Y0, Y2, Y13
+	VFMADD231PD  Y15, Y4, Y3
+	VMOVUPD      352(BX), Y2
+	VFMADD213PD  Y2, Y2, Y8
+	VMULPD       320(BX), Y1, Y1
+	VMOVUPD      288(BX), Y2
+	VFMADD231PD  Y2, Y13, Y9
+	VMOVUPD      256(BX), Y4
+	VFMADD213PD  Y4, Y4, Y3
+	VMOVUPD      Y1, (DI)(AX*1)
+	VMULPD       224(BX), Y8, Y8
+	VFMADD231PD  Y0, Y9, Y2
+	VMULPD       192(BX), Y3, Y3
+	VMOVUPD      Y8, 32(DI)(AX*1)
+	VMOVUPD      Y3, 64(DI)(AX*1)
+	VMOVUPD      160(BX), Y0
+	VFMADD213PD  Y0, Y0, Y2
+	VMULPD       128(BX), Y2, Y2
+	VMOVUPD      Y2, 96(DI)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
 
@@ -17462,33 +17477,35 @@ step1:
 	VMOVUPD      pointwiseConstants<>+1312(SB), Y2
 	VFMADD132PD  Y0, Y1, Y2
 	VSUBPD       Y1, Y2, Y2
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y2, Y0
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y2, Y0
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y3
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y0, Y3
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y0, Y3
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y0, Y3
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y0, Y3
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y0, Y3
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y0, Y3
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y0, Y3
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y0, Y3
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y0, Y3
-	VMOVUPD      pointwiseConstants<>+128(SB), Y4
-	VFMADD132PD  Y0, Y4, Y3
-	VMULPD       Y0, Y0, Y5
-	VFMADD231PD  Y5, Y3, Y0
-	VFMADD132PD  Y2, Y1, Y4
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y2, Y0
+	VMOVUPD      pointwiseConstants<>+128(SB), Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y2, Y0
 	VSUBPD       Y1, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+1696(SB), Y1
-	VADDPD       Y1, Y4, Y3
-	VPSLLQ       $0x34, Y3, Y3
-	VFMADD231PD  Y3, Y0, Y3
+	VMOVUPD      pointwiseConstants<>+1408(SB), Y1
+	VADDPD       Y1, Y4, Y5
 	VSUBPD       Y4, Y2, Y2
+	VMULPD       Y0, Y0, Y4
+	VPSLLQ       $0x34, Y5, Y5
 	VADDPD       Y1, Y2, Y2
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y1
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y4, Y1
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y6
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y4, Y6
 	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y3, Y3
-	VMOVUPD      Y3, (DI)(AX*1)
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y4, Y1
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y4, Y6
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y4, Y1
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y4, Y6
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y4, Y1
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y4, Y6
+	VFMADD231PD  Y4, Y1, Y3
+	VFMADD231PD  Y0, Y6, Y3
+	VFMADD231PD  Y4, Y3, Y0
+	VFMADD231PD  Y5, Y0, Y5
+	VMULPD       Y2, Y5, Y5
+	VMOVUPD      Y5, (DI)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -17509,33 +17526,35 @@ test1:
 	VMOVUPD      pointwiseConstants<>+1312(SB), Y3
 	VFMADD132PD  Y1, Y2, Y3
 	VSUBPD       Y2, Y3, Y3
-	VFNMADD231PD pointwiseConstants<>+1120(SB), Y3, Y1
-	VFNMADD231PD pointwiseConstants<>+1088(SB), Y3, Y1
-	VMOVUPD      pointwiseConstants<>+1408(SB), Y4
-	VFMADD231PD  pointwiseConstants<>+1376(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1440(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1472(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1504(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1536(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1568(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1600(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1632(SB), Y1, Y4
-	VFMADD213PD  pointwiseConstants<>+1664(SB), Y1, Y4
-	VMOVUPD      pointwiseConstants<>+128(SB), Y5
-	VFMADD132PD  Y1, Y5, Y4
-	VMULPD       Y1, Y1, Y6
-	VFMADD231PD  Y6, Y4, Y1
-	VFMADD132PD  Y3, Y2, Y5
+	VFNMADD231PD pointwiseConstants<>+1216(SB), Y3, Y1
+	VMOVUPD      pointwiseConstants<>+128(SB), Y4
+	VMOVUPD      Y2, Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VFNMADD231PD pointwiseConstants<>+1376(SB), Y3, Y1
 	VSUBPD       Y2, Y5, Y5
-	VMOVUPD      pointwiseConstants<>+1696(SB), Y2
-	VADDPD       Y2, Y5, Y4
-	VPSLLQ       $0x34, Y4, Y4
-	VFMADD231PD  Y4, Y1, Y4
+	VMOVUPD      pointwiseConstants<>+1408(SB), Y2
+	VADDPD       Y2, Y5, Y6
 	VSUBPD       Y5, Y3, Y3
+	VMULPD       Y1, Y1, Y5
+	VPSLLQ       $0x34, Y6, Y6
 	VADDPD       Y2, Y3, Y3
+	VMOVUPD      pointwiseConstants<>+1472(SB), Y2
+	VFMADD231PD  pointwiseConstants<>+1440(SB), Y5, Y2
+	VMOVUPD      pointwiseConstants<>+1568(SB), Y7
+	VFMADD231PD  pointwiseConstants<>+1536(SB), Y5, Y7
 	VPSLLQ       $0x34, Y3, Y3
-	VMULPD       Y3, Y4, Y4
-	VMASKMOVPD   Y4, Y0, (DI)(AX*1)
+	VFMADD213PD  pointwiseConstants<>+1504(SB), Y5, Y2
+	VFMADD213PD  pointwiseConstants<>+1632(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1600(SB), Y5, Y2
+	VFMADD213PD  pointwiseConstants<>+1696(SB), Y5, Y7
+	VFMADD213PD  pointwiseConstants<>+1664(SB), Y5, Y2
+	VFMADD213PD  pointwiseConstants<>+1728(SB), Y5, Y7
+	VFMADD231PD  Y5, Y2, Y4
+	VFMADD231PD  Y1, Y7, Y4
+	VFMADD231PD  Y5, Y4, Y1
+	VFMADD231PD  Y6, Y1, Y6
+	VMULPD       Y3, Y6, Y6
+	VMASKMOVPD   Y6, Y0, (DI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -17590,7 +17609,7 @@ step4:
 	VSQRTPD Y2, Y2
 	VSQRTPD Y3, Y3
 	VSQRTPD Y0, Y0
-	VMOVUPD pointwiseConstants<>+160(SB), Y4
+	VMOVUPD pointwiseConstants<>+192(SB), Y4
 	VDIVPD  Y1, Y4, Y1
 	VDIVPD  Y2, Y4, Y2
 	VDIVPD  Y3, Y4, Y3
@@ -17611,7 +17630,7 @@ step1:
 	VMOVUPD 96(BX), Y0
 	VADDPD  (SI)(AX*1), Y0, Y0
 	VSQRTPD Y0, Y0
-	VMOVUPD pointwiseConstants<>+160(SB), Y1
+	VMOVUPD pointwiseConstants<>+192(SB), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)(AX*1)
 	ADDQ    $0x00000020, AX
@@ -17626,7 +17645,7 @@ test1:
 	VMASKMOVPD (SI)(AX*1), Y0, Y1
 	VADDPD     96(BX), Y1, Y1
 	VSQRTPD    Y1, Y1
-	VMOVUPD    pointwiseConstants<>+160(SB), Y2
+	VMOVUPD    pointwiseConstants<>+192(SB), Y2
 	VDIVPD     Y1, Y2, Y2
 	VMASKMOVPD Y2, Y0, (DI)(AX*1)
 
@@ -17648,7 +17667,7 @@ swept:
 
 // func neuronValuesSine0AVX2(o *byte, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·neuronValuesSine0AVX2(SB), $320-24
+TEXT ·neuronValuesSine0AVX2(SB), $704-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -17680,7 +17699,7 @@ step4:
 	VADDPD       32(SI)(AX*1), Y0, Y2
 	VADDPD       64(SI)(AX*1), Y0, Y3
 	VADDPD       96(SI)(AX*1), Y0, Y0
-	VMOVUPD      pointwiseConstants<>+1888(SB), Y4
+	VMOVUPD      pointwiseConstants<>+1952(SB), Y4
 	VMOVUPD      pointwiseConstants<>+1344(SB), Y5
 	VMOVUPD      Y5, Y6
 	VFMADD231PD  Y4, Y1, Y6
@@ -17693,143 +17712,173 @@ step4:
 	VSUBPD       Y5, Y7, Y7
 	VSUBPD       Y5, Y8, Y8
 	VSUBPD       Y5, Y4, Y4
-	VMOVUPD      pointwiseConstants<>+1920(SB), Y9
+	VMOVUPD      pointwiseConstants<>+1984(SB), Y9
 	VFNMADD231PD Y9, Y6, Y1
 	VFNMADD231PD Y9, Y7, Y2
+	VADDPD       Y5, Y6, Y10
 	VFNMADD231PD Y9, Y8, Y3
 	VFNMADD231PD Y4, Y9, Y0
-	VMOVUPD      pointwiseConstants<>+1952(SB), Y9
-	VFNMADD231PD Y9, Y6, Y1
-	VFNMADD231PD Y9, Y7, Y2
-	VFNMADD231PD Y9, Y8, Y3
-	VFNMADD231PD Y4, Y9, Y0
-	VMULPD       Y1, Y1, Y9
-	VMULPD       Y2, Y2, Y10
-	VMULPD       Y3, Y3, Y11
-	VMULPD       Y0, Y0, Y12
-	VMOVUPD      pointwiseConstants<>+1984(SB), Y13
-	VMOVUPD      pointwiseConstants<>+2016(SB), Y14
-	VMOVUPD      Y14, Y15
-	VFMADD231PD  Y9, Y13, Y15
-	VMOVUPD      Y4, 128(BX)
-	VMOVUPD      Y14, Y4
-	VFMADD231PD  Y10, Y13, Y4
-	VMOVUPD      Y8, 160(BX)
-	VMOVUPD      Y14, Y8
-	VFMADD231PD  Y11, Y13, Y8
-	VFMADD231PD  Y12, Y13, Y14
-	VMOVUPD      pointwiseConstants<>+2048(SB), Y13
-	VFMADD132PD  Y9, Y13, Y15
-	VFMADD132PD  Y10, Y13, Y4
-	VFMADD132PD  Y11, Y13, Y8
-	VFMADD231PD  Y12, Y14, Y13
-	VMOVUPD      pointwiseConstants<>+2080(SB), Y14
-	VFMADD132PD  Y9, Y14, Y15
-	VFMADD132PD  Y10, Y14, Y4
-	VFMADD132PD  Y11, Y14, Y8
-	VFMADD231PD  Y12, Y13, Y14
-	VMOVUPD      pointwiseConstants<>+2112(SB), Y13
-	VFMADD132PD  Y9, Y13, Y15
-	VFMADD132PD  Y10, Y13, Y4
-	VFMADD132PD  Y11, Y13, Y8
-	VFMADD231PD  Y12, Y14, Y13
-	VMOVUPD      pointwiseConstants<>+2144(SB), Y14
-	VFMADD132PD  Y9, Y14, Y15
-	VFMADD132PD  Y10, Y14, Y4
-	VFMADD132PD  Y11, Y14, Y8
-	VFMADD231PD  Y12, Y13, Y14
-	VMOVUPD      pointwiseConstants<>+2176(SB), Y13
-	VFMADD132PD  Y9, Y13, Y15
-	VFMADD132PD  Y10, Y13, Y4
-	VFMADD132PD  Y11, Y13, Y8
-	VFMADD231PD  Y12, Y14, Y13
-	VMOVUPD      pointwiseConstants<>+2208(SB), Y14
-	VFMADD132PD  Y9, Y14, Y15
-	VFMADD132PD  Y10, Y14, Y4
-	VFMADD132PD  Y11, Y14, Y8
-	VFMADD231PD  Y12, Y13, Y14
-	VMULPD       Y9, Y1, Y13
-	VMOVUPD      Y9, 192(BX)
-	VMULPD       Y10, Y2, Y9
-	VMOVUPD      Y10, 224(BX)
-	VMULPD       Y11, Y3, Y10
-	VMOVUPD      Y11, 256(BX)
-	VMULPD       Y12, Y0, Y11
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y9, Y4, Y2
-	VFMADD231PD  Y10, Y8, Y3
-	VFMADD231PD  Y11, Y14, Y0
-	VADDPD       Y5, Y6, Y6
-	VADDPD       Y5, Y7, Y7
-	VADDPD       160(BX), Y5, Y4
-	VADDPD       128(BX), Y5, Y5
-	VPSLLQ       $0x3f, Y6, Y6
-	VPSLLQ       $0x3f, Y7, Y7
-	VPSLLQ       $0x3f, Y4, Y4
+	VADDPD       Y5, Y7, Y9
+	VADDPD       Y5, Y8, Y11
+	VADDPD       Y5, Y4, Y5
+	VPSLLQ       $0x3f, Y10, Y10
+	VMOVUPD      pointwiseConstants<>+2016(SB), Y12
+	VFNMADD231PD Y12, Y6, Y1
+	VFNMADD231PD Y12, Y7, Y2
+	VPSLLQ       $0x3f, Y9, Y9
+	VFNMADD231PD Y12, Y8, Y3
+	VFNMADD231PD Y12, Y4, Y0
+	VPSLLQ       $0x3f, Y11, Y11
 	VPSLLQ       $0x3f, Y5, Y5
-	VXORPD       Y6, Y1, Y1
-	VXORPD       Y7, Y2, Y2
-	VXORPD       Y4, Y3, Y3
-	VXORPD       Y5, Y0, Y0
-	VMOVUPD      Y1, (DI)(AX*1)
-	VMOVUPD      Y2, 32(DI)(AX*1)
-	VMOVUPD      Y3, 64(DI)(AX*1)
-	VMOVUPD      Y0, 96(DI)(AX*1)
-	VMOVUPD      pointwiseConstants<>+2240(SB), Y0
-	VMOVUPD      192(BX), Y1
-	VMOVUPD      pointwiseConstants<>+2272(SB), Y2
-	VMOVUPD      Y2, Y3
-	VFMADD231PD  Y1, Y0, Y3
-	VMOVUPD      224(BX), Y8
-	VMOVUPD      Y2, Y9
-	VFMADD231PD  Y8, Y0, Y9
-	VMOVUPD      256(BX), Y10
-	VMOVUPD      Y2, Y11
-	VFMADD231PD  Y10, Y0, Y11
-	VFMADD231PD  Y12, Y0, Y2
+	VMULPD       Y1, Y1, Y4
+	VMULPD       Y2, Y2, Y6
+	VMULPD       Y3, Y3, Y7
+	VMULPD       Y0, Y0, Y8
+	VMULPD       Y4, Y4, Y12
+	VMULPD       Y6, Y6, Y13
+	VMULPD       Y7, Y7, Y14
+	VMULPD       Y8, Y8, Y15
+	VMOVUPD      Y5, 128(BX)
+	VMOVUPD      pointwiseConstants<>+2048(SB), Y5
+	VMOVUPD      Y11, 160(BX)
+	VMOVUPD      pointwiseConstants<>+2080(SB), Y11
+	VMOVUPD      Y0, 192(BX)
+	VMOVUPD      Y11, Y0
+	VFMADD231PD  Y12, Y5, Y0
+	VMOVUPD      Y9, 224(BX)
+	VMOVUPD      Y11, Y9
+	VFMADD231PD  Y13, Y5, Y9
+	VMOVUPD      Y3, 256(BX)
+	VMOVUPD      Y11, Y3
+	VFMADD231PD  Y14, Y5, Y3
+	VMOVUPD      Y2, 288(BX)
+	VMOVUPD      pointwiseConstants<>+2112(SB), Y2
+	VFMADD132PD  Y12, Y2, Y0
+	VFMADD231PD  Y15, Y5, Y11
+	VFMADD132PD  Y13, Y2, Y9
+	VMOVUPD      pointwiseConstants<>+2144(SB), Y5
+	VMOVUPD      Y10, 320(BX)
+	VMOVUPD      pointwiseConstants<>+2176(SB), Y10
+	VFMADD231PD  Y12, Y5, Y10
+	VFMADD132PD  Y14, Y2, Y3
+	VMOVUPD      Y1, 352(BX)
+	VMOVUPD      pointwiseConstants<>+2208(SB), Y1
+	VFMADD132PD  Y12, Y1, Y0
+	VFMADD231PD  Y15, Y11, Y2
+	VFMADD132PD  Y13, Y1, Y9
+	VMOVUPD      pointwiseConstants<>+2176(SB), Y11
+	VMOVUPD      Y8, 384(BX)
+	VMOVUPD      Y11, Y8
+	VFMADD231PD  Y13, Y5, Y8
+	VMOVUPD      Y7, 416(BX)
+	VMOVUPD      pointwiseConstants<>+2240(SB), Y7
+	VFMADD132PD  Y12, Y7, Y10
+	VFMADD132PD  Y14, Y1, Y3
+	VFMADD231PD  Y15, Y2, Y1
+	VMOVUPD      Y11, Y2
+	VFMADD231PD  Y14, Y5, Y2
+	VFMADD132PD  Y13, Y7, Y8
+	VMOVUPD      Y1, 448(BX)
+	VMOVUPD      pointwiseConstants<>+2272(SB), Y1
+	VFMADD132PD  Y12, Y1, Y10
+	VFMADD231PD  Y15, Y5, Y11
+	VFMADD132PD  Y14, Y7, Y2
+	VFMADD132PD  Y13, Y1, Y8
+	VFMADD231PD  Y4, Y0, Y10
 	VMOVUPD      pointwiseConstants<>+2304(SB), Y0
-	VFMADD132PD  Y1, Y0, Y3
-	VFMADD132PD  Y8, Y0, Y9
-	VFMADD132PD  Y10, Y0, Y11
-	VFMADD231PD  Y12, Y2, Y0
-	VMOVUPD      pointwiseConstants<>+2336(SB), Y2
-	VFMADD132PD  Y1, Y2, Y3
-	VFMADD132PD  Y8, Y2, Y9
-	VFMADD132PD  Y10, Y2, Y11
-	VFMADD231PD  Y12, Y0, Y2
-	VMOVUPD      pointwiseConstants<>+2368(SB), Y0
-	VFMADD132PD  Y1, Y0, Y3
-	VFMADD132PD  Y8, Y0, Y9
-	VFMADD132PD  Y10, Y0, Y11
-	VFMADD231PD  Y12, Y2, Y0
+	VMOVUPD      pointwiseConstants<>+2336(SB), Y5
+	VMOVUPD      Y10, 480(BX)
+	VMOVUPD      Y5, Y10
+	VFMADD231PD  Y12, Y0, Y10
+	VFMADD231PD  Y15, Y11, Y7
+	VFMADD132PD  Y14, Y1, Y2
+	VFMADD231PD  Y6, Y9, Y8
+	VMOVUPD      Y5, Y9
+	VFMADD231PD  Y13, Y0, Y9
+	VMOVUPD      pointwiseConstants<>+2368(SB), Y11
+	VFMADD132PD  Y12, Y11, Y10
+	VFMADD231PD  Y15, Y7, Y1
+	VMOVUPD      416(BX), Y7
+	VFMADD231PD  Y7, Y3, Y2
+	VMOVUPD      Y5, Y3
+	VFMADD231PD  Y14, Y0, Y3
+	VFMADD132PD  Y13, Y11, Y9
+	VMOVUPD      Y2, 512(BX)
 	VMOVUPD      pointwiseConstants<>+2400(SB), Y2
-	VFMADD132PD  Y1, Y2, Y3
-	VFMADD132PD  Y8, Y2, Y9
-	VFMADD132PD  Y10, Y2, Y11
-	VFMADD231PD  Y12, Y0, Y2
+	VFMADD132PD  Y12, Y2, Y10
+	VMOVUPD      Y8, 544(BX)
+	VMOVUPD      384(BX), Y8
+	VFMADD231PD  448(BX), Y8, Y1
+	VFMADD231PD  Y15, Y0, Y5
+	VFMADD132PD  Y14, Y11, Y3
+	VFMADD132PD  Y13, Y2, Y9
 	VMOVUPD      pointwiseConstants<>+2432(SB), Y0
-	VFMADD132PD  Y1, Y0, Y3
-	VFMADD132PD  Y8, Y0, Y9
-	VFMADD132PD  Y10, Y0, Y11
-	VFMADD231PD  Y12, Y2, Y0
-	VMOVUPD      pointwiseConstants<>+2464(SB), Y2
-	VFMADD132PD  Y1, Y2, Y3
-	VFMADD132PD  Y8, Y2, Y9
-	VFMADD132PD  Y10, Y2, Y11
-	VFMADD231PD  Y12, Y0, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y0
-	VFMADD132PD  Y1, Y0, Y3
-	VFMADD132PD  Y8, Y0, Y9
-	VFMADD132PD  Y10, Y0, Y11
-	VFMADD231PD  Y12, Y2, Y0
-	VXORPD       Y6, Y3, Y3
-	VXORPD       Y7, Y9, Y9
-	VXORPD       Y4, Y11, Y11
-	VXORPD       Y5, Y0, Y0
-	VMOVUPD      Y3, (R8)(AX*1)
-	VMOVUPD      Y9, 32(R8)(AX*1)
+	VMOVUPD      Y1, 576(BX)
+	VMOVUPD      pointwiseConstants<>+2464(SB), Y1
+	VMOVUPD      Y1, Y8
+	VFMADD231PD  Y12, Y0, Y8
+	VFMADD231PD  Y15, Y5, Y11
+	VFMADD132PD  Y14, Y2, Y3
+	VMOVUPD      Y1, Y5
+	VFMADD231PD  Y13, Y0, Y5
+	VMOVUPD      Y3, 608(BX)
+	VMOVUPD      pointwiseConstants<>+2496(SB), Y3
+	VFMADD132PD  Y12, Y3, Y8
+	VFMADD231PD  Y15, Y11, Y2
+	VMOVUPD      Y1, Y11
+	VFMADD231PD  Y14, Y0, Y11
+	VFMADD132PD  Y13, Y3, Y5
+	VMOVUPD      Y2, 640(BX)
+	VMOVUPD      pointwiseConstants<>+2528(SB), Y2
+	VFMADD132PD  Y12, Y2, Y8
+	VFMADD231PD  Y15, Y0, Y1
+	VFMADD132PD  Y14, Y3, Y11
+	VFMADD132PD  Y13, Y2, Y5
+	VFMADD231PD  Y4, Y10, Y8
+	VFMADD231PD  Y15, Y1, Y3
+	VFMADD132PD  Y14, Y2, Y11
+	VFMADD231PD  Y6, Y9, Y5
+	VMOVUPD      pointwiseConstants<>+192(SB), Y0
+	VFMADD132PD  Y4, Y0, Y8
+	VMOVUPD      352(BX), Y1
+	VMULPD       Y4, Y1, Y4
+	VFMADD231PD  Y15, Y3, Y2
+	VFMADD231PD  608(BX), Y7, Y11
+	VFMADD231PD  480(BX), Y4, Y1
+	VFMADD132PD  Y6, Y0, Y5
+	VMOVUPD      320(BX), Y3
+	VXORPD       Y3, Y8, Y8
+	VMOVUPD      288(BX), Y4
+	VMULPD       Y6, Y4, Y6
+	VMOVUPD      Y8, (R8)(AX*1)
+	VMOVUPD      384(BX), Y8
+	VFMADD231PD  640(BX), Y8, Y2
+	VFMADD132PD  Y7, Y0, Y11
+	VMOVUPD      256(BX), Y9
+	VMULPD       Y7, Y9, Y7
+	VFMADD231PD  544(BX), Y6, Y4
+	VXORPD       Y3, Y1, Y1
+	VMOVUPD      224(BX), Y3
+	VXORPD       Y3, Y5, Y5
+	VMOVUPD      Y1, (DI)(AX*1)
+	VMOVUPD      192(BX), Y1
+	VMULPD       Y8, Y1, Y6
+	VFMADD231PD  Y8, Y2, Y0
+	VMOVUPD      Y5, 32(R8)(AX*1)
+	VFMADD231PD  512(BX), Y7, Y9
+	VMOVUPD      160(BX), Y2
+	VXORPD       Y2, Y11, Y11
+	VXORPD       Y3, Y4, Y4
 	VMOVUPD      Y11, 64(R8)(AX*1)
+	VFMADD231PD  576(BX), Y6, Y1
+	VMOVUPD      Y4, 32(DI)(AX*1)
+	VMOVUPD      128(BX), Y3
+	VXORPD       Y3, Y0, Y0
+	VXORPD       Y2, Y9, Y9
 	VMOVUPD      Y0, 96(R8)(AX*1)
+	VMOVUPD      Y9, 64(DI)(AX*1)
+	VXORPD       Y3, Y1, Y1
+	VMOVUPD      Y1, 96(DI)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
 
@@ -17842,37 +17891,40 @@ step1:
 	VMOVUPD      96(BX), Y0
 	VADDPD       (SI)(AX*1), Y0, Y0
 	VMOVUPD      pointwiseConstants<>+1344(SB), Y1
-	VMOVUPD      pointwiseConstants<>+1888(SB), Y2
+	VMOVUPD      pointwiseConstants<>+1952(SB), Y2
 	VFMADD132PD  Y0, Y1, Y2
 	VSUBPD       Y1, Y2, Y2
-	VFNMADD231PD pointwiseConstants<>+1920(SB), Y2, Y0
-	VFNMADD231PD pointwiseConstants<>+1952(SB), Y2, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPD      pointwiseConstants<>+2016(SB), Y4
-	VFMADD231PD  pointwiseConstants<>+1984(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+2048(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+2080(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+2112(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+2144(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+2176(SB), Y3, Y4
-	VFMADD213PD  pointwiseConstants<>+2208(SB), Y3, Y4
-	VMULPD       Y3, Y0, Y5
-	VFMADD231PD  Y5, Y4, Y0
-	VADDPD       Y1, Y2, Y2
-	VPSLLQ       $0x3f, Y2, Y2
-	VXORPD       Y2, Y0, Y0
+	VFNMADD231PD pointwiseConstants<>+1984(SB), Y2, Y0
+	VADDPD       Y1, Y2, Y1
+	VPSLLQ       $0x3f, Y1, Y1
+	VFNMADD231PD pointwiseConstants<>+2016(SB), Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VMULPD       Y2, Y2, Y3
+	VMULPD       Y2, Y0, Y4
+	VMOVUPD      pointwiseConstants<>+2080(SB), Y5
+	VFMADD231PD  pointwiseConstants<>+2048(SB), Y3, Y5
+	VMOVUPD      pointwiseConstants<>+2176(SB), Y6
+	VFMADD231PD  pointwiseConstants<>+2144(SB), Y3, Y6
+	VMOVUPD      pointwiseConstants<>+2336(SB), Y7
+	VFMADD231PD  pointwiseConstants<>+2304(SB), Y3, Y7
+	VMOVUPD      pointwiseConstants<>+2464(SB), Y8
+	VFMADD231PD  pointwiseConstants<>+2432(SB), Y3, Y8
+	VFMADD213PD  pointwiseConstants<>+2112(SB), Y3, Y5
+	VFMADD213PD  pointwiseConstants<>+2240(SB), Y3, Y6
+	VFMADD213PD  pointwiseConstants<>+2368(SB), Y3, Y7
+	VFMADD213PD  pointwiseConstants<>+2496(SB), Y3, Y8
+	VFMADD213PD  pointwiseConstants<>+2208(SB), Y3, Y5
+	VFMADD213PD  pointwiseConstants<>+2272(SB), Y3, Y6
+	VFMADD213PD  pointwiseConstants<>+2400(SB), Y3, Y7
+	VFMADD213PD  pointwiseConstants<>+2528(SB), Y3, Y8
+	VFMADD231PD  Y2, Y5, Y6
+	VFMADD231PD  Y2, Y7, Y8
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD213PD  pointwiseConstants<>+192(SB), Y2, Y8
+	VXORPD       Y1, Y0, Y0
+	VXORPD       Y1, Y8, Y8
 	VMOVUPD      Y0, (DI)(AX*1)
-	VMOVUPD      pointwiseConstants<>+2272(SB), Y0
-	VFMADD231PD  pointwiseConstants<>+2240(SB), Y3, Y0
-	VFMADD213PD  pointwiseConstants<>+2304(SB), Y3, Y0
-	VFMADD213PD  pointwiseConstants<>+2336(SB), Y3, Y0
-	VFMADD213PD  pointwiseConstants<>+2368(SB), Y3, Y0
-	VFMADD213PD  pointwiseConstants<>+2400(SB), Y3, Y0
-	VFMADD213PD  pointwiseConstants<>+2432(SB), Y3, Y0
-	VFMADD213PD  pointwiseConstants<>+2464(SB), Y3, Y0
-	VFMADD213PD  pointwiseConstants<>+160(SB), Y3, Y0
-	VXORPD       Y2, Y0, Y0
-	VMOVUPD      Y0, (R8)(AX*1)
+	VMOVUPD      Y8, (R8)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -17885,37 +17937,40 @@ test1:
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
 	VADDPD       96(BX), Y1, Y1
 	VMOVUPD      pointwiseConstants<>+1344(SB), Y2
-	VMOVUPD      pointwiseConstants<>+1888(SB), Y3
+	VMOVUPD      pointwiseConstants<>+1952(SB), Y3
 	VFMADD132PD  Y1, Y2, Y3
 	VSUBPD       Y2, Y3, Y3
-	VFNMADD231PD pointwiseConstants<>+1920(SB), Y3, Y1
-	VFNMADD231PD pointwiseConstants<>+1952(SB), Y3, Y1
-	VMULPD       Y1, Y1, Y4
-	VMOVUPD      pointwiseConstants<>+2016(SB), Y5
-	VFMADD231PD  pointwiseConstants<>+1984(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+2048(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+2080(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+2112(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+2144(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+2176(SB), Y4, Y5
-	VFMADD213PD  pointwiseConstants<>+2208(SB), Y4, Y5
-	VMULPD       Y4, Y1, Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VADDPD       Y2, Y3, Y3
-	VPSLLQ       $0x3f, Y3, Y3
-	VXORPD       Y3, Y1, Y1
+	VFNMADD231PD pointwiseConstants<>+1984(SB), Y3, Y1
+	VADDPD       Y2, Y3, Y2
+	VPSLLQ       $0x3f, Y2, Y2
+	VFNMADD231PD pointwiseConstants<>+2016(SB), Y3, Y1
+	VMULPD       Y1, Y1, Y3
+	VMULPD       Y3, Y3, Y4
+	VMULPD       Y3, Y1, Y5
+	VMOVUPD      pointwiseConstants<>+2080(SB), Y6
+	VFMADD231PD  pointwiseConstants<>+2048(SB), Y4, Y6
+	VMOVUPD      pointwiseConstants<>+2176(SB), Y7
+	VFMADD231PD  pointwiseConstants<>+2144(SB), Y4, Y7
+	VMOVUPD      pointwiseConstants<>+2336(SB), Y8
+	VFMADD231PD  pointwiseConstants<>+2304(SB), Y4, Y8
+	VMOVUPD      pointwiseConstants<>+2464(SB), Y9
+	VFMADD231PD  pointwiseConstants<>+2432(SB), Y4, Y9
+	VFMADD213PD  pointwiseConstants<>+2112(SB), Y4, Y6
+	VFMADD213PD  pointwiseConstants<>+2240(SB), Y4, Y7
+	VFMADD213PD  pointwiseConstants<>+2368(SB), Y4, Y8
+	VFMADD213PD  pointwiseConstants<>+2496(SB), Y4, Y9
+	VFMADD213PD  pointwiseConstants<>+2208(SB), Y4, Y6
+	VFMADD213PD  pointwiseConstants<>+2272(SB), Y4, Y7
+	VFMADD213PD  pointwiseConstants<>+2400(SB), Y4, Y8
+	VFMADD213PD  pointwiseConstants<>+2528(SB), Y4, Y9
+	VFMADD231PD  Y3, Y6, Y7
+	VFMADD231PD  Y3, Y8, Y9
+	VFMADD231PD  Y5, Y7, Y1
+	VFMADD213PD  pointwiseConstants<>+192(SB), Y3, Y9
+	VXORPD       Y2, Y1, Y1
+	VXORPD       Y2, Y9, Y9
 	VMASKMOVPD   Y1, Y0, (DI)(AX*1)
-	VMOVUPD      pointwiseConstants<>+2272(SB), Y1
-	VFMADD231PD  pointwiseConstants<>+2240(SB), Y4, Y1
-	VFMADD213PD  pointwiseConstants<>+2304(SB), Y4, Y1
-	VFMADD213PD  pointwiseConstants<>+2336(SB), Y4, Y1
-	VFMADD213PD  pointwiseConstants<>+2368(SB), Y4, Y1
-	VFMADD213PD  pointwiseConstants<>+2400(SB), Y4, Y1
-	VFMADD213PD  pointwiseConstants<>+2432(SB), Y4, Y1
-	VFMADD213PD  pointwiseConstants<>+2464(SB), Y4, Y1
-	VFMADD213PD  pointwiseConstants<>+160(SB), Y4, Y1
-	VXORPD       Y3, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (R8)(AX*1)
+	VMASKMOVPD   Y9, Y0, (R8)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -17978,16 +18033,17 @@ row:
 
 step1:
 	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     192(BX), Y1
-	VFMADD231PD 160(BX), Y0, Y1
-	VFMADD213PD 224(BX), Y0, Y0
-	VMOVUPD     pointwiseConstants<>+160(SB), Y2
-	VDIVPD      Y0, Y2, Y2
-	VMULPD      Y2, Y1, Y1
-	VMULPD      (DI)(AX*1), Y1, Y0
-	VMOVUPD     Y0, (R8)(AX*1)
-	VMULPD      (R9)(AX*1), Y1, Y1
-	VMOVUPD     Y1, (R10)(AX*1)
+	VMOVUPD     224(BX), Y1
+	VFMADD231PD Y0, Y0, Y1
+	VMOVUPD     160(BX), Y2
+	VFMADD213PD 192(BX), Y2, Y0
+	VMOVUPD     pointwiseConstants<>+192(SB), Y2
+	VDIVPD      Y1, Y2, Y2
+	VMULPD      Y2, Y0, Y0
+	VMULPD      (DI)(AX*1), Y0, Y1
+	VMULPD      (R9)(AX*1), Y0, Y0
+	VMOVUPD     Y1, (R8)(AX*1)
+	VMOVUPD     Y0, (R10)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -17998,18 +18054,19 @@ test1:
 	JZ          swept
 	VMOVUPD     128(BX), Y0
 	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMOVUPD     192(BX), Y2
-	VFMADD231PD 160(BX), Y1, Y2
-	VFMADD213PD 224(BX), Y1, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VDIVPD      Y1, Y3, Y3
-	VMULPD      Y3, Y2, Y2
-	VMASKMOVPD  (DI)(AX*1), Y0, Y1
-	VMULPD      Y1, Y2, Y1
-	VMASKMOVPD  Y1, Y0, (R8)(AX*1)
-	VMASKMOVPD  (R9)(AX*1), Y0, Y1
-	VMULPD      Y1, Y2, Y2
-	VMASKMOVPD  Y2, Y0, (R10)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y3
+	VMOVUPD     224(BX), Y4
+	VFMADD231PD Y1, Y1, Y4
+	VMOVUPD     160(BX), Y5
+	VFMADD213PD 192(BX), Y5, Y1
+	VMOVUPD     pointwiseConstants<>+192(SB), Y5
+	VDIVPD      Y4, Y5, Y5
+	VMULPD      Y5, Y1, Y1
+	VMULPD      Y2, Y1, Y2
+	VMULPD      Y3, Y1, Y1
+	VMASKMOVPD  Y2, Y0, (R8)(AX*1)
+	VMASKMOVPD  Y1, Y0, (R10)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -18085,29 +18142,29 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD      160(BX), Y0
-	VMOVUPD      (SI)(AX*1), Y1
-	VMOVUPD      192(BX), Y2
-	VFMADD231PD  Y1, Y0, Y2
-	VMOVUPD      224(BX), Y3
-	VFMADD231PD  Y1, Y1, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VMULPD       Y4, Y2, Y2
-	VMOVUPD      (DI)(AX*1), Y3
-	VMULPD       Y3, Y2, Y5
-	VMOVUPD      Y5, (R8)(AX*1)
-	VMOVUPD      (R9)(AX*1), Y5
-	VMULPD       Y5, Y2, Y6
-	VMOVUPD      Y6, (R10)(AX*1)
-	VADDPD       Y1, Y1, Y1
-	VFNMADD231PD Y2, Y1, Y0
-	VMULPD       Y4, Y0, Y0
-	VMULPD       Y3, Y3, Y3
-	VFMADD231PD  Y5, Y5, Y3
-	VMULPD       Y3, Y0, Y0
-	VFMADD231PD  (R11)(AX*1), Y2, Y0
-	VMOVUPD      Y0, (R12)(AX*1)
+	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      224(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      160(BX), Y2
+	VMOVUPD      192(BX), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y4
+	VMULPD       Y4, Y4, Y5
+	VMOVUPD      pointwiseConstants<>+192(SB), Y6
+	VDIVPD       Y1, Y6, Y6
+	VMOVUPD      (R9)(AX*1), Y1
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y6, Y3, Y3
+	VFNMADD231PD Y3, Y0, Y2
+	VMULPD       Y4, Y3, Y4
+	VMULPD       Y1, Y3, Y1
+	VMOVUPD      Y4, (R8)(AX*1)
+	VMULPD       Y6, Y2, Y2
+	VMOVUPD      Y1, (R10)(AX*1)
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  (R11)(AX*1), Y3, Y2
+	VMOVUPD      Y2, (R12)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -18118,29 +18175,29 @@ test1:
 	JZ           swept
 	VMOVUPD      128(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMOVUPD      160(BX), Y2
-	VMOVUPD      192(BX), Y3
-	VFMADD231PD  Y1, Y2, Y3
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
 	VMOVUPD      224(BX), Y4
 	VFMADD231PD  Y1, Y1, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VDIVPD       Y4, Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	VMASKMOVPD   (DI)(AX*1), Y0, Y4
-	VMULPD       Y4, Y3, Y6
-	VMASKMOVPD   Y6, Y0, (R8)(AX*1)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y6
-	VMULPD       Y6, Y3, Y7
-	VMASKMOVPD   Y7, Y0, (R10)(AX*1)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y7
+	VMOVUPD      160(BX), Y5
+	VMOVUPD      192(BX), Y6
+	VFMADD231PD  Y1, Y5, Y6
 	VADDPD       Y1, Y1, Y1
-	VFNMADD231PD Y3, Y1, Y2
-	VMULPD       Y5, Y2, Y2
-	VMULPD       Y4, Y4, Y4
-	VFMADD231PD  Y6, Y6, Y4
-	VMULPD       Y4, Y2, Y2
-	VFMADD231PD  Y7, Y3, Y2
-	VMASKMOVPD   Y2, Y0, (R12)(AX*1)
+	VMULPD       Y2, Y2, Y7
+	VMASKMOVPD   (R11)(AX*1), Y0, Y8
+	VMOVUPD      pointwiseConstants<>+192(SB), Y9
+	VDIVPD       Y4, Y9, Y9
+	VFMADD231PD  Y3, Y3, Y7
+	VMULPD       Y9, Y6, Y6
+	VFNMADD231PD Y6, Y1, Y5
+	VMULPD       Y2, Y6, Y2
+	VMULPD       Y3, Y6, Y3
+	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
+	VMULPD       Y9, Y5, Y5
+	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
+	VMULPD       Y7, Y5, Y5
+	VFMADD231PD  Y8, Y6, Y5
+	VMASKMOVPD   Y5, Y0, (R12)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -18221,19 +18278,20 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VADDPD       Y0, Y0, Y1
+	VMOVUPD      224(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
 	VMOVUPD      160(BX), Y2
 	VMOVUPD      192(BX), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VFMADD213PD  224(BX), Y0, Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VDIVPD       Y0, Y4, Y4
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VDIVPD       Y1, Y4, Y4
 	VMULPD       Y4, Y3, Y3
-	VFNMADD231PD Y3, Y1, Y2
+	VFNMADD231PD Y3, Y0, Y2
 	VMULPD       Y4, Y2, Y2
 	VMULPD       (DI)(AX*1), Y2, Y0
-	VMOVUPD      Y0, (R8)(AX*1)
 	VMULPD       (R9)(AX*1), Y2, Y2
+	VMOVUPD      Y0, (R8)(AX*1)
 	VMOVUPD      Y2, (R10)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
@@ -18245,22 +18303,23 @@ test1:
 	JZ           swept
 	VMOVUPD      128(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VADDPD       Y1, Y1, Y2
-	VMOVUPD      160(BX), Y3
-	VMOVUPD      192(BX), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD213PD  224(BX), Y1, Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VDIVPD       Y1, Y5, Y5
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD Y4, Y2, Y3
-	VMULPD       Y5, Y3, Y3
-	VMASKMOVPD   (DI)(AX*1), Y0, Y1
-	VMULPD       Y1, Y3, Y1
-	VMASKMOVPD   Y1, Y0, (R8)(AX*1)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y1
-	VMULPD       Y1, Y3, Y3
-	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
+	VMOVUPD      224(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMOVUPD      160(BX), Y5
+	VMOVUPD      192(BX), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VADDPD       Y1, Y1, Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y7
+	VDIVPD       Y4, Y7, Y7
+	VMULPD       Y7, Y6, Y6
+	VFNMADD231PD Y6, Y1, Y5
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y2, Y5, Y2
+	VMULPD       Y3, Y5, Y5
+	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
+	VMASKMOVPD   Y5, Y0, (R10)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -18337,28 +18396,29 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VADDPD       Y0, Y0, Y1
+	VMOVUPD      224(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
 	VMOVUPD      160(BX), Y2
 	VMOVUPD      192(BX), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VFMADD213PD  224(BX), Y0, Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VDIVPD       Y0, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VFNMADD231PD Y3, Y1, Y2
-	VMULPD       Y4, Y2, Y2
-	VMOVUPD      (DI)(AX*1), Y0
-	VMULPD       Y0, Y2, Y5
-	VMOVUPD      Y5, (R8)(AX*1)
-	VMOVUPD      (R9)(AX*1), Y5
-	VMULPD       Y5, Y2, Y6
-	VMOVUPD      Y6, (R10)(AX*1)
-	VFMADD231PD  Y2, Y1, Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VMULPD       Y0, Y0, Y0
-	VFMADD231PD  Y5, Y5, Y0
-	VMULPD       Y0, Y3, Y3
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y4
+	VMULPD       Y4, Y4, Y5
+	VMOVUPD      pointwiseConstants<>+192(SB), Y6
+	VDIVPD       Y1, Y6, Y6
+	VMOVUPD      (R9)(AX*1), Y1
+	VFMADD231PD  Y1, Y1, Y5
+	VMULPD       Y6, Y3, Y3
+	VMULPD       pointwiseConstants<>+1824(SB), Y6, Y7
+	VFNMADD231PD Y3, Y0, Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD231PD  Y2, Y0, Y3
+	VMULPD       Y4, Y2, Y4
+	VMULPD       Y1, Y2, Y1
+	VMOVUPD      Y4, (R8)(AX*1)
+	VMULPD       Y7, Y3, Y3
+	VMOVUPD      Y1, (R10)(AX*1)
+	VMULPD       Y5, Y3, Y3
 	VFMADD231PD  (R11)(AX*1), Y2, Y3
 	VMOVUPD      Y3, (R12)(AX*1)
 	ADDQ         $0x00000020, AX
@@ -18371,31 +18431,32 @@ test1:
 	JZ           swept
 	VMOVUPD      128(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VADDPD       Y1, Y1, Y2
-	VMOVUPD      160(BX), Y3
-	VMOVUPD      192(BX), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD213PD  224(BX), Y1, Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VDIVPD       Y1, Y5, Y5
-	VMULPD       Y5, Y4, Y4
-	VFNMADD231PD Y4, Y2, Y3
-	VMULPD       Y5, Y3, Y3
-	VMASKMOVPD   (DI)(AX*1), Y0, Y1
-	VMULPD       Y1, Y3, Y6
-	VMASKMOVPD   Y6, Y0, (R8)(AX*1)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y6
-	VMULPD       Y6, Y3, Y7
-	VMASKMOVPD   Y7, Y0, (R10)(AX*1)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y7
-	VFMADD231PD  Y3, Y2, Y4
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y5
-	VMULPD       Y5, Y4, Y4
-	VMULPD       Y1, Y1, Y1
-	VFMADD231PD  Y6, Y6, Y1
-	VMULPD       Y1, Y4, Y4
-	VFMADD231PD  Y7, Y3, Y4
-	VMASKMOVPD   Y4, Y0, (R12)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
+	VMOVUPD      224(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMOVUPD      160(BX), Y5
+	VMOVUPD      192(BX), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VADDPD       Y1, Y1, Y1
+	VMULPD       Y2, Y2, Y7
+	VMASKMOVPD   (R11)(AX*1), Y0, Y8
+	VMOVUPD      pointwiseConstants<>+192(SB), Y9
+	VDIVPD       Y4, Y9, Y9
+	VFMADD231PD  Y3, Y3, Y7
+	VMULPD       Y9, Y6, Y6
+	VMULPD       pointwiseConstants<>+1824(SB), Y9, Y4
+	VFNMADD231PD Y6, Y1, Y5
+	VMULPD       Y9, Y5, Y5
+	VFMADD231PD  Y5, Y1, Y6
+	VMULPD       Y2, Y5, Y2
+	VMULPD       Y3, Y5, Y3
+	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
+	VMULPD       Y4, Y6, Y6
+	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
+	VMULPD       Y7, Y6, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VMASKMOVPD   Y6, Y0, (R12)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -18461,11 +18522,11 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VFNMADD231PD Y0, Y0, Y1
 	VMULPD       (DI)(AX*1), Y1, Y0
-	VMOVUPD      Y0, (R8)(AX*1)
 	VMULPD       (R9)(AX*1), Y1, Y1
+	VMOVUPD      Y0, (R8)(AX*1)
 	VMOVUPD      Y1, (R10)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
@@ -18477,12 +18538,12 @@ test1:
 	JZ           swept
 	VMOVUPD      32(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VFNMADD213PD pointwiseConstants<>+160(SB), Y1, Y1
 	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
+	VFNMADD213PD pointwiseConstants<>+192(SB), Y1, Y1
 	VMULPD       Y2, Y1, Y2
+	VMULPD       Y3, Y1, Y1
 	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (R10)(AX*1)
 
 swept:
@@ -18536,19 +18597,19 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
 	VFNMADD231PD Y0, Y0, Y1
 	VMOVUPD      (DI)(AX*1), Y2
-	VMULPD       Y2, Y1, Y3
-	VMOVUPD      Y3, (R8)(AX*1)
-	VMOVUPD      (R9)(AX*1), Y3
-	VMULPD       Y3, Y1, Y4
-	VMOVUPD      Y4, (R10)(AX*1)
-	VMULPD       pointwiseConstants<>+1760(SB), Y0, Y0
+	VMULPD       Y2, Y2, Y3
+	VMULPD       pointwiseConstants<>+1824(SB), Y0, Y0
+	VMOVUPD      (R9)(AX*1), Y4
+	VFMADD231PD  Y4, Y4, Y3
 	VMULPD       Y1, Y0, Y0
-	VMULPD       Y2, Y2, Y2
-	VFMADD231PD  Y3, Y3, Y2
-	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y2
+	VMULPD       Y4, Y1, Y4
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y2, (R8)(AX*1)
+	VMOVUPD      Y4, (R10)(AX*1)
 	VFMADD231PD  (R11)(AX*1), Y1, Y0
 	VMOVUPD      Y0, (R12)(AX*1)
 	ADDQ         $0x00000020, AX
@@ -18561,21 +18622,21 @@ test1:
 	JZ           swept
 	VMOVUPD      32(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
-	VFNMADD231PD Y1, Y1, Y2
-	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VMULPD       Y3, Y2, Y4
-	VMASKMOVPD   Y4, Y0, (R8)(AX*1)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y4
-	VMULPD       Y4, Y2, Y5
-	VMASKMOVPD   Y5, Y0, (R10)(AX*1)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y5
-	VMULPD       pointwiseConstants<>+1760(SB), Y1, Y1
-	VMULPD       Y2, Y1, Y1
-	VMULPD       Y3, Y3, Y3
-	VFMADD231PD  Y4, Y4, Y3
-	VMULPD       Y3, Y1, Y1
-	VFMADD231PD  Y5, Y2, Y1
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y1, Y1, Y4
+	VMULPD       Y2, Y2, Y5
+	VMASKMOVPD   (R11)(AX*1), Y0, Y6
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y1
+	VFMADD231PD  Y3, Y3, Y5
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y2, Y4, Y2
+	VMULPD       Y3, Y4, Y3
+	VMULPD       Y5, Y1, Y1
+	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
+	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
+	VFMADD231PD  Y6, Y4, Y1
 	VMASKMOVPD   Y1, Y0, (R12)(AX*1)
 
 swept:
@@ -18639,12 +18700,12 @@ row:
 step1:
 	VMOVUPD     96(BX), Y0
 	VADDPD      (SI)(AX*1), Y0, Y0
-	VMOVUPD     pointwiseConstants<>+160(SB), Y1
+	VMOVUPD     pointwiseConstants<>+192(SB), Y1
 	VFMADD132PD Y0, Y1, Y0
 	VDIVPD      Y0, Y1, Y1
 	VMULPD      (DI)(AX*1), Y1, Y0
-	VMOVUPD     Y0, (R8)(AX*1)
 	VMULPD      (R9)(AX*1), Y1, Y1
+	VMOVUPD     Y0, (R8)(AX*1)
 	VMOVUPD     Y1, (R10)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
@@ -18656,16 +18717,16 @@ test1:
 	JZ          swept
 	VMOVUPD     64(BX), Y0
 	VMASKMOVPD  (SI)(AX*1), Y0, Y1
+	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y3
 	VADDPD      96(BX), Y1, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y2
-	VFMADD132PD Y1, Y2, Y1
-	VDIVPD      Y1, Y2, Y2
-	VMASKMOVPD  (DI)(AX*1), Y0, Y1
-	VMULPD      Y1, Y2, Y1
-	VMASKMOVPD  Y1, Y0, (R8)(AX*1)
-	VMASKMOVPD  (R9)(AX*1), Y0, Y1
-	VMULPD      Y1, Y2, Y2
-	VMASKMOVPD  Y2, Y0, (R10)(AX*1)
+	VMOVUPD     pointwiseConstants<>+192(SB), Y4
+	VFMADD132PD Y1, Y4, Y1
+	VDIVPD      Y1, Y4, Y4
+	VMULPD      Y2, Y4, Y2
+	VMULPD      Y3, Y4, Y4
+	VMASKMOVPD  Y2, Y0, (R8)(AX*1)
+	VMASKMOVPD  Y4, Y0, (R10)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -18727,23 +18788,23 @@ row:
 step1:
 	VMOVUPD      96(BX), Y0
 	VADDPD       (SI)(AX*1), Y0, Y0
-	VMOVUPD      pointwiseConstants<>+160(SB), Y1
-	VMOVUPD      Y1, Y2
-	VFMADD231PD  Y0, Y0, Y2
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      (DI)(AX*1), Y2
-	VMULPD       Y2, Y1, Y3
-	VMOVUPD      Y3, (R8)(AX*1)
-	VMOVUPD      (R9)(AX*1), Y3
-	VMULPD       Y3, Y1, Y4
-	VMOVUPD      Y4, (R10)(AX*1)
+	VMOVUPD      (DI)(AX*1), Y1
+	VMULPD       Y1, Y1, Y2
+	VMOVUPD      pointwiseConstants<>+192(SB), Y3
+	VMOVUPD      Y3, Y4
+	VFMADD231PD  Y0, Y0, Y4
 	VADDPD       Y0, Y0, Y0
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y1, Y0
-	VMULPD       Y1, Y0, Y0
-	VMULPD       Y2, Y2, Y2
-	VFMADD231PD  Y3, Y3, Y2
+	VMOVUPD      (R9)(AX*1), Y5
+	VFMADD231PD  Y5, Y5, Y2
+	VDIVPD       Y4, Y3, Y3
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y3, Y0
+	VMULPD       Y1, Y3, Y1
+	VMULPD       Y5, Y3, Y5
+	VMOVUPD      Y1, (R8)(AX*1)
+	VMULPD       Y3, Y0, Y0
+	VMOVUPD      Y5, (R10)(AX*1)
 	VMULPD       Y2, Y0, Y0
-	VFMADD231PD  (R11)(AX*1), Y1, Y0
+	VFMADD231PD  (R11)(AX*1), Y3, Y0
 	VMOVUPD      Y0, (R12)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
@@ -18755,25 +18816,25 @@ test1:
 	JZ           swept
 	VMOVUPD      64(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
+	VMASKMOVPD   (DI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
 	VADDPD       96(BX), Y1, Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
-	VMOVUPD      Y2, Y3
-	VFMADD231PD  Y1, Y1, Y3
-	VDIVPD       Y3, Y2, Y2
-	VMASKMOVPD   (DI)(AX*1), Y0, Y3
-	VMULPD       Y3, Y2, Y4
-	VMASKMOVPD   Y4, Y0, (R8)(AX*1)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y4
-	VMULPD       Y4, Y2, Y5
-	VMASKMOVPD   Y5, Y0, (R10)(AX*1)
+	VMULPD       Y2, Y2, Y4
 	VMASKMOVPD   (R11)(AX*1), Y0, Y5
+	VMOVUPD      pointwiseConstants<>+192(SB), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y1, Y1, Y7
 	VADDPD       Y1, Y1, Y1
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y2, Y1
-	VMULPD       Y2, Y1, Y1
-	VMULPD       Y3, Y3, Y3
-	VFMADD231PD  Y4, Y4, Y3
-	VMULPD       Y3, Y1, Y1
-	VFMADD231PD  Y5, Y2, Y1
+	VFMADD231PD  Y3, Y3, Y4
+	VDIVPD       Y7, Y6, Y6
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y6, Y1
+	VMULPD       Y2, Y6, Y2
+	VMULPD       Y3, Y6, Y3
+	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
+	VMULPD       Y6, Y1, Y1
+	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
+	VMULPD       Y4, Y1, Y1
+	VFMADD231PD  Y5, Y6, Y1
 	VMASKMOVPD   Y1, Y0, (R12)(AX*1)
 
 swept:
@@ -18841,11 +18902,11 @@ row:
 step1:
 	VMOVUPD 96(BX), Y0
 	VADDPD  (SI)(AX*1), Y0, Y0
-	VMULPD  pointwiseConstants<>+1760(SB), Y0, Y0
+	VMULPD  pointwiseConstants<>+1824(SB), Y0, Y0
 	VMULPD  (DI)(AX*1), Y0, Y0
 	VMULPD  (R8)(AX*1), Y0, Y1
-	VMOVUPD Y1, (R9)(AX*1)
 	VMULPD  (R10)(AX*1), Y0, Y0
+	VMOVUPD Y1, (R9)(AX*1)
 	VMOVUPD Y0, (R11)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, CX
@@ -18857,15 +18918,15 @@ test1:
 	JZ         swept
 	VMOVUPD    64(BX), Y0
 	VMASKMOVPD (SI)(AX*1), Y0, Y1
-	VADDPD     96(BX), Y1, Y1
-	VMULPD     pointwiseConstants<>+1760(SB), Y1, Y1
 	VMASKMOVPD (DI)(AX*1), Y0, Y2
+	VMASKMOVPD (R8)(AX*1), Y0, Y3
+	VADDPD     96(BX), Y1, Y1
+	VMASKMOVPD (R10)(AX*1), Y0, Y4
+	VMULPD     pointwiseConstants<>+1824(SB), Y1, Y1
 	VMULPD     Y2, Y1, Y1
-	VMASKMOVPD (R8)(AX*1), Y0, Y2
-	VMULPD     Y2, Y1, Y2
-	VMASKMOVPD Y2, Y0, (R9)(AX*1)
-	VMASKMOVPD (R10)(AX*1), Y0, Y2
-	VMULPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y3
+	VMULPD     Y4, Y1, Y1
+	VMASKMOVPD Y3, Y0, (R9)(AX*1)
 	VMASKMOVPD Y1, Y0, (R11)(AX*1)
 
 swept:
@@ -18932,23 +18993,23 @@ row:
 step1:
 	VMOVUPD     96(BX), Y0
 	VADDPD      (SI)(AX*1), Y0, Y0
-	VMOVUPD     pointwiseConstants<>+1760(SB), Y1
-	VMULPD      Y0, Y1, Y2
-	VMOVUPD     (DI)(AX*1), Y3
-	VMULPD      Y3, Y2, Y2
-	VMOVUPD     (R8)(AX*1), Y4
-	VMULPD      Y4, Y2, Y5
-	VMOVUPD     Y5, (R9)(AX*1)
+	VMOVUPD     (R8)(AX*1), Y1
+	VMULPD      Y1, Y1, Y2
+	VMOVUPD     pointwiseConstants<>+1824(SB), Y3
+	VMULPD      Y0, Y3, Y4
 	VMOVUPD     (R10)(AX*1), Y5
-	VMULPD      Y5, Y2, Y6
-	VMOVUPD     Y6, (R11)(AX*1)
-	VFMADD231PD Y2, Y0, Y3
-	VMULPD      Y3, Y1, Y1
-	VMULPD      Y4, Y4, Y4
-	VFMADD231PD Y5, Y5, Y4
-	VMULPD      Y4, Y1, Y1
-	VFMADD231PD (R12)(AX*1), Y2, Y1
-	VMOVUPD     Y1, (R13)(AX*1)
+	VFMADD231PD Y5, Y5, Y2
+	VMOVUPD     (DI)(AX*1), Y6
+	VMULPD      Y6, Y4, Y4
+	VFMADD231PD Y4, Y0, Y6
+	VMULPD      Y1, Y4, Y1
+	VMULPD      Y5, Y4, Y5
+	VMOVUPD     Y1, (R9)(AX*1)
+	VMULPD      Y6, Y3, Y3
+	VMOVUPD     Y5, (R11)(AX*1)
+	VMULPD      Y2, Y3, Y3
+	VFMADD231PD (R12)(AX*1), Y4, Y3
+	VMOVUPD     Y3, (R13)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -18959,25 +19020,25 @@ test1:
 	JZ          swept
 	VMOVUPD     64(BX), Y0
 	VMASKMOVPD  (SI)(AX*1), Y0, Y1
+	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R8)(AX*1), Y0, Y3
 	VADDPD      96(BX), Y1, Y1
-	VMOVUPD     pointwiseConstants<>+1760(SB), Y2
-	VMULPD      Y1, Y2, Y3
-	VMASKMOVPD  (DI)(AX*1), Y0, Y4
-	VMULPD      Y4, Y3, Y3
-	VMASKMOVPD  (R8)(AX*1), Y0, Y5
-	VMULPD      Y5, Y3, Y6
-	VMASKMOVPD  Y6, Y0, (R9)(AX*1)
-	VMASKMOVPD  (R10)(AX*1), Y0, Y6
-	VMULPD      Y6, Y3, Y7
-	VMASKMOVPD  Y7, Y0, (R11)(AX*1)
-	VMASKMOVPD  (R12)(AX*1), Y0, Y7
-	VFMADD231PD Y3, Y1, Y4
-	VMULPD      Y4, Y2, Y2
-	VMULPD      Y5, Y5, Y5
-	VFMADD231PD Y6, Y6, Y5
-	VMULPD      Y5, Y2, Y2
-	VFMADD231PD Y7, Y3, Y2
-	VMASKMOVPD  Y2, Y0, (R13)(AX*1)
+	VMULPD      Y3, Y3, Y4
+	VMASKMOVPD  (R10)(AX*1), Y0, Y5
+	VMASKMOVPD  (R12)(AX*1), Y0, Y6
+	VMOVUPD     pointwiseConstants<>+1824(SB), Y7
+	VMULPD      Y1, Y7, Y8
+	VFMADD231PD Y5, Y5, Y4
+	VMULPD      Y2, Y8, Y8
+	VFMADD231PD Y8, Y1, Y2
+	VMULPD      Y3, Y8, Y3
+	VMULPD      Y5, Y8, Y5
+	VMASKMOVPD  Y3, Y0, (R9)(AX*1)
+	VMULPD      Y2, Y7, Y7
+	VMASKMOVPD  Y5, Y0, (R11)(AX*1)
+	VMULPD      Y4, Y7, Y7
+	VFMADD231PD Y6, Y8, Y7
+	VMASKMOVPD  Y7, Y0, (R13)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -19041,11 +19102,11 @@ row:
 step1:
 	VMOVUPD (SI)(AX*1), Y0
 	VMULPD  Y0, Y0, Y1
-	VMULPD  pointwiseConstants<>+2464(SB), Y1, Y1
+	VMULPD  pointwiseConstants<>+2528(SB), Y1, Y1
 	VMULPD  Y0, Y1, Y1
 	VMULPD  (DI)(AX*1), Y1, Y0
-	VMOVUPD Y0, (R8)(AX*1)
 	VMULPD  (R9)(AX*1), Y1, Y1
+	VMOVUPD Y0, (R8)(AX*1)
 	VMOVUPD Y1, (R10)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, CX
@@ -19057,15 +19118,15 @@ test1:
 	JZ         swept
 	VMOVUPD    32(BX), Y0
 	VMASKMOVPD (SI)(AX*1), Y0, Y1
-	VMULPD     Y1, Y1, Y2
-	VMULPD     pointwiseConstants<>+2464(SB), Y2, Y2
-	VMULPD     Y1, Y2, Y2
-	VMASKMOVPD (DI)(AX*1), Y0, Y1
-	VMULPD     Y1, Y2, Y1
-	VMASKMOVPD Y1, Y0, (R8)(AX*1)
-	VMASKMOVPD (R9)(AX*1), Y0, Y1
-	VMULPD     Y1, Y2, Y2
-	VMASKMOVPD Y2, Y0, (R10)(AX*1)
+	VMASKMOVPD (DI)(AX*1), Y0, Y2
+	VMASKMOVPD (R9)(AX*1), Y0, Y3
+	VMULPD     Y1, Y1, Y4
+	VMULPD     pointwiseConstants<>+2528(SB), Y4, Y4
+	VMULPD     Y1, Y4, Y4
+	VMULPD     Y2, Y4, Y2
+	VMULPD     Y3, Y4, Y4
+	VMASKMOVPD Y2, Y0, (R8)(AX*1)
+	VMASKMOVPD Y4, Y0, (R10)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -19119,20 +19180,20 @@ row:
 step1:
 	VMOVUPD     (SI)(AX*1), Y0
 	VMULPD      Y0, Y0, Y1
-	VMULPD      pointwiseConstants<>+2464(SB), Y1, Y2
-	VMULPD      Y0, Y2, Y2
-	VMOVUPD     (DI)(AX*1), Y0
-	VMULPD      Y0, Y2, Y3
-	VMOVUPD     Y3, (R8)(AX*1)
-	VMOVUPD     (R9)(AX*1), Y3
-	VMULPD      Y3, Y2, Y4
-	VMOVUPD     Y4, (R10)(AX*1)
-	VMULPD      pointwiseConstants<>+2496(SB), Y1, Y1
-	VMULPD      Y2, Y1, Y1
-	VMULPD      Y0, Y0, Y0
-	VFMADD231PD Y3, Y3, Y0
-	VMULPD      Y0, Y1, Y1
-	VFMADD231PD (R11)(AX*1), Y2, Y1
+	VMOVUPD     (DI)(AX*1), Y2
+	VMULPD      Y2, Y2, Y3
+	VMULPD      pointwiseConstants<>+2528(SB), Y1, Y4
+	VMULPD      pointwiseConstants<>+2560(SB), Y1, Y1
+	VMOVUPD     (R9)(AX*1), Y5
+	VFMADD231PD Y5, Y5, Y3
+	VMULPD      Y0, Y4, Y4
+	VMULPD      Y4, Y1, Y1
+	VMULPD      Y2, Y4, Y2
+	VMULPD      Y5, Y4, Y5
+	VMULPD      Y3, Y1, Y1
+	VMOVUPD     Y2, (R8)(AX*1)
+	VMOVUPD     Y5, (R10)(AX*1)
+	VFMADD231PD (R11)(AX*1), Y4, Y1
 	VMOVUPD     Y1, (R12)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
@@ -19144,23 +19205,23 @@ test1:
 	JZ          swept
 	VMOVUPD     32(BX), Y0
 	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMULPD      Y1, Y1, Y2
-	VMULPD      pointwiseConstants<>+2464(SB), Y2, Y3
-	VMULPD      Y1, Y3, Y3
-	VMASKMOVPD  (DI)(AX*1), Y0, Y1
-	VMULPD      Y1, Y3, Y4
-	VMASKMOVPD  Y4, Y0, (R8)(AX*1)
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMULPD      Y4, Y3, Y5
-	VMASKMOVPD  Y5, Y0, (R10)(AX*1)
-	VMASKMOVPD  (R11)(AX*1), Y0, Y5
-	VMULPD      pointwiseConstants<>+2496(SB), Y2, Y2
-	VMULPD      Y3, Y2, Y2
-	VMULPD      Y1, Y1, Y1
-	VFMADD231PD Y4, Y4, Y1
-	VMULPD      Y1, Y2, Y2
-	VFMADD231PD Y5, Y3, Y2
-	VMASKMOVPD  Y2, Y0, (R12)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y3
+	VMULPD      Y1, Y1, Y4
+	VMULPD      Y2, Y2, Y5
+	VMASKMOVPD  (R11)(AX*1), Y0, Y6
+	VMULPD      pointwiseConstants<>+2528(SB), Y4, Y7
+	VMULPD      pointwiseConstants<>+2560(SB), Y4, Y4
+	VFMADD231PD Y3, Y3, Y5
+	VMULPD      Y1, Y7, Y7
+	VMULPD      Y7, Y4, Y4
+	VMULPD      Y2, Y7, Y2
+	VMULPD      Y3, Y7, Y3
+	VMULPD      Y5, Y4, Y4
+	VMASKMOVPD  Y2, Y0, (R8)(AX*1)
+	VMASKMOVPD  Y3, Y0, (R10)(AX*1)
+	VFMADD231PD Y6, Y7, Y4
+	VMASKMOVPD  Y4, Y0, (R12)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -19218,8 +19279,8 @@ row:
 step1:
 	VMOVUPD (SI)(AX*1), Y0
 	VMULPD  (DI)(AX*1), Y0, Y1
-	VMOVUPD Y1, (R8)(AX*1)
 	VMULPD  (R9)(AX*1), Y0, Y0
+	VMOVUPD Y1, (R8)(AX*1)
 	VMOVUPD Y0, (R10)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, CX
@@ -19232,10 +19293,10 @@ test1:
 	VMOVUPD    32(BX), Y0
 	VMASKMOVPD (SI)(AX*1), Y0, Y1
 	VMASKMOVPD (DI)(AX*1), Y0, Y2
+	VMASKMOVPD (R9)(AX*1), Y0, Y3
 	VMULPD     Y2, Y1, Y2
+	VMULPD     Y3, Y1, Y1
 	VMASKMOVPD Y2, Y0, (R8)(AX*1)
-	VMASKMOVPD (R9)(AX*1), Y0, Y2
-	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (R10)(AX*1)
 
 swept:
@@ -19289,20 +19350,20 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     (DI)(AX*1), Y1
-	VMULPD      Y1, Y0, Y2
-	VMOVUPD     Y2, (R8)(AX*1)
-	VMOVUPD     (R9)(AX*1), Y2
-	VMULPD      Y2, Y0, Y3
-	VMOVUPD     Y3, (R10)(AX*1)
-	VMOVUPD     pointwiseConstants<>+32(SB), Y3
-	VSUBPD      (R12)(AX*1), Y3, Y3
-	VMULPD      Y1, Y1, Y1
-	VFMADD231PD Y2, Y2, Y1
-	VMULPD      Y1, Y3, Y3
-	VFMADD231PD (R11)(AX*1), Y0, Y3
-	VMOVUPD     Y3, (R13)(AX*1)
+	VMOVUPD     (DI)(AX*1), Y0
+	VMULPD      Y0, Y0, Y1
+	VMOVUPD     pointwiseConstants<>+32(SB), Y2
+	VSUBPD      (R12)(AX*1), Y2, Y2
+	VMOVUPD     (SI)(AX*1), Y3
+	VMULPD      Y0, Y3, Y0
+	VMOVUPD     (R9)(AX*1), Y4
+	VMULPD      Y4, Y3, Y5
+	VFMADD231PD Y4, Y4, Y1
+	VMOVUPD     Y0, (R8)(AX*1)
+	VMOVUPD     Y5, (R10)(AX*1)
+	VMULPD      Y1, Y2, Y2
+	VFMADD231PD (R11)(AX*1), Y3, Y2
+	VMOVUPD     Y2, (R13)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -19312,22 +19373,22 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     32(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMULPD      Y2, Y1, Y3
-	VMASKMOVPD  Y3, Y0, (R8)(AX*1)
-	VMASKMOVPD  (R9)(AX*1), Y0, Y3
-	VMULPD      Y3, Y1, Y4
-	VMASKMOVPD  Y4, Y0, (R10)(AX*1)
-	VMASKMOVPD  (R11)(AX*1), Y0, Y4
-	VMASKMOVPD  (R12)(AX*1), Y0, Y5
-	VMOVUPD     pointwiseConstants<>+32(SB), Y6
-	VSUBPD      Y5, Y6, Y6
-	VMULPD      Y2, Y2, Y2
-	VFMADD231PD Y3, Y3, Y2
-	VMULPD      Y2, Y6, Y6
-	VFMADD231PD Y4, Y1, Y6
-	VMASKMOVPD  Y6, Y0, (R13)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y1
+	VMASKMOVPD  (R9)(AX*1), Y0, Y2
+	VMASKMOVPD  (R12)(AX*1), Y0, Y3
+	VMULPD      Y1, Y1, Y4
+	VMOVUPD     pointwiseConstants<>+32(SB), Y5
+	VSUBPD      Y3, Y5, Y5
+	VMASKMOVPD  (SI)(AX*1), Y0, Y3
+	VMASKMOVPD  (R11)(AX*1), Y0, Y6
+	VMULPD      Y1, Y3, Y1
+	VMULPD      Y2, Y3, Y7
+	VFMADD231PD Y2, Y2, Y4
+	VMASKMOVPD  Y1, Y0, (R8)(AX*1)
+	VMASKMOVPD  Y7, Y0, (R10)(AX*1)
+	VMULPD      Y4, Y5, Y5
+	VFMADD231PD Y6, Y3, Y5
+	VMASKMOVPD  Y5, Y0, (R13)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -19412,32 +19473,31 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      256(BX), Y1
-	VFMADD231PD  (DI)(AX*1), Y0, Y1
-	VMOVUPD      Y1, 256(BX)
-	VMOVUPD      (R8)(AX*1), Y1
-	VMOVUPD      288(BX), Y2
-	VFMADD231PD  Y1, Y0, Y2
-	VMOVUPD      Y2, 288(BX)
+	VMOVUPD      (R9)(AX*1), Y0
+	VMOVUPD      384(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
 	VMOVUPD      320(BX), Y2
-	VMOVUPD      (R9)(AX*1), Y3
-	VMOVUPD      352(BX), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y3, Y2, Y5
-	VMOVUPD      384(BX), Y6
-	VFMADD231PD  Y3, Y3, Y6
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VDIVPD       Y6, Y7, Y7
-	VMULPD       Y7, Y5, Y5
-	VMULPD       Y5, Y0, Y5
-	VMULPD       Y1, Y0, Y1
-	VMULPD       Y0, Y2, Y2
-	VFNMADD231PD Y1, Y4, Y2
-	VFNMADD231PD Y5, Y3, Y2
+	VMOVUPD      352(BX), Y3
+	VMOVUPD      Y3, Y4
+	VFMADD231PD  Y0, Y2, Y4
+	VMOVUPD      (SI)(AX*1), Y5
+	VMOVUPD      (R8)(AX*1), Y6
+	VMULPD       Y6, Y5, Y7
+	VMULPD       Y5, Y2, Y2
+	VMOVUPD      256(BX), Y8
+	VFMADD231PD  (DI)(AX*1), Y5, Y8
+	VFMADD213PD  288(BX), Y5, Y6
+	VMOVUPD      pointwiseConstants<>+192(SB), Y9
+	VDIVPD       Y1, Y9, Y9
+	VFNMADD231PD Y7, Y3, Y2
+	VMOVUPD      Y8, 256(BX)
+	VMOVUPD      Y6, 288(BX)
+	VMULPD       Y9, Y4, Y4
+	VMULPD       Y4, Y5, Y5
+	VFNMADD231PD Y5, Y0, Y2
+	VMOVUPD      Y5, (SI)(AX*1)
 	VADDPD       416(BX), Y2, Y2
 	VMOVUPD      Y2, 416(BX)
-	VMOVUPD      Y5, (SI)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -19447,35 +19507,35 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      224(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y2
-	VANDPD       Y2, Y0, Y2
-	VADDPD       256(BX), Y2, Y2
-	VMOVUPD      Y2, 256(BX)
-	VMASKMOVPD   (R8)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y2
-	VANDPD       Y2, Y0, Y3
+	VMASKMOVPD   (R9)(AX*1), Y0, Y1
+	VMASKMOVPD   (SI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R8)(AX*1), Y0, Y3
+	VMOVUPD      384(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMOVUPD      320(BX), Y5
+	VMOVUPD      352(BX), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y1, Y5, Y7
+	VMASKMOVPD   (DI)(AX*1), Y0, Y8
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y8, Y2, Y8
+	VMOVUPD      pointwiseConstants<>+192(SB), Y9
+	VDIVPD       Y4, Y9, Y9
+	VFNMADD231PD Y3, Y6, Y5
+	VANDPD       Y3, Y0, Y3
+	VANDPD       Y8, Y0, Y8
 	VADDPD       288(BX), Y3, Y3
+	VADDPD       256(BX), Y8, Y8
 	VMOVUPD      Y3, 288(BX)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y3
-	VMOVUPD      320(BX), Y4
-	VMOVUPD      352(BX), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y3, Y4, Y6
-	VMOVUPD      384(BX), Y7
-	VFMADD231PD  Y3, Y3, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VDIVPD       Y7, Y8, Y8
-	VMULPD       Y8, Y6, Y6
-	VMULPD       Y6, Y1, Y6
-	VMULPD       Y1, Y4, Y4
-	VFNMADD231PD Y2, Y5, Y4
-	VFNMADD231PD Y6, Y3, Y4
-	VANDPD       Y4, Y0, Y4
-	VADDPD       416(BX), Y4, Y4
-	VMOVUPD      Y4, 416(BX)
-	VMASKMOVPD   Y6, Y0, (SI)(AX*1)
+	VMOVUPD      Y8, 256(BX)
+	VMULPD       Y9, Y7, Y7
+	VMULPD       Y7, Y2, Y2
+	VFNMADD231PD Y2, Y1, Y5
+	VMASKMOVPD   Y2, Y0, (SI)(AX*1)
+	VANDPD       Y5, Y0, Y0
+	VADDPD       416(BX), Y0, Y0
+	VMOVUPD      Y0, 416(BX)
 
 swept:
 	VMOVUPD      256(BX), Y0
@@ -19544,15 +19604,15 @@ TEXT ·neuronPullbackICauchy1AVX2(SB), $480-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    640(CX), SI
-	MOVQ    224(CX), DI
-	MOVQ    608(CX), R8
-	MOVQ    192(CX), R9
-	MOVQ    160(CX), R10
+	MOVQ    576(CX), SI
+	MOVQ    288(CX), DI
+	MOVQ    160(CX), R8
+	MOVQ    640(CX), R9
+	MOVQ    224(CX), R10
+	MOVQ    608(CX), R11
+	MOVQ    192(CX), R12
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    576(CX), R11
-	MOVQ    288(CX), R12
 	MOVQ    32(CX), DX
 	MOVQ    DX, 32(BX)
 	MOVQ    320(CX), R13
@@ -19594,46 +19654,47 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       (R9)(AX*1), Y1, Y2
-	VFMADD231PD  (DI)(AX*1), Y0, Y2
-	VMOVUPD      (R10)(AX*1), Y3
-	VMOVUPD      256(BX), Y4
-	VFMADD231PD  Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VDIVPD       Y4, Y5, Y5
-	VMULPD       Y5, Y3, Y4
-	VMOVUPD      (R11)(AX*1), Y6
-	VMULPD       (R12)(AX*1), Y6, Y7
-	VFMADD231PD  Y2, Y4, Y7
-	VADDPD       288(BX), Y7, Y7
-	VMOVUPD      Y7, 288(BX)
-	VMULPD       (R13)(AX*1), Y6, Y4
-	VFMADD231PD  Y5, Y2, Y4
-	VADDPD       320(BX), Y4, Y7
-	VMOVUPD      Y7, 320(BX)
-	VMOVUPD      384(BX), Y7
-	VMULPD       Y6, Y7, Y8
-	VMOVUPD      352(BX), Y9
-	VFNMADD231PD Y9, Y4, Y8
-	VADDPD       Y3, Y3, Y4
-	VFMADD231PD  Y3, Y7, Y9
-	VMULPD       Y5, Y9, Y9
-	VFNMADD231PD Y9, Y4, Y7
-	VMULPD       Y5, Y7, Y7
-	VMULPD       Y9, Y6, Y6
-	VFMADD231PD  Y2, Y7, Y6
-	VMULPD       Y9, Y2, Y2
-	VFMADD231PD  Y6, Y3, Y2
-	VSUBPD       Y2, Y8, Y8
-	VADDPD       416(BX), Y8, Y8
-	VMOVUPD      Y8, 416(BX)
-	VMOVUPD      Y6, (R11)(AX*1)
-	VMULPD       Y9, Y1, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMULPD       Y9, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      256(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      384(BX), Y2
+	VMOVUPD      352(BX), Y3
+	VMOVUPD      Y3, Y4
+	VFMADD231PD  Y0, Y2, Y4
+	VMOVUPD      (R11)(AX*1), Y5
+	VMULPD       (R12)(AX*1), Y5, Y6
+	VADDPD       Y0, Y0, Y7
+	VMOVUPD      (R9)(AX*1), Y8
+	VMOVUPD      (SI)(AX*1), Y9
+	VMULPD       Y9, Y2, Y10
+	VMOVUPD      pointwiseConstants<>+192(SB), Y11
+	VDIVPD       Y1, Y11, Y11
+	VFMADD231PD  (R10)(AX*1), Y8, Y6
+	VMULPD       Y11, Y4, Y4
+	VMULPD       Y11, Y6, Y1
+	VFNMADD231PD Y4, Y7, Y2
+	VMULPD       Y4, Y9, Y7
+	VMOVUPD      (R13)(AX*1), Y12
+	VFMADD132PD  Y9, Y1, Y12
+	VMULPD       Y4, Y6, Y13
+	VMULPD       Y1, Y0, Y1
+	VMULPD       Y4, Y5, Y5
+	VMULPD       Y4, Y8, Y8
+	VMULPD       Y11, Y2, Y2
+	VFNMADD231PD Y12, Y3, Y10
+	VFMADD231PD  (DI)(AX*1), Y9, Y1
+	VADDPD       320(BX), Y12, Y12
+	VMOVUPD      Y5, (R11)(AX*1)
+	VMOVUPD      Y8, (R9)(AX*1)
+	VFMADD231PD  Y2, Y6, Y7
+	VMOVUPD      Y12, 320(BX)
+	VADDPD       288(BX), Y1, Y1
+	VFMADD231PD  Y7, Y0, Y13
+	VMOVUPD      Y7, (SI)(AX*1)
+	VMOVUPD      Y1, 288(BX)
+	VSUBPD       Y13, Y10, Y10
+	VADDPD       416(BX), Y10, Y10
+	VMOVUPD      Y10, 416(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -19643,53 +19704,53 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      224(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMASKMOVPD   (R9)(AX*1), Y0, Y4
-	VMULPD       Y4, Y3, Y4
-	VFMADD231PD  Y1, Y2, Y4
-	VMASKMOVPD   (R10)(AX*1), Y0, Y2
-	VMOVUPD      256(BX), Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VDIVPD       Y5, Y6, Y6
-	VMULPD       Y6, Y2, Y5
-	VMASKMOVPD   (R11)(AX*1), Y0, Y7
-	VMASKMOVPD   (R12)(AX*1), Y0, Y8
-	VMULPD       Y8, Y7, Y8
-	VFMADD231PD  Y4, Y5, Y8
-	VANDPD       Y8, Y0, Y8
-	VADDPD       288(BX), Y8, Y8
-	VMOVUPD      Y8, 288(BX)
-	VMASKMOVPD   (R13)(AX*1), Y0, Y5
-	VMULPD       Y5, Y7, Y5
-	VFMADD231PD  Y6, Y4, Y5
-	VANDPD       Y5, Y0, Y8
-	VADDPD       320(BX), Y8, Y8
-	VMOVUPD      Y8, 320(BX)
-	VMOVUPD      384(BX), Y8
-	VMULPD       Y7, Y8, Y9
-	VMOVUPD      352(BX), Y10
-	VFNMADD231PD Y10, Y5, Y9
-	VADDPD       Y2, Y2, Y5
-	VFMADD231PD  Y2, Y8, Y10
-	VMULPD       Y6, Y10, Y10
-	VFNMADD231PD Y10, Y5, Y8
-	VMULPD       Y6, Y8, Y8
-	VMULPD       Y10, Y7, Y7
-	VFMADD231PD  Y4, Y8, Y7
-	VMULPD       Y10, Y4, Y4
-	VFMADD231PD  Y7, Y2, Y4
-	VSUBPD       Y4, Y9, Y9
-	VANDPD       Y9, Y0, Y9
-	VADDPD       416(BX), Y9, Y9
-	VMOVUPD      Y9, 416(BX)
-	VMASKMOVPD   Y7, Y0, (R11)(AX*1)
-	VMULPD       Y10, Y3, Y3
-	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
-	VMULPD       Y10, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
+	VMASKMOVPD   (R11)(AX*1), Y0, Y2
+	VMASKMOVPD   (R12)(AX*1), Y0, Y3
+	VMOVUPD      256(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMOVUPD      384(BX), Y5
+	VMOVUPD      352(BX), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y1, Y5, Y7
+	VADDPD       Y1, Y1, Y8
+	VMULPD       Y3, Y2, Y3
+	VMASKMOVPD   (R9)(AX*1), Y0, Y9
+	VMASKMOVPD   (R10)(AX*1), Y0, Y10
+	VMASKMOVPD   (SI)(AX*1), Y0, Y11
+	VMASKMOVPD   (R13)(AX*1), Y0, Y12
+	VMASKMOVPD   (DI)(AX*1), Y0, Y13
+	VMULPD       Y11, Y5, Y14
+	VMOVUPD      pointwiseConstants<>+192(SB), Y15
+	VDIVPD       Y4, Y15, Y15
+	VFMADD231PD  Y9, Y10, Y3
+	VMULPD       Y15, Y7, Y7
+	VMULPD       Y15, Y3, Y4
+	VFNMADD231PD Y7, Y8, Y5
+	VMULPD       Y7, Y11, Y8
+	VFMADD132PD  Y11, Y4, Y12
+	VMULPD       Y7, Y3, Y10
+	VMULPD       Y4, Y1, Y4
+	VMULPD       Y15, Y5, Y5
+	VMULPD       Y7, Y2, Y2
+	VFNMADD231PD Y12, Y6, Y14
+	VFMADD231PD  Y13, Y11, Y4
+	VANDPD       Y12, Y0, Y12
+	VADDPD       320(BX), Y12, Y12
+	VMULPD       Y7, Y9, Y9
+	VFMADD231PD  Y5, Y3, Y8
+	VMASKMOVPD   Y2, Y0, (R11)(AX*1)
+	VANDPD       Y4, Y0, Y4
+	VMOVUPD      Y12, 320(BX)
+	VMASKMOVPD   Y9, Y0, (R9)(AX*1)
+	VADDPD       288(BX), Y4, Y4
+	VFMADD231PD  Y8, Y1, Y10
+	VMASKMOVPD   Y8, Y0, (SI)(AX*1)
+	VMOVUPD      Y4, 288(BX)
+	VSUBPD       Y10, Y14, Y14
+	VANDPD       Y14, Y0, Y0
+	VADDPD       416(BX), Y0, Y0
+	VMOVUPD      Y0, 416(BX)
 
 swept:
 	VMOVUPD      288(BX), Y0
@@ -19717,30 +19778,30 @@ swept:
 	VADDSD       (DX), X0, X0
 	VMOVSD       X0, (DX)
 	MOVQ         o+0(FP), CX
-	MOVQ         664(CX), DX
+	MOVQ         600(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, SI
-	MOVQ         248(CX), DX
+	MOVQ         312(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, DI
-	MOVQ         632(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R8
-	MOVQ         216(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R9
 	MOVQ         184(CX), DX
 	SHLQ         $0x03, DX
+	ADDQ         DX, R8
+	MOVQ         664(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, R9
+	MOVQ         248(CX), DX
+	SHLQ         $0x03, DX
 	ADDQ         DX, R10
+	MOVQ         632(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, R11
+	MOVQ         216(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, R12
 	MOVQ         152(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, (BX)
-	MOVQ         600(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R11
-	MOVQ         312(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R12
 	MOVQ         56(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, 32(BX)
@@ -19766,21 +19827,21 @@ swept:
 
 // func neuronPullbackICauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·neuronPullbackICauchy2AVX2(SB), $512-24
+TEXT ·neuronPullbackICauchy2AVX2(SB), $768-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    672(CX), SI
-	MOVQ    224(CX), DI
-	MOVQ    192(CX), R8
-	MOVQ    160(CX), R9
+	MOVQ    576(CX), SI
+	MOVQ    288(CX), DI
+	MOVQ    160(CX), R8
+	MOVQ    672(CX), R9
+	MOVQ    224(CX), R10
+	MOVQ    192(CX), R11
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    256(CX), R10
-	MOVQ    640(CX), R11
-	MOVQ    608(CX), R12
-	MOVQ    576(CX), R13
-	MOVQ    288(CX), R14
+	MOVQ    256(CX), R12
+	MOVQ    640(CX), R13
+	MOVQ    608(CX), R14
 	MOVQ    32(CX), DX
 	MOVQ    DX, 32(BX)
 	MOVQ    320(CX), DX
@@ -19823,73 +19884,71 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       Y1, Y1, Y2
-	VMOVUPD      (DI)(AX*1), Y3
-	VFMADD231PD  Y3, Y3, Y2
-	VMULPD       Y2, Y0, Y2
-	VMOVUPD      (R9)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      288(BX), Y6
-	VFMADD231PD  Y4, Y4, Y6
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VDIVPD       Y6, Y7, Y6
-	VMULPD       Y6, Y4, Y8
-	VFNMADD231PD Y8, Y5, Y7
-	VMULPD       Y6, Y7, Y7
-	VMOVUPD      (R11)(AX*1), Y9
-	VMOVUPD      (R12)(AX*1), Y10
-	VMULPD       Y1, Y10, Y11
-	VFMADD231PD  Y3, Y9, Y11
-	VFMADD231PD  (R10)(AX*1), Y0, Y11
-	VMOVUPD      (R13)(AX*1), Y12
-	VMULPD       (R14)(AX*1), Y12, Y13
-	VFMADD231PD  Y11, Y8, Y13
-	VFMADD231PD  Y2, Y7, Y13
-	VADDPD       320(BX), Y13, Y13
-	VMOVUPD      Y13, 320(BX)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VFNMADD231PD Y6, Y5, Y7
-	VMULPD       Y6, Y7, Y7
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      288(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      416(BX), Y2
+	VMOVUPD      384(BX), Y3
+	VMOVUPD      Y3, Y4
+	VFMADD231PD  Y0, Y2, Y4
+	VMOVUPD      (R14)(AX*1), Y5
+	VMOVUPD      (R11)(AX*1), Y6
+	VMULPD       Y6, Y6, Y7
+	VMULPD       Y6, Y5, Y8
+	VADDPD       Y0, Y0, Y9
+	VMOVUPD      (R13)(AX*1), Y10
+	VMOVUPD      (R9)(AX*1), Y11
+	VMOVUPD      (SI)(AX*1), Y12
+	VMULPD       Y12, Y2, Y13
+	VADDPD       Y11, Y11, Y14
+	VMOVUPD      pointwiseConstants<>+192(SB), Y15
+	VDIVPD       Y1, Y15, Y15
+	VMOVUPD      (R10)(AX*1), Y1
+	VFMADD231PD  Y1, Y1, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VMULPD       Y7, Y11, Y7
+	VFMADD231PD  (R12)(AX*1), Y11, Y8
+	VADDPD       Y7, Y7, Y1
+	VMULPD       Y15, Y4, Y4
+	VMOVUPD      Y11, 480(BX)
+	VMULPD       Y15, Y7, Y11
+	VMULPD       pointwiseConstants<>+1824(SB), Y15, Y6
+	VFNMADD231PD Y4, Y9, Y2
+	VMOVUPD      Y10, 512(BX)
+	VMOVUPD      Y8, Y10
+	VFNMADD231PD Y11, Y9, Y10
+	VMULPD       Y15, Y2, Y2
+	VMULPD       Y4, Y12, Y3
+	VMULPD       Y15, Y10, Y10
+	VFMADD132PD  Y2, Y4, Y9
+	VMULPD       Y2, Y14, Y14
+	VFMADD231PD  Y2, Y8, Y3
+	VMULPD       Y4, Y8, Y8
+	VFMADD231PD  Y10, Y0, Y11
+	VMULPD       Y6, Y9, Y9
 	MOVQ         64(BX), DX
-	VMULPD       (DX)(AX*1), Y12, Y8
-	VFMADD231PD  Y6, Y11, Y8
-	VFMADD231PD  Y2, Y7, Y8
-	VADDPD       352(BX), Y8, Y7
-	VMOVUPD      Y7, 352(BX)
-	VMOVUPD      416(BX), Y7
-	VMULPD       Y12, Y7, Y13
-	VMOVUPD      384(BX), Y14
-	VFNMADD231PD Y14, Y8, Y13
-	VFMADD231PD  Y4, Y7, Y14
-	VMULPD       Y6, Y14, Y14
-	VFNMADD231PD Y14, Y5, Y7
-	VMULPD       Y6, Y7, Y7
-	VFMADD132PD  Y7, Y14, Y5
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y6
-	VMULPD       Y6, Y5, Y5
-	VMULPD       Y14, Y12, Y12
-	VFMADD231PD  Y7, Y11, Y12
-	VFMADD231PD  Y2, Y5, Y12
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y14, Y11, Y11
-	VFMADD231PD  Y7, Y2, Y11
-	VFMADD231PD  Y12, Y4, Y11
-	VSUBPD       Y11, Y13, Y13
+	VFMADD231PD  (DX)(AX*1), Y12, Y10
+	VFMADD231PD  Y2, Y1, Y8
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y9, Y7, Y3
+	VFMADD231PD  (DI)(AX*1), Y12, Y11
+	VFNMADD231PD 384(BX), Y10, Y13
+	VMULPD       512(BX), Y4, Y1
+	VADDPD       352(BX), Y10, Y10
+	VFMADD231PD  (R11)(AX*1), Y14, Y5
+	VMULPD       480(BX), Y4, Y4
+	VFMADD231PD  Y3, Y0, Y8
+	VFMADD231PD  (R10)(AX*1), Y14, Y1
+	VADDPD       320(BX), Y11, Y11
+	VMOVUPD      Y10, 352(BX)
+	VMOVUPD      Y3, (SI)(AX*1)
+	VMOVUPD      Y4, (R9)(AX*1)
+	VMOVUPD      Y5, (R14)(AX*1)
+	VMOVUPD      Y11, 320(BX)
+	VSUBPD       Y8, Y13, Y13
+	VMOVUPD      Y1, (R13)(AX*1)
 	VADDPD       448(BX), Y13, Y13
 	VMOVUPD      Y13, 448(BX)
-	VMOVUPD      Y12, (R13)(AX*1)
-	VADDPD       Y0, Y0, Y2
-	VMULPD       Y7, Y2, Y2
-	VMULPD       Y14, Y10, Y10
-	VFMADD231PD  Y2, Y1, Y10
-	VMOVUPD      Y10, (R12)(AX*1)
-	VMULPD       Y14, Y9, Y9
-	VFMADD231PD  Y3, Y2, Y9
-	VMOVUPD      Y9, (R11)(AX*1)
-	VMULPD       Y14, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -19899,79 +19958,82 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      256(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMULPD       Y3, Y3, Y4
-	VFMADD231PD  Y2, Y2, Y4
-	VMULPD       Y4, Y1, Y4
-	VMASKMOVPD   (R9)(AX*1), Y0, Y5
-	VADDPD       Y5, Y5, Y6
-	VMOVUPD      288(BX), Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y7, Y5, Y9
-	VFNMADD231PD Y9, Y6, Y8
-	VMULPD       Y7, Y8, Y8
-	VMASKMOVPD   (R10)(AX*1), Y0, Y10
-	VMASKMOVPD   (R11)(AX*1), Y0, Y11
-	VMASKMOVPD   (R12)(AX*1), Y0, Y12
-	VMULPD       Y3, Y12, Y13
-	VFMADD231PD  Y2, Y11, Y13
-	VFMADD231PD  Y1, Y10, Y13
-	VMASKMOVPD   (R13)(AX*1), Y0, Y10
-	VMASKMOVPD   (R14)(AX*1), Y0, Y14
-	VMULPD       Y14, Y10, Y14
-	VFMADD231PD  Y13, Y9, Y14
-	VFMADD231PD  Y4, Y8, Y14
-	VANDPD       Y14, Y0, Y14
-	VADDPD       320(BX), Y14, Y14
-	VMOVUPD      Y14, 320(BX)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y8
-	VFNMADD231PD Y7, Y6, Y8
-	VMULPD       Y7, Y8, Y8
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
+	VMASKMOVPD   (R11)(AX*1), Y0, Y2
+	VMASKMOVPD   (R14)(AX*1), Y0, Y3
+	VMOVUPD      288(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMOVUPD      416(BX), Y5
+	VMOVUPD      384(BX), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y1, Y5, Y7
+	VMASKMOVPD   (R10)(AX*1), Y0, Y8
+	VMULPD       Y2, Y2, Y9
+	VMULPD       Y2, Y3, Y10
+	VADDPD       Y1, Y1, Y11
+	VMASKMOVPD   (R13)(AX*1), Y0, Y12
+	VMASKMOVPD   (R9)(AX*1), Y0, Y13
+	VMASKMOVPD   (R12)(AX*1), Y0, Y14
+	VMASKMOVPD   (SI)(AX*1), Y0, Y15
 	MOVQ         64(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y9
-	VMULPD       Y9, Y10, Y9
-	VFMADD231PD  Y7, Y13, Y9
-	VFMADD231PD  Y4, Y8, Y9
-	VANDPD       Y9, Y0, Y8
-	VADDPD       352(BX), Y8, Y8
-	VMOVUPD      Y8, 352(BX)
-	VMOVUPD      416(BX), Y8
-	VMULPD       Y10, Y8, Y14
-	VMOVUPD      384(BX), Y15
-	VFNMADD231PD Y15, Y9, Y14
-	VFMADD231PD  Y5, Y8, Y15
-	VMULPD       Y7, Y15, Y15
-	VFNMADD231PD Y15, Y6, Y8
-	VMULPD       Y7, Y8, Y8
-	VFMADD132PD  Y8, Y15, Y6
-	VMULPD       pointwiseConstants<>+1760(SB), Y7, Y7
-	VMULPD       Y7, Y6, Y6
-	VMULPD       Y15, Y10, Y10
-	VFMADD231PD  Y8, Y13, Y10
-	VFMADD231PD  Y4, Y6, Y10
-	VADDPD       Y4, Y4, Y4
-	VMULPD       Y15, Y13, Y13
-	VFMADD231PD  Y8, Y4, Y13
-	VFMADD231PD  Y10, Y5, Y13
-	VSUBPD       Y13, Y14, Y14
-	VANDPD       Y14, Y0, Y14
-	VADDPD       448(BX), Y14, Y14
-	VMOVUPD      Y14, 448(BX)
-	VMASKMOVPD   Y10, Y0, (R13)(AX*1)
-	VADDPD       Y1, Y1, Y4
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y15, Y12, Y12
-	VFMADD231PD  Y4, Y3, Y12
-	VMASKMOVPD   Y12, Y0, (R12)(AX*1)
-	VMULPD       Y15, Y11, Y11
-	VFMADD231PD  Y2, Y4, Y11
-	VMASKMOVPD   Y11, Y0, (R11)(AX*1)
-	VMULPD       Y15, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMOVUPD      Y2, 544(BX)
+	VMASKMOVPD   (DX)(AX*1), Y0, Y2
+	VMOVUPD      Y3, 576(BX)
+	VMOVUPD      pointwiseConstants<>+192(SB), Y3
+	VDIVPD       Y4, Y3, Y3
+	VFMADD231PD  Y8, Y8, Y9
+	VFMADD231PD  Y8, Y12, Y10
+	VMULPD       Y15, Y5, Y4
+	VMULPD       Y9, Y13, Y9
+	VFMADD231PD  Y13, Y14, Y10
+	VADDPD       Y9, Y9, Y14
+	VMOVUPD      Y8, 608(BX)
+	VADDPD       Y13, Y13, Y8
+	VMOVUPD      Y13, 640(BX)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y13
+	VMULPD       Y3, Y7, Y7
+	VMOVUPD      Y12, 672(BX)
+	VMULPD       Y3, Y9, Y12
+	VFNMADD231PD Y7, Y11, Y5
+	VMOVUPD      Y13, 704(BX)
+	VMOVUPD      Y10, Y13
+	VFNMADD231PD Y12, Y11, Y13
+	VMULPD       Y3, Y5, Y5
+	VMULPD       Y7, Y15, Y0
+	VMULPD       Y3, Y13, Y13
+	VFMADD132PD  Y5, Y7, Y11
+	VMULPD       pointwiseConstants<>+1824(SB), Y3, Y3
+	VMULPD       Y5, Y8, Y8
+	VFMADD231PD  Y5, Y10, Y0
+	VMULPD       Y7, Y10, Y10
+	VFMADD132PD  Y15, Y13, Y2
+	VFMADD231PD  Y1, Y13, Y12
+	VMULPD       Y3, Y11, Y11
+	VFMADD231PD  Y5, Y14, Y10
+	VFMADD231PD  Y11, Y9, Y0
+	VFNMADD231PD Y2, Y6, Y4
+	VMOVUPD      256(BX), Y3
+	VANDPD       Y2, Y3, Y2
+	VFMADD231PD  704(BX), Y15, Y12
+	VADDPD       352(BX), Y2, Y2
+	VMULPD       576(BX), Y7, Y5
+	VFMADD231PD  Y0, Y1, Y10
+	VMOVUPD      Y2, 352(BX)
+	VMASKMOVPD   Y0, Y3, (SI)(AX*1)
+	VMULPD       672(BX), Y7, Y0
+	VANDPD       Y12, Y3, Y12
+	VMULPD       640(BX), Y7, Y7
+	VFMADD231PD  544(BX), Y8, Y5
+	VADDPD       320(BX), Y12, Y12
+	VSUBPD       Y10, Y4, Y4
+	VFMADD231PD  608(BX), Y8, Y0
+	VMASKMOVPD   Y7, Y3, (R9)(AX*1)
+	VMOVUPD      Y12, 320(BX)
+	VMASKMOVPD   Y5, Y3, (R14)(AX*1)
+	VANDPD       Y4, Y3, Y4
+	VADDPD       448(BX), Y4, Y4
+	VMASKMOVPD   Y0, Y3, (R13)(AX*1)
+	VMOVUPD      Y4, 448(BX)
 
 swept:
 	VMOVUPD      320(BX), Y0
@@ -19999,34 +20061,34 @@ swept:
 	VADDSD       (DX), X0, X0
 	VMOVSD       X0, (DX)
 	MOVQ         o+0(FP), CX
-	MOVQ         696(CX), DX
+	MOVQ         600(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, SI
-	MOVQ         248(CX), DX
+	MOVQ         312(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, DI
-	MOVQ         216(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R8
 	MOVQ         184(CX), DX
 	SHLQ         $0x03, DX
+	ADDQ         DX, R8
+	MOVQ         696(CX), DX
+	SHLQ         $0x03, DX
 	ADDQ         DX, R9
+	MOVQ         248(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, R10
+	MOVQ         216(CX), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, R11
 	MOVQ         152(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, (BX)
 	MOVQ         280(CX), DX
 	SHLQ         $0x03, DX
-	ADDQ         DX, R10
+	ADDQ         DX, R12
 	MOVQ         664(CX), DX
 	SHLQ         $0x03, DX
-	ADDQ         DX, R11
-	MOVQ         632(CX), DX
-	SHLQ         $0x03, DX
-	ADDQ         DX, R12
-	MOVQ         600(CX), DX
-	SHLQ         $0x03, DX
 	ADDQ         DX, R13
-	MOVQ         312(CX), DX
+	MOVQ         632(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, R14
 	MOVQ         56(CX), DX
@@ -20058,8 +20120,8 @@ TEXT ·neuronPullbackCauchy0AVX2(SB), $480-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    576(CX), SI
-	MOVQ    160(CX), DI
+	MOVQ    160(CX), SI
+	MOVQ    576(CX), DI
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
 	MOVQ    32(CX), DX
@@ -20103,38 +20165,36 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VMOVUPD      256(BX), Y2
-	VFMADD231PD  Y1, Y1, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VDIVPD       Y2, Y3, Y3
-	VMULPD       Y3, Y1, Y2
-	VMOVUPD      288(BX), Y4
-	VFMADD231PD  Y2, Y0, Y4
-	VMOVUPD      Y4, 288(BX)
-	VMOVUPD      320(BX), Y4
-	VFMADD231PD  Y3, Y0, Y4
-	VMOVUPD      Y4, 320(BX)
-	VADDPD       Y1, Y1, Y4
-	VMOVUPD      352(BX), Y5
-	VMOVUPD      384(BX), Y6
-	VMOVUPD      Y6, Y7
-	VFMADD231PD  Y1, Y5, Y7
-	VMULPD       Y3, Y7, Y7
-	VFNMADD132PD Y7, Y5, Y4
-	VMULPD       Y3, Y4, Y4
-	VMULPD       Y4, Y0, Y4
-	VMULPD       Y3, Y0, Y3
-	VADDPD       Y3, Y3, Y3
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y0, Y5, Y5
-	VFMADD231PD  Y3, Y6, Y5
-	VMOVUPD      pointwiseConstants<>+32(SB), Y0
-	VSUBPD       Y5, Y0, Y0
-	VFNMADD231PD Y4, Y1, Y0
-	VADDPD       416(BX), Y0, Y0
-	VMOVUPD      Y0, 416(BX)
-	VMOVUPD      Y4, (SI)(AX*1)
+	VMOVUPD      256(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      (DI)(AX*1), Y2
+	VMOVUPD      352(BX), Y3
+	VMOVUPD      384(BX), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y0, Y3, Y5
+	VADDPD       Y0, Y0, Y6
+	VMOVUPD      pointwiseConstants<>+192(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y7, Y2, Y1
+	VMULPD       Y7, Y5, Y5
+	VMOVUPD      320(BX), Y8
+	VFMADD231PD  Y7, Y2, Y8
+	VMULPD       Y1, Y0, Y9
+	VFNMADD132PD Y5, Y3, Y6
+	VADDPD       Y1, Y1, Y5
+	VFMADD213PD  288(BX), Y0, Y1
+	VMOVUPD      Y8, 320(BX)
+	VMULPD       Y9, Y3, Y3
+	VMULPD       Y7, Y6, Y6
+	VMOVUPD      Y1, 288(BX)
+	VFMADD231PD  Y5, Y4, Y3
+	VMULPD       Y6, Y2, Y2
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y3, Y1, Y1
+	VMOVUPD      Y2, (DI)(AX*1)
+	VFNMADD231PD Y0, Y2, Y1
+	VADDPD       416(BX), Y1, Y1
+	VMOVUPD      Y1, 416(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -20147,37 +20207,36 @@ test1:
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
 	VMASKMOVPD   (DI)(AX*1), Y0, Y2
 	VMOVUPD      256(BX), Y3
-	VFMADD231PD  Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VMULPD       Y4, Y2, Y3
-	VMULPD       Y3, Y1, Y3
-	VANDPD       Y3, Y0, Y5
-	VADDPD       288(BX), Y5, Y5
-	VMOVUPD      Y5, 288(BX)
-	VMULPD       Y4, Y1, Y5
-	VANDPD       Y5, Y0, Y6
-	VADDPD       320(BX), Y6, Y6
-	VMOVUPD      Y6, 320(BX)
-	VADDPD       Y2, Y2, Y6
-	VMOVUPD      352(BX), Y7
-	VMOVUPD      384(BX), Y8
-	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y2, Y7, Y9
-	VMULPD       Y4, Y9, Y9
-	VFNMADD132PD Y9, Y7, Y6
-	VMULPD       Y4, Y6, Y6
-	VMULPD       Y6, Y1, Y1
-	VADDPD       Y5, Y5, Y5
-	VMULPD       Y3, Y7, Y7
-	VFMADD231PD  Y5, Y8, Y7
-	VMOVUPD      pointwiseConstants<>+32(SB), Y3
-	VSUBPD       Y7, Y3, Y3
-	VFNMADD231PD Y1, Y2, Y3
+	VFMADD231PD  Y1, Y1, Y3
+	VMOVUPD      352(BX), Y4
+	VMOVUPD      384(BX), Y5
+	VMOVUPD      Y5, Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VADDPD       Y1, Y1, Y7
+	VMOVUPD      pointwiseConstants<>+192(SB), Y8
+	VDIVPD       Y3, Y8, Y8
+	VMULPD       Y8, Y2, Y3
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y3, Y1, Y9
+	VFNMADD132PD Y6, Y4, Y7
+	VADDPD       Y3, Y3, Y6
 	VANDPD       Y3, Y0, Y3
-	VADDPD       416(BX), Y3, Y3
-	VMOVUPD      Y3, 416(BX)
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VADDPD       320(BX), Y3, Y3
+	VMULPD       Y9, Y4, Y4
+	VANDPD       Y9, Y0, Y9
+	VMULPD       Y8, Y7, Y7
+	VADDPD       288(BX), Y9, Y9
+	VMOVUPD      Y3, 320(BX)
+	VFMADD231PD  Y6, Y5, Y4
+	VMULPD       Y7, Y2, Y2
+	VMOVUPD      Y9, 288(BX)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y3
+	VSUBPD       Y4, Y3, Y3
+	VMASKMOVPD   Y2, Y0, (DI)(AX*1)
+	VFNMADD231PD Y1, Y2, Y3
+	VANDPD       Y3, Y0, Y0
+	VADDPD       416(BX), Y0, Y0
+	VMOVUPD      Y0, 416(BX)
 
 swept:
 	VMOVUPD      288(BX), Y0
@@ -20205,10 +20264,10 @@ swept:
 	VADDSD       (DX), X0, X0
 	VMOVSD       X0, (DX)
 	MOVQ         o+0(FP), CX
-	MOVQ         600(CX), DX
+	MOVQ         184(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, SI
-	MOVQ         184(CX), DX
+	MOVQ         600(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, DI
 	MOVQ         152(CX), DX
@@ -20240,11 +20299,11 @@ TEXT ·neuronPullbackCauchy1AVX2(SB), $480-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    640(CX), SI
-	MOVQ    224(CX), DI
-	MOVQ    608(CX), R8
-	MOVQ    192(CX), R9
-	MOVQ    160(CX), R10
+	MOVQ    160(CX), SI
+	MOVQ    640(CX), DI
+	MOVQ    224(CX), R8
+	MOVQ    608(CX), R9
+	MOVQ    192(CX), R10
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
 	MOVQ    576(CX), R11
@@ -20289,56 +20348,53 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       (R9)(AX*1), Y1, Y2
-	VFMADD231PD  (DI)(AX*1), Y0, Y2
-	VMOVUPD      (R10)(AX*1), Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      256(BX), Y5
-	VFMADD231PD  Y3, Y3, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VDIVPD       Y5, Y6, Y5
-	VMULPD       Y5, Y3, Y7
-	VFNMADD231PD Y7, Y4, Y6
-	VMULPD       Y5, Y6, Y6
-	VMOVUPD      (R11)(AX*1), Y8
-	VMULPD       Y7, Y8, Y7
-	VFMADD231PD  Y2, Y6, Y7
-	VADDPD       288(BX), Y7, Y6
-	VMOVUPD      Y6, 288(BX)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VMOVUPD      Y6, Y9
-	VFNMADD231PD Y5, Y4, Y9
-	VMULPD       Y5, Y9, Y9
-	VMULPD       Y5, Y8, Y10
-	VFMADD231PD  Y2, Y9, Y10
-	VADDPD       320(BX), Y10, Y9
-	VMOVUPD      Y9, 320(BX)
-	VADDPD       Y10, Y10, Y10
-	VMOVUPD      384(BX), Y9
-	VMULPD       Y7, Y9, Y7
-	VMOVUPD      352(BX), Y11
-	VFMADD231PD  Y11, Y10, Y7
-	VSUBPD       Y7, Y6, Y6
-	VFMADD231PD  Y3, Y9, Y11
-	VMULPD       Y5, Y11, Y11
-	VFNMADD231PD Y11, Y4, Y9
-	VMULPD       Y5, Y9, Y9
-	VFMADD231PD  Y9, Y4, Y11
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y5
-	VMULPD       Y5, Y11, Y11
-	VMULPD       Y9, Y8, Y8
-	VFMADD231PD  Y2, Y11, Y8
-	VMULPD       Y9, Y2, Y2
-	VFMADD231PD  Y8, Y3, Y2
-	VSUBPD       Y2, Y6, Y6
-	VADDPD       416(BX), Y6, Y6
-	VMOVUPD      Y6, 416(BX)
-	VMOVUPD      Y8, (R11)(AX*1)
-	VMULPD       Y9, Y1, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMULPD       Y9, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      256(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      (R9)(AX*1), Y2
+	VMOVUPD      (DI)(AX*1), Y3
+	VMULPD       (R10)(AX*1), Y2, Y4
+	VMOVUPD      384(BX), Y5
+	VMOVUPD      352(BX), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y0, Y5, Y7
+	VADDPD       Y0, Y0, Y8
+	VMOVUPD      (R11)(AX*1), Y9
+	VMOVUPD      pointwiseConstants<>+192(SB), Y10
+	VDIVPD       Y1, Y10, Y10
+	VFMADD231PD  (R8)(AX*1), Y3, Y4
+	VMULPD       Y10, Y7, Y7
+	VMULPD       Y10, Y4, Y1
+	VMULPD       pointwiseConstants<>+1824(SB), Y10, Y11
+	VMOVUPD      Y5, Y12
+	VFNMADD231PD Y7, Y8, Y12
+	VMOVUPD      Y9, Y13
+	VFNMADD231PD Y1, Y8, Y13
+	VMULPD       Y10, Y12, Y12
+	VMULPD       Y10, Y13, Y14
+	VFMADD213PD  320(BX), Y10, Y13
+	VFMADD231PD  Y12, Y8, Y7
+	VFMADD231PD  Y14, Y0, Y1
+	VADDPD       Y14, Y14, Y14
+	VMULPD       Y12, Y9, Y9
+	VMULPD       Y12, Y4, Y8
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
+	VMOVUPD      Y13, 320(BX)
+	VMULPD       Y11, Y7, Y7
+	VMULPD       Y1, Y5, Y5
+	VADDPD       288(BX), Y1, Y1
+	VMOVUPD      Y2, (R9)(AX*1)
+	VMOVUPD      Y3, (DI)(AX*1)
+	VFMADD231PD  Y7, Y4, Y9
+	VFMADD231PD  Y14, Y6, Y5
+	VMOVUPD      Y1, 288(BX)
+	VFMADD231PD  Y9, Y0, Y8
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y5, Y0, Y0
+	VMOVUPD      Y9, (R11)(AX*1)
+	VSUBPD       Y8, Y0, Y0
+	VADDPD       416(BX), Y0, Y0
+	VMOVUPD      Y0, 416(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -20349,61 +20405,58 @@ test1:
 	JZ           swept
 	VMOVUPD      224(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMASKMOVPD   (R9)(AX*1), Y0, Y4
-	VMULPD       Y4, Y3, Y4
-	VFMADD231PD  Y1, Y2, Y4
-	VMASKMOVPD   (R10)(AX*1), Y0, Y2
-	VADDPD       Y2, Y2, Y5
-	VMOVUPD      256(BX), Y6
-	VFMADD231PD  Y2, Y2, Y6
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VDIVPD       Y6, Y7, Y6
-	VMULPD       Y6, Y2, Y8
-	VFNMADD231PD Y8, Y5, Y7
-	VMULPD       Y6, Y7, Y7
-	VMASKMOVPD   (R11)(AX*1), Y0, Y9
-	VMULPD       Y8, Y9, Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VANDPD       Y8, Y0, Y7
-	VADDPD       288(BX), Y7, Y7
-	VMOVUPD      Y7, 288(BX)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VMOVUPD      Y7, Y10
-	VFNMADD231PD Y6, Y5, Y10
-	VMULPD       Y6, Y10, Y10
-	VMULPD       Y6, Y9, Y11
-	VFMADD231PD  Y4, Y10, Y11
-	VANDPD       Y11, Y0, Y10
-	VADDPD       320(BX), Y10, Y10
-	VMOVUPD      Y10, 320(BX)
-	VADDPD       Y11, Y11, Y11
-	VMOVUPD      384(BX), Y10
-	VMULPD       Y8, Y10, Y8
-	VMOVUPD      352(BX), Y12
-	VFMADD231PD  Y12, Y11, Y8
-	VSUBPD       Y8, Y7, Y7
-	VFMADD231PD  Y2, Y10, Y12
-	VMULPD       Y6, Y12, Y12
-	VFNMADD231PD Y12, Y5, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y10, Y5, Y12
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y6
-	VMULPD       Y6, Y12, Y12
-	VMULPD       Y10, Y9, Y9
-	VFMADD231PD  Y4, Y12, Y9
-	VMULPD       Y10, Y4, Y4
-	VFMADD231PD  Y9, Y2, Y4
-	VSUBPD       Y4, Y7, Y7
-	VANDPD       Y7, Y0, Y7
-	VADDPD       416(BX), Y7, Y7
-	VMOVUPD      Y7, 416(BX)
-	VMASKMOVPD   Y9, Y0, (R11)(AX*1)
-	VMULPD       Y10, Y3, Y3
-	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
-	VMULPD       Y10, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R10)(AX*1), Y0, Y3
+	VMOVUPD      256(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y3, Y2, Y3
+	VMASKMOVPD   (DI)(AX*1), Y0, Y5
+	VMASKMOVPD   (R8)(AX*1), Y0, Y6
+	VMOVUPD      384(BX), Y7
+	VMOVUPD      352(BX), Y8
+	VMOVUPD      Y8, Y9
+	VFMADD231PD  Y1, Y7, Y9
+	VADDPD       Y1, Y1, Y10
+	VMASKMOVPD   (R11)(AX*1), Y0, Y11
+	VFMADD231PD  Y5, Y6, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y6
+	VDIVPD       Y4, Y6, Y6
+	VMULPD       Y6, Y9, Y9
+	VMULPD       Y6, Y3, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y6, Y12
+	VMOVUPD      Y7, Y13
+	VFNMADD231PD Y9, Y10, Y13
+	VMOVUPD      Y11, Y14
+	VFNMADD231PD Y4, Y10, Y14
+	VMULPD       Y6, Y13, Y13
+	VMULPD       Y6, Y14, Y14
+	VFMADD231PD  Y13, Y10, Y9
+	VFMADD231PD  Y14, Y1, Y4
+	VADDPD       Y14, Y14, Y6
+	VMULPD       Y13, Y11, Y11
+	VMULPD       Y13, Y3, Y10
+	VANDPD       Y14, Y0, Y14
+	VADDPD       320(BX), Y14, Y14
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y5, Y5
+	VMULPD       Y12, Y9, Y9
+	VMULPD       Y4, Y7, Y7
+	VANDPD       Y4, Y0, Y4
+	VADDPD       288(BX), Y4, Y4
+	VMOVUPD      Y14, 320(BX)
+	VMASKMOVPD   Y2, Y0, (R9)(AX*1)
+	VMASKMOVPD   Y5, Y0, (DI)(AX*1)
+	VFMADD231PD  Y9, Y3, Y11
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      Y4, 288(BX)
+	VFMADD231PD  Y11, Y1, Y10
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y7, Y1, Y1
+	VMASKMOVPD   Y11, Y0, (R11)(AX*1)
+	VSUBPD       Y10, Y1, Y1
+	VANDPD       Y1, Y0, Y0
+	VADDPD       416(BX), Y0, Y0
+	VMOVUPD      Y0, 416(BX)
 
 swept:
 	VMOVUPD      288(BX), Y0
@@ -20431,19 +20484,19 @@ swept:
 	VADDSD       (DX), X0, X0
 	VMOVSD       X0, (DX)
 	MOVQ         o+0(FP), CX
-	MOVQ         664(CX), DX
+	MOVQ         184(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, SI
-	MOVQ         248(CX), DX
+	MOVQ         664(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, DI
-	MOVQ         632(CX), DX
+	MOVQ         248(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, R8
-	MOVQ         216(CX), DX
+	MOVQ         632(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, R9
-	MOVQ         184(CX), DX
+	MOVQ         216(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, R10
 	MOVQ         152(CX), DX
@@ -20474,14 +20527,14 @@ swept:
 
 // func neuronPullbackCauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·neuronPullbackCauchy2AVX2(SB), $544-24
+TEXT ·neuronPullbackCauchy2AVX2(SB), $736-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    672(CX), SI
-	MOVQ    224(CX), DI
-	MOVQ    192(CX), R8
-	MOVQ    160(CX), R9
+	MOVQ    160(CX), SI
+	MOVQ    672(CX), DI
+	MOVQ    224(CX), R8
+	MOVQ    192(CX), R9
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
 	MOVQ    256(CX), R10
@@ -20529,84 +20582,78 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       Y1, Y1, Y2
-	VMOVUPD      (DI)(AX*1), Y3
-	VFMADD231PD  Y3, Y3, Y2
-	VMULPD       Y2, Y0, Y2
-	VMOVUPD      (R9)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      256(BX), Y6
-	VFMADD231PD  Y4, Y4, Y6
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VDIVPD       Y6, Y7, Y6
-	VMULPD       Y6, Y4, Y8
-	VFNMADD231PD Y8, Y5, Y7
-	VMULPD       Y6, Y7, Y7
+	VMOVUPD      256(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      (R9)(AX*1), Y2
+	VMULPD       Y2, Y2, Y3
+	VMOVUPD      (R12)(AX*1), Y4
+	VMULPD       Y2, Y4, Y5
+	VMOVUPD      (R11)(AX*1), Y6
+	VMOVUPD      384(BX), Y7
+	VMOVUPD      352(BX), Y8
 	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y7, Y5, Y9
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y10
-	VMULPD       Y10, Y9, Y9
-	VMOVUPD      (R11)(AX*1), Y11
-	VMOVUPD      (R12)(AX*1), Y12
-	VMULPD       Y1, Y12, Y13
-	VFMADD231PD  Y3, Y11, Y13
-	VFMADD231PD  (R10)(AX*1), Y0, Y13
-	VMOVUPD      (R13)(AX*1), Y14
-	VMULPD       Y8, Y14, Y8
-	VFMADD231PD  Y13, Y7, Y8
-	VFMADD231PD  Y2, Y9, Y8
-	VADDPD       288(BX), Y8, Y7
-	VMOVUPD      Y7, 288(BX)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VMOVUPD      Y7, Y9
-	VFNMADD231PD Y6, Y5, Y9
-	VMULPD       Y6, Y9, Y9
-	VMOVUPD      Y6, Y15
-	VFMADD231PD  Y9, Y5, Y15
-	VMULPD       Y10, Y15, Y15
-	VMULPD       Y6, Y14, Y3
-	VFMADD231PD  Y13, Y9, Y3
-	VFMADD231PD  Y2, Y15, Y3
-	VADDPD       320(BX), Y3, Y9
-	VMOVUPD      Y9, 320(BX)
-	VADDPD       Y3, Y3, Y3
-	VMOVUPD      384(BX), Y9
-	VMULPD       Y8, Y9, Y8
-	VMOVUPD      352(BX), Y15
-	VFMADD231PD  Y15, Y3, Y8
-	VSUBPD       Y8, Y7, Y7
-	VFMADD231PD  Y4, Y9, Y15
-	VMULPD       Y6, Y15, Y15
-	VFNMADD231PD Y15, Y5, Y9
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y9, Y5, Y15
-	VMULPD       Y10, Y15, Y15
-	VMOVUPD      Y9, Y3
-	VFMADD231PD  Y15, Y4, Y3
-	VMULPD       pointwiseConstants<>+1792(SB), Y6, Y6
-	VMULPD       Y6, Y3, Y3
+	VFMADD231PD  Y0, Y7, Y9
+	VMOVUPD      (DI)(AX*1), Y10
+	VADDPD       Y0, Y0, Y11
+	VMOVUPD      (R13)(AX*1), Y12
+	VMOVUPD      (R8)(AX*1), Y13
+	VFMADD231PD  Y13, Y13, Y3
+	VADDPD       Y10, Y10, Y14
+	VMOVUPD      pointwiseConstants<>+192(SB), Y15
+	VDIVPD       Y1, Y15, Y15
+	VFMADD231PD  Y13, Y6, Y5
+	VMULPD       Y3, Y10, Y3
+	VFMADD231PD  (R10)(AX*1), Y10, Y5
+	VADDPD       Y3, Y3, Y1
+	VMULPD       pointwiseConstants<>+1824(SB), Y15, Y13
+	VMULPD       Y15, Y9, Y9
+	VMOVUPD      Y10, 448(BX)
+	VMULPD       pointwiseConstants<>+1856(SB), Y15, Y10
+	VMOVUPD      Y6, 480(BX)
+	VMULPD       Y13, Y3, Y6
+	VMOVUPD      Y7, Y8
+	VFNMADD231PD Y9, Y11, Y8
+	VFMADD132PD  Y11, Y5, Y6
+	VMOVUPD      Y10, 512(BX)
+	VMOVUPD      Y12, Y10
+	VFMADD231PD  Y13, Y3, Y10
+	VMULPD       Y15, Y8, Y8
+	VMULPD       Y15, Y6, Y6
+	VFMADD231PD  Y8, Y11, Y9
+	VFNMADD231PD Y6, Y11, Y10
+	VMULPD       Y8, Y12, Y12
+	VMULPD       Y13, Y9, Y9
+	VMULPD       Y15, Y10, Y11
+	VFMADD213PD  320(BX), Y15, Y10
+	VFMADD231PD  Y9, Y5, Y12
+	VMULPD       Y8, Y5, Y5
 	VMULPD       Y9, Y14, Y14
-	VFMADD231PD  Y15, Y13, Y14
-	VFMADD231PD  Y2, Y3, Y14
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y9, Y13, Y13
-	VFMADD231PD  Y15, Y2, Y13
-	VFMADD231PD  Y14, Y4, Y13
-	VSUBPD       Y13, Y7, Y7
-	VADDPD       416(BX), Y7, Y7
-	VMOVUPD      Y7, 416(BX)
-	VMOVUPD      Y14, (R13)(AX*1)
-	VADDPD       Y0, Y0, Y2
-	VMULPD       Y15, Y2, Y2
-	VMULPD       Y9, Y12, Y12
-	VFMADD231PD  Y2, Y1, Y12
-	VMOVUPD      Y12, (R12)(AX*1)
-	VMULPD       Y9, Y11, Y11
-	VFMADD231PD  (DI)(AX*1), Y2, Y11
-	VMOVUPD      Y11, (R11)(AX*1)
-	VMULPD       Y9, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VFMADD231PD  Y11, Y0, Y6
+	VADDPD       Y11, Y11, Y11
+	VFMADD231PD  Y9, Y1, Y5
+	VMOVUPD      Y10, 320(BX)
+	VFMADD132PD  Y0, Y8, Y9
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y6, Y7, Y7
+	VADDPD       288(BX), Y6, Y6
+	VFMADD231PD  Y14, Y2, Y4
+	VMULPD       512(BX), Y9, Y9
+	VFMADD231PD  352(BX), Y11, Y7
+	VMULPD       480(BX), Y8, Y1
+	VMOVUPD      Y6, 288(BX)
+	VMULPD       448(BX), Y8, Y8
+	VFMADD231PD  Y9, Y3, Y12
+	VMOVUPD      Y4, (R12)(AX*1)
+	VFMADD231PD  (R8)(AX*1), Y14, Y1
+	VMOVUPD      pointwiseConstants<>+32(SB), Y2
+	VSUBPD       Y7, Y2, Y2
+	VMOVUPD      Y8, (DI)(AX*1)
+	VFMADD231PD  Y12, Y0, Y5
+	VMOVUPD      Y12, (R13)(AX*1)
+	VMOVUPD      Y1, (R11)(AX*1)
+	VSUBPD       Y5, Y2, Y2
+	VADDPD       416(BX), Y2, Y2
+	VMOVUPD      Y2, 416(BX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -20617,90 +20664,85 @@ test1:
 	JZ           swept
 	VMOVUPD      224(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMULPD       Y3, Y3, Y4
-	VFMADD231PD  Y2, Y2, Y4
-	VMULPD       Y4, Y1, Y4
-	VMASKMOVPD   (R9)(AX*1), Y0, Y5
-	VADDPD       Y5, Y5, Y6
-	VMOVUPD      256(BX), Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y7, Y5, Y9
-	VFNMADD231PD Y9, Y6, Y8
-	VMULPD       Y7, Y8, Y8
-	VMOVUPD      Y9, Y10
-	VFMADD231PD  Y8, Y6, Y10
-	VMULPD       pointwiseConstants<>+1760(SB), Y7, Y11
-	VMULPD       Y11, Y10, Y10
-	VMASKMOVPD   (R10)(AX*1), Y0, Y12
-	VMASKMOVPD   (R11)(AX*1), Y0, Y13
-	VMASKMOVPD   (R12)(AX*1), Y0, Y14
-	VMULPD       Y3, Y14, Y15
-	VFMADD231PD  Y2, Y13, Y15
-	VFMADD231PD  Y1, Y12, Y15
-	VMASKMOVPD   (R13)(AX*1), Y0, Y12
-	VMULPD       Y9, Y12, Y9
-	VFMADD231PD  Y15, Y8, Y9
-	VFMADD231PD  Y4, Y10, Y9
-	VANDPD       Y9, Y0, Y8
-	VADDPD       288(BX), Y8, Y8
-	VMOVUPD      Y8, 288(BX)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y8
-	VMOVUPD      Y8, Y10
-	VFNMADD231PD Y7, Y6, Y10
-	VMULPD       Y7, Y10, Y10
-	VMOVUPD      Y2, 448(BX)
-	VMOVUPD      Y7, Y2
-	VFMADD231PD  Y10, Y6, Y2
-	VMULPD       Y11, Y2, Y2
-	VMOVUPD      Y13, 480(BX)
-	VMULPD       Y7, Y12, Y13
-	VFMADD231PD  Y15, Y10, Y13
-	VFMADD231PD  Y4, Y2, Y13
-	VANDPD       Y13, Y0, Y2
-	VADDPD       320(BX), Y2, Y2
-	VMOVUPD      Y2, 320(BX)
-	VADDPD       Y13, Y13, Y13
-	VMOVUPD      384(BX), Y2
-	VMULPD       Y9, Y2, Y9
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R12)(AX*1), Y0, Y3
+	VMOVUPD      256(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y2, Y2, Y5
+	VMASKMOVPD   (R8)(AX*1), Y0, Y6
+	VMULPD       Y2, Y3, Y7
+	VMASKMOVPD   (R11)(AX*1), Y0, Y8
+	VMOVUPD      384(BX), Y9
 	VMOVUPD      352(BX), Y10
-	VFMADD231PD  Y10, Y13, Y9
-	VSUBPD       Y9, Y8, Y8
-	VFMADD231PD  Y5, Y2, Y10
-	VMULPD       Y7, Y10, Y10
-	VFNMADD231PD Y10, Y6, Y2
-	VMULPD       Y7, Y2, Y2
-	VFMADD231PD  Y2, Y6, Y10
-	VMULPD       Y11, Y10, Y10
-	VMOVUPD      Y2, Y6
-	VFMADD231PD  Y10, Y5, Y6
-	VMULPD       pointwiseConstants<>+1792(SB), Y7, Y7
-	VMULPD       Y7, Y6, Y6
-	VMULPD       Y2, Y12, Y12
-	VFMADD231PD  Y10, Y15, Y12
-	VFMADD231PD  Y4, Y6, Y12
-	VADDPD       Y4, Y4, Y4
-	VMULPD       Y2, Y15, Y15
-	VFMADD231PD  Y10, Y4, Y15
-	VFMADD231PD  Y12, Y5, Y15
-	VSUBPD       Y15, Y8, Y8
-	VANDPD       Y8, Y0, Y8
-	VADDPD       416(BX), Y8, Y8
-	VMOVUPD      Y8, 416(BX)
-	VMASKMOVPD   Y12, Y0, (R13)(AX*1)
-	VADDPD       Y1, Y1, Y4
-	VMULPD       Y10, Y4, Y4
-	VMULPD       Y2, Y14, Y14
-	VFMADD231PD  Y4, Y3, Y14
-	VMASKMOVPD   Y14, Y0, (R12)(AX*1)
-	VMULPD       480(BX), Y2, Y3
-	VFMADD231PD  448(BX), Y4, Y3
+	VMOVUPD      Y10, Y11
+	VFMADD231PD  Y1, Y9, Y11
+	VMASKMOVPD   (DI)(AX*1), Y0, Y12
+	VMASKMOVPD   (R10)(AX*1), Y0, Y13
+	VADDPD       Y1, Y1, Y14
+	VFMADD231PD  Y6, Y6, Y5
+	VMASKMOVPD   (R13)(AX*1), Y0, Y15
+	VMOVUPD      Y2, 544(BX)
+	VADDPD       Y12, Y12, Y2
+	VMOVUPD      pointwiseConstants<>+192(SB), Y10
+	VDIVPD       Y4, Y10, Y10
+	VFMADD231PD  Y6, Y8, Y7
+	VMULPD       Y5, Y12, Y5
+	VFMADD231PD  Y12, Y13, Y7
+	VADDPD       Y5, Y5, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y10, Y13
+	VMULPD       Y10, Y11, Y11
+	VMOVUPD      Y6, 576(BX)
+	VMULPD       pointwiseConstants<>+1856(SB), Y10, Y6
+	VMOVUPD      Y12, 608(BX)
+	VMULPD       Y13, Y5, Y12
+	VMOVUPD      Y8, 640(BX)
+	VMOVUPD      Y9, Y8
+	VFNMADD231PD Y11, Y14, Y8
+	VFMADD132PD  Y14, Y7, Y12
+	VMOVUPD      Y3, 672(BX)
+	VMOVUPD      Y15, Y3
+	VFMADD231PD  Y13, Y5, Y3
+	VMULPD       Y10, Y8, Y8
+	VMULPD       Y10, Y12, Y12
+	VFMADD231PD  Y8, Y14, Y11
+	VFNMADD231PD Y12, Y14, Y3
+	VMULPD       Y8, Y15, Y15
+	VMULPD       Y13, Y11, Y11
+	VMULPD       Y10, Y3, Y3
+	VMOVUPD      Y8, Y10
+	VFMADD231PD  Y11, Y1, Y10
+	VFMADD231PD  Y11, Y7, Y15
+	VFMADD231PD  Y3, Y1, Y12
+	VMULPD       Y8, Y7, Y7
+	VMULPD       Y11, Y2, Y2
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y11, Y4, Y7
+	VADDPD       Y3, Y3, Y4
+	VANDPD       Y3, Y0, Y3
+	VFMADD231PD  Y10, Y5, Y15
+	VADDPD       320(BX), Y3, Y3
+	VMULPD       Y12, Y9, Y9
+	VANDPD       Y12, Y0, Y12
+	VADDPD       288(BX), Y12, Y12
+	VMOVUPD      Y3, 320(BX)
+	VFMADD231PD  Y15, Y1, Y7
+	VMULPD       672(BX), Y8, Y1
+	VMASKMOVPD   Y15, Y0, (R13)(AX*1)
+	VFMADD231PD  352(BX), Y4, Y9
+	VMULPD       640(BX), Y8, Y3
+	VMULPD       608(BX), Y8, Y8
+	VMOVUPD      Y12, 288(BX)
+	VFMADD231PD  544(BX), Y2, Y1
+	VFMADD231PD  576(BX), Y2, Y3
+	VMOVUPD      pointwiseConstants<>+32(SB), Y2
+	VSUBPD       Y9, Y2, Y2
+	VMASKMOVPD   Y8, Y0, (DI)(AX*1)
+	VMASKMOVPD   Y1, Y0, (R12)(AX*1)
+	VSUBPD       Y7, Y2, Y2
 	VMASKMOVPD   Y3, Y0, (R11)(AX*1)
-	VMULPD       Y2, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VANDPD       Y2, Y0, Y0
+	VADDPD       416(BX), Y0, Y0
+	VMOVUPD      Y0, 416(BX)
 
 swept:
 	VMOVUPD      288(BX), Y0
@@ -20728,16 +20770,16 @@ swept:
 	VADDSD       (DX), X0, X0
 	VMOVSD       X0, (DX)
 	MOVQ         o+0(FP), CX
-	MOVQ         696(CX), DX
+	MOVQ         184(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, SI
-	MOVQ         248(CX), DX
+	MOVQ         696(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, DI
-	MOVQ         216(CX), DX
+	MOVQ         248(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, R8
-	MOVQ         184(CX), DX
+	MOVQ         216(CX), DX
 	SHLQ         $0x03, DX
 	ADDQ         DX, R9
 	MOVQ         152(CX), DX
@@ -20798,11 +20840,11 @@ row:
 	JMP  test1
 
 step1:
+	VMOVUPD      (DI)(AX*1), Y0
+	VMOVUPD      pointwiseConstants<>+192(SB), Y1
+	VFNMADD231PD Y0, Y0, Y1
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VMOVUPD      pointwiseConstants<>+160(SB), Y2
-	VFNMADD231PD Y1, Y1, Y2
-	VMULPD       Y2, Y0, Y0
+	VMULPD       Y1, Y0, Y0
 	VMOVUPD      Y0, (SI)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
@@ -20813,11 +20855,11 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      32(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VFNMADD213PD pointwiseConstants<>+160(SB), Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y1
+	VMASKMOVPD   (SI)(AX*1), Y0, Y2
+	VFNMADD213PD pointwiseConstants<>+192(SB), Y1, Y1
+	VMULPD       Y1, Y2, Y2
+	VMASKMOVPD   Y2, Y0, (SI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -20859,22 +20901,23 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       (R9)(AX*1), Y1, Y2
-	VFMADD231PD  (DI)(AX*1), Y0, Y2
-	VMOVUPD      (R10)(AX*1), Y3
-	VMULPD       pointwiseConstants<>+1760(SB), Y3, Y4
-	VFNMADD213PD pointwiseConstants<>+160(SB), Y3, Y3
-	VMULPD       Y3, Y4, Y4
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      (R10)(AX*1), Y1
+	VMOVUPD      pointwiseConstants<>+192(SB), Y2
+	VFNMADD231PD Y1, Y1, Y2
+	VMULPD       pointwiseConstants<>+1824(SB), Y1, Y1
+	VMULPD       (R9)(AX*1), Y0, Y3
+	VMOVUPD      (SI)(AX*1), Y4
 	VMOVUPD      (R11)(AX*1), Y5
-	VMULPD       Y3, Y5, Y5
-	VFMADD231PD  Y4, Y2, Y5
+	VFMADD231PD  (DI)(AX*1), Y4, Y3
+	VMULPD       Y2, Y1, Y1
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y4, Y4
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      Y0, (R8)(AX*1)
+	VMOVUPD      Y4, (SI)(AX*1)
 	VMOVUPD      Y5, (R11)(AX*1)
-	VMULPD       Y3, Y1, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMULPD       Y3, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -20884,24 +20927,25 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      32(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMASKMOVPD   (R9)(AX*1), Y0, Y4
-	VMULPD       Y4, Y3, Y4
-	VFMADD231PD  Y1, Y2, Y4
-	VMASKMOVPD   (R10)(AX*1), Y0, Y2
-	VMULPD       pointwiseConstants<>+1760(SB), Y2, Y5
-	VFNMADD213PD pointwiseConstants<>+160(SB), Y2, Y2
-	VMULPD       Y2, Y5, Y5
-	VMASKMOVPD   (R11)(AX*1), Y0, Y6
-	VMULPD       Y2, Y6, Y6
-	VFMADD231PD  Y5, Y4, Y6
-	VMASKMOVPD   Y6, Y0, (R11)(AX*1)
-	VMULPD       Y2, Y3, Y3
-	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
-	VMULPD       Y2, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R10)(AX*1), Y0, Y3
+	VMULPD       Y2, Y1, Y2
+	VMOVUPD      pointwiseConstants<>+192(SB), Y4
+	VFNMADD231PD Y3, Y3, Y4
+	VMASKMOVPD   (SI)(AX*1), Y0, Y5
+	VMULPD       pointwiseConstants<>+1824(SB), Y3, Y3
+	VMASKMOVPD   (DI)(AX*1), Y0, Y6
+	VMASKMOVPD   (R11)(AX*1), Y0, Y7
+	VFMADD231PD  Y5, Y6, Y2
+	VMULPD       Y4, Y3, Y3
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y3, Y2, Y7
+	VMASKMOVPD   Y1, Y0, (R8)(AX*1)
+	VMASKMOVPD   Y5, Y0, (SI)(AX*1)
+	VMASKMOVPD   Y7, Y0, (R11)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -20957,40 +21001,40 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       Y1, Y1, Y2
-	VMOVUPD      (DI)(AX*1), Y3
-	VFMADD231PD  Y3, Y3, Y2
-	VMULPD       Y2, Y0, Y2
-	VMOVUPD      (R9)(AX*1), Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VFNMADD231PD Y4, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+1856(SB), Y6
-	VFNMADD231PD pointwiseConstants<>+1824(SB), Y5, Y6
-	VMULPD       Y5, Y6, Y6
-	VMOVUPD      (R11)(AX*1), Y7
-	VMOVUPD      (R12)(AX*1), Y8
-	VMULPD       Y1, Y8, Y9
-	VFMADD231PD  Y3, Y7, Y9
-	VFMADD231PD  (R10)(AX*1), Y0, Y9
-	VMULPD       pointwiseConstants<>+1760(SB), Y4, Y4
-	VMULPD       Y5, Y4, Y4
-	VMOVUPD      (R13)(AX*1), Y10
-	VMULPD       Y5, Y10, Y10
-	VFMADD231PD  Y4, Y9, Y10
-	VFMADD231PD  Y6, Y2, Y10
-	VMOVUPD      Y10, (R13)(AX*1)
-	VADDPD       Y0, Y0, Y2
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y5, Y8, Y8
-	VFMADD231PD  Y2, Y1, Y8
-	VMOVUPD      Y8, (R12)(AX*1)
-	VMULPD       Y5, Y7, Y7
-	VFMADD231PD  Y3, Y2, Y7
-	VMOVUPD      Y7, (R11)(AX*1)
-	VMULPD       Y5, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      (R12)(AX*1), Y0
+	VMOVUPD      (R11)(AX*1), Y1
+	VMOVUPD      (R9)(AX*1), Y2
+	VMOVUPD      pointwiseConstants<>+192(SB), Y3
+	VFNMADD231PD Y2, Y2, Y3
+	VMOVUPD      (R8)(AX*1), Y4
+	VMULPD       Y4, Y0, Y5
+	VMULPD       Y4, Y4, Y6
+	VMOVUPD      (SI)(AX*1), Y7
+	VMULPD       pointwiseConstants<>+1824(SB), Y2, Y2
+	VMOVUPD      (R13)(AX*1), Y8
+	VADDPD       Y7, Y7, Y9
+	VMOVUPD      (DI)(AX*1), Y10
+	VFMADD231PD  Y10, Y1, Y5
+	VFMADD231PD  Y10, Y10, Y6
+	VMOVUPD      pointwiseConstants<>+1888(SB), Y11
+	VFNMADD231PD pointwiseConstants<>+1920(SB), Y3, Y11
+	VMULPD       Y3, Y2, Y2
+	VMULPD       Y3, Y8, Y8
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y7, Y12
+	VFMADD231PD  (R10)(AX*1), Y7, Y5
+	VMULPD       Y6, Y7, Y7
+	VMULPD       Y3, Y11, Y11
+	VMULPD       Y2, Y9, Y9
+	VMOVUPD      Y12, (SI)(AX*1)
+	VFMADD231PD  Y2, Y5, Y8
+	VFMADD231PD  Y9, Y4, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VFMADD231PD  Y11, Y7, Y8
+	VMOVUPD      Y0, (R12)(AX*1)
+	VMOVUPD      Y1, (R11)(AX*1)
+	VMOVUPD      Y8, (R13)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -21000,41 +21044,41 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      32(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMULPD       Y3, Y3, Y4
-	VFMADD231PD  Y2, Y2, Y4
-	VMULPD       Y4, Y1, Y4
-	VMASKMOVPD   (R9)(AX*1), Y0, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VFNMADD231PD Y5, Y5, Y6
-	VMOVUPD      pointwiseConstants<>+1856(SB), Y7
-	VFNMADD231PD pointwiseConstants<>+1824(SB), Y6, Y7
-	VMULPD       Y6, Y7, Y7
-	VMASKMOVPD   (R10)(AX*1), Y0, Y8
-	VMASKMOVPD   (R11)(AX*1), Y0, Y9
-	VMASKMOVPD   (R12)(AX*1), Y0, Y10
-	VMULPD       Y3, Y10, Y11
-	VFMADD231PD  Y2, Y9, Y11
-	VFMADD231PD  Y1, Y8, Y11
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y5
-	VMULPD       Y6, Y5, Y5
-	VMASKMOVPD   (R13)(AX*1), Y0, Y8
-	VMULPD       Y6, Y8, Y8
-	VFMADD231PD  Y5, Y11, Y8
-	VFMADD231PD  Y7, Y4, Y8
-	VMASKMOVPD   Y8, Y0, (R13)(AX*1)
-	VADDPD       Y1, Y1, Y4
-	VMULPD       Y5, Y4, Y4
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y4, Y3, Y10
-	VMASKMOVPD   Y10, Y0, (R12)(AX*1)
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y2, Y4, Y9
-	VMASKMOVPD   Y9, Y0, (R11)(AX*1)
-	VMULPD       Y6, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
+	VMASKMOVPD   (R12)(AX*1), Y0, Y2
+	VMASKMOVPD   (DI)(AX*1), Y0, Y3
+	VMULPD       Y1, Y2, Y4
+	VMASKMOVPD   (R11)(AX*1), Y0, Y5
+	VMASKMOVPD   (R9)(AX*1), Y0, Y6
+	VMOVUPD      pointwiseConstants<>+192(SB), Y7
+	VFNMADD231PD Y6, Y6, Y7
+	VMULPD       Y1, Y1, Y8
+	VMASKMOVPD   (SI)(AX*1), Y0, Y9
+	VMULPD       pointwiseConstants<>+1824(SB), Y6, Y6
+	VMASKMOVPD   (R10)(AX*1), Y0, Y10
+	VMASKMOVPD   (R13)(AX*1), Y0, Y11
+	VFMADD231PD  Y3, Y5, Y4
+	VADDPD       Y9, Y9, Y12
+	VFMADD231PD  Y3, Y3, Y8
+	VMOVUPD      pointwiseConstants<>+1888(SB), Y13
+	VFNMADD231PD pointwiseConstants<>+1920(SB), Y7, Y13
+	VMULPD       Y7, Y6, Y6
+	VMULPD       Y7, Y11, Y11
+	VFMADD231PD  Y9, Y10, Y4
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y8, Y9, Y8
+	VMULPD       Y6, Y12, Y12
+	VMULPD       Y7, Y13, Y13
+	VFMADD231PD  Y6, Y4, Y11
+	VMULPD       Y7, Y5, Y5
+	VFMADD231PD  Y12, Y1, Y2
+	VMULPD       Y7, Y9, Y9
+	VFMADD231PD  Y3, Y12, Y5
+	VFMADD231PD  Y13, Y8, Y11
+	VMASKMOVPD   Y9, Y0, (SI)(AX*1)
+	VMASKMOVPD   Y2, Y0, (R12)(AX*1)
+	VMASKMOVPD   Y5, Y0, (R11)(AX*1)
+	VMASKMOVPD   Y11, Y0, (R13)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -21095,14 +21139,14 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     96(BX), Y1
-	VADDPD      (DI)(AX*1), Y1, Y1
-	VMOVUPD     pointwiseConstants<>+160(SB), Y2
-	VFMADD132PD Y1, Y2, Y1
-	VDIVPD      Y1, Y2, Y2
-	VMULPD      Y2, Y0, Y0
-	VMOVUPD     Y0, (SI)(AX*1)
+	VMOVUPD     96(BX), Y0
+	VADDPD      (DI)(AX*1), Y0, Y0
+	VMOVUPD     (SI)(AX*1), Y1
+	VMOVUPD     pointwiseConstants<>+192(SB), Y2
+	VFMADD132PD Y0, Y2, Y0
+	VDIVPD      Y0, Y2, Y2
+	VMULPD      Y2, Y1, Y1
+	VMOVUPD     Y1, (SI)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -21112,14 +21156,14 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     64(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VADDPD      96(BX), Y2, Y2
-	VMOVUPD     pointwiseConstants<>+160(SB), Y3
-	VFMADD132PD Y2, Y3, Y2
-	VDIVPD      Y2, Y3, Y3
-	VMULPD      Y3, Y1, Y1
-	VMASKMOVPD  Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD  (DI)(AX*1), Y0, Y1
+	VMASKMOVPD  (SI)(AX*1), Y0, Y2
+	VADDPD      96(BX), Y1, Y1
+	VMOVUPD     pointwiseConstants<>+192(SB), Y3
+	VFMADD132PD Y1, Y3, Y1
+	VDIVPD      Y1, Y3, Y3
+	VMULPD      Y3, Y2, Y2
+	VMASKMOVPD  Y2, Y0, (SI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -21169,26 +21213,27 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
+	VMOVUPD      96(BX), Y0
+	VADDPD       (R10)(AX*1), Y0, Y0
 	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       (R9)(AX*1), Y1, Y2
-	VFMADD231PD  (DI)(AX*1), Y0, Y2
-	VMOVUPD      96(BX), Y3
-	VADDPD       (R10)(AX*1), Y3, Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VFMADD132PD  Y3, Y5, Y3
-	VDIVPD       Y3, Y5, Y5
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y5, Y4
+	VMOVUPD      (SI)(AX*1), Y2
+	VMULPD       (R9)(AX*1), Y1, Y3
+	VMOVUPD      (R11)(AX*1), Y4
+	VMOVUPD      pointwiseConstants<>+192(SB), Y5
+	VMOVUPD      Y5, Y6
+	VFMADD231PD  Y0, Y0, Y6
+	VADDPD       Y0, Y0, Y0
+	VFMADD231PD  (DI)(AX*1), Y2, Y3
+	VDIVPD       Y6, Y5, Y5
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y5, Y0
 	VMULPD       Y5, Y4, Y4
-	VMOVUPD      (R11)(AX*1), Y3
-	VMULPD       Y5, Y3, Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (R11)(AX*1)
 	VMULPD       Y5, Y1, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
+	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      Y1, (R8)(AX*1)
+	VMOVUPD      Y2, (SI)(AX*1)
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, (R11)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -21198,28 +21243,29 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      64(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMASKMOVPD   (R9)(AX*1), Y0, Y4
-	VMULPD       Y4, Y3, Y4
-	VFMADD231PD  Y1, Y2, Y4
-	VMASKMOVPD   (R10)(AX*1), Y0, Y2
-	VADDPD       96(BX), Y2, Y2
-	VADDPD       Y2, Y2, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VFMADD132PD  Y2, Y6, Y2
-	VDIVPD       Y2, Y6, Y6
-	VFNMADD213PD pointwiseConstants<>+32(SB), Y6, Y5
-	VMULPD       Y6, Y5, Y5
-	VMASKMOVPD   (R11)(AX*1), Y0, Y2
-	VMULPD       Y6, Y2, Y2
-	VFMADD231PD  Y5, Y4, Y2
-	VMASKMOVPD   Y2, Y0, (R11)(AX*1)
-	VMULPD       Y6, Y3, Y3
-	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
-	VMULPD       Y6, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   (R10)(AX*1), Y0, Y1
+	VMASKMOVPD   (R8)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
+	VADDPD       96(BX), Y1, Y1
+	VMULPD       Y3, Y2, Y3
+	VMASKMOVPD   (SI)(AX*1), Y0, Y4
+	VMASKMOVPD   (DI)(AX*1), Y0, Y5
+	VMASKMOVPD   (R11)(AX*1), Y0, Y6
+	VMOVUPD      pointwiseConstants<>+192(SB), Y7
+	VMOVUPD      Y7, Y8
+	VFMADD231PD  Y1, Y1, Y8
+	VADDPD       Y1, Y1, Y1
+	VFMADD231PD  Y4, Y5, Y3
+	VDIVPD       Y8, Y7, Y7
+	VFNMADD213PD pointwiseConstants<>+32(SB), Y7, Y1
+	VMULPD       Y7, Y6, Y6
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y7, Y1, Y1
+	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
+	VMASKMOVPD   Y4, Y0, (SI)(AX*1)
+	VFMADD231PD  Y1, Y3, Y6
+	VMASKMOVPD   Y6, Y0, (R11)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -21283,44 +21329,45 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       Y1, Y1, Y2
-	VMOVUPD      (DI)(AX*1), Y3
-	VFMADD231PD  Y3, Y3, Y2
-	VMULPD       Y2, Y0, Y2
-	VMOVUPD      96(BX), Y4
-	VADDPD       (R9)(AX*1), Y4, Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VFMADD132PD  Y4, Y6, Y4
-	VDIVPD       Y4, Y6, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y4
-	VFNMADD231PD Y6, Y5, Y4
-	VMULPD       Y6, Y4, Y4
-	VFMADD132PD  Y4, Y6, Y5
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y7
-	VMULPD       Y7, Y5, Y5
-	VMOVUPD      (R11)(AX*1), Y7
-	VMOVUPD      (R12)(AX*1), Y8
-	VMULPD       Y1, Y8, Y9
-	VFMADD231PD  Y3, Y7, Y9
-	VFMADD231PD  (R10)(AX*1), Y0, Y9
-	VMOVUPD      (R13)(AX*1), Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y4, Y9, Y10
-	VFMADD231PD  Y5, Y2, Y10
-	VMOVUPD      Y10, (R13)(AX*1)
-	VADDPD       Y0, Y0, Y2
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y6, Y8, Y8
-	VFMADD231PD  Y2, Y1, Y8
-	VMOVUPD      Y8, (R12)(AX*1)
-	VMULPD       Y6, Y7, Y7
-	VFMADD231PD  Y3, Y2, Y7
-	VMOVUPD      Y7, (R11)(AX*1)
-	VMULPD       Y6, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      96(BX), Y0
+	VADDPD       (R9)(AX*1), Y0, Y0
+	VMOVUPD      (R12)(AX*1), Y1
+	VMOVUPD      (R11)(AX*1), Y2
+	VMOVUPD      (R8)(AX*1), Y3
+	VMULPD       Y3, Y1, Y4
+	VMULPD       Y3, Y3, Y5
+	VMOVUPD      (SI)(AX*1), Y6
+	VMOVUPD      (R13)(AX*1), Y7
+	VADDPD       Y6, Y6, Y8
+	VMOVUPD      pointwiseConstants<>+192(SB), Y9
+	VMOVUPD      Y9, Y10
+	VFMADD231PD  Y0, Y0, Y10
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      (DI)(AX*1), Y11
+	VFMADD231PD  Y11, Y2, Y4
+	VFMADD231PD  Y11, Y11, Y5
+	VDIVPD       Y10, Y9, Y9
+	VFMADD231PD  (R10)(AX*1), Y6, Y4
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      pointwiseConstants<>+32(SB), Y10
+	VFNMADD231PD Y9, Y0, Y10
+	VMULPD       Y9, Y7, Y7
+	VMULPD       pointwiseConstants<>+1824(SB), Y9, Y12
+	VMULPD       Y9, Y1, Y1
+	VMULPD       Y9, Y2, Y2
+	VMULPD       Y9, Y10, Y10
+	VMULPD       Y9, Y6, Y6
+	VFMADD231PD  Y10, Y0, Y9
+	VFMADD231PD  Y10, Y4, Y7
+	VMULPD       Y10, Y8, Y8
+	VMOVUPD      Y6, (SI)(AX*1)
+	VMULPD       Y12, Y9, Y9
+	VFMADD231PD  Y8, Y3, Y1
+	VFMADD231PD  Y11, Y8, Y2
+	VFMADD231PD  Y9, Y5, Y7
+	VMOVUPD      Y1, (R12)(AX*1)
+	VMOVUPD      Y2, (R11)(AX*1)
+	VMOVUPD      Y7, (R13)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -21330,45 +21377,46 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      64(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMULPD       Y3, Y3, Y4
-	VFMADD231PD  Y2, Y2, Y4
-	VMULPD       Y4, Y1, Y4
-	VMASKMOVPD   (R9)(AX*1), Y0, Y5
-	VADDPD       96(BX), Y5, Y5
-	VADDPD       Y5, Y5, Y6
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VFMADD132PD  Y5, Y7, Y5
-	VDIVPD       Y5, Y7, Y7
-	VMOVUPD      pointwiseConstants<>+32(SB), Y5
-	VFNMADD231PD Y7, Y6, Y5
-	VMULPD       Y7, Y5, Y5
-	VFMADD132PD  Y5, Y7, Y6
-	VMULPD       pointwiseConstants<>+1760(SB), Y7, Y8
-	VMULPD       Y8, Y6, Y6
-	VMASKMOVPD   (R10)(AX*1), Y0, Y8
-	VMASKMOVPD   (R11)(AX*1), Y0, Y9
-	VMASKMOVPD   (R12)(AX*1), Y0, Y10
-	VMULPD       Y3, Y10, Y11
-	VFMADD231PD  Y2, Y9, Y11
-	VFMADD231PD  Y1, Y8, Y11
-	VMASKMOVPD   (R13)(AX*1), Y0, Y8
-	VMULPD       Y7, Y8, Y8
-	VFMADD231PD  Y5, Y11, Y8
-	VFMADD231PD  Y6, Y4, Y8
-	VMASKMOVPD   Y8, Y0, (R13)(AX*1)
-	VADDPD       Y1, Y1, Y4
-	VMULPD       Y5, Y4, Y4
-	VMULPD       Y7, Y10, Y10
-	VFMADD231PD  Y4, Y3, Y10
-	VMASKMOVPD   Y10, Y0, (R12)(AX*1)
-	VMULPD       Y7, Y9, Y9
-	VFMADD231PD  Y2, Y4, Y9
-	VMASKMOVPD   Y9, Y0, (R11)(AX*1)
-	VMULPD       Y7, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   (R9)(AX*1), Y0, Y1
+	VMASKMOVPD   (R8)(AX*1), Y0, Y2
+	VMASKMOVPD   (R12)(AX*1), Y0, Y3
+	VADDPD       96(BX), Y1, Y1
+	VMULPD       Y2, Y3, Y4
+	VMASKMOVPD   (DI)(AX*1), Y0, Y5
+	VMASKMOVPD   (R11)(AX*1), Y0, Y6
+	VMULPD       Y2, Y2, Y7
+	VMASKMOVPD   (SI)(AX*1), Y0, Y8
+	VMASKMOVPD   (R10)(AX*1), Y0, Y9
+	VMASKMOVPD   (R13)(AX*1), Y0, Y10
+	VADDPD       Y8, Y8, Y11
+	VMOVUPD      pointwiseConstants<>+192(SB), Y12
+	VMOVUPD      Y12, Y13
+	VFMADD231PD  Y1, Y1, Y13
+	VADDPD       Y1, Y1, Y1
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y13, Y12, Y12
+	VFMADD231PD  Y8, Y9, Y4
+	VMULPD       Y7, Y8, Y7
+	VMOVUPD      pointwiseConstants<>+32(SB), Y9
+	VFNMADD231PD Y12, Y1, Y9
+	VMULPD       Y12, Y10, Y10
+	VMULPD       pointwiseConstants<>+1824(SB), Y12, Y13
+	VMULPD       Y12, Y3, Y3
+	VMULPD       Y12, Y9, Y9
+	VMULPD       Y12, Y6, Y6
+	VFMADD132PD  Y9, Y12, Y1
+	VFMADD231PD  Y9, Y4, Y10
+	VMULPD       Y9, Y11, Y11
+	VMULPD       Y12, Y8, Y8
+	VMULPD       Y13, Y1, Y1
+	VFMADD231PD  Y11, Y2, Y3
+	VMASKMOVPD   Y8, Y0, (SI)(AX*1)
+	VFMADD231PD  Y5, Y11, Y6
+	VFMADD231PD  Y1, Y7, Y10
+	VMASKMOVPD   Y3, Y0, (R12)(AX*1)
+	VMASKMOVPD   Y6, Y0, (R11)(AX*1)
+	VMASKMOVPD   Y10, Y0, (R13)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -21433,13 +21481,13 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD (SI)(AX*1), Y0
-	VMOVUPD 96(BX), Y1
-	VADDPD  (DI)(AX*1), Y1, Y1
-	VMULPD  pointwiseConstants<>+1760(SB), Y1, Y1
-	VMULPD  (R8)(AX*1), Y1, Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, (SI)(AX*1)
+	VMOVUPD 96(BX), Y0
+	VADDPD  (DI)(AX*1), Y0, Y0
+	VMOVUPD (SI)(AX*1), Y1
+	VMULPD  pointwiseConstants<>+1824(SB), Y0, Y0
+	VMULPD  (R8)(AX*1), Y0, Y0
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, (SI)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, CX
 
@@ -21449,14 +21497,14 @@ test1:
 	TESTQ      CX, CX
 	JZ         swept
 	VMOVUPD    64(BX), Y0
-	VMASKMOVPD (SI)(AX*1), Y0, Y1
-	VMASKMOVPD (DI)(AX*1), Y0, Y2
-	VADDPD     96(BX), Y2, Y2
-	VMULPD     pointwiseConstants<>+1760(SB), Y2, Y2
-	VMASKMOVPD (R8)(AX*1), Y0, Y3
-	VMULPD     Y3, Y2, Y2
+	VMASKMOVPD (DI)(AX*1), Y0, Y1
+	VMASKMOVPD (R8)(AX*1), Y0, Y2
+	VMASKMOVPD (SI)(AX*1), Y0, Y3
+	VADDPD     96(BX), Y1, Y1
+	VMULPD     pointwiseConstants<>+1824(SB), Y1, Y1
 	VMULPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (SI)(AX*1)
+	VMULPD     Y1, Y3, Y3
+	VMASKMOVPD Y3, Y0, (SI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -21510,26 +21558,26 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
+	VMOVUPD     96(BX), Y0
+	VADDPD      (R10)(AX*1), Y0, Y0
 	VMOVUPD     (R8)(AX*1), Y1
-	VMULPD      (R9)(AX*1), Y1, Y2
-	VFMADD231PD (DI)(AX*1), Y0, Y2
-	VMOVUPD     96(BX), Y3
-	VADDPD      (R10)(AX*1), Y3, Y3
-	VMOVUPD     pointwiseConstants<>+1760(SB), Y4
-	VMULPD      Y3, Y4, Y5
-	VMOVUPD     (R11)(AX*1), Y6
-	VMULPD      Y6, Y5, Y5
-	VFMADD231PD Y5, Y3, Y6
+	VMOVUPD     (SI)(AX*1), Y2
+	VMULPD      (R9)(AX*1), Y1, Y3
+	VMOVUPD     (R12)(AX*1), Y4
+	VMOVUPD     pointwiseConstants<>+1824(SB), Y5
+	VMULPD      Y0, Y5, Y6
+	VFMADD231PD (DI)(AX*1), Y2, Y3
+	VMOVUPD     (R11)(AX*1), Y7
+	VMULPD      Y7, Y6, Y6
+	VFMADD231PD Y6, Y0, Y7
 	VMULPD      Y6, Y4, Y4
-	VMOVUPD     (R12)(AX*1), Y3
-	VMULPD      Y5, Y3, Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, (R12)(AX*1)
-	VMULPD      Y5, Y1, Y1
+	VMULPD      Y6, Y1, Y1
+	VMULPD      Y6, Y2, Y2
+	VMULPD      Y7, Y5, Y5
 	VMOVUPD     Y1, (R8)(AX*1)
-	VMULPD      Y5, Y0, Y0
-	VMOVUPD     Y0, (SI)(AX*1)
+	VMOVUPD     Y2, (SI)(AX*1)
+	VFMADD231PD Y5, Y3, Y4
+	VMOVUPD     Y4, (R12)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -21539,28 +21587,28 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     64(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R10)(AX*1), Y0, Y1
+	VMASKMOVPD  (R11)(AX*1), Y0, Y2
 	VMASKMOVPD  (R8)(AX*1), Y0, Y3
+	VADDPD      96(BX), Y1, Y1
 	VMASKMOVPD  (R9)(AX*1), Y0, Y4
+	VMASKMOVPD  (SI)(AX*1), Y0, Y5
 	VMULPD      Y4, Y3, Y4
-	VFMADD231PD Y1, Y2, Y4
-	VMASKMOVPD  (R10)(AX*1), Y0, Y2
-	VADDPD      96(BX), Y2, Y2
-	VMOVUPD     pointwiseConstants<>+1760(SB), Y5
-	VMULPD      Y2, Y5, Y6
-	VMASKMOVPD  (R11)(AX*1), Y0, Y7
-	VMULPD      Y7, Y6, Y6
-	VFMADD231PD Y6, Y2, Y7
-	VMULPD      Y7, Y5, Y5
-	VMASKMOVPD  (R12)(AX*1), Y0, Y2
-	VMULPD      Y6, Y2, Y2
-	VFMADD231PD Y5, Y4, Y2
-	VMASKMOVPD  Y2, Y0, (R12)(AX*1)
-	VMULPD      Y6, Y3, Y3
+	VMASKMOVPD  (DI)(AX*1), Y0, Y6
+	VMASKMOVPD  (R12)(AX*1), Y0, Y7
+	VMOVUPD     pointwiseConstants<>+1824(SB), Y8
+	VMULPD      Y1, Y8, Y9
+	VFMADD231PD Y5, Y6, Y4
+	VMULPD      Y2, Y9, Y9
+	VFMADD231PD Y9, Y1, Y2
+	VMULPD      Y9, Y7, Y7
+	VMULPD      Y9, Y3, Y3
+	VMULPD      Y9, Y5, Y5
+	VMULPD      Y2, Y8, Y8
 	VMASKMOVPD  Y3, Y0, (R8)(AX*1)
-	VMULPD      Y6, Y1, Y1
-	VMASKMOVPD  Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD  Y5, Y0, (SI)(AX*1)
+	VFMADD231PD Y8, Y4, Y7
+	VMASKMOVPD  Y7, Y0, (R12)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -21628,43 +21676,43 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     (R8)(AX*1), Y1
-	VMULPD      Y1, Y1, Y2
-	VMOVUPD     (DI)(AX*1), Y3
-	VFMADD231PD Y3, Y3, Y2
-	VMULPD      Y2, Y0, Y2
-	VMOVUPD     96(BX), Y4
-	VADDPD      (R9)(AX*1), Y4, Y4
-	VMOVUPD     pointwiseConstants<>+1760(SB), Y5
-	VMULPD      Y4, Y5, Y6
-	VMOVUPD     (R10)(AX*1), Y7
-	VMULPD      Y7, Y6, Y6
-	VFMADD231PD Y6, Y4, Y7
-	VMULPD      Y7, Y5, Y7
+	VMOVUPD     96(BX), Y0
+	VADDPD      (R9)(AX*1), Y0, Y0
+	VMOVUPD     (R13)(AX*1), Y1
+	VMOVUPD     (R12)(AX*1), Y2
+	VMOVUPD     (R8)(AX*1), Y3
+	VMULPD      Y3, Y1, Y4
+	VMULPD      Y3, Y3, Y5
+	VMOVUPD     (SI)(AX*1), Y6
+	VMOVUPD     (R14)(AX*1), Y7
 	VADDPD      Y6, Y6, Y8
-	VFMADD231PD Y7, Y4, Y8
-	VMULPD      Y8, Y5, Y5
-	VMOVUPD     (R12)(AX*1), Y4
-	VMOVUPD     (R13)(AX*1), Y8
-	VMULPD      Y1, Y8, Y9
-	VFMADD231PD Y3, Y4, Y9
-	VFMADD231PD (R11)(AX*1), Y0, Y9
-	VMOVUPD     (R14)(AX*1), Y10
-	VMULPD      Y6, Y10, Y10
-	VFMADD231PD Y7, Y9, Y10
-	VFMADD231PD Y5, Y2, Y10
-	VMOVUPD     Y10, (R14)(AX*1)
-	VADDPD      Y0, Y0, Y2
-	VMULPD      Y7, Y2, Y2
-	VMULPD      Y6, Y8, Y8
-	VFMADD231PD Y2, Y1, Y8
-	VMOVUPD     Y8, (R13)(AX*1)
-	VMULPD      Y6, Y4, Y4
-	VFMADD231PD Y3, Y2, Y4
-	VMOVUPD     Y4, (R12)(AX*1)
-	VMULPD      Y6, Y0, Y0
-	VMOVUPD     Y0, (SI)(AX*1)
+	VMOVUPD     pointwiseConstants<>+1824(SB), Y9
+	VMULPD      Y0, Y9, Y10
+	VMOVUPD     (DI)(AX*1), Y11
+	VFMADD231PD Y11, Y2, Y4
+	VFMADD231PD Y11, Y11, Y5
+	VMOVUPD     (R10)(AX*1), Y12
+	VMULPD      Y12, Y10, Y10
+	VFMADD231PD (R11)(AX*1), Y6, Y4
+	VMULPD      Y5, Y6, Y5
+	VFMADD231PD Y10, Y0, Y12
+	VADDPD      Y10, Y10, Y13
+	VMULPD      Y10, Y7, Y7
+	VMULPD      Y10, Y1, Y1
+	VMULPD      Y10, Y2, Y2
+	VMULPD      Y10, Y6, Y6
+	VMULPD      Y12, Y9, Y12
+	VMOVUPD     Y6, (SI)(AX*1)
+	VFMADD231PD Y12, Y0, Y13
+	VFMADD231PD Y12, Y4, Y7
+	VMULPD      Y12, Y8, Y8
+	VMULPD      Y13, Y9, Y9
+	VFMADD231PD Y8, Y3, Y1
+	VFMADD231PD Y11, Y8, Y2
+	VFMADD231PD Y9, Y5, Y7
+	VMOVUPD     Y1, (R13)(AX*1)
+	VMOVUPD     Y2, (R12)(AX*1)
+	VMOVUPD     Y7, (R14)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -21674,44 +21722,44 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     64(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y1
+	VMASKMOVPD  (R10)(AX*1), Y0, Y2
 	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMULPD      Y3, Y3, Y4
-	VFMADD231PD Y2, Y2, Y4
-	VMULPD      Y4, Y1, Y4
-	VMASKMOVPD  (R9)(AX*1), Y0, Y5
-	VADDPD      96(BX), Y5, Y5
-	VMOVUPD     pointwiseConstants<>+1760(SB), Y6
-	VMULPD      Y5, Y6, Y7
-	VMASKMOVPD  (R10)(AX*1), Y0, Y8
-	VMULPD      Y8, Y7, Y7
-	VFMADD231PD Y7, Y5, Y8
-	VMULPD      Y8, Y6, Y8
-	VADDPD      Y7, Y7, Y9
-	VFMADD231PD Y8, Y5, Y9
-	VMULPD      Y9, Y6, Y6
-	VMASKMOVPD  (R11)(AX*1), Y0, Y5
-	VMASKMOVPD  (R12)(AX*1), Y0, Y9
-	VMASKMOVPD  (R13)(AX*1), Y0, Y10
-	VMULPD      Y3, Y10, Y11
-	VFMADD231PD Y2, Y9, Y11
-	VFMADD231PD Y1, Y5, Y11
-	VMASKMOVPD  (R14)(AX*1), Y0, Y5
-	VMULPD      Y7, Y5, Y5
-	VFMADD231PD Y8, Y11, Y5
-	VFMADD231PD Y6, Y4, Y5
-	VMASKMOVPD  Y5, Y0, (R14)(AX*1)
-	VADDPD      Y1, Y1, Y4
-	VMULPD      Y8, Y4, Y4
-	VMULPD      Y7, Y10, Y10
-	VFMADD231PD Y4, Y3, Y10
-	VMASKMOVPD  Y10, Y0, (R13)(AX*1)
-	VMULPD      Y7, Y9, Y9
-	VFMADD231PD Y2, Y4, Y9
-	VMASKMOVPD  Y9, Y0, (R12)(AX*1)
-	VMULPD      Y7, Y1, Y1
-	VMASKMOVPD  Y1, Y0, (SI)(AX*1)
+	VADDPD      96(BX), Y1, Y1
+	VMASKMOVPD  (R13)(AX*1), Y0, Y4
+	VMASKMOVPD  (DI)(AX*1), Y0, Y5
+	VMULPD      Y3, Y4, Y6
+	VMASKMOVPD  (R12)(AX*1), Y0, Y7
+	VMULPD      Y3, Y3, Y8
+	VMASKMOVPD  (SI)(AX*1), Y0, Y9
+	VMASKMOVPD  (R11)(AX*1), Y0, Y10
+	VMASKMOVPD  (R14)(AX*1), Y0, Y11
+	VMOVUPD     pointwiseConstants<>+1824(SB), Y12
+	VMULPD      Y1, Y12, Y13
+	VADDPD      Y9, Y9, Y14
+	VFMADD231PD Y5, Y7, Y6
+	VFMADD231PD Y5, Y5, Y8
+	VMULPD      Y2, Y13, Y13
+	VFMADD231PD Y9, Y10, Y6
+	VMULPD      Y8, Y9, Y8
+	VFMADD231PD Y13, Y1, Y2
+	VADDPD      Y13, Y13, Y10
+	VMULPD      Y13, Y11, Y11
+	VMULPD      Y13, Y4, Y4
+	VMULPD      Y2, Y12, Y2
+	VMULPD      Y13, Y7, Y7
+	VMULPD      Y13, Y9, Y9
+	VFMADD231PD Y2, Y1, Y10
+	VFMADD231PD Y2, Y6, Y11
+	VMULPD      Y2, Y14, Y14
+	VMASKMOVPD  Y9, Y0, (SI)(AX*1)
+	VMULPD      Y10, Y12, Y12
+	VFMADD231PD Y14, Y3, Y4
+	VFMADD231PD Y5, Y14, Y7
+	VFMADD231PD Y12, Y8, Y11
+	VMASKMOVPD  Y4, Y0, (R13)(AX*1)
+	VMASKMOVPD  Y7, Y0, (R12)(AX*1)
+	VMASKMOVPD  Y11, Y0, (R14)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -21773,13 +21821,13 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD (SI)(AX*1), Y0
-	VMOVUPD (DI)(AX*1), Y1
-	VMULPD  Y1, Y1, Y2
-	VMULPD  pointwiseConstants<>+2464(SB), Y2, Y2
+	VMOVUPD (DI)(AX*1), Y0
+	VMULPD  Y0, Y0, Y1
+	VMOVUPD (SI)(AX*1), Y2
+	VMULPD  pointwiseConstants<>+2528(SB), Y1, Y1
+	VMULPD  Y0, Y1, Y1
 	VMULPD  Y1, Y2, Y2
-	VMULPD  Y2, Y0, Y0
-	VMOVUPD Y0, (SI)(AX*1)
+	VMOVUPD Y2, (SI)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, CX
 
@@ -21789,13 +21837,13 @@ test1:
 	TESTQ      CX, CX
 	JZ         swept
 	VMOVUPD    32(BX), Y0
-	VMASKMOVPD (SI)(AX*1), Y0, Y1
-	VMASKMOVPD (DI)(AX*1), Y0, Y2
-	VMULPD     Y2, Y2, Y3
-	VMULPD     pointwiseConstants<>+2464(SB), Y3, Y3
-	VMULPD     Y2, Y3, Y3
-	VMULPD     Y3, Y1, Y1
-	VMASKMOVPD Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD (DI)(AX*1), Y0, Y1
+	VMASKMOVPD (SI)(AX*1), Y0, Y2
+	VMULPD     Y1, Y1, Y3
+	VMULPD     pointwiseConstants<>+2528(SB), Y3, Y3
+	VMULPD     Y1, Y3, Y3
+	VMULPD     Y3, Y2, Y2
+	VMASKMOVPD Y2, Y0, (SI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -21837,24 +21885,24 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     (R8)(AX*1), Y1
-	VMULPD      (R9)(AX*1), Y1, Y2
-	VFMADD231PD (DI)(AX*1), Y0, Y2
-	VMOVUPD     (R10)(AX*1), Y3
-	VMULPD      Y3, Y3, Y4
-	VMULPD      pointwiseConstants<>+2496(SB), Y4, Y5
-	VMULPD      pointwiseConstants<>+2464(SB), Y4, Y4
-	VMULPD      Y3, Y4, Y4
-	VMULPD      Y4, Y5, Y5
-	VMOVUPD     (R11)(AX*1), Y3
-	VMULPD      Y4, Y3, Y3
-	VFMADD231PD Y5, Y2, Y3
-	VMOVUPD     Y3, (R11)(AX*1)
-	VMULPD      Y4, Y1, Y1
-	VMOVUPD     Y1, (R8)(AX*1)
-	VMULPD      Y4, Y0, Y0
-	VMOVUPD     Y0, (SI)(AX*1)
+	VMOVUPD     (R10)(AX*1), Y0
+	VMULPD      Y0, Y0, Y1
+	VMOVUPD     (R8)(AX*1), Y2
+	VMOVUPD     (SI)(AX*1), Y3
+	VMULPD      (R9)(AX*1), Y2, Y4
+	VMOVUPD     (R11)(AX*1), Y5
+	VMULPD      pointwiseConstants<>+2528(SB), Y1, Y6
+	VMULPD      pointwiseConstants<>+2560(SB), Y1, Y1
+	VFMADD231PD (DI)(AX*1), Y3, Y4
+	VMULPD      Y0, Y6, Y6
+	VMULPD      Y6, Y1, Y1
+	VMULPD      Y6, Y5, Y5
+	VMULPD      Y6, Y2, Y2
+	VMULPD      Y6, Y3, Y3
+	VFMADD231PD Y1, Y4, Y5
+	VMOVUPD     Y2, (R8)(AX*1)
+	VMOVUPD     Y3, (SI)(AX*1)
+	VMOVUPD     Y5, (R11)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -21864,26 +21912,26 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     32(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMASKMOVPD  (R9)(AX*1), Y0, Y4
-	VMULPD      Y4, Y3, Y4
-	VFMADD231PD Y1, Y2, Y4
-	VMASKMOVPD  (R10)(AX*1), Y0, Y2
-	VMULPD      Y2, Y2, Y5
-	VMULPD      pointwiseConstants<>+2496(SB), Y5, Y6
-	VMULPD      pointwiseConstants<>+2464(SB), Y5, Y5
-	VMULPD      Y2, Y5, Y5
-	VMULPD      Y5, Y6, Y6
-	VMASKMOVPD  (R11)(AX*1), Y0, Y2
-	VMULPD      Y5, Y2, Y2
-	VFMADD231PD Y6, Y4, Y2
-	VMASKMOVPD  Y2, Y0, (R11)(AX*1)
-	VMULPD      Y5, Y3, Y3
-	VMASKMOVPD  Y3, Y0, (R8)(AX*1)
-	VMULPD      Y5, Y1, Y1
-	VMASKMOVPD  Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD  (R10)(AX*1), Y0, Y1
+	VMASKMOVPD  (R8)(AX*1), Y0, Y2
+	VMASKMOVPD  (R9)(AX*1), Y0, Y3
+	VMULPD      Y1, Y1, Y4
+	VMULPD      Y3, Y2, Y3
+	VMASKMOVPD  (SI)(AX*1), Y0, Y5
+	VMASKMOVPD  (DI)(AX*1), Y0, Y6
+	VMASKMOVPD  (R11)(AX*1), Y0, Y7
+	VMULPD      pointwiseConstants<>+2528(SB), Y4, Y8
+	VMULPD      pointwiseConstants<>+2560(SB), Y4, Y4
+	VFMADD231PD Y5, Y6, Y3
+	VMULPD      Y1, Y8, Y8
+	VMULPD      Y8, Y4, Y4
+	VMULPD      Y8, Y7, Y7
+	VMULPD      Y8, Y2, Y2
+	VMULPD      Y8, Y5, Y5
+	VFMADD231PD Y4, Y3, Y7
+	VMASKMOVPD  Y2, Y0, (R8)(AX*1)
+	VMASKMOVPD  Y5, Y0, (SI)(AX*1)
+	VMASKMOVPD  Y7, Y0, (R11)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -21939,40 +21987,40 @@ row:
 	JMP  test1
 
 step1:
-	VMOVUPD     (SI)(AX*1), Y0
-	VMOVUPD     (R8)(AX*1), Y1
-	VMULPD      Y1, Y1, Y2
-	VMOVUPD     (DI)(AX*1), Y3
-	VFMADD231PD Y3, Y3, Y2
-	VMULPD      Y2, Y0, Y2
-	VMOVUPD     (R9)(AX*1), Y4
-	VMULPD      Y4, Y4, Y5
-	VMULPD      pointwiseConstants<>+2528(SB), Y5, Y6
-	VMULPD      pointwiseConstants<>+2496(SB), Y5, Y7
-	VMULPD      pointwiseConstants<>+2464(SB), Y5, Y5
-	VMULPD      Y4, Y5, Y5
-	VMULPD      Y5, Y7, Y7
-	VMULPD      Y7, Y6, Y6
-	VMOVUPD     (R11)(AX*1), Y4
-	VMOVUPD     (R12)(AX*1), Y8
-	VMULPD      Y1, Y8, Y9
-	VFMADD231PD Y3, Y4, Y9
-	VFMADD231PD (R10)(AX*1), Y0, Y9
-	VMOVUPD     (R13)(AX*1), Y10
-	VMULPD      Y5, Y10, Y10
-	VFMADD231PD Y7, Y9, Y10
-	VFMADD231PD Y6, Y2, Y10
-	VMOVUPD     Y10, (R13)(AX*1)
-	VADDPD      Y0, Y0, Y2
-	VMULPD      Y7, Y2, Y2
-	VMULPD      Y5, Y8, Y8
-	VFMADD231PD Y2, Y1, Y8
-	VMOVUPD     Y8, (R12)(AX*1)
-	VMULPD      Y5, Y4, Y4
-	VFMADD231PD Y3, Y2, Y4
-	VMOVUPD     Y4, (R11)(AX*1)
-	VMULPD      Y5, Y0, Y0
-	VMOVUPD     Y0, (SI)(AX*1)
+	VMOVUPD     (R9)(AX*1), Y0
+	VMULPD      Y0, Y0, Y1
+	VMOVUPD     (R12)(AX*1), Y2
+	VMOVUPD     (R11)(AX*1), Y3
+	VMOVUPD     (R8)(AX*1), Y4
+	VMULPD      Y4, Y2, Y5
+	VMULPD      Y4, Y4, Y6
+	VMOVUPD     (SI)(AX*1), Y7
+	VMOVUPD     (R13)(AX*1), Y8
+	VADDPD      Y7, Y7, Y9
+	VMULPD      pointwiseConstants<>+2528(SB), Y1, Y10
+	VMULPD      pointwiseConstants<>+2560(SB), Y1, Y11
+	VMOVUPD     (DI)(AX*1), Y12
+	VFMADD231PD Y12, Y3, Y5
+	VFMADD231PD Y12, Y12, Y6
+	VMULPD      pointwiseConstants<>+2592(SB), Y1, Y1
+	VMULPD      Y0, Y10, Y10
+	VFMADD231PD (R10)(AX*1), Y7, Y5
+	VMULPD      Y6, Y7, Y6
+	VMULPD      Y10, Y11, Y11
+	VMULPD      Y10, Y8, Y8
+	VMULPD      Y10, Y2, Y2
+	VMULPD      Y10, Y3, Y3
+	VMULPD      Y10, Y7, Y7
+	VFMADD231PD Y11, Y5, Y8
+	VMULPD      Y11, Y1, Y1
+	VMULPD      Y11, Y9, Y9
+	VMOVUPD     Y7, (SI)(AX*1)
+	VFMADD231PD Y1, Y6, Y8
+	VFMADD231PD Y9, Y4, Y2
+	VFMADD231PD Y12, Y9, Y3
+	VMOVUPD     Y8, (R13)(AX*1)
+	VMOVUPD     Y2, (R12)(AX*1)
+	VMOVUPD     Y3, (R11)(AX*1)
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
 
@@ -21982,41 +22030,41 @@ test1:
 	TESTQ       CX, CX
 	JZ          swept
 	VMOVUPD     32(BX), Y0
-	VMASKMOVPD  (SI)(AX*1), Y0, Y1
-	VMASKMOVPD  (DI)(AX*1), Y0, Y2
-	VMASKMOVPD  (R8)(AX*1), Y0, Y3
-	VMULPD      Y3, Y3, Y4
-	VFMADD231PD Y2, Y2, Y4
-	VMULPD      Y4, Y1, Y4
-	VMASKMOVPD  (R9)(AX*1), Y0, Y5
-	VMULPD      Y5, Y5, Y6
-	VMULPD      pointwiseConstants<>+2528(SB), Y6, Y7
-	VMULPD      pointwiseConstants<>+2496(SB), Y6, Y8
-	VMULPD      pointwiseConstants<>+2464(SB), Y6, Y6
-	VMULPD      Y5, Y6, Y6
-	VMULPD      Y6, Y8, Y8
-	VMULPD      Y8, Y7, Y7
-	VMASKMOVPD  (R10)(AX*1), Y0, Y5
-	VMASKMOVPD  (R11)(AX*1), Y0, Y9
-	VMASKMOVPD  (R12)(AX*1), Y0, Y10
-	VMULPD      Y3, Y10, Y11
-	VFMADD231PD Y2, Y9, Y11
-	VFMADD231PD Y1, Y5, Y11
-	VMASKMOVPD  (R13)(AX*1), Y0, Y5
-	VMULPD      Y6, Y5, Y5
-	VFMADD231PD Y8, Y11, Y5
-	VFMADD231PD Y7, Y4, Y5
-	VMASKMOVPD  Y5, Y0, (R13)(AX*1)
-	VADDPD      Y1, Y1, Y4
-	VMULPD      Y8, Y4, Y4
-	VMULPD      Y6, Y10, Y10
-	VFMADD231PD Y4, Y3, Y10
-	VMASKMOVPD  Y10, Y0, (R12)(AX*1)
-	VMULPD      Y6, Y9, Y9
-	VFMADD231PD Y2, Y4, Y9
-	VMASKMOVPD  Y9, Y0, (R11)(AX*1)
-	VMULPD      Y6, Y1, Y1
-	VMASKMOVPD  Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD  (R9)(AX*1), Y0, Y1
+	VMASKMOVPD  (R8)(AX*1), Y0, Y2
+	VMASKMOVPD  (R12)(AX*1), Y0, Y3
+	VMULPD      Y1, Y1, Y4
+	VMULPD      Y2, Y3, Y5
+	VMASKMOVPD  (DI)(AX*1), Y0, Y6
+	VMASKMOVPD  (R11)(AX*1), Y0, Y7
+	VMULPD      Y2, Y2, Y8
+	VMASKMOVPD  (SI)(AX*1), Y0, Y9
+	VMASKMOVPD  (R10)(AX*1), Y0, Y10
+	VMASKMOVPD  (R13)(AX*1), Y0, Y11
+	VADDPD      Y9, Y9, Y12
+	VMULPD      pointwiseConstants<>+2528(SB), Y4, Y13
+	VFMADD231PD Y6, Y7, Y5
+	VMULPD      pointwiseConstants<>+2560(SB), Y4, Y14
+	VFMADD231PD Y6, Y6, Y8
+	VMULPD      pointwiseConstants<>+2592(SB), Y4, Y4
+	VMULPD      Y1, Y13, Y13
+	VFMADD231PD Y9, Y10, Y5
+	VMULPD      Y8, Y9, Y8
+	VMULPD      Y13, Y14, Y14
+	VMULPD      Y13, Y11, Y11
+	VMULPD      Y13, Y3, Y3
+	VFMADD231PD Y14, Y5, Y11
+	VMULPD      Y14, Y4, Y4
+	VMULPD      Y14, Y12, Y12
+	VMULPD      Y13, Y7, Y7
+	VMULPD      Y13, Y9, Y9
+	VFMADD231PD Y4, Y8, Y11
+	VFMADD231PD Y12, Y2, Y3
+	VFMADD231PD Y6, Y12, Y7
+	VMASKMOVPD  Y9, Y0, (SI)(AX*1)
+	VMASKMOVPD  Y11, Y0, (R13)(AX*1)
+	VMASKMOVPD  Y3, Y0, (R12)(AX*1)
+	VMASKMOVPD  Y7, Y0, (R11)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -22092,27 +22140,27 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMULPD       (DI)(AX*1), Y0, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMULPD       (R9)(AX*1), Y0, Y1
-	VMOVUPD      Y1, (R10)(AX*1)
+	VMOVUPD      (R11)(AX*1), Y0
+	VMOVUPD      224(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
 	VMOVUPD      160(BX), Y2
-	VMOVUPD      (R11)(AX*1), Y3
-	VMOVUPD      192(BX), Y4
-	VMOVUPD      Y4, Y5
-	VFMADD231PD  Y3, Y2, Y5
-	VMOVUPD      224(BX), Y6
-	VFMADD231PD  Y3, Y3, Y6
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VDIVPD       Y6, Y7, Y7
-	VMULPD       Y7, Y5, Y5
-	VMULPD       Y5, Y0, Y5
-	VMULPD       Y0, Y2, Y2
-	VFNMADD231PD Y1, Y4, Y2
-	VFNMADD231PD Y5, Y3, Y2
-	VMOVUPD      Y2, (R12)(AX*1)
+	VMOVUPD      192(BX), Y3
+	VMOVUPD      Y3, Y4
+	VFMADD231PD  Y0, Y2, Y4
+	VMOVUPD      (SI)(AX*1), Y5
+	VMULPD       (R9)(AX*1), Y5, Y6
+	VMULPD       Y5, Y2, Y2
+	VMULPD       (DI)(AX*1), Y5, Y7
+	VMOVUPD      pointwiseConstants<>+192(SB), Y8
+	VDIVPD       Y1, Y8, Y8
+	VFNMADD231PD Y6, Y3, Y2
+	VMOVUPD      Y6, (R10)(AX*1)
+	VMOVUPD      Y7, (R8)(AX*1)
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y4, Y5, Y5
+	VFNMADD231PD Y5, Y0, Y2
 	VMOVUPD      Y5, (SI)(AX*1)
+	VMOVUPD      Y2, (R12)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -22122,29 +22170,29 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      128(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R8)(AX*1)
-	VMASKMOVPD   (R9)(AX*1), Y0, Y2
-	VMULPD       Y2, Y1, Y2
-	VMASKMOVPD   Y2, Y0, (R10)(AX*1)
-	VMASKMOVPD   (R11)(AX*1), Y0, Y3
-	VMOVUPD      160(BX), Y4
-	VMOVUPD      192(BX), Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  Y3, Y4, Y6
-	VMOVUPD      224(BX), Y7
-	VFMADD231PD  Y3, Y3, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VDIVPD       Y7, Y8, Y8
-	VMULPD       Y8, Y6, Y6
-	VMULPD       Y6, Y1, Y6
-	VMULPD       Y1, Y4, Y4
-	VFNMADD231PD Y2, Y5, Y4
-	VFNMADD231PD Y6, Y3, Y4
-	VMASKMOVPD   Y4, Y0, (R12)(AX*1)
-	VMASKMOVPD   Y6, Y0, (SI)(AX*1)
+	VMASKMOVPD   (R11)(AX*1), Y0, Y1
+	VMASKMOVPD   (SI)(AX*1), Y0, Y2
+	VMASKMOVPD   (R9)(AX*1), Y0, Y3
+	VMOVUPD      224(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMOVUPD      160(BX), Y5
+	VMOVUPD      192(BX), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y1, Y5, Y7
+	VMASKMOVPD   (DI)(AX*1), Y0, Y8
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y2, Y5, Y5
+	VMULPD       Y8, Y2, Y8
+	VMOVUPD      pointwiseConstants<>+192(SB), Y9
+	VDIVPD       Y4, Y9, Y9
+	VFNMADD231PD Y3, Y6, Y5
+	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
+	VMASKMOVPD   Y8, Y0, (R8)(AX*1)
+	VMULPD       Y9, Y7, Y7
+	VMULPD       Y7, Y2, Y2
+	VFNMADD231PD Y2, Y1, Y5
+	VMASKMOVPD   Y2, Y0, (SI)(AX*1)
+	VMASKMOVPD   Y5, Y0, (R12)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
@@ -22189,15 +22237,15 @@ TEXT ·neuronShapeRowsICauchy1AVX2(SB), $352-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    640(CX), SI
-	MOVQ    224(CX), DI
-	MOVQ    608(CX), R8
-	MOVQ    192(CX), R9
-	MOVQ    160(CX), R10
+	MOVQ    576(CX), SI
+	MOVQ    288(CX), DI
+	MOVQ    160(CX), R8
+	MOVQ    640(CX), R9
+	MOVQ    224(CX), R10
+	MOVQ    608(CX), R11
+	MOVQ    192(CX), R12
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    576(CX), R11
-	MOVQ    288(CX), R12
 	MOVQ    32(CX), R13
 	MOVQ    320(CX), R14
 	MOVQ    64(CX), DX
@@ -22232,45 +22280,46 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       (R9)(AX*1), Y1, Y2
-	VFMADD231PD  (DI)(AX*1), Y0, Y2
-	VMOVUPD      (R10)(AX*1), Y3
-	VMOVUPD      224(BX), Y4
-	VFMADD231PD  Y3, Y3, Y4
-	VMOVUPD      pointwiseConstants<>+160(SB), Y5
-	VDIVPD       Y4, Y5, Y5
-	VMULPD       Y5, Y3, Y4
-	VMOVUPD      (R11)(AX*1), Y6
-	VMULPD       (R12)(AX*1), Y6, Y7
-	VFMADD231PD  Y2, Y4, Y7
-	VMOVUPD      Y7, (R13)(AX*1)
-	VMULPD       (R14)(AX*1), Y6, Y4
-	VFMADD231PD  Y5, Y2, Y4
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      224(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      288(BX), Y2
+	VMOVUPD      256(BX), Y3
+	VMOVUPD      Y3, Y4
+	VFMADD231PD  Y0, Y2, Y4
+	VMOVUPD      (R11)(AX*1), Y5
+	VMULPD       (R12)(AX*1), Y5, Y6
+	VADDPD       Y0, Y0, Y7
+	VMOVUPD      (R9)(AX*1), Y8
+	VMOVUPD      (SI)(AX*1), Y9
+	VMULPD       Y9, Y2, Y10
+	VMOVUPD      pointwiseConstants<>+192(SB), Y11
+	VDIVPD       Y1, Y11, Y11
+	VFMADD231PD  (R10)(AX*1), Y8, Y6
+	VMULPD       Y11, Y4, Y4
+	VMULPD       Y11, Y6, Y1
+	VFNMADD231PD Y4, Y7, Y2
+	VMULPD       Y4, Y9, Y7
+	VMOVUPD      (R14)(AX*1), Y12
+	VFMADD132PD  Y9, Y1, Y12
+	VMULPD       Y4, Y6, Y13
+	VMULPD       Y1, Y0, Y1
+	VMULPD       Y4, Y5, Y5
+	VMULPD       Y4, Y8, Y8
+	VMULPD       Y11, Y2, Y2
+	VFNMADD231PD Y12, Y3, Y10
+	VFMADD231PD  (DI)(AX*1), Y9, Y1
 	MOVQ         32(BX), DX
-	VMOVUPD      Y4, (DX)(AX*1)
-	VMOVUPD      288(BX), Y7
-	VMULPD       Y6, Y7, Y8
-	VMOVUPD      256(BX), Y9
-	VFNMADD231PD Y9, Y4, Y8
-	VADDPD       Y3, Y3, Y4
-	VFMADD231PD  Y3, Y7, Y9
-	VMULPD       Y5, Y9, Y9
-	VFNMADD231PD Y9, Y4, Y7
-	VMULPD       Y5, Y7, Y7
-	VMULPD       Y9, Y6, Y6
-	VFMADD231PD  Y2, Y7, Y6
-	VMULPD       Y9, Y2, Y2
-	VFMADD231PD  Y6, Y3, Y2
-	VSUBPD       Y2, Y8, Y8
+	VMOVUPD      Y12, (DX)(AX*1)
+	VMOVUPD      Y5, (R11)(AX*1)
+	VMOVUPD      Y8, (R9)(AX*1)
+	VFMADD231PD  Y2, Y6, Y7
+	VMOVUPD      Y1, (R13)(AX*1)
+	VFMADD231PD  Y7, Y0, Y13
+	VMOVUPD      Y7, (SI)(AX*1)
+	VSUBPD       Y13, Y10, Y10
 	MOVQ         128(BX), DX
-	VMOVUPD      Y8, (DX)(AX*1)
-	VMOVUPD      Y6, (R11)(AX*1)
-	VMULPD       Y9, Y1, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMULPD       Y9, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      Y10, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -22280,76 +22329,76 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      192(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMASKMOVPD   (R9)(AX*1), Y0, Y4
-	VMULPD       Y4, Y3, Y4
-	VFMADD231PD  Y1, Y2, Y4
-	VMASKMOVPD   (R10)(AX*1), Y0, Y2
-	VMOVUPD      224(BX), Y5
-	VFMADD231PD  Y2, Y2, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VDIVPD       Y5, Y6, Y6
-	VMULPD       Y6, Y2, Y5
-	VMASKMOVPD   (R11)(AX*1), Y0, Y7
-	VMASKMOVPD   (R12)(AX*1), Y0, Y8
-	VMULPD       Y8, Y7, Y8
-	VFMADD231PD  Y4, Y5, Y8
-	VMASKMOVPD   Y8, Y0, (R13)(AX*1)
-	VMASKMOVPD   (R14)(AX*1), Y0, Y5
-	VMULPD       Y5, Y7, Y5
-	VFMADD231PD  Y6, Y4, Y5
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
+	VMASKMOVPD   (R11)(AX*1), Y0, Y2
+	VMASKMOVPD   (R12)(AX*1), Y0, Y3
+	VMOVUPD      224(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMOVUPD      288(BX), Y5
+	VMOVUPD      256(BX), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y1, Y5, Y7
+	VADDPD       Y1, Y1, Y8
+	VMULPD       Y3, Y2, Y3
+	VMASKMOVPD   (R9)(AX*1), Y0, Y9
+	VMASKMOVPD   (R10)(AX*1), Y0, Y10
+	VMASKMOVPD   (SI)(AX*1), Y0, Y11
+	VMASKMOVPD   (R14)(AX*1), Y0, Y12
+	VMASKMOVPD   (DI)(AX*1), Y0, Y13
+	VMULPD       Y11, Y5, Y14
+	VMOVUPD      pointwiseConstants<>+192(SB), Y15
+	VDIVPD       Y4, Y15, Y15
+	VFMADD231PD  Y9, Y10, Y3
+	VMULPD       Y15, Y7, Y7
+	VMULPD       Y15, Y3, Y4
+	VFNMADD231PD Y7, Y8, Y5
+	VMULPD       Y7, Y11, Y8
+	VFMADD132PD  Y11, Y4, Y12
+	VMULPD       Y7, Y3, Y10
+	VMULPD       Y4, Y1, Y4
+	VMULPD       Y15, Y5, Y5
+	VMULPD       Y7, Y2, Y2
+	VFNMADD231PD Y12, Y6, Y14
+	VFMADD231PD  Y13, Y11, Y4
 	MOVQ         32(BX), DX
-	VMASKMOVPD   Y5, Y0, (DX)(AX*1)
-	VMOVUPD      288(BX), Y8
-	VMULPD       Y7, Y8, Y9
-	VMOVUPD      256(BX), Y10
-	VFNMADD231PD Y10, Y5, Y9
-	VADDPD       Y2, Y2, Y5
-	VFMADD231PD  Y2, Y8, Y10
-	VMULPD       Y6, Y10, Y10
-	VFNMADD231PD Y10, Y5, Y8
-	VMULPD       Y6, Y8, Y8
-	VMULPD       Y10, Y7, Y7
-	VFMADD231PD  Y4, Y8, Y7
-	VMULPD       Y10, Y4, Y4
-	VFMADD231PD  Y7, Y2, Y4
-	VSUBPD       Y4, Y9, Y9
+	VMASKMOVPD   Y12, Y0, (DX)(AX*1)
+	VMULPD       Y7, Y9, Y9
+	VFMADD231PD  Y5, Y3, Y8
+	VMASKMOVPD   Y2, Y0, (R11)(AX*1)
+	VMASKMOVPD   Y4, Y0, (R13)(AX*1)
+	VMASKMOVPD   Y9, Y0, (R9)(AX*1)
+	VFMADD231PD  Y8, Y1, Y10
+	VMASKMOVPD   Y8, Y0, (SI)(AX*1)
+	VSUBPD       Y10, Y14, Y14
 	MOVQ         128(BX), DX
-	VMASKMOVPD   Y9, Y0, (DX)(AX*1)
-	VMASKMOVPD   Y7, Y0, (R11)(AX*1)
-	VMULPD       Y10, Y3, Y3
-	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
-	VMULPD       Y10, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   Y14, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 664(CX), DX
+	MOVQ 600(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
-	MOVQ 248(CX), DX
+	MOVQ 312(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, DI
-	MOVQ 632(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R8
-	MOVQ 216(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R9
 	MOVQ 184(CX), DX
 	SHLQ $0x03, DX
+	ADDQ DX, R8
+	MOVQ 664(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R9
+	MOVQ 248(CX), DX
+	SHLQ $0x03, DX
 	ADDQ DX, R10
+	MOVQ 632(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R11
+	MOVQ 216(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R12
 	MOVQ 152(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
-	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R11
-	MOVQ 312(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R12
 	MOVQ 56(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R13
@@ -22375,21 +22424,21 @@ swept:
 
 // func neuronShapeRowsICauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·neuronShapeRowsICauchy2AVX2(SB), $416-24
+TEXT ·neuronShapeRowsICauchy2AVX2(SB), $672-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    672(CX), SI
-	MOVQ    224(CX), DI
-	MOVQ    192(CX), R8
-	MOVQ    160(CX), R9
+	MOVQ    576(CX), SI
+	MOVQ    288(CX), DI
+	MOVQ    160(CX), R8
+	MOVQ    672(CX), R9
+	MOVQ    224(CX), R10
+	MOVQ    192(CX), R11
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
-	MOVQ    256(CX), R10
-	MOVQ    640(CX), R11
-	MOVQ    608(CX), R12
-	MOVQ    576(CX), R13
-	MOVQ    288(CX), R14
+	MOVQ    256(CX), R12
+	MOVQ    640(CX), R13
+	MOVQ    608(CX), R14
 	MOVQ    32(CX), DX
 	MOVQ    DX, 32(BX)
 	MOVQ    320(CX), DX
@@ -22426,73 +22475,72 @@ row:
 	JMP          test1
 
 step1:
-	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       Y1, Y1, Y2
-	VMOVUPD      (DI)(AX*1), Y3
-	VFMADD231PD  Y3, Y3, Y2
-	VMULPD       Y2, Y0, Y2
-	VMOVUPD      (R9)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      288(BX), Y6
-	VFMADD231PD  Y4, Y4, Y6
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VDIVPD       Y6, Y7, Y6
-	VMULPD       Y6, Y4, Y8
-	VFNMADD231PD Y8, Y5, Y7
-	VMULPD       Y6, Y7, Y7
-	VMOVUPD      (R11)(AX*1), Y9
-	VMOVUPD      (R12)(AX*1), Y10
-	VMULPD       Y1, Y10, Y11
-	VFMADD231PD  Y3, Y9, Y11
-	VFMADD231PD  (R10)(AX*1), Y0, Y11
-	VMOVUPD      (R13)(AX*1), Y12
-	VMULPD       (R14)(AX*1), Y12, Y13
-	VFMADD231PD  Y11, Y8, Y13
-	VFMADD231PD  Y2, Y7, Y13
-	MOVQ         32(BX), DX
-	VMOVUPD      Y13, (DX)(AX*1)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VFNMADD231PD Y6, Y5, Y7
-	VMULPD       Y6, Y7, Y7
+	VMOVUPD      (R8)(AX*1), Y0
+	VMOVUPD      288(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      352(BX), Y2
+	VMOVUPD      320(BX), Y3
+	VMOVUPD      Y3, Y4
+	VFMADD231PD  Y0, Y2, Y4
+	VMOVUPD      (R14)(AX*1), Y5
+	VMOVUPD      (R11)(AX*1), Y6
+	VMULPD       Y6, Y6, Y7
+	VMULPD       Y6, Y5, Y8
+	VADDPD       Y0, Y0, Y9
+	VMOVUPD      (R13)(AX*1), Y10
+	VMOVUPD      (R9)(AX*1), Y11
+	VMOVUPD      (SI)(AX*1), Y12
+	VMULPD       Y12, Y2, Y13
+	VADDPD       Y11, Y11, Y14
+	VMOVUPD      pointwiseConstants<>+192(SB), Y15
+	VDIVPD       Y1, Y15, Y15
+	VMOVUPD      (R10)(AX*1), Y1
+	VFMADD231PD  Y1, Y1, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VMULPD       Y7, Y11, Y7
+	VFMADD231PD  (R12)(AX*1), Y11, Y8
+	VADDPD       Y7, Y7, Y1
+	VMULPD       Y15, Y4, Y4
+	VMOVUPD      Y11, 384(BX)
+	VMULPD       Y15, Y7, Y11
+	VMULPD       pointwiseConstants<>+1824(SB), Y15, Y6
+	VFNMADD231PD Y4, Y9, Y2
+	VMOVUPD      Y8, Y3
+	VFNMADD231PD Y11, Y9, Y3
+	VMULPD       Y15, Y2, Y2
+	VMOVUPD      Y13, 416(BX)
+	VMULPD       Y4, Y12, Y13
+	VMULPD       Y15, Y3, Y3
+	VFMADD132PD  Y2, Y4, Y9
+	VMULPD       Y2, Y14, Y14
+	VFMADD231PD  Y2, Y8, Y13
+	VMULPD       Y4, Y8, Y8
+	VFMADD231PD  Y3, Y0, Y11
+	VMULPD       Y6, Y9, Y9
 	MOVQ         64(BX), DX
-	VMULPD       (DX)(AX*1), Y12, Y8
-	VFMADD231PD  Y6, Y11, Y8
-	VFMADD231PD  Y2, Y7, Y8
+	VFMADD231PD  (DX)(AX*1), Y12, Y3
+	VFMADD231PD  Y2, Y1, Y8
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y9, Y7, Y13
+	VMULPD       Y4, Y10, Y10
+	VMOVUPD      416(BX), Y1
+	VFNMADD231PD 320(BX), Y3, Y1
+	VFMADD231PD  (DI)(AX*1), Y12, Y11
 	MOVQ         96(BX), DX
-	VMOVUPD      Y8, (DX)(AX*1)
-	VMOVUPD      352(BX), Y7
-	VMULPD       Y12, Y7, Y13
-	VMOVUPD      320(BX), Y14
-	VFNMADD231PD Y14, Y8, Y13
-	VFMADD231PD  Y4, Y7, Y14
-	VMULPD       Y6, Y14, Y14
-	VFNMADD231PD Y14, Y5, Y7
-	VMULPD       Y6, Y7, Y7
-	VFMADD132PD  Y7, Y14, Y5
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y6
-	VMULPD       Y6, Y5, Y5
-	VMULPD       Y14, Y12, Y12
-	VFMADD231PD  Y7, Y11, Y12
-	VFMADD231PD  Y2, Y5, Y12
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y14, Y11, Y11
-	VFMADD231PD  Y7, Y2, Y11
-	VFMADD231PD  Y12, Y4, Y11
-	VSUBPD       Y11, Y13, Y13
+	VMOVUPD      Y3, (DX)(AX*1)
+	VFMADD231PD  (R11)(AX*1), Y14, Y5
+	VMULPD       384(BX), Y4, Y4
+	VFMADD231PD  (R10)(AX*1), Y14, Y10
+	VFMADD231PD  Y13, Y0, Y8
+	VMOVUPD      Y13, (SI)(AX*1)
+	MOVQ         32(BX), DX
+	VMOVUPD      Y11, (DX)(AX*1)
+	VMOVUPD      Y4, (R9)(AX*1)
+	VMOVUPD      Y5, (R14)(AX*1)
+	VMOVUPD      Y10, (R13)(AX*1)
+	VSUBPD       Y8, Y1, Y1
 	MOVQ         192(BX), DX
-	VMOVUPD      Y13, (DX)(AX*1)
-	VMOVUPD      Y12, (R13)(AX*1)
-	VADDPD       Y0, Y0, Y2
-	VMULPD       Y7, Y2, Y2
-	VMULPD       Y14, Y10, Y10
-	VFMADD231PD  Y2, Y1, Y10
-	VMOVUPD      Y10, (R12)(AX*1)
-	VMULPD       Y14, Y9, Y9
-	VFMADD231PD  Y3, Y2, Y9
-	VMOVUPD      Y9, (R11)(AX*1)
-	VMULPD       Y14, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      Y1, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -22502,107 +22550,110 @@ test1:
 	TESTQ        CX, CX
 	JZ           swept
 	VMOVUPD      256(BX), Y0
-	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMULPD       Y3, Y3, Y4
-	VFMADD231PD  Y2, Y2, Y4
-	VMULPD       Y4, Y1, Y4
-	VMASKMOVPD   (R9)(AX*1), Y0, Y5
-	VADDPD       Y5, Y5, Y6
-	VMOVUPD      288(BX), Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y7, Y5, Y9
-	VFNMADD231PD Y9, Y6, Y8
-	VMULPD       Y7, Y8, Y8
-	VMASKMOVPD   (R10)(AX*1), Y0, Y10
-	VMASKMOVPD   (R11)(AX*1), Y0, Y11
-	VMASKMOVPD   (R12)(AX*1), Y0, Y12
-	VMULPD       Y3, Y12, Y13
-	VFMADD231PD  Y2, Y11, Y13
-	VFMADD231PD  Y1, Y10, Y13
-	VMASKMOVPD   (R13)(AX*1), Y0, Y10
-	VMASKMOVPD   (R14)(AX*1), Y0, Y14
-	VMULPD       Y14, Y10, Y14
-	VFMADD231PD  Y13, Y9, Y14
-	VFMADD231PD  Y4, Y8, Y14
-	MOVQ         32(BX), DX
-	VMASKMOVPD   Y14, Y0, (DX)(AX*1)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y8
-	VFNMADD231PD Y7, Y6, Y8
-	VMULPD       Y7, Y8, Y8
+	VMASKMOVPD   (R8)(AX*1), Y0, Y1
+	VMASKMOVPD   (R11)(AX*1), Y0, Y2
+	VMASKMOVPD   (R14)(AX*1), Y0, Y3
+	VMOVUPD      288(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMOVUPD      352(BX), Y5
+	VMOVUPD      320(BX), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y1, Y5, Y7
+	VMASKMOVPD   (R10)(AX*1), Y0, Y8
+	VMULPD       Y2, Y2, Y9
+	VMULPD       Y2, Y3, Y10
+	VADDPD       Y1, Y1, Y11
+	VMASKMOVPD   (R13)(AX*1), Y0, Y12
+	VMASKMOVPD   (R9)(AX*1), Y0, Y13
+	VMASKMOVPD   (R12)(AX*1), Y0, Y14
+	VMASKMOVPD   (SI)(AX*1), Y0, Y15
 	MOVQ         64(BX), DX
-	VMASKMOVPD   (DX)(AX*1), Y0, Y9
-	VMULPD       Y9, Y10, Y9
-	VFMADD231PD  Y7, Y13, Y9
-	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y2, 448(BX)
+	VMASKMOVPD   (DX)(AX*1), Y0, Y2
+	VMOVUPD      Y3, 480(BX)
+	VMOVUPD      pointwiseConstants<>+192(SB), Y3
+	VDIVPD       Y4, Y3, Y3
+	VFMADD231PD  Y8, Y8, Y9
+	VFMADD231PD  Y8, Y12, Y10
+	VMULPD       Y15, Y5, Y4
+	VMULPD       Y9, Y13, Y9
+	VFMADD231PD  Y13, Y14, Y10
+	VADDPD       Y9, Y9, Y14
+	VMOVUPD      Y8, 512(BX)
+	VADDPD       Y13, Y13, Y8
+	VMOVUPD      Y12, 544(BX)
+	VMASKMOVPD   (DI)(AX*1), Y0, Y12
+	VMULPD       Y3, Y7, Y7
+	VMOVUPD      Y13, 576(BX)
+	VMULPD       Y3, Y9, Y13
+	VFNMADD231PD Y7, Y11, Y5
+	VMOVUPD      Y12, 608(BX)
+	VMOVUPD      Y10, Y12
+	VFNMADD231PD Y13, Y11, Y12
+	VMULPD       Y3, Y5, Y5
+	VMULPD       Y7, Y15, Y0
+	VMULPD       Y3, Y12, Y12
+	VFMADD132PD  Y5, Y7, Y11
+	VMULPD       pointwiseConstants<>+1824(SB), Y3, Y3
+	VMULPD       Y5, Y8, Y8
+	VFMADD231PD  Y5, Y10, Y0
+	VMULPD       Y7, Y10, Y10
+	VFMADD132PD  Y15, Y12, Y2
+	VFMADD231PD  Y1, Y12, Y13
+	VMULPD       Y3, Y11, Y11
+	VFMADD231PD  Y5, Y14, Y10
+	VFMADD231PD  Y11, Y9, Y0
+	VFNMADD231PD Y2, Y6, Y4
+	VMOVUPD      256(BX), Y3
 	MOVQ         96(BX), DX
-	VMASKMOVPD   Y9, Y0, (DX)(AX*1)
-	VMOVUPD      352(BX), Y8
-	VMULPD       Y10, Y8, Y14
-	VMOVUPD      320(BX), Y15
-	VFNMADD231PD Y15, Y9, Y14
-	VFMADD231PD  Y5, Y8, Y15
-	VMULPD       Y7, Y15, Y15
-	VFNMADD231PD Y15, Y6, Y8
-	VMULPD       Y7, Y8, Y8
-	VFMADD132PD  Y8, Y15, Y6
-	VMULPD       pointwiseConstants<>+1760(SB), Y7, Y7
-	VMULPD       Y7, Y6, Y6
-	VMULPD       Y15, Y10, Y10
-	VFMADD231PD  Y8, Y13, Y10
-	VFMADD231PD  Y4, Y6, Y10
-	VADDPD       Y4, Y4, Y4
-	VMULPD       Y15, Y13, Y13
-	VFMADD231PD  Y8, Y4, Y13
-	VFMADD231PD  Y10, Y5, Y13
-	VSUBPD       Y13, Y14, Y14
+	VMASKMOVPD   Y2, Y3, (DX)(AX*1)
+	VFMADD231PD  608(BX), Y15, Y13
+	VMULPD       576(BX), Y7, Y2
+	VMULPD       480(BX), Y7, Y5
+	VMULPD       544(BX), Y7, Y7
+	VFMADD231PD  Y0, Y1, Y10
+	VMASKMOVPD   Y0, Y3, (SI)(AX*1)
+	VMASKMOVPD   Y2, Y3, (R9)(AX*1)
+	MOVQ         32(BX), DX
+	VMASKMOVPD   Y13, Y3, (DX)(AX*1)
+	VFMADD231PD  448(BX), Y8, Y5
+	VFMADD231PD  512(BX), Y8, Y7
+	VSUBPD       Y10, Y4, Y4
+	VMASKMOVPD   Y5, Y3, (R14)(AX*1)
+	VMASKMOVPD   Y7, Y3, (R13)(AX*1)
 	MOVQ         192(BX), DX
-	VMASKMOVPD   Y14, Y0, (DX)(AX*1)
-	VMASKMOVPD   Y10, Y0, (R13)(AX*1)
-	VADDPD       Y1, Y1, Y4
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y15, Y12, Y12
-	VFMADD231PD  Y4, Y3, Y12
-	VMASKMOVPD   Y12, Y0, (R12)(AX*1)
-	VMULPD       Y15, Y11, Y11
-	VFMADD231PD  Y2, Y4, Y11
-	VMASKMOVPD   Y11, Y0, (R11)(AX*1)
-	VMULPD       Y15, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   Y4, Y3, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 696(CX), DX
+	MOVQ 600(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
-	MOVQ 248(CX), DX
+	MOVQ 312(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, DI
-	MOVQ 216(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R8
 	MOVQ 184(CX), DX
 	SHLQ $0x03, DX
+	ADDQ DX, R8
+	MOVQ 696(CX), DX
+	SHLQ $0x03, DX
 	ADDQ DX, R9
+	MOVQ 248(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R10
+	MOVQ 216(CX), DX
+	SHLQ $0x03, DX
+	ADDQ DX, R11
 	MOVQ 152(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, (BX)
 	MOVQ 280(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, R10
+	ADDQ DX, R12
 	MOVQ 664(CX), DX
 	SHLQ $0x03, DX
-	ADDQ DX, R11
-	MOVQ 632(CX), DX
-	SHLQ $0x03, DX
-	ADDQ DX, R12
-	MOVQ 600(CX), DX
-	SHLQ $0x03, DX
 	ADDQ DX, R13
-	MOVQ 312(CX), DX
+	MOVQ 632(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R14
 	MOVQ 56(CX), DX
@@ -22634,8 +22685,8 @@ TEXT ·neuronShapeRowsCauchy0AVX2(SB), $288-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    576(CX), SI
-	MOVQ    160(CX), DI
+	MOVQ    160(CX), SI
+	MOVQ    576(CX), DI
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
 	MOVQ    32(CX), R8
@@ -22670,33 +22721,32 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (DI)(AX*1), Y1
-	VMOVUPD      160(BX), Y2
-	VFMADD231PD  Y1, Y1, Y2
-	VMOVUPD      pointwiseConstants<>+160(SB), Y3
-	VDIVPD       Y2, Y3, Y3
-	VMULPD       Y3, Y1, Y2
-	VMULPD       Y2, Y0, Y2
-	VMOVUPD      Y2, (R8)(AX*1)
-	VMULPD       Y3, Y0, Y4
-	VMOVUPD      Y4, (R9)(AX*1)
+	VMOVUPD      160(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      (DI)(AX*1), Y2
+	VMOVUPD      192(BX), Y3
+	VMOVUPD      224(BX), Y4
+	VMOVUPD      Y4, Y5
+	VFMADD231PD  Y0, Y3, Y5
+	VADDPD       Y0, Y0, Y6
+	VMOVUPD      pointwiseConstants<>+192(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y7, Y2, Y1
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y1, Y0, Y8
+	VFNMADD132PD Y5, Y3, Y6
 	VADDPD       Y1, Y1, Y5
-	VMOVUPD      192(BX), Y6
-	VMOVUPD      224(BX), Y7
-	VMOVUPD      Y7, Y8
-	VFMADD231PD  Y1, Y6, Y8
-	VMULPD       Y3, Y8, Y8
-	VFNMADD132PD Y8, Y6, Y5
-	VMULPD       Y3, Y5, Y5
-	VMULPD       Y5, Y0, Y0
-	VADDPD       Y4, Y4, Y4
-	VMULPD       Y2, Y6, Y6
-	VFMADD231PD  Y4, Y7, Y6
-	VMOVUPD      pointwiseConstants<>+32(SB), Y2
-	VSUBPD       Y6, Y2, Y2
-	VFNMADD231PD Y0, Y1, Y2
-	VMOVUPD      Y2, (R10)(AX*1)
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      Y1, (R9)(AX*1)
+	VMULPD       Y8, Y3, Y3
+	VMOVUPD      Y8, (R8)(AX*1)
+	VMULPD       Y7, Y6, Y6
+	VFMADD231PD  Y5, Y4, Y3
+	VMULPD       Y6, Y2, Y2
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y3, Y1, Y1
+	VMOVUPD      Y2, (DI)(AX*1)
+	VFNMADD231PD Y0, Y2, Y1
+	VMOVUPD      Y1, (R10)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -22709,38 +22759,37 @@ test1:
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
 	VMASKMOVPD   (DI)(AX*1), Y0, Y2
 	VMOVUPD      160(BX), Y3
-	VFMADD231PD  Y2, Y2, Y3
-	VMOVUPD      pointwiseConstants<>+160(SB), Y4
-	VDIVPD       Y3, Y4, Y4
-	VMULPD       Y4, Y2, Y3
-	VMULPD       Y3, Y1, Y3
-	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
-	VMULPD       Y4, Y1, Y5
-	VMASKMOVPD   Y5, Y0, (R9)(AX*1)
-	VADDPD       Y2, Y2, Y6
-	VMOVUPD      192(BX), Y7
-	VMOVUPD      224(BX), Y8
-	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y2, Y7, Y9
-	VMULPD       Y4, Y9, Y9
-	VFNMADD132PD Y9, Y7, Y6
-	VMULPD       Y4, Y6, Y6
-	VMULPD       Y6, Y1, Y1
-	VADDPD       Y5, Y5, Y5
-	VMULPD       Y3, Y7, Y7
-	VFMADD231PD  Y5, Y8, Y7
+	VFMADD231PD  Y1, Y1, Y3
+	VMOVUPD      192(BX), Y4
+	VMOVUPD      224(BX), Y5
+	VMOVUPD      Y5, Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VADDPD       Y1, Y1, Y7
+	VMOVUPD      pointwiseConstants<>+192(SB), Y8
+	VDIVPD       Y3, Y8, Y8
+	VMULPD       Y8, Y2, Y3
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y3, Y1, Y9
+	VFNMADD132PD Y6, Y4, Y7
+	VADDPD       Y3, Y3, Y6
+	VMASKMOVPD   Y3, Y0, (R9)(AX*1)
+	VMULPD       Y9, Y4, Y4
+	VMASKMOVPD   Y9, Y0, (R8)(AX*1)
+	VMULPD       Y8, Y7, Y7
+	VFMADD231PD  Y6, Y5, Y4
+	VMULPD       Y7, Y2, Y2
 	VMOVUPD      pointwiseConstants<>+32(SB), Y3
-	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y4, Y3, Y3
+	VMASKMOVPD   Y2, Y0, (DI)(AX*1)
 	VFNMADD231PD Y1, Y2, Y3
 	VMASKMOVPD   Y3, Y0, (R10)(AX*1)
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 600(CX), DX
+	MOVQ 184(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
-	MOVQ 184(CX), DX
+	MOVQ 600(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, DI
 	MOVQ 152(CX), DX
@@ -22772,11 +22821,11 @@ TEXT ·neuronShapeRowsCauchy1AVX2(SB), $288-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    640(CX), SI
-	MOVQ    224(CX), DI
-	MOVQ    608(CX), R8
-	MOVQ    192(CX), R9
-	MOVQ    160(CX), R10
+	MOVQ    160(CX), SI
+	MOVQ    640(CX), DI
+	MOVQ    224(CX), R8
+	MOVQ    608(CX), R9
+	MOVQ    192(CX), R10
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
 	MOVQ    576(CX), R11
@@ -22812,53 +22861,50 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       (R9)(AX*1), Y1, Y2
-	VFMADD231PD  (DI)(AX*1), Y0, Y2
-	VMOVUPD      (R10)(AX*1), Y3
-	VADDPD       Y3, Y3, Y4
-	VMOVUPD      160(BX), Y5
-	VFMADD231PD  Y3, Y3, Y5
-	VMOVUPD      pointwiseConstants<>+160(SB), Y6
-	VDIVPD       Y5, Y6, Y5
-	VMULPD       Y5, Y3, Y7
-	VFNMADD231PD Y7, Y4, Y6
-	VMULPD       Y5, Y6, Y6
-	VMOVUPD      (R11)(AX*1), Y8
-	VMULPD       Y7, Y8, Y7
-	VFMADD231PD  Y2, Y6, Y7
-	VMOVUPD      Y7, (R12)(AX*1)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y6
-	VMOVUPD      Y6, Y9
-	VFNMADD231PD Y5, Y4, Y9
-	VMULPD       Y5, Y9, Y9
-	VMULPD       Y5, Y8, Y10
-	VFMADD231PD  Y2, Y9, Y10
-	VMOVUPD      Y10, (R13)(AX*1)
-	VADDPD       Y10, Y10, Y10
-	VMOVUPD      224(BX), Y9
-	VMULPD       Y7, Y9, Y7
-	VMOVUPD      192(BX), Y11
-	VFMADD231PD  Y11, Y10, Y7
-	VSUBPD       Y7, Y6, Y6
-	VFMADD231PD  Y3, Y9, Y11
-	VMULPD       Y5, Y11, Y11
-	VFNMADD231PD Y11, Y4, Y9
-	VMULPD       Y5, Y9, Y9
-	VFMADD231PD  Y9, Y4, Y11
-	VMULPD       pointwiseConstants<>+1760(SB), Y5, Y5
-	VMULPD       Y5, Y11, Y11
-	VMULPD       Y9, Y8, Y8
-	VFMADD231PD  Y2, Y11, Y8
-	VMULPD       Y9, Y2, Y2
-	VFMADD231PD  Y8, Y3, Y2
-	VSUBPD       Y2, Y6, Y6
-	VMOVUPD      Y6, (R14)(AX*1)
-	VMOVUPD      Y8, (R11)(AX*1)
-	VMULPD       Y9, Y1, Y1
-	VMOVUPD      Y1, (R8)(AX*1)
-	VMULPD       Y9, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      160(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      (R9)(AX*1), Y2
+	VMOVUPD      (DI)(AX*1), Y3
+	VMULPD       (R10)(AX*1), Y2, Y4
+	VMOVUPD      224(BX), Y5
+	VMOVUPD      192(BX), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y0, Y5, Y7
+	VADDPD       Y0, Y0, Y8
+	VMOVUPD      (R11)(AX*1), Y9
+	VMOVUPD      pointwiseConstants<>+192(SB), Y10
+	VDIVPD       Y1, Y10, Y10
+	VFMADD231PD  (R8)(AX*1), Y3, Y4
+	VMULPD       Y10, Y7, Y7
+	VMULPD       Y10, Y4, Y1
+	VMULPD       pointwiseConstants<>+1824(SB), Y10, Y11
+	VMOVUPD      Y5, Y12
+	VFNMADD231PD Y7, Y8, Y12
+	VMOVUPD      Y9, Y13
+	VFNMADD231PD Y1, Y8, Y13
+	VMULPD       Y10, Y12, Y12
+	VMULPD       Y10, Y13, Y13
+	VFMADD231PD  Y12, Y8, Y7
+	VFMADD231PD  Y13, Y0, Y1
+	VADDPD       Y13, Y13, Y8
+	VMULPD       Y12, Y9, Y9
+	VMULPD       Y12, Y4, Y10
+	VMOVUPD      Y13, (R13)(AX*1)
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
+	VMULPD       Y11, Y7, Y7
+	VMULPD       Y1, Y5, Y5
+	VMOVUPD      Y1, (R12)(AX*1)
+	VMOVUPD      Y2, (R9)(AX*1)
+	VMOVUPD      Y3, (DI)(AX*1)
+	VFMADD231PD  Y7, Y4, Y9
+	VFMADD231PD  Y8, Y6, Y5
+	VFMADD231PD  Y9, Y0, Y10
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y5, Y0, Y0
+	VMOVUPD      Y9, (R11)(AX*1)
+	VSUBPD       Y10, Y0, Y0
+	VMOVUPD      Y0, (R14)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -22869,71 +22915,68 @@ test1:
 	JZ           swept
 	VMOVUPD      128(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMASKMOVPD   (R9)(AX*1), Y0, Y4
-	VMULPD       Y4, Y3, Y4
-	VFMADD231PD  Y1, Y2, Y4
-	VMASKMOVPD   (R10)(AX*1), Y0, Y2
-	VADDPD       Y2, Y2, Y5
-	VMOVUPD      160(BX), Y6
-	VFMADD231PD  Y2, Y2, Y6
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VDIVPD       Y6, Y7, Y6
-	VMULPD       Y6, Y2, Y8
-	VFNMADD231PD Y8, Y5, Y7
-	VMULPD       Y6, Y7, Y7
-	VMASKMOVPD   (R11)(AX*1), Y0, Y9
-	VMULPD       Y8, Y9, Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VMASKMOVPD   Y8, Y0, (R12)(AX*1)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VMOVUPD      Y7, Y10
-	VFNMADD231PD Y6, Y5, Y10
-	VMULPD       Y6, Y10, Y10
-	VMULPD       Y6, Y9, Y11
-	VFMADD231PD  Y4, Y10, Y11
-	VMASKMOVPD   Y11, Y0, (R13)(AX*1)
-	VADDPD       Y11, Y11, Y11
-	VMOVUPD      224(BX), Y10
-	VMULPD       Y8, Y10, Y8
-	VMOVUPD      192(BX), Y12
-	VFMADD231PD  Y12, Y11, Y8
-	VSUBPD       Y8, Y7, Y7
-	VFMADD231PD  Y2, Y10, Y12
-	VMULPD       Y6, Y12, Y12
-	VFNMADD231PD Y12, Y5, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y10, Y5, Y12
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y6
-	VMULPD       Y6, Y12, Y12
-	VMULPD       Y10, Y9, Y9
-	VFMADD231PD  Y4, Y12, Y9
-	VMULPD       Y10, Y4, Y4
-	VFMADD231PD  Y9, Y2, Y4
-	VSUBPD       Y4, Y7, Y7
-	VMASKMOVPD   Y7, Y0, (R14)(AX*1)
-	VMASKMOVPD   Y9, Y0, (R11)(AX*1)
-	VMULPD       Y10, Y3, Y3
-	VMASKMOVPD   Y3, Y0, (R8)(AX*1)
-	VMULPD       Y10, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R10)(AX*1), Y0, Y3
+	VMOVUPD      160(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y3, Y2, Y3
+	VMASKMOVPD   (DI)(AX*1), Y0, Y5
+	VMASKMOVPD   (R8)(AX*1), Y0, Y6
+	VMOVUPD      224(BX), Y7
+	VMOVUPD      192(BX), Y8
+	VMOVUPD      Y8, Y9
+	VFMADD231PD  Y1, Y7, Y9
+	VADDPD       Y1, Y1, Y10
+	VMASKMOVPD   (R11)(AX*1), Y0, Y11
+	VFMADD231PD  Y5, Y6, Y3
+	VMOVUPD      pointwiseConstants<>+192(SB), Y6
+	VDIVPD       Y4, Y6, Y6
+	VMULPD       Y6, Y9, Y9
+	VMULPD       Y6, Y3, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y6, Y12
+	VMOVUPD      Y7, Y13
+	VFNMADD231PD Y9, Y10, Y13
+	VMOVUPD      Y11, Y14
+	VFNMADD231PD Y4, Y10, Y14
+	VMULPD       Y6, Y13, Y13
+	VMULPD       Y6, Y14, Y14
+	VFMADD231PD  Y13, Y10, Y9
+	VFMADD231PD  Y14, Y1, Y4
+	VADDPD       Y14, Y14, Y6
+	VMULPD       Y13, Y11, Y11
+	VMULPD       Y13, Y3, Y10
+	VMASKMOVPD   Y14, Y0, (R13)(AX*1)
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y5, Y5
+	VMULPD       Y12, Y9, Y9
+	VMULPD       Y4, Y7, Y7
+	VMASKMOVPD   Y4, Y0, (R12)(AX*1)
+	VMASKMOVPD   Y2, Y0, (R9)(AX*1)
+	VMASKMOVPD   Y5, Y0, (DI)(AX*1)
+	VFMADD231PD  Y9, Y3, Y11
+	VFMADD231PD  Y6, Y8, Y7
+	VFMADD231PD  Y11, Y1, Y10
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y7, Y1, Y1
+	VMASKMOVPD   Y11, Y0, (R11)(AX*1)
+	VSUBPD       Y10, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (R14)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 664(CX), DX
+	MOVQ 184(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
-	MOVQ 248(CX), DX
+	MOVQ 664(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, DI
-	MOVQ 632(CX), DX
+	MOVQ 248(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R8
-	MOVQ 216(CX), DX
+	MOVQ 632(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R9
-	MOVQ 184(CX), DX
+	MOVQ 216(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R10
 	MOVQ 152(CX), DX
@@ -22964,14 +23007,14 @@ swept:
 
 // func neuronShapeRowsCauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·neuronShapeRowsCauchy2AVX2(SB), $416-24
+TEXT ·neuronShapeRowsCauchy2AVX2(SB), $576-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
-	MOVQ    672(CX), SI
-	MOVQ    224(CX), DI
-	MOVQ    192(CX), R8
-	MOVQ    160(CX), R9
+	MOVQ    160(CX), SI
+	MOVQ    672(CX), DI
+	MOVQ    224(CX), R8
+	MOVQ    192(CX), R9
 	MOVQ    128(CX), DX
 	MOVQ    DX, (BX)
 	MOVQ    256(CX), R10
@@ -23012,83 +23055,77 @@ row:
 
 step1:
 	VMOVUPD      (SI)(AX*1), Y0
-	VMOVUPD      (R8)(AX*1), Y1
-	VMULPD       Y1, Y1, Y2
-	VMOVUPD      (DI)(AX*1), Y3
-	VFMADD231PD  Y3, Y3, Y2
-	VMULPD       Y2, Y0, Y2
-	VMOVUPD      (R9)(AX*1), Y4
-	VADDPD       Y4, Y4, Y5
-	VMOVUPD      224(BX), Y6
-	VFMADD231PD  Y4, Y4, Y6
-	VMOVUPD      pointwiseConstants<>+160(SB), Y7
-	VDIVPD       Y6, Y7, Y6
-	VMULPD       Y6, Y4, Y8
-	VFNMADD231PD Y8, Y5, Y7
-	VMULPD       Y6, Y7, Y7
+	VMOVUPD      224(BX), Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VMOVUPD      (R9)(AX*1), Y2
+	VMULPD       Y2, Y2, Y3
+	VMOVUPD      (R12)(AX*1), Y4
+	VMULPD       Y2, Y4, Y5
+	VMOVUPD      (R11)(AX*1), Y6
+	VMOVUPD      288(BX), Y7
+	VMOVUPD      256(BX), Y8
 	VMOVUPD      Y8, Y9
-	VFMADD231PD  Y7, Y5, Y9
-	VMULPD       pointwiseConstants<>+1760(SB), Y6, Y10
-	VMULPD       Y10, Y9, Y9
-	VMOVUPD      (R11)(AX*1), Y11
-	VMOVUPD      (R12)(AX*1), Y12
-	VMULPD       Y1, Y12, Y13
-	VFMADD231PD  Y3, Y11, Y13
-	VFMADD231PD  (R10)(AX*1), Y0, Y13
-	VMOVUPD      (R13)(AX*1), Y14
-	VMULPD       Y8, Y14, Y8
-	VFMADD231PD  Y13, Y7, Y8
-	VFMADD231PD  Y2, Y9, Y8
-	VMOVUPD      Y8, (R14)(AX*1)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y7
-	VMOVUPD      Y7, Y9
-	VFNMADD231PD Y6, Y5, Y9
-	VMULPD       Y6, Y9, Y9
-	VMOVUPD      Y6, Y15
-	VFMADD231PD  Y9, Y5, Y15
-	VMULPD       Y10, Y15, Y15
-	VMULPD       Y6, Y14, Y3
-	VFMADD231PD  Y13, Y9, Y3
-	VFMADD231PD  Y2, Y15, Y3
+	VFMADD231PD  Y0, Y7, Y9
+	VMOVUPD      (DI)(AX*1), Y10
+	VADDPD       Y0, Y0, Y11
+	VMOVUPD      (R13)(AX*1), Y12
+	VMOVUPD      (R8)(AX*1), Y13
+	VFMADD231PD  Y13, Y13, Y3
+	VADDPD       Y10, Y10, Y14
+	VMOVUPD      pointwiseConstants<>+192(SB), Y15
+	VDIVPD       Y1, Y15, Y15
+	VFMADD231PD  Y13, Y6, Y5
+	VMULPD       Y3, Y10, Y3
+	VFMADD231PD  (R10)(AX*1), Y10, Y5
+	VADDPD       Y3, Y3, Y1
+	VMULPD       pointwiseConstants<>+1824(SB), Y15, Y13
+	VMULPD       Y15, Y9, Y9
+	VMULPD       pointwiseConstants<>+1856(SB), Y15, Y2
+	VMULPD       Y13, Y3, Y8
+	VMOVUPD      Y10, 320(BX)
+	VMOVUPD      Y7, Y10
+	VFNMADD231PD Y9, Y11, Y10
+	VFMADD132PD  Y11, Y5, Y8
+	VMOVUPD      Y6, 352(BX)
+	VMOVUPD      Y12, Y6
+	VFMADD231PD  Y13, Y3, Y6
+	VMULPD       Y15, Y10, Y10
+	VMULPD       Y15, Y8, Y8
+	VFMADD231PD  Y10, Y11, Y9
+	VFNMADD231PD Y8, Y11, Y6
+	VMULPD       Y10, Y12, Y12
+	VMULPD       Y13, Y9, Y9
+	VMULPD       Y15, Y6, Y6
+	VMOVUPD      Y10, Y11
+	VFMADD231PD  Y9, Y0, Y11
+	VFMADD231PD  Y9, Y5, Y12
+	VFMADD231PD  Y6, Y0, Y8
+	VMULPD       Y10, Y5, Y5
 	MOVQ         32(BX), DX
-	VMOVUPD      Y3, (DX)(AX*1)
-	VADDPD       Y3, Y3, Y3
-	VMOVUPD      288(BX), Y9
-	VMULPD       Y8, Y9, Y8
-	VMOVUPD      256(BX), Y15
-	VFMADD231PD  Y15, Y3, Y8
-	VSUBPD       Y8, Y7, Y7
-	VFMADD231PD  Y4, Y9, Y15
-	VMULPD       Y6, Y15, Y15
-	VFNMADD231PD Y15, Y5, Y9
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y9, Y5, Y15
-	VMULPD       Y10, Y15, Y15
-	VMOVUPD      Y9, Y3
-	VFMADD231PD  Y15, Y4, Y3
-	VMULPD       pointwiseConstants<>+1792(SB), Y6, Y6
-	VMULPD       Y6, Y3, Y3
+	VMOVUPD      Y6, (DX)(AX*1)
+	VADDPD       Y6, Y6, Y6
 	VMULPD       Y9, Y14, Y14
-	VFMADD231PD  Y15, Y13, Y14
-	VFMADD231PD  Y2, Y3, Y14
-	VADDPD       Y2, Y2, Y2
-	VMULPD       Y9, Y13, Y13
-	VFMADD231PD  Y15, Y2, Y13
-	VFMADD231PD  Y14, Y4, Y13
-	VSUBPD       Y13, Y7, Y7
+	VMULPD       Y2, Y11, Y11
+	VFMADD231PD  Y9, Y1, Y5
+	VMULPD       Y8, Y7, Y7
+	VMULPD       Y10, Y4, Y4
+	VMOVUPD      Y8, (R14)(AX*1)
+	VMULPD       352(BX), Y10, Y1
+	VMULPD       320(BX), Y10, Y10
+	VFMADD231PD  Y11, Y3, Y12
+	VFMADD231PD  256(BX), Y6, Y7
+	VFMADD231PD  (R9)(AX*1), Y14, Y4
+	VFMADD231PD  (R8)(AX*1), Y14, Y1
+	VMOVUPD      Y10, (DI)(AX*1)
+	VFMADD231PD  Y12, Y0, Y5
+	VMOVUPD      Y12, (R13)(AX*1)
+	VMOVUPD      pointwiseConstants<>+32(SB), Y0
+	VSUBPD       Y7, Y0, Y0
+	VMOVUPD      Y4, (R12)(AX*1)
+	VMOVUPD      Y1, (R11)(AX*1)
+	VSUBPD       Y5, Y0, Y0
 	MOVQ         128(BX), DX
-	VMOVUPD      Y7, (DX)(AX*1)
-	VMOVUPD      Y14, (R13)(AX*1)
-	VADDPD       Y0, Y0, Y2
-	VMULPD       Y15, Y2, Y2
-	VMULPD       Y9, Y12, Y12
-	VFMADD231PD  Y2, Y1, Y12
-	VMOVUPD      Y12, (R12)(AX*1)
-	VMULPD       Y9, Y11, Y11
-	VFMADD231PD  (DI)(AX*1), Y2, Y11
-	VMOVUPD      Y11, (R11)(AX*1)
-	VMULPD       Y9, Y0, Y0
-	VMOVUPD      Y0, (SI)(AX*1)
+	VMOVUPD      Y0, (DX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
 
@@ -23099,99 +23136,94 @@ test1:
 	JZ           swept
 	VMOVUPD      192(BX), Y0
 	VMASKMOVPD   (SI)(AX*1), Y0, Y1
-	VMASKMOVPD   (DI)(AX*1), Y0, Y2
-	VMASKMOVPD   (R8)(AX*1), Y0, Y3
-	VMULPD       Y3, Y3, Y4
-	VFMADD231PD  Y2, Y2, Y4
-	VMULPD       Y4, Y1, Y4
-	VMASKMOVPD   (R9)(AX*1), Y0, Y5
-	VADDPD       Y5, Y5, Y6
-	VMOVUPD      224(BX), Y7
-	VFMADD231PD  Y5, Y5, Y7
-	VMOVUPD      pointwiseConstants<>+160(SB), Y8
-	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y7, Y5, Y9
-	VFNMADD231PD Y9, Y6, Y8
-	VMULPD       Y7, Y8, Y8
-	VMOVUPD      Y9, Y10
-	VFMADD231PD  Y8, Y6, Y10
-	VMULPD       pointwiseConstants<>+1760(SB), Y7, Y11
-	VMULPD       Y11, Y10, Y10
-	VMASKMOVPD   (R10)(AX*1), Y0, Y12
-	VMASKMOVPD   (R11)(AX*1), Y0, Y13
-	VMASKMOVPD   (R12)(AX*1), Y0, Y14
-	VMULPD       Y3, Y14, Y15
-	VFMADD231PD  Y2, Y13, Y15
-	VFMADD231PD  Y1, Y12, Y15
-	VMASKMOVPD   (R13)(AX*1), Y0, Y12
-	VMULPD       Y9, Y12, Y9
-	VFMADD231PD  Y15, Y8, Y9
-	VFMADD231PD  Y4, Y10, Y9
-	VMASKMOVPD   Y9, Y0, (R14)(AX*1)
-	VMOVUPD      pointwiseConstants<>+32(SB), Y8
-	VMOVUPD      Y8, Y10
-	VFNMADD231PD Y7, Y6, Y10
-	VMULPD       Y7, Y10, Y10
-	VMOVUPD      Y2, 320(BX)
-	VMOVUPD      Y7, Y2
-	VFMADD231PD  Y10, Y6, Y2
-	VMULPD       Y11, Y2, Y2
-	VMOVUPD      Y13, 352(BX)
-	VMULPD       Y7, Y12, Y13
-	VFMADD231PD  Y15, Y10, Y13
-	VFMADD231PD  Y4, Y2, Y13
-	MOVQ         32(BX), DX
-	VMASKMOVPD   Y13, Y0, (DX)(AX*1)
-	VADDPD       Y13, Y13, Y13
-	VMOVUPD      288(BX), Y2
-	VMULPD       Y9, Y2, Y9
+	VMASKMOVPD   (R9)(AX*1), Y0, Y2
+	VMASKMOVPD   (R12)(AX*1), Y0, Y3
+	VMOVUPD      224(BX), Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMULPD       Y2, Y2, Y5
+	VMASKMOVPD   (R8)(AX*1), Y0, Y6
+	VMULPD       Y2, Y3, Y7
+	VMASKMOVPD   (R11)(AX*1), Y0, Y8
+	VMOVUPD      288(BX), Y9
 	VMOVUPD      256(BX), Y10
-	VFMADD231PD  Y10, Y13, Y9
-	VSUBPD       Y9, Y8, Y8
-	VFMADD231PD  Y5, Y2, Y10
-	VMULPD       Y7, Y10, Y10
-	VFNMADD231PD Y10, Y6, Y2
-	VMULPD       Y7, Y2, Y2
-	VFMADD231PD  Y2, Y6, Y10
-	VMULPD       Y11, Y10, Y10
-	VMOVUPD      Y2, Y6
-	VFMADD231PD  Y10, Y5, Y6
-	VMULPD       pointwiseConstants<>+1792(SB), Y7, Y7
-	VMULPD       Y7, Y6, Y6
-	VMULPD       Y2, Y12, Y12
-	VFMADD231PD  Y10, Y15, Y12
-	VFMADD231PD  Y4, Y6, Y12
-	VADDPD       Y4, Y4, Y4
-	VMULPD       Y2, Y15, Y15
-	VFMADD231PD  Y10, Y4, Y15
-	VFMADD231PD  Y12, Y5, Y15
-	VSUBPD       Y15, Y8, Y8
-	MOVQ         128(BX), DX
-	VMASKMOVPD   Y8, Y0, (DX)(AX*1)
-	VMASKMOVPD   Y12, Y0, (R13)(AX*1)
-	VADDPD       Y1, Y1, Y4
-	VMULPD       Y10, Y4, Y4
-	VMULPD       Y2, Y14, Y14
-	VFMADD231PD  Y4, Y3, Y14
-	VMASKMOVPD   Y14, Y0, (R12)(AX*1)
-	VMULPD       352(BX), Y2, Y3
-	VFMADD231PD  320(BX), Y4, Y3
+	VMOVUPD      Y10, Y11
+	VFMADD231PD  Y1, Y9, Y11
+	VMASKMOVPD   (DI)(AX*1), Y0, Y12
+	VMASKMOVPD   (R10)(AX*1), Y0, Y13
+	VADDPD       Y1, Y1, Y14
+	VFMADD231PD  Y6, Y6, Y5
+	VMASKMOVPD   (R13)(AX*1), Y0, Y15
+	VMOVUPD      Y2, 384(BX)
+	VADDPD       Y12, Y12, Y2
+	VMOVUPD      pointwiseConstants<>+192(SB), Y10
+	VDIVPD       Y4, Y10, Y10
+	VFMADD231PD  Y6, Y8, Y7
+	VMULPD       Y5, Y12, Y5
+	VFMADD231PD  Y12, Y13, Y7
+	VADDPD       Y5, Y5, Y4
+	VMULPD       pointwiseConstants<>+1824(SB), Y10, Y13
+	VMULPD       Y10, Y11, Y11
+	VMOVUPD      Y6, 416(BX)
+	VMULPD       pointwiseConstants<>+1856(SB), Y10, Y6
+	VMOVUPD      Y12, 448(BX)
+	VMULPD       Y13, Y5, Y12
+	VMOVUPD      Y8, 480(BX)
+	VMOVUPD      Y9, Y8
+	VFNMADD231PD Y11, Y14, Y8
+	VFMADD132PD  Y14, Y7, Y12
+	VMOVUPD      Y3, 512(BX)
+	VMOVUPD      Y15, Y3
+	VFMADD231PD  Y13, Y5, Y3
+	VMULPD       Y10, Y8, Y8
+	VMULPD       Y10, Y12, Y12
+	VFMADD231PD  Y8, Y14, Y11
+	VFNMADD231PD Y12, Y14, Y3
+	VMULPD       Y8, Y15, Y15
+	VMULPD       Y13, Y11, Y11
+	VMULPD       Y10, Y3, Y3
+	VMOVUPD      Y8, Y10
+	VFMADD231PD  Y11, Y1, Y10
+	VFMADD231PD  Y11, Y7, Y15
+	VFMADD231PD  Y3, Y1, Y12
+	VMULPD       Y8, Y7, Y7
+	MOVQ         32(BX), DX
+	VMASKMOVPD   Y3, Y0, (DX)(AX*1)
+	VADDPD       Y3, Y3, Y3
+	VMULPD       Y11, Y2, Y2
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y11, Y4, Y7
+	VMASKMOVPD   Y12, Y0, (R14)(AX*1)
+	VMULPD       Y12, Y9, Y9
+	VFMADD231PD  Y10, Y5, Y15
+	VMULPD       512(BX), Y8, Y4
+	VFMADD231PD  256(BX), Y3, Y9
+	VMULPD       480(BX), Y8, Y3
+	VFMADD231PD  384(BX), Y2, Y4
+	VMULPD       448(BX), Y8, Y8
+	VFMADD231PD  Y15, Y1, Y7
+	VMASKMOVPD   Y15, Y0, (R13)(AX*1)
+	VFMADD231PD  416(BX), Y2, Y3
+	VMOVUPD      pointwiseConstants<>+32(SB), Y1
+	VSUBPD       Y9, Y1, Y1
+	VMASKMOVPD   Y8, Y0, (DI)(AX*1)
+	VMASKMOVPD   Y4, Y0, (R12)(AX*1)
+	VSUBPD       Y7, Y1, Y1
 	VMASKMOVPD   Y3, Y0, (R11)(AX*1)
-	VMULPD       Y2, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(AX*1)
+	MOVQ         128(BX), DX
+	VMASKMOVPD   Y1, Y0, (DX)(AX*1)
 
 swept:
 	MOVQ o+0(FP), CX
-	MOVQ 696(CX), DX
+	MOVQ 184(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, SI
-	MOVQ 248(CX), DX
+	MOVQ 696(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, DI
-	MOVQ 216(CX), DX
+	MOVQ 248(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R8
-	MOVQ 184(CX), DX
+	MOVQ 216(CX), DX
 	SHLQ $0x03, DX
 	ADDQ DX, R9
 	MOVQ 152(CX), DX
@@ -23241,94 +23273,94 @@ DATA pointwiseConstants<>+64(SB)/8, $0x8000000000000000
 DATA pointwiseConstants<>+72(SB)/8, $0x8000000000000000
 DATA pointwiseConstants<>+80(SB)/8, $0x8000000000000000
 DATA pointwiseConstants<>+88(SB)/8, $0x8000000000000000
-DATA pointwiseConstants<>+96(SB)/8, $0x4000000000000000
-DATA pointwiseConstants<>+104(SB)/8, $0x4000000000000000
-DATA pointwiseConstants<>+112(SB)/8, $0x4000000000000000
-DATA pointwiseConstants<>+120(SB)/8, $0x4000000000000000
+DATA pointwiseConstants<>+96(SB)/8, $0x43f0000000000000
+DATA pointwiseConstants<>+104(SB)/8, $0x43f0000000000000
+DATA pointwiseConstants<>+112(SB)/8, $0x43f0000000000000
+DATA pointwiseConstants<>+120(SB)/8, $0x43f0000000000000
 DATA pointwiseConstants<>+128(SB)/8, $0x3fe0000000000000
 DATA pointwiseConstants<>+136(SB)/8, $0x3fe0000000000000
 DATA pointwiseConstants<>+144(SB)/8, $0x3fe0000000000000
 DATA pointwiseConstants<>+152(SB)/8, $0x3fe0000000000000
-DATA pointwiseConstants<>+160(SB)/8, $0x3ff0000000000000
-DATA pointwiseConstants<>+168(SB)/8, $0x3ff0000000000000
-DATA pointwiseConstants<>+176(SB)/8, $0x3ff0000000000000
-DATA pointwiseConstants<>+184(SB)/8, $0x3ff0000000000000
-DATA pointwiseConstants<>+192(SB)/8, $0x3f86e70f167f6069
-DATA pointwiseConstants<>+200(SB)/8, $0x3f86e70f167f6069
-DATA pointwiseConstants<>+208(SB)/8, $0x3f86e70f167f6069
-DATA pointwiseConstants<>+216(SB)/8, $0x3f86e70f167f6069
-DATA pointwiseConstants<>+224(SB)/8, $0xbf9db0d3bd359ec9
-DATA pointwiseConstants<>+232(SB)/8, $0xbf9db0d3bd359ec9
-DATA pointwiseConstants<>+240(SB)/8, $0xbf9db0d3bd359ec9
-DATA pointwiseConstants<>+248(SB)/8, $0xbf9db0d3bd359ec9
+DATA pointwiseConstants<>+160(SB)/8, $0x4000000000000000
+DATA pointwiseConstants<>+168(SB)/8, $0x4000000000000000
+DATA pointwiseConstants<>+176(SB)/8, $0x4000000000000000
+DATA pointwiseConstants<>+184(SB)/8, $0x4000000000000000
+DATA pointwiseConstants<>+192(SB)/8, $0x3ff0000000000000
+DATA pointwiseConstants<>+200(SB)/8, $0x3ff0000000000000
+DATA pointwiseConstants<>+208(SB)/8, $0x3ff0000000000000
+DATA pointwiseConstants<>+216(SB)/8, $0x3ff0000000000000
+DATA pointwiseConstants<>+224(SB)/8, $0x3f86e70f167f6069
+DATA pointwiseConstants<>+232(SB)/8, $0x3f86e70f167f6069
+DATA pointwiseConstants<>+240(SB)/8, $0x3f86e70f167f6069
+DATA pointwiseConstants<>+248(SB)/8, $0x3f86e70f167f6069
 DATA pointwiseConstants<>+256(SB)/8, $0x3fa5f1cc254f216f
 DATA pointwiseConstants<>+264(SB)/8, $0x3fa5f1cc254f216f
 DATA pointwiseConstants<>+272(SB)/8, $0x3fa5f1cc254f216f
 DATA pointwiseConstants<>+280(SB)/8, $0x3fa5f1cc254f216f
-DATA pointwiseConstants<>+288(SB)/8, $0xbfaa69251c4e40eb
-DATA pointwiseConstants<>+296(SB)/8, $0xbfaa69251c4e40eb
-DATA pointwiseConstants<>+304(SB)/8, $0xbfaa69251c4e40eb
-DATA pointwiseConstants<>+312(SB)/8, $0xbfaa69251c4e40eb
-DATA pointwiseConstants<>+320(SB)/8, $0x3fae098fbc2b36d6
-DATA pointwiseConstants<>+328(SB)/8, $0x3fae098fbc2b36d6
-DATA pointwiseConstants<>+336(SB)/8, $0x3fae098fbc2b36d6
-DATA pointwiseConstants<>+344(SB)/8, $0x3fae098fbc2b36d6
-DATA pointwiseConstants<>+352(SB)/8, $0xbfb1100636e5e3a8
-DATA pointwiseConstants<>+360(SB)/8, $0xbfb1100636e5e3a8
-DATA pointwiseConstants<>+368(SB)/8, $0xbfb1100636e5e3a8
-DATA pointwiseConstants<>+376(SB)/8, $0xbfb1100636e5e3a8
+DATA pointwiseConstants<>+288(SB)/8, $0x3fae098fbc2b36d6
+DATA pointwiseConstants<>+296(SB)/8, $0x3fae098fbc2b36d6
+DATA pointwiseConstants<>+304(SB)/8, $0x3fae098fbc2b36d6
+DATA pointwiseConstants<>+312(SB)/8, $0x3fae098fbc2b36d6
+DATA pointwiseConstants<>+320(SB)/8, $0xbf9db0d3bd359ec9
+DATA pointwiseConstants<>+328(SB)/8, $0xbf9db0d3bd359ec9
+DATA pointwiseConstants<>+336(SB)/8, $0xbf9db0d3bd359ec9
+DATA pointwiseConstants<>+344(SB)/8, $0xbf9db0d3bd359ec9
+DATA pointwiseConstants<>+352(SB)/8, $0xbfaa69251c4e40eb
+DATA pointwiseConstants<>+360(SB)/8, $0xbfaa69251c4e40eb
+DATA pointwiseConstants<>+368(SB)/8, $0xbfaa69251c4e40eb
+DATA pointwiseConstants<>+376(SB)/8, $0xbfaa69251c4e40eb
 DATA pointwiseConstants<>+384(SB)/8, $0x3fb3b12915fd8ead
 DATA pointwiseConstants<>+392(SB)/8, $0x3fb3b12915fd8ead
 DATA pointwiseConstants<>+400(SB)/8, $0x3fb3b12915fd8ead
 DATA pointwiseConstants<>+408(SB)/8, $0x3fb3b12915fd8ead
-DATA pointwiseConstants<>+416(SB)/8, $0xbfb745d0ae410034
-DATA pointwiseConstants<>+424(SB)/8, $0xbfb745d0ae410034
-DATA pointwiseConstants<>+432(SB)/8, $0xbfb745d0ae410034
-DATA pointwiseConstants<>+440(SB)/8, $0xbfb745d0ae410034
+DATA pointwiseConstants<>+416(SB)/8, $0xbfb1100636e5e3a8
+DATA pointwiseConstants<>+424(SB)/8, $0xbfb1100636e5e3a8
+DATA pointwiseConstants<>+432(SB)/8, $0xbfb1100636e5e3a8
+DATA pointwiseConstants<>+440(SB)/8, $0xbfb1100636e5e3a8
 DATA pointwiseConstants<>+448(SB)/8, $0x3fbc71c71764ff59
 DATA pointwiseConstants<>+456(SB)/8, $0x3fbc71c71764ff59
 DATA pointwiseConstants<>+464(SB)/8, $0x3fbc71c71764ff59
 DATA pointwiseConstants<>+472(SB)/8, $0x3fbc71c71764ff59
-DATA pointwiseConstants<>+480(SB)/8, $0xbfc2492492409a91
-DATA pointwiseConstants<>+488(SB)/8, $0xbfc2492492409a91
-DATA pointwiseConstants<>+496(SB)/8, $0xbfc2492492409a91
-DATA pointwiseConstants<>+504(SB)/8, $0xbfc2492492409a91
+DATA pointwiseConstants<>+480(SB)/8, $0xbfb745d0ae410034
+DATA pointwiseConstants<>+488(SB)/8, $0xbfb745d0ae410034
+DATA pointwiseConstants<>+496(SB)/8, $0xbfb745d0ae410034
+DATA pointwiseConstants<>+504(SB)/8, $0xbfb745d0ae410034
 DATA pointwiseConstants<>+512(SB)/8, $0x3fc9999999998e44
 DATA pointwiseConstants<>+520(SB)/8, $0x3fc9999999998e44
 DATA pointwiseConstants<>+528(SB)/8, $0x3fc9999999998e44
 DATA pointwiseConstants<>+536(SB)/8, $0x3fc9999999998e44
-DATA pointwiseConstants<>+544(SB)/8, $0xbfd5555555555554
-DATA pointwiseConstants<>+552(SB)/8, $0xbfd5555555555554
-DATA pointwiseConstants<>+560(SB)/8, $0xbfd5555555555554
-DATA pointwiseConstants<>+568(SB)/8, $0xbfd5555555555554
-DATA pointwiseConstants<>+576(SB)/8, $0x3fe921fb54442d18
-DATA pointwiseConstants<>+584(SB)/8, $0x3fe921fb54442d18
-DATA pointwiseConstants<>+592(SB)/8, $0x3fe921fb54442d18
-DATA pointwiseConstants<>+600(SB)/8, $0x3fe921fb54442d18
-DATA pointwiseConstants<>+608(SB)/8, $0x0010000000000000
-DATA pointwiseConstants<>+616(SB)/8, $0x0010000000000000
-DATA pointwiseConstants<>+624(SB)/8, $0x0010000000000000
-DATA pointwiseConstants<>+632(SB)/8, $0x0010000000000000
-DATA pointwiseConstants<>+640(SB)/8, $0x43b0000000000000
-DATA pointwiseConstants<>+648(SB)/8, $0x43b0000000000000
-DATA pointwiseConstants<>+656(SB)/8, $0x43b0000000000000
-DATA pointwiseConstants<>+664(SB)/8, $0x43b0000000000000
-DATA pointwiseConstants<>+672(SB)/8, $0x00095f619980c433
-DATA pointwiseConstants<>+680(SB)/8, $0x00095f619980c433
-DATA pointwiseConstants<>+688(SB)/8, $0x00095f619980c433
-DATA pointwiseConstants<>+696(SB)/8, $0x00095f619980c433
-DATA pointwiseConstants<>+704(SB)/8, $0x4330000000000000
-DATA pointwiseConstants<>+712(SB)/8, $0x4330000000000000
-DATA pointwiseConstants<>+720(SB)/8, $0x4330000000000000
-DATA pointwiseConstants<>+728(SB)/8, $0x4330000000000000
-DATA pointwiseConstants<>+736(SB)/8, $0x43300000000003ff
-DATA pointwiseConstants<>+744(SB)/8, $0x43300000000003ff
-DATA pointwiseConstants<>+752(SB)/8, $0x43300000000003ff
-DATA pointwiseConstants<>+760(SB)/8, $0x43300000000003ff
-DATA pointwiseConstants<>+768(SB)/8, $0x404e000000000000
-DATA pointwiseConstants<>+776(SB)/8, $0x404e000000000000
-DATA pointwiseConstants<>+784(SB)/8, $0x404e000000000000
-DATA pointwiseConstants<>+792(SB)/8, $0x404e000000000000
+DATA pointwiseConstants<>+544(SB)/8, $0xbfc2492492409a91
+DATA pointwiseConstants<>+552(SB)/8, $0xbfc2492492409a91
+DATA pointwiseConstants<>+560(SB)/8, $0xbfc2492492409a91
+DATA pointwiseConstants<>+568(SB)/8, $0xbfc2492492409a91
+DATA pointwiseConstants<>+576(SB)/8, $0xbfd5555555555554
+DATA pointwiseConstants<>+584(SB)/8, $0xbfd5555555555554
+DATA pointwiseConstants<>+592(SB)/8, $0xbfd5555555555554
+DATA pointwiseConstants<>+600(SB)/8, $0xbfd5555555555554
+DATA pointwiseConstants<>+608(SB)/8, $0x3fe921fb54442d18
+DATA pointwiseConstants<>+616(SB)/8, $0x3fe921fb54442d18
+DATA pointwiseConstants<>+624(SB)/8, $0x3fe921fb54442d18
+DATA pointwiseConstants<>+632(SB)/8, $0x3fe921fb54442d18
+DATA pointwiseConstants<>+640(SB)/8, $0x0010000000000000
+DATA pointwiseConstants<>+648(SB)/8, $0x0010000000000000
+DATA pointwiseConstants<>+656(SB)/8, $0x0010000000000000
+DATA pointwiseConstants<>+664(SB)/8, $0x0010000000000000
+DATA pointwiseConstants<>+672(SB)/8, $0x43b0000000000000
+DATA pointwiseConstants<>+680(SB)/8, $0x43b0000000000000
+DATA pointwiseConstants<>+688(SB)/8, $0x43b0000000000000
+DATA pointwiseConstants<>+696(SB)/8, $0x43b0000000000000
+DATA pointwiseConstants<>+704(SB)/8, $0x404e000000000000
+DATA pointwiseConstants<>+712(SB)/8, $0x404e000000000000
+DATA pointwiseConstants<>+720(SB)/8, $0x404e000000000000
+DATA pointwiseConstants<>+728(SB)/8, $0x404e000000000000
+DATA pointwiseConstants<>+736(SB)/8, $0x7fefffffffffffff
+DATA pointwiseConstants<>+744(SB)/8, $0x7fefffffffffffff
+DATA pointwiseConstants<>+752(SB)/8, $0x7fefffffffffffff
+DATA pointwiseConstants<>+760(SB)/8, $0x7fefffffffffffff
+DATA pointwiseConstants<>+768(SB)/8, $0x00095f619980c433
+DATA pointwiseConstants<>+776(SB)/8, $0x00095f619980c433
+DATA pointwiseConstants<>+784(SB)/8, $0x00095f619980c433
+DATA pointwiseConstants<>+792(SB)/8, $0x00095f619980c433
 DATA pointwiseConstants<>+800(SB)/8, $0x000fffffffffffff
 DATA pointwiseConstants<>+808(SB)/8, $0x000fffffffffffff
 DATA pointwiseConstants<>+816(SB)/8, $0x000fffffffffffff
@@ -23337,54 +23369,54 @@ DATA pointwiseConstants<>+832(SB)/8, $0x3fe6a09e667f3bcd
 DATA pointwiseConstants<>+840(SB)/8, $0x3fe6a09e667f3bcd
 DATA pointwiseConstants<>+848(SB)/8, $0x3fe6a09e667f3bcd
 DATA pointwiseConstants<>+856(SB)/8, $0x3fe6a09e667f3bcd
-DATA pointwiseConstants<>+864(SB)/8, $0x3fc2b6ada4e6cac0
-DATA pointwiseConstants<>+872(SB)/8, $0x3fc2b6ada4e6cac0
-DATA pointwiseConstants<>+880(SB)/8, $0x3fc2b6ada4e6cac0
-DATA pointwiseConstants<>+888(SB)/8, $0x3fc2b6ada4e6cac0
-DATA pointwiseConstants<>+896(SB)/8, $0x3fc39fcd91739d16
-DATA pointwiseConstants<>+904(SB)/8, $0x3fc39fcd91739d16
-DATA pointwiseConstants<>+912(SB)/8, $0x3fc39fcd91739d16
-DATA pointwiseConstants<>+920(SB)/8, $0x3fc39fcd91739d16
-DATA pointwiseConstants<>+928(SB)/8, $0x3fc7462c0aff40b1
-DATA pointwiseConstants<>+936(SB)/8, $0x3fc7462c0aff40b1
-DATA pointwiseConstants<>+944(SB)/8, $0x3fc7462c0aff40b1
-DATA pointwiseConstants<>+952(SB)/8, $0x3fc7462c0aff40b1
-DATA pointwiseConstants<>+960(SB)/8, $0x3fcc71c62ba3869b
-DATA pointwiseConstants<>+968(SB)/8, $0x3fcc71c62ba3869b
-DATA pointwiseConstants<>+976(SB)/8, $0x3fcc71c62ba3869b
-DATA pointwiseConstants<>+984(SB)/8, $0x3fcc71c62ba3869b
-DATA pointwiseConstants<>+992(SB)/8, $0x3fd2492492e143e6
-DATA pointwiseConstants<>+1000(SB)/8, $0x3fd2492492e143e6
-DATA pointwiseConstants<>+1008(SB)/8, $0x3fd2492492e143e6
-DATA pointwiseConstants<>+1016(SB)/8, $0x3fd2492492e143e6
-DATA pointwiseConstants<>+1024(SB)/8, $0x3fd999999999519a
-DATA pointwiseConstants<>+1032(SB)/8, $0x3fd999999999519a
-DATA pointwiseConstants<>+1040(SB)/8, $0x3fd999999999519a
-DATA pointwiseConstants<>+1048(SB)/8, $0x3fd999999999519a
-DATA pointwiseConstants<>+1056(SB)/8, $0x3fe5555555555558
-DATA pointwiseConstants<>+1064(SB)/8, $0x3fe5555555555558
-DATA pointwiseConstants<>+1072(SB)/8, $0x3fe5555555555558
-DATA pointwiseConstants<>+1080(SB)/8, $0x3fe5555555555558
-DATA pointwiseConstants<>+1088(SB)/8, $0x3c7abc9e3b39803f
-DATA pointwiseConstants<>+1096(SB)/8, $0x3c7abc9e3b39803f
-DATA pointwiseConstants<>+1104(SB)/8, $0x3c7abc9e3b39803f
-DATA pointwiseConstants<>+1112(SB)/8, $0x3c7abc9e3b39803f
-DATA pointwiseConstants<>+1120(SB)/8, $0x3fe62e42fefa39ef
-DATA pointwiseConstants<>+1128(SB)/8, $0x3fe62e42fefa39ef
-DATA pointwiseConstants<>+1136(SB)/8, $0x3fe62e42fefa39ef
-DATA pointwiseConstants<>+1144(SB)/8, $0x3fe62e42fefa39ef
-DATA pointwiseConstants<>+1152(SB)/8, $0x7ff0000000000000
-DATA pointwiseConstants<>+1160(SB)/8, $0x7ff0000000000000
-DATA pointwiseConstants<>+1168(SB)/8, $0x7ff0000000000000
-DATA pointwiseConstants<>+1176(SB)/8, $0x7ff0000000000000
-DATA pointwiseConstants<>+1184(SB)/8, $0x0000000000000001
-DATA pointwiseConstants<>+1192(SB)/8, $0x0000000000000001
-DATA pointwiseConstants<>+1200(SB)/8, $0x0000000000000001
-DATA pointwiseConstants<>+1208(SB)/8, $0x0000000000000001
-DATA pointwiseConstants<>+1216(SB)/8, $0xfff0000000000000
-DATA pointwiseConstants<>+1224(SB)/8, $0xfff0000000000000
-DATA pointwiseConstants<>+1232(SB)/8, $0xfff0000000000000
-DATA pointwiseConstants<>+1240(SB)/8, $0xfff0000000000000
+DATA pointwiseConstants<>+864(SB)/8, $0x4330000000000000
+DATA pointwiseConstants<>+872(SB)/8, $0x4330000000000000
+DATA pointwiseConstants<>+880(SB)/8, $0x4330000000000000
+DATA pointwiseConstants<>+888(SB)/8, $0x4330000000000000
+DATA pointwiseConstants<>+896(SB)/8, $0x43300000000003ff
+DATA pointwiseConstants<>+904(SB)/8, $0x43300000000003ff
+DATA pointwiseConstants<>+912(SB)/8, $0x43300000000003ff
+DATA pointwiseConstants<>+920(SB)/8, $0x43300000000003ff
+DATA pointwiseConstants<>+928(SB)/8, $0x0000000000000001
+DATA pointwiseConstants<>+936(SB)/8, $0x0000000000000001
+DATA pointwiseConstants<>+944(SB)/8, $0x0000000000000001
+DATA pointwiseConstants<>+952(SB)/8, $0x0000000000000001
+DATA pointwiseConstants<>+960(SB)/8, $0xfff0000000000000
+DATA pointwiseConstants<>+968(SB)/8, $0xfff0000000000000
+DATA pointwiseConstants<>+976(SB)/8, $0xfff0000000000000
+DATA pointwiseConstants<>+984(SB)/8, $0xfff0000000000000
+DATA pointwiseConstants<>+992(SB)/8, $0x3fb2b6ada4e6cac0
+DATA pointwiseConstants<>+1000(SB)/8, $0x3fb2b6ada4e6cac0
+DATA pointwiseConstants<>+1008(SB)/8, $0x3fb2b6ada4e6cac0
+DATA pointwiseConstants<>+1016(SB)/8, $0x3fb2b6ada4e6cac0
+DATA pointwiseConstants<>+1024(SB)/8, $0x3fb39fcd91739d16
+DATA pointwiseConstants<>+1032(SB)/8, $0x3fb39fcd91739d16
+DATA pointwiseConstants<>+1040(SB)/8, $0x3fb39fcd91739d16
+DATA pointwiseConstants<>+1048(SB)/8, $0x3fb39fcd91739d16
+DATA pointwiseConstants<>+1056(SB)/8, $0x3fb7462c0aff40b1
+DATA pointwiseConstants<>+1064(SB)/8, $0x3fb7462c0aff40b1
+DATA pointwiseConstants<>+1072(SB)/8, $0x3fb7462c0aff40b1
+DATA pointwiseConstants<>+1080(SB)/8, $0x3fb7462c0aff40b1
+DATA pointwiseConstants<>+1088(SB)/8, $0x3fbc71c62ba3869b
+DATA pointwiseConstants<>+1096(SB)/8, $0x3fbc71c62ba3869b
+DATA pointwiseConstants<>+1104(SB)/8, $0x3fbc71c62ba3869b
+DATA pointwiseConstants<>+1112(SB)/8, $0x3fbc71c62ba3869b
+DATA pointwiseConstants<>+1120(SB)/8, $0x3fc2492492e143e6
+DATA pointwiseConstants<>+1128(SB)/8, $0x3fc2492492e143e6
+DATA pointwiseConstants<>+1136(SB)/8, $0x3fc2492492e143e6
+DATA pointwiseConstants<>+1144(SB)/8, $0x3fc2492492e143e6
+DATA pointwiseConstants<>+1152(SB)/8, $0x3fc999999999519a
+DATA pointwiseConstants<>+1160(SB)/8, $0x3fc999999999519a
+DATA pointwiseConstants<>+1168(SB)/8, $0x3fc999999999519a
+DATA pointwiseConstants<>+1176(SB)/8, $0x3fc999999999519a
+DATA pointwiseConstants<>+1184(SB)/8, $0x3fd5555555555558
+DATA pointwiseConstants<>+1192(SB)/8, $0x3fd5555555555558
+DATA pointwiseConstants<>+1200(SB)/8, $0x3fd5555555555558
+DATA pointwiseConstants<>+1208(SB)/8, $0x3fd5555555555558
+DATA pointwiseConstants<>+1216(SB)/8, $0x3fe62e42fefa39ef
+DATA pointwiseConstants<>+1224(SB)/8, $0x3fe62e42fefa39ef
+DATA pointwiseConstants<>+1232(SB)/8, $0x3fe62e42fefa39ef
+DATA pointwiseConstants<>+1240(SB)/8, $0x3fe62e42fefa39ef
 DATA pointwiseConstants<>+1248(SB)/8, $0x4086300000000000
 DATA pointwiseConstants<>+1256(SB)/8, $0x4086300000000000
 DATA pointwiseConstants<>+1264(SB)/8, $0x4086300000000000
@@ -23401,152 +23433,160 @@ DATA pointwiseConstants<>+1344(SB)/8, $0x4338000000000000
 DATA pointwiseConstants<>+1352(SB)/8, $0x4338000000000000
 DATA pointwiseConstants<>+1360(SB)/8, $0x4338000000000000
 DATA pointwiseConstants<>+1368(SB)/8, $0x4338000000000000
-DATA pointwiseConstants<>+1376(SB)/8, $0x3e21f7f7c3c5e32e
-DATA pointwiseConstants<>+1384(SB)/8, $0x3e21f7f7c3c5e32e
-DATA pointwiseConstants<>+1392(SB)/8, $0x3e21f7f7c3c5e32e
-DATA pointwiseConstants<>+1400(SB)/8, $0x3e21f7f7c3c5e32e
-DATA pointwiseConstants<>+1408(SB)/8, $0x3e5af4e71a5813d4
-DATA pointwiseConstants<>+1416(SB)/8, $0x3e5af4e71a5813d4
-DATA pointwiseConstants<>+1424(SB)/8, $0x3e5af4e71a5813d4
-DATA pointwiseConstants<>+1432(SB)/8, $0x3e5af4e71a5813d4
-DATA pointwiseConstants<>+1440(SB)/8, $0x3e927e4d3eb7f83d
-DATA pointwiseConstants<>+1448(SB)/8, $0x3e927e4d3eb7f83d
-DATA pointwiseConstants<>+1456(SB)/8, $0x3e927e4d3eb7f83d
-DATA pointwiseConstants<>+1464(SB)/8, $0x3e927e4d3eb7f83d
-DATA pointwiseConstants<>+1472(SB)/8, $0x3ec71de01f008d38
-DATA pointwiseConstants<>+1480(SB)/8, $0x3ec71de01f008d38
-DATA pointwiseConstants<>+1488(SB)/8, $0x3ec71de01f008d38
-DATA pointwiseConstants<>+1496(SB)/8, $0x3ec71de01f008d38
+DATA pointwiseConstants<>+1376(SB)/8, $0x3c7abc9e3b39803f
+DATA pointwiseConstants<>+1384(SB)/8, $0x3c7abc9e3b39803f
+DATA pointwiseConstants<>+1392(SB)/8, $0x3c7abc9e3b39803f
+DATA pointwiseConstants<>+1400(SB)/8, $0x3c7abc9e3b39803f
+DATA pointwiseConstants<>+1408(SB)/8, $0x43380000000003ff
+DATA pointwiseConstants<>+1416(SB)/8, $0x43380000000003ff
+DATA pointwiseConstants<>+1424(SB)/8, $0x43380000000003ff
+DATA pointwiseConstants<>+1432(SB)/8, $0x43380000000003ff
+DATA pointwiseConstants<>+1440(SB)/8, $0x3e21f7f7c3c5e32e
+DATA pointwiseConstants<>+1448(SB)/8, $0x3e21f7f7c3c5e32e
+DATA pointwiseConstants<>+1456(SB)/8, $0x3e21f7f7c3c5e32e
+DATA pointwiseConstants<>+1464(SB)/8, $0x3e21f7f7c3c5e32e
+DATA pointwiseConstants<>+1472(SB)/8, $0x3e927e4d3eb7f83d
+DATA pointwiseConstants<>+1480(SB)/8, $0x3e927e4d3eb7f83d
+DATA pointwiseConstants<>+1488(SB)/8, $0x3e927e4d3eb7f83d
+DATA pointwiseConstants<>+1496(SB)/8, $0x3e927e4d3eb7f83d
 DATA pointwiseConstants<>+1504(SB)/8, $0x3efa01a01a9fac1b
 DATA pointwiseConstants<>+1512(SB)/8, $0x3efa01a01a9fac1b
 DATA pointwiseConstants<>+1520(SB)/8, $0x3efa01a01a9fac1b
 DATA pointwiseConstants<>+1528(SB)/8, $0x3efa01a01a9fac1b
-DATA pointwiseConstants<>+1536(SB)/8, $0x3f2a01a01abfcb4f
-DATA pointwiseConstants<>+1544(SB)/8, $0x3f2a01a01abfcb4f
-DATA pointwiseConstants<>+1552(SB)/8, $0x3f2a01a01abfcb4f
-DATA pointwiseConstants<>+1560(SB)/8, $0x3f2a01a01abfcb4f
-DATA pointwiseConstants<>+1568(SB)/8, $0x3f56c16c16c15a3f
-DATA pointwiseConstants<>+1576(SB)/8, $0x3f56c16c16c15a3f
-DATA pointwiseConstants<>+1584(SB)/8, $0x3f56c16c16c15a3f
-DATA pointwiseConstants<>+1592(SB)/8, $0x3f56c16c16c15a3f
-DATA pointwiseConstants<>+1600(SB)/8, $0x3f811111111100b6
-DATA pointwiseConstants<>+1608(SB)/8, $0x3f811111111100b6
-DATA pointwiseConstants<>+1616(SB)/8, $0x3f811111111100b6
-DATA pointwiseConstants<>+1624(SB)/8, $0x3f811111111100b6
-DATA pointwiseConstants<>+1632(SB)/8, $0x3fa5555555555557
-DATA pointwiseConstants<>+1640(SB)/8, $0x3fa5555555555557
-DATA pointwiseConstants<>+1648(SB)/8, $0x3fa5555555555557
-DATA pointwiseConstants<>+1656(SB)/8, $0x3fa5555555555557
-DATA pointwiseConstants<>+1664(SB)/8, $0x3fc5555555555557
-DATA pointwiseConstants<>+1672(SB)/8, $0x3fc5555555555557
-DATA pointwiseConstants<>+1680(SB)/8, $0x3fc5555555555557
-DATA pointwiseConstants<>+1688(SB)/8, $0x3fc5555555555557
-DATA pointwiseConstants<>+1696(SB)/8, $0x43380000000003ff
-DATA pointwiseConstants<>+1704(SB)/8, $0x43380000000003ff
-DATA pointwiseConstants<>+1712(SB)/8, $0x43380000000003ff
-DATA pointwiseConstants<>+1720(SB)/8, $0x43380000000003ff
-DATA pointwiseConstants<>+1728(SB)/8, $0xc044000000000000
-DATA pointwiseConstants<>+1736(SB)/8, $0xc044000000000000
-DATA pointwiseConstants<>+1744(SB)/8, $0xc044000000000000
-DATA pointwiseConstants<>+1752(SB)/8, $0xc044000000000000
-DATA pointwiseConstants<>+1760(SB)/8, $0xc000000000000000
-DATA pointwiseConstants<>+1768(SB)/8, $0xc000000000000000
-DATA pointwiseConstants<>+1776(SB)/8, $0xc000000000000000
-DATA pointwiseConstants<>+1784(SB)/8, $0xc000000000000000
-DATA pointwiseConstants<>+1792(SB)/8, $0xc018000000000000
-DATA pointwiseConstants<>+1800(SB)/8, $0xc018000000000000
-DATA pointwiseConstants<>+1808(SB)/8, $0xc018000000000000
-DATA pointwiseConstants<>+1816(SB)/8, $0xc018000000000000
-DATA pointwiseConstants<>+1824(SB)/8, $0x4018000000000000
-DATA pointwiseConstants<>+1832(SB)/8, $0x4018000000000000
-DATA pointwiseConstants<>+1840(SB)/8, $0x4018000000000000
-DATA pointwiseConstants<>+1848(SB)/8, $0x4018000000000000
-DATA pointwiseConstants<>+1856(SB)/8, $0x4010000000000000
-DATA pointwiseConstants<>+1864(SB)/8, $0x4010000000000000
-DATA pointwiseConstants<>+1872(SB)/8, $0x4010000000000000
-DATA pointwiseConstants<>+1880(SB)/8, $0x4010000000000000
-DATA pointwiseConstants<>+1888(SB)/8, $0x3fd45f306dc9c883
-DATA pointwiseConstants<>+1896(SB)/8, $0x3fd45f306dc9c883
-DATA pointwiseConstants<>+1904(SB)/8, $0x3fd45f306dc9c883
-DATA pointwiseConstants<>+1912(SB)/8, $0x3fd45f306dc9c883
-DATA pointwiseConstants<>+1920(SB)/8, $0x400921fb54442d18
-DATA pointwiseConstants<>+1928(SB)/8, $0x400921fb54442d18
-DATA pointwiseConstants<>+1936(SB)/8, $0x400921fb54442d18
-DATA pointwiseConstants<>+1944(SB)/8, $0x400921fb54442d18
-DATA pointwiseConstants<>+1952(SB)/8, $0x3ca1a62633145c07
-DATA pointwiseConstants<>+1960(SB)/8, $0x3ca1a62633145c07
-DATA pointwiseConstants<>+1968(SB)/8, $0x3ca1a62633145c07
-DATA pointwiseConstants<>+1976(SB)/8, $0x3ca1a62633145c07
-DATA pointwiseConstants<>+1984(SB)/8, $0x3ce89a1ba5342fd9
-DATA pointwiseConstants<>+1992(SB)/8, $0x3ce89a1ba5342fd9
-DATA pointwiseConstants<>+2000(SB)/8, $0x3ce89a1ba5342fd9
-DATA pointwiseConstants<>+2008(SB)/8, $0x3ce89a1ba5342fd9
-DATA pointwiseConstants<>+2016(SB)/8, $0xbd6ae512279b0db7
-DATA pointwiseConstants<>+2024(SB)/8, $0xbd6ae512279b0db7
-DATA pointwiseConstants<>+2032(SB)/8, $0xbd6ae512279b0db7
-DATA pointwiseConstants<>+2040(SB)/8, $0xbd6ae512279b0db7
-DATA pointwiseConstants<>+2048(SB)/8, $0x3de6124011629f6e
-DATA pointwiseConstants<>+2056(SB)/8, $0x3de6124011629f6e
-DATA pointwiseConstants<>+2064(SB)/8, $0x3de6124011629f6e
-DATA pointwiseConstants<>+2072(SB)/8, $0x3de6124011629f6e
-DATA pointwiseConstants<>+2080(SB)/8, $0xbe5ae6455a103a9d
-DATA pointwiseConstants<>+2088(SB)/8, $0xbe5ae6455a103a9d
-DATA pointwiseConstants<>+2096(SB)/8, $0xbe5ae6455a103a9d
-DATA pointwiseConstants<>+2104(SB)/8, $0xbe5ae6455a103a9d
+DATA pointwiseConstants<>+1536(SB)/8, $0x3e5af4e71a5813d4
+DATA pointwiseConstants<>+1544(SB)/8, $0x3e5af4e71a5813d4
+DATA pointwiseConstants<>+1552(SB)/8, $0x3e5af4e71a5813d4
+DATA pointwiseConstants<>+1560(SB)/8, $0x3e5af4e71a5813d4
+DATA pointwiseConstants<>+1568(SB)/8, $0x3ec71de01f008d38
+DATA pointwiseConstants<>+1576(SB)/8, $0x3ec71de01f008d38
+DATA pointwiseConstants<>+1584(SB)/8, $0x3ec71de01f008d38
+DATA pointwiseConstants<>+1592(SB)/8, $0x3ec71de01f008d38
+DATA pointwiseConstants<>+1600(SB)/8, $0x3f56c16c16c15a3f
+DATA pointwiseConstants<>+1608(SB)/8, $0x3f56c16c16c15a3f
+DATA pointwiseConstants<>+1616(SB)/8, $0x3f56c16c16c15a3f
+DATA pointwiseConstants<>+1624(SB)/8, $0x3f56c16c16c15a3f
+DATA pointwiseConstants<>+1632(SB)/8, $0x3f2a01a01abfcb4f
+DATA pointwiseConstants<>+1640(SB)/8, $0x3f2a01a01abfcb4f
+DATA pointwiseConstants<>+1648(SB)/8, $0x3f2a01a01abfcb4f
+DATA pointwiseConstants<>+1656(SB)/8, $0x3f2a01a01abfcb4f
+DATA pointwiseConstants<>+1664(SB)/8, $0x3fa5555555555557
+DATA pointwiseConstants<>+1672(SB)/8, $0x3fa5555555555557
+DATA pointwiseConstants<>+1680(SB)/8, $0x3fa5555555555557
+DATA pointwiseConstants<>+1688(SB)/8, $0x3fa5555555555557
+DATA pointwiseConstants<>+1696(SB)/8, $0x3f811111111100b6
+DATA pointwiseConstants<>+1704(SB)/8, $0x3f811111111100b6
+DATA pointwiseConstants<>+1712(SB)/8, $0x3f811111111100b6
+DATA pointwiseConstants<>+1720(SB)/8, $0x3f811111111100b6
+DATA pointwiseConstants<>+1728(SB)/8, $0x3fc5555555555557
+DATA pointwiseConstants<>+1736(SB)/8, $0x3fc5555555555557
+DATA pointwiseConstants<>+1744(SB)/8, $0x3fc5555555555557
+DATA pointwiseConstants<>+1752(SB)/8, $0x3fc5555555555557
+DATA pointwiseConstants<>+1760(SB)/8, $0xc044000000000000
+DATA pointwiseConstants<>+1768(SB)/8, $0xc044000000000000
+DATA pointwiseConstants<>+1776(SB)/8, $0xc044000000000000
+DATA pointwiseConstants<>+1784(SB)/8, $0xc044000000000000
+DATA pointwiseConstants<>+1792(SB)/8, $0x3fd62e42fefa39ef
+DATA pointwiseConstants<>+1800(SB)/8, $0x3fd62e42fefa39ef
+DATA pointwiseConstants<>+1808(SB)/8, $0x3fd62e42fefa39ef
+DATA pointwiseConstants<>+1816(SB)/8, $0x3fd62e42fefa39ef
+DATA pointwiseConstants<>+1824(SB)/8, $0xc000000000000000
+DATA pointwiseConstants<>+1832(SB)/8, $0xc000000000000000
+DATA pointwiseConstants<>+1840(SB)/8, $0xc000000000000000
+DATA pointwiseConstants<>+1848(SB)/8, $0xc000000000000000
+DATA pointwiseConstants<>+1856(SB)/8, $0xc018000000000000
+DATA pointwiseConstants<>+1864(SB)/8, $0xc018000000000000
+DATA pointwiseConstants<>+1872(SB)/8, $0xc018000000000000
+DATA pointwiseConstants<>+1880(SB)/8, $0xc018000000000000
+DATA pointwiseConstants<>+1888(SB)/8, $0x4010000000000000
+DATA pointwiseConstants<>+1896(SB)/8, $0x4010000000000000
+DATA pointwiseConstants<>+1904(SB)/8, $0x4010000000000000
+DATA pointwiseConstants<>+1912(SB)/8, $0x4010000000000000
+DATA pointwiseConstants<>+1920(SB)/8, $0x4018000000000000
+DATA pointwiseConstants<>+1928(SB)/8, $0x4018000000000000
+DATA pointwiseConstants<>+1936(SB)/8, $0x4018000000000000
+DATA pointwiseConstants<>+1944(SB)/8, $0x4018000000000000
+DATA pointwiseConstants<>+1952(SB)/8, $0x3fd45f306dc9c883
+DATA pointwiseConstants<>+1960(SB)/8, $0x3fd45f306dc9c883
+DATA pointwiseConstants<>+1968(SB)/8, $0x3fd45f306dc9c883
+DATA pointwiseConstants<>+1976(SB)/8, $0x3fd45f306dc9c883
+DATA pointwiseConstants<>+1984(SB)/8, $0x400921fb54442d18
+DATA pointwiseConstants<>+1992(SB)/8, $0x400921fb54442d18
+DATA pointwiseConstants<>+2000(SB)/8, $0x400921fb54442d18
+DATA pointwiseConstants<>+2008(SB)/8, $0x400921fb54442d18
+DATA pointwiseConstants<>+2016(SB)/8, $0x3ca1a62633145c07
+DATA pointwiseConstants<>+2024(SB)/8, $0x3ca1a62633145c07
+DATA pointwiseConstants<>+2032(SB)/8, $0x3ca1a62633145c07
+DATA pointwiseConstants<>+2040(SB)/8, $0x3ca1a62633145c07
+DATA pointwiseConstants<>+2048(SB)/8, $0x3ce89a1ba5342fd9
+DATA pointwiseConstants<>+2056(SB)/8, $0x3ce89a1ba5342fd9
+DATA pointwiseConstants<>+2064(SB)/8, $0x3ce89a1ba5342fd9
+DATA pointwiseConstants<>+2072(SB)/8, $0x3ce89a1ba5342fd9
+DATA pointwiseConstants<>+2080(SB)/8, $0x3de6124011629f6e
+DATA pointwiseConstants<>+2088(SB)/8, $0x3de6124011629f6e
+DATA pointwiseConstants<>+2096(SB)/8, $0x3de6124011629f6e
+DATA pointwiseConstants<>+2104(SB)/8, $0x3de6124011629f6e
 DATA pointwiseConstants<>+2112(SB)/8, $0x3ec71de3a5455297
 DATA pointwiseConstants<>+2120(SB)/8, $0x3ec71de3a5455297
 DATA pointwiseConstants<>+2128(SB)/8, $0x3ec71de3a5455297
 DATA pointwiseConstants<>+2136(SB)/8, $0x3ec71de3a5455297
-DATA pointwiseConstants<>+2144(SB)/8, $0xbf2a01a01a018a8f
-DATA pointwiseConstants<>+2152(SB)/8, $0xbf2a01a01a018a8f
-DATA pointwiseConstants<>+2160(SB)/8, $0xbf2a01a01a018a8f
-DATA pointwiseConstants<>+2168(SB)/8, $0xbf2a01a01a018a8f
-DATA pointwiseConstants<>+2176(SB)/8, $0x3f81111111111107
-DATA pointwiseConstants<>+2184(SB)/8, $0x3f81111111111107
-DATA pointwiseConstants<>+2192(SB)/8, $0x3f81111111111107
-DATA pointwiseConstants<>+2200(SB)/8, $0x3f81111111111107
-DATA pointwiseConstants<>+2208(SB)/8, $0xbfc5555555555555
-DATA pointwiseConstants<>+2216(SB)/8, $0xbfc5555555555555
-DATA pointwiseConstants<>+2224(SB)/8, $0xbfc5555555555555
-DATA pointwiseConstants<>+2232(SB)/8, $0xbfc5555555555555
-DATA pointwiseConstants<>+2240(SB)/8, $0x3d2a0cfaa34f46ba
-DATA pointwiseConstants<>+2248(SB)/8, $0x3d2a0cfaa34f46ba
-DATA pointwiseConstants<>+2256(SB)/8, $0x3d2a0cfaa34f46ba
-DATA pointwiseConstants<>+2264(SB)/8, $0x3d2a0cfaa34f46ba
-DATA pointwiseConstants<>+2272(SB)/8, $0xbda9360a4f03642d
-DATA pointwiseConstants<>+2280(SB)/8, $0xbda9360a4f03642d
-DATA pointwiseConstants<>+2288(SB)/8, $0xbda9360a4f03642d
-DATA pointwiseConstants<>+2296(SB)/8, $0xbda9360a4f03642d
-DATA pointwiseConstants<>+2304(SB)/8, $0x3e21eed1d1534623
-DATA pointwiseConstants<>+2312(SB)/8, $0x3e21eed1d1534623
-DATA pointwiseConstants<>+2320(SB)/8, $0x3e21eed1d1534623
-DATA pointwiseConstants<>+2328(SB)/8, $0x3e21eed1d1534623
-DATA pointwiseConstants<>+2336(SB)/8, $0xbe927e4fa702a300
-DATA pointwiseConstants<>+2344(SB)/8, $0xbe927e4fa702a300
-DATA pointwiseConstants<>+2352(SB)/8, $0xbe927e4fa702a300
-DATA pointwiseConstants<>+2360(SB)/8, $0xbe927e4fa702a300
+DATA pointwiseConstants<>+2144(SB)/8, $0xbd6ae512279b0db7
+DATA pointwiseConstants<>+2152(SB)/8, $0xbd6ae512279b0db7
+DATA pointwiseConstants<>+2160(SB)/8, $0xbd6ae512279b0db7
+DATA pointwiseConstants<>+2168(SB)/8, $0xbd6ae512279b0db7
+DATA pointwiseConstants<>+2176(SB)/8, $0xbe5ae6455a103a9d
+DATA pointwiseConstants<>+2184(SB)/8, $0xbe5ae6455a103a9d
+DATA pointwiseConstants<>+2192(SB)/8, $0xbe5ae6455a103a9d
+DATA pointwiseConstants<>+2200(SB)/8, $0xbe5ae6455a103a9d
+DATA pointwiseConstants<>+2208(SB)/8, $0x3f81111111111107
+DATA pointwiseConstants<>+2216(SB)/8, $0x3f81111111111107
+DATA pointwiseConstants<>+2224(SB)/8, $0x3f81111111111107
+DATA pointwiseConstants<>+2232(SB)/8, $0x3f81111111111107
+DATA pointwiseConstants<>+2240(SB)/8, $0xbf2a01a01a018a8f
+DATA pointwiseConstants<>+2248(SB)/8, $0xbf2a01a01a018a8f
+DATA pointwiseConstants<>+2256(SB)/8, $0xbf2a01a01a018a8f
+DATA pointwiseConstants<>+2264(SB)/8, $0xbf2a01a01a018a8f
+DATA pointwiseConstants<>+2272(SB)/8, $0xbfc5555555555555
+DATA pointwiseConstants<>+2280(SB)/8, $0xbfc5555555555555
+DATA pointwiseConstants<>+2288(SB)/8, $0xbfc5555555555555
+DATA pointwiseConstants<>+2296(SB)/8, $0xbfc5555555555555
+DATA pointwiseConstants<>+2304(SB)/8, $0x3d2a0cfaa34f46ba
+DATA pointwiseConstants<>+2312(SB)/8, $0x3d2a0cfaa34f46ba
+DATA pointwiseConstants<>+2320(SB)/8, $0x3d2a0cfaa34f46ba
+DATA pointwiseConstants<>+2328(SB)/8, $0x3d2a0cfaa34f46ba
+DATA pointwiseConstants<>+2336(SB)/8, $0x3e21eed1d1534623
+DATA pointwiseConstants<>+2344(SB)/8, $0x3e21eed1d1534623
+DATA pointwiseConstants<>+2352(SB)/8, $0x3e21eed1d1534623
+DATA pointwiseConstants<>+2360(SB)/8, $0x3e21eed1d1534623
 DATA pointwiseConstants<>+2368(SB)/8, $0x3efa01a019d84554
 DATA pointwiseConstants<>+2376(SB)/8, $0x3efa01a019d84554
 DATA pointwiseConstants<>+2384(SB)/8, $0x3efa01a019d84554
 DATA pointwiseConstants<>+2392(SB)/8, $0x3efa01a019d84554
-DATA pointwiseConstants<>+2400(SB)/8, $0xbf56c16c16c1390e
-DATA pointwiseConstants<>+2408(SB)/8, $0xbf56c16c16c1390e
-DATA pointwiseConstants<>+2416(SB)/8, $0xbf56c16c16c1390e
-DATA pointwiseConstants<>+2424(SB)/8, $0xbf56c16c16c1390e
-DATA pointwiseConstants<>+2432(SB)/8, $0x3fa5555555555525
-DATA pointwiseConstants<>+2440(SB)/8, $0x3fa5555555555525
-DATA pointwiseConstants<>+2448(SB)/8, $0x3fa5555555555525
-DATA pointwiseConstants<>+2456(SB)/8, $0x3fa5555555555525
-DATA pointwiseConstants<>+2464(SB)/8, $0xbfe0000000000000
-DATA pointwiseConstants<>+2472(SB)/8, $0xbfe0000000000000
-DATA pointwiseConstants<>+2480(SB)/8, $0xbfe0000000000000
-DATA pointwiseConstants<>+2488(SB)/8, $0xbfe0000000000000
-DATA pointwiseConstants<>+2496(SB)/8, $0xbff8000000000000
-DATA pointwiseConstants<>+2504(SB)/8, $0xbff8000000000000
-DATA pointwiseConstants<>+2512(SB)/8, $0xbff8000000000000
-DATA pointwiseConstants<>+2520(SB)/8, $0xbff8000000000000
-DATA pointwiseConstants<>+2528(SB)/8, $0xc004000000000000
-DATA pointwiseConstants<>+2536(SB)/8, $0xc004000000000000
-DATA pointwiseConstants<>+2544(SB)/8, $0xc004000000000000
-DATA pointwiseConstants<>+2552(SB)/8, $0xc004000000000000
-GLOBL pointwiseConstants<>(SB), RODATA|NOPTR, $2560
+DATA pointwiseConstants<>+2400(SB)/8, $0x3fa5555555555525
+DATA pointwiseConstants<>+2408(SB)/8, $0x3fa5555555555525
+DATA pointwiseConstants<>+2416(SB)/8, $0x3fa5555555555525
+DATA pointwiseConstants<>+2424(SB)/8, $0x3fa5555555555525
+DATA pointwiseConstants<>+2432(SB)/8, $0xbda9360a4f03642d
+DATA pointwiseConstants<>+2440(SB)/8, $0xbda9360a4f03642d
+DATA pointwiseConstants<>+2448(SB)/8, $0xbda9360a4f03642d
+DATA pointwiseConstants<>+2456(SB)/8, $0xbda9360a4f03642d
+DATA pointwiseConstants<>+2464(SB)/8, $0xbe927e4fa702a300
+DATA pointwiseConstants<>+2472(SB)/8, $0xbe927e4fa702a300
+DATA pointwiseConstants<>+2480(SB)/8, $0xbe927e4fa702a300
+DATA pointwiseConstants<>+2488(SB)/8, $0xbe927e4fa702a300
+DATA pointwiseConstants<>+2496(SB)/8, $0xbf56c16c16c1390e
+DATA pointwiseConstants<>+2504(SB)/8, $0xbf56c16c16c1390e
+DATA pointwiseConstants<>+2512(SB)/8, $0xbf56c16c16c1390e
+DATA pointwiseConstants<>+2520(SB)/8, $0xbf56c16c16c1390e
+DATA pointwiseConstants<>+2528(SB)/8, $0xbfe0000000000000
+DATA pointwiseConstants<>+2536(SB)/8, $0xbfe0000000000000
+DATA pointwiseConstants<>+2544(SB)/8, $0xbfe0000000000000
+DATA pointwiseConstants<>+2552(SB)/8, $0xbfe0000000000000
+DATA pointwiseConstants<>+2560(SB)/8, $0xbff8000000000000
+DATA pointwiseConstants<>+2568(SB)/8, $0xbff8000000000000
+DATA pointwiseConstants<>+2576(SB)/8, $0xbff8000000000000
+DATA pointwiseConstants<>+2584(SB)/8, $0xbff8000000000000
+DATA pointwiseConstants<>+2592(SB)/8, $0xc004000000000000
+DATA pointwiseConstants<>+2600(SB)/8, $0xc004000000000000
+DATA pointwiseConstants<>+2608(SB)/8, $0xc004000000000000
+DATA pointwiseConstants<>+2616(SB)/8, $0xc004000000000000
+GLOBL pointwiseConstants<>(SB), RODATA|NOPTR, $2624

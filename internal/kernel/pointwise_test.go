@@ -181,7 +181,8 @@ func TestPointwiseShapeMistakesPanic(t *testing.T) {
 func BenchmarkElementary(b *testing.B) {
 	for _, f := range elementaryFunctions {
 		rng := rand.New(rand.NewPCG(7, 8))
-		x, dst := make([]float64, 1024), make([]float64, 1024)
+		// There are too many values for the branch predictor to learn by heart.
+		x, dst := make([]float64, 1<<14), make([]float64, 1<<14)
 		for i := range x {
 			x[i] = f.lo + (f.hi-f.lo)*rng.Float64()
 		}

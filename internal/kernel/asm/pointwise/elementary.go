@@ -15,7 +15,7 @@ var functions = map[string]struct {
 	"Sin":  {"math.Sin", vectorSin},
 	"Cos":  {"math.Cos", vectorCos},
 	// For arguments known to be positive, normal and finite.
-	"LogOfNormal": {"math.Log", func(x expr) expr { return logOfNormal(x, zero) }},
+	"HalfLog": {"0.5 * math.Log", vectorHalfLog},
 }
 
 // lower replaces the calls in x by their vector forms.
@@ -51,6 +51,15 @@ func horner(coef []float64, x expr) expr {
 	return add(num(coef[0]), mul(horner(coef[1:], x), x))
 }
 
+// polynomial takes the even and odd terms apart, which halves the latency.
+func polynomial(coef []float64, x expr) expr {
+	var parts [2][]float64
+	for k, c := range coef {
+		parts[k%2] = append(parts[k%2], c)
+	}
+	return add(horner(parts[0], mul(x, x)), mul(horner(parts[1], mul(x, x)), x))
+}
+
 // Adding rounder to a small number rounds it to an integer, which the sum also
 // holds in its low bits.
 const rounder = 3 << 51
@@ -74,45 +83,58 @@ func reduce(x expr, high, low float64) (k, r expr) {
 // pow2 returns 2ᵏ for an integer k in the normal range.
 func pow2(k expr) expr { return shift(opShiftLeft, add(k, num(rounder+1023)), 52) }
 
-// vectorAtan reduces a = |x| to t = a, (a−1)/(a+1) or −1/a, with the cuts at ½
-// and 2, between which a−1 is exact.
+// vectorAtan uses atan a = atan c + atan((a−c)/(1+ac)) for a = |x|, with c = 0,
+// 1 or all but infinite. The cuts are at ½ and 2, between which a−1 is exact.
 func vectorAtan(x expr) expr {
-	a := abs(x)
+	a := apply(opMin, num(0x1p64), abs(x))
 	aboveHalf, aboveTwo := less(num(0.5), a), less(two, a)
-	t := div(sub(andNot(aboveTwo, a), and(aboveHalf, one)), add(and(aboveHalf, a), andNot(aboveTwo, one)))
+	c := add(and(aboveHalf, one), and(aboveTwo, num(0x1p64)))
+	t := div(sub(a, c), add(one, mul(a, c)))
 	z := mul(t, t)
-	reduced := add(t, mul(horner(atanPoly, z), mul(t, z)))
-	base := add(and(aboveHalf, num(math.Pi/4)), and(aboveTwo, num(math.Pi/4)))
-	return or(add(reduced, base), and(signBit, x))
+	base := mul(apply(opMin, c, two), num(math.Pi/4))
+	return or(add(t, mul(polynomial(atanPoly, z), mul(t, z)), base), and(signBit, x))
 }
 
-// logOfNormal returns log(x/2ᵉ). With x = 2ᵏ(1+f), √½ ≤ 1+f < √2 and
-// s = f/(2+f), log(1+f) = 2 atanh s and 2s = f − sf. The result is finite for any x.
-func logOfNormal(x, e expr) expr {
-	rootHalf := math.Float64bits(math.Sqrt2 / 2)
-	moved := apply(opAddBits, x, bits(math.Float64bits(1)-rootHalf))
-	m := apply(opAddBits, and(moved, bits(1<<52-1)), bits(rootHalf))
-	k := sub(sub(or(shift(opShiftRight, moved, 52), num(1<<52)), num(1<<52+1023)), e)
+// binade writes a normal x as 2ᵏm with √½ ≤ m < √2. The exponent field of
+// moved is that of 2ᵏ.
+func binade(x expr) (k, moved expr) {
+	moved = apply(opAddBits, x, bits(math.Float64bits(1)-math.Float64bits(math.Sqrt2/2)))
+	return sub(or(shift(opShiftRight, moved, 52), num(1<<52)), num(1<<52+1023)), moved
+}
+
+const mantissaBits = 1<<52 - 1
+
+// vectorHalfLog uses ½ log m = atanh((m−1)/(m+1)).
+func vectorHalfLog(x expr) expr {
+	k, moved := binade(x)
+	power := andNot(bits(mantissaBits), moved)
+	s := div(sub(x, power), add(x, power))
+	z := mul(s, s)
+	return add(mul(add(one, mul(horner(atanhPoly, z), z)), s), mul(k, num(math.Ln2/2)))
+}
+
+// vectorLog is more careful: with f = m−1 and s = f/(2+f), the leading term of
+// log m = 2 atanh s is 2s = f − sf, in which f is exact.
+func vectorLog(x expr) expr {
+	denormal := less(x, num(0x1p-1022))
+	k, moved := binade(add(x, mul(x, and(denormal, num(0x1p60)))))
+	m := apply(opAddBits, and(moved, bits(mantissaBits)), num(math.Sqrt2/2))
 	f := sub(m, one)
 	s := div(f, add(m, one))
 	z := mul(s, s)
-	logM := sub(f, mul(sub(f, mul(horner(atanhPoly, z), z)), s))
-	return add(logM, mul(k, num(ln2Low)), mul(k, num(ln2High)))
-}
-
-func vectorLog(x expr) expr {
-	denormal := less(x, num(0x1p-1022))
-	finite := logOfNormal(add(x, mul(x, and(denormal, num(0x1p60)))), and(denormal, num(60)))
-	infOrNaN := andNot(less(x, num(math.Inf(1))), x)
-	minusInf := and(less(x, num(math.SmallestNonzeroFloat64)), num(math.Inf(-1)))
-	// A true comparison has the bits of a NaN.
-	return add(finite, or(or(infOrNaN, minusInf), less(x, zero)))
+	logM := sub(f, mul(sub(f, mul(horner(atanhPoly, z), twice(z))), s))
+	finite := add(logM, mul(sub(k, and(denormal, num(60))), num(math.Ln2)))
+	// floor is −Inf, or passes on +Inf and NaN.
+	floor := sub(x, num(math.MaxFloat64))
+	// fault is −Inf at zero; a true comparison has the bits of a NaN.
+	fault := or(and(less(x, num(math.SmallestNonzeroFloat64)), num(math.Inf(-1))), less(x, zero))
+	return add(apply(opMax, finite, floor), fault)
 }
 
 // splitExp writes exp x = 2ᵏ(1+p).
 func splitExp(x expr) (k, p expr) {
 	k, r := reduce(x, ln2High, ln2Low)
-	return k, add(r, mul(horner(expPoly, r), mul(r, r)))
+	return k, add(r, mul(polynomial(expPoly, r), mul(r, r)))
 }
 
 // vectorExp scales in two steps, so that overflow and underflow round once.
@@ -140,11 +162,11 @@ func halfTurns(x expr) (flip, r expr) {
 func vectorSin(x expr) expr {
 	flip, r := halfTurns(x)
 	z := mul(r, r)
-	return xor(add(r, mul(horner(sinPoly, z), mul(r, z))), flip)
+	return xor(add(r, mul(polynomial(sinPoly, z), mul(r, z))), flip)
 }
 
 func vectorCos(x expr) expr {
 	flip, r := halfTurns(x)
 	z := mul(r, r)
-	return xor(add(one, mul(horner(cosPoly, z), z)), flip)
+	return xor(add(one, mul(polynomial(cosPoly, z), z)), flip)
 }

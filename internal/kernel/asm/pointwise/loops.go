@@ -117,9 +117,10 @@ func atomLoops() group {
 	}
 	linear := func(p profile, w jet, do func(string, expr) effect) []effect {
 		c := atom(p)
-		effects := []effect{do("dLambda2", dot(c.factors(w), c.byLambda2))}
+		d1, d2 := c.byLambda(c.factors(w))
+		effects := []effect{do("dLambda2", d2)}
 		if p.hasShape() {
-			effects = append(effects, do("dLambda1", dot(c.factors(w), c.byLambda1)))
+			effects = append(effects, do("dLambda1", d1))
 		}
 		return effects
 	}
@@ -173,7 +174,7 @@ func neuronLoops() group {
 			c, s := neuron(p, order)
 			var effects []effect
 			if p.hasShape() {
-				d1, d2 := dot(c.factors(w), c.byLambda1), dot(c.factors(w), c.byLambda2)
+				d1, d2 := c.byLambda(c.factors(w))
 				dLogD := sub(p.stretch(s, w[value], d1, d2), c.magnified(w))
 				effects = []effect{do("dShape[0]", d1), do("dShape[1]", d2), do("dShape[2]", dLogD)}
 			}

@@ -17,27 +17,31 @@ type profile struct {
 // to lambda2.
 type shape struct{ lambda1, lambda2, dSquared, dInverse expr }
 
-// expansion holds derivatives in t, the zeroth first: of the profile, and of
-// its derivatives in λ₁ and λ₂.
-type expansion struct{ f, byLambda1, byLambda2 []expr }
+// expansion holds a profile and its derivatives in t.
+type expansion struct {
+	f []expr
+	// byLambda returns the derivatives in λ₁ and λ₂ of k[0]·f[0] + k[1]·f[1] + k[2]·f[2].
+	byLambda func(k []expr) (d1, d2 expr)
+}
 
 func (p profile) hasShape() bool { return p.stretch != nil }
 
 func (s shape) denominator(t expr) expr { return add(s.dSquared, mul(t, t)) }
 
-// cauchyLadder returns φ = (λ₁t + λ₂)/q, q = t² + d², and three derivatives.
-// Each comes from differentiating qφ once more.
-func cauchyLadder(t expr, s shape, lambda1, lambda2 expr) []expr {
+// cauchyExpansion expands φ = (λ₁t + λ₂)/q, q = t² + d². Each derivative comes
+// from differentiating qφ once more, and byLambda runs those steps backward.
+func cauchyExpansion(t expr, s shape, _ []expr) expansion {
 	g := div(one, s.denominator(t))
-	f0 := mul(add(lambda2, mul(lambda1, t)), g)
-	f1 := mul(sub(lambda1, mul(twice(t), f0)), g)
+	f0 := mul(add(s.lambda2, mul(s.lambda1, t)), g)
+	f1 := mul(sub(s.lambda1, mul(twice(t), f0)), g)
 	f2 := mul(add(f0, mul(twice(t), f1)), mul(num(-2), g))
 	f3 := mul(add(f1, mul(t, f2)), mul(num(-6), g))
-	return []expr{f0, f1, f2, f3}
-}
-
-func cauchyExpansion(t expr, s shape, _ []expr) expansion {
-	return expansion{cauchyLadder(t, s, s.lambda1, s.lambda2), cauchyLadder(t, s, one, zero), cauchyLadder(t, s, zero, one)}
+	return expansion{[]expr{f0, f1, f2, f3}, func(k []expr) (d1, d2 expr) {
+		h2 := mul(k[2], mul(num(-2), g))
+		h1 := mul(add(k[1], mul(twice(t), h2)), g)
+		h0 := mul(sub(add(k[0], h2), mul(twice(t), h1)), g)
+		return add(h1, mul(t, h0)), h0
+	}}
 }
 
 // plain makes a profile without a shape from its value and three derivatives.
@@ -46,8 +50,9 @@ func plain(name string, costly func(t expr) []expr, derivatives func(t expr, kep
 		name:   name,
 		costly: func(t expr, _ shape) []expr { return costly(t) },
 		expand: func(t expr, s shape, kept []expr) expansion {
-			e := expansion{byLambda2: append([]expr{kept[0]}, derivatives(t, kept)...)}
-			for _, f := range e.byLambda2 {
+			unit := append([]expr{kept[0]}, derivatives(t, kept)...)
+			e := expansion{byLambda: func(k []expr) (d1, d2 expr) { return zero, dot(k, unit) }}
+			for _, f := range unit {
 				e.f = append(e.f, mul(s.lambda2, f))
 			}
 			return e
@@ -59,15 +64,15 @@ var (
 	iCauchy = profile{
 		name: "ICauchy",
 		costly: func(t expr, s shape) []expr {
-			return []expr{mul(call("LogOfNormal", s.denominator(t)), num(0.5)), mul(call("Atan", mul(t, s.dInverse)), s.dInverse)}
+			return []expr{call("HalfLog", s.denominator(t)), mul(call("Atan", mul(t, s.dInverse)), s.dInverse)}
 		},
 		expand: func(t expr, s shape, kept []expr) expansion {
 			slope := cauchyExpansion(t, s, nil)
-			return expansion{
-				append([]expr{dot([]expr{s.lambda1, s.lambda2}, kept)}, slope.f...),
-				append([]expr{kept[0]}, slope.byLambda1...),
-				append([]expr{kept[1]}, slope.byLambda2...),
-			}
+			f := append([]expr{dot([]expr{s.lambda1, s.lambda2}, kept)}, slope.f...)
+			return expansion{f, func(k []expr) (d1, d2 expr) {
+				d1, d2 = slope.byLambda([]expr{k[1], k[2], zero})
+				return add(d1, mul(k[0], kept[0])), add(d2, mul(k[0], kept[1]))
+			}}
 		},
 		stretch: func(s shape, weight, _, dLambda2 expr) expr {
 			return sub(mul(s.lambda1, weight), mul(s.lambda2, dLambda2))
@@ -90,7 +95,7 @@ var (
 		})
 	atan = plain("Atan",
 		func(t expr) []expr { return []expr{call("Atan", t)} },
-		func(t expr, _ []expr) []expr { return cauchyLadder(t, shape{dSquared: one}, zero, one) })
+		func(t expr, _ []expr) []expr { return cauchyExpansion(t, shape{zero, one, one, one}, nil).f })
 	sine = plain("Sine",
 		func(t expr) []expr { return []expr{call("Sin", t), call("Cos", t)} },
 		func(_ expr, kept []expr) []expr { return []expr{kept[1], sub(zero, kept[0]), sub(zero, kept[1])} })

@@ -58,8 +58,8 @@ func overFactorial(numerator, n int64) *big.Rat {
 var (
 	// (atan x − x)/x³ in z, for |x| ≤ ½.
 	atanPoly = economise(func(k int64) *big.Rat { return big.NewRat(-sign(k), 2*k+3) }, 0, 0.25, 12)
-	// (2 atanh x − 2x)/x³ in z, for |x| ≤ (√2−1)/(√2+1).
-	atanhPoly = economise(func(k int64) *big.Rat { return big.NewRat(2, 2*k+3) }, 0, 0.0295, 7)
+	// (atanh x − x)/x³ in z, for |x| ≤ (√2−1)/(√2+1).
+	atanhPoly = economise(func(k int64) *big.Rat { return big.NewRat(1, 2*k+3) }, 0, 0.0295, 7)
 	// (exp x − 1 − x)/x² in x, for |x| ≤ ½ log 2.
 	expPoly = economise(func(k int64) *big.Rat { return overFactorial(1, k+2) }, -0.347, 0.347, 11)
 	// (sin x − x)/x³ and (cos x − 1)/x² in z, for |x| ≤ π/2.

@@ -91,7 +91,7 @@ var fusedForms = map[opcode][3]func(ops ...operand.Op){
 
 // emitStep writes the code for some vectors of a row.
 func emitStep(f *frame, effects []effect, vectors int, masked bool) {
-	r := newRegisters(f, linearise(effects, vectors, masked))
+	r := newRegisters(f, reorder(linearise(effects, vectors, masked)))
 	for i, in := range r.code {
 		r.begin(i)
 		switch op := in.result.op; {

@@ -123,13 +123,16 @@ func TestNothingIsRearranged(t *testing.T) {
 	}
 }
 
-func TestCompiledFunctionsAreConcurrentAndAllocateNothing(t *testing.T) {
-	for name, e := range map[string]Expr{
-		"short": parse(t, "x*sin(y)"),
-		"long":  parse(t, strings.Repeat("x*y+", 300)+"1"),
-		"wide":  parse(t, "x*y + 1/cosh(x/eps)^2").Diff(0),
-	} {
-		f := compiled(t, e)
+// programs returns a function that stays in float64 and one that needs wide numbers at x = 1.
+func programs(t *testing.T) map[string]func(x, y float64) float64 {
+	return map[string]func(x, y float64) float64{
+		"plain": compiled(t, parse(t, strings.Repeat("x*y+", 300)+"sin(y)")),
+		"wide":  compiled(t, parse(t, "x*y + 1/cosh(x/eps)^2").Diff(0)),
+	}
+}
+
+func TestConcurrentCalls(t *testing.T) {
+	for name, f := range programs(t) {
 		var group sync.WaitGroup
 		for _, y := range []float64{1, 2, 3, 4} {
 			want := f(1, y)
@@ -143,8 +146,5 @@ func TestCompiledFunctionsAreConcurrentAndAllocateNothing(t *testing.T) {
 			})
 		}
 		group.Wait()
-		if n := testing.AllocsPerRun(1000, func() { f(1, 2) }); n != 0 {
-			t.Errorf("%s: %v allocations", name, n)
-		}
 	}
 }

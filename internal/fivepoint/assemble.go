@@ -17,16 +17,15 @@ type workspace struct {
 func (s *System) eliminate(fronts []front, update *kernel.Matrix, w *workspace, threads int) bool {
 	last := len(fronts) - 1
 	f := &fronts[last]
+	if f.lowFronts > 0 && !s.eliminateHalves([2][]front{fronts[:f.lowFronts], fronts[f.lowFronts:last]}, w, threads) {
+		return false
+	}
 	update.Resize(f.border, f.border+1)
 	update.Clear()
+	clear(f.data) // already zero, but a fresh page that is read before it is written faults twice
 	if f.lowFronts > 0 {
-		halves := [2][]front{fronts[:f.lowFronts], fronts[f.lowFronts:last]}
-		if !s.eliminateHalves(halves, w, threads) {
-			return false
-		}
-		for h, half := range halves {
-			f.addChild(*update, &half[len(half)-1], w.updates[h])
-		}
+		f.addChild(*update, &fronts[f.lowFronts-1], w.updates[0])
+		f.addChild(*update, &fronts[last-1], w.updates[1])
 	}
 	s.addRows(f)
 	return f.factor(*update, &w.scratch)
@@ -94,10 +93,8 @@ func (f *front) addChild(update kernel.Matrix, child *front, childUpdate kernel.
 				}
 			}
 			for k := range r.length {
-				to := dst.Data[(i+k)*dst.Stride+j:][:c.length]
-				for q, v := range childUpdate.Data[(r.from+k)*childUpdate.Stride+c.from:][:c.length] {
-					to[q] += v
-				}
+				kernel.Axpy(dst.Data[(i+k)*dst.Stride+j:][:c.length], 1,
+					childUpdate.Data[(r.from+k)*childUpdate.Stride+c.from:][:c.length])
 			}
 		}
 	}

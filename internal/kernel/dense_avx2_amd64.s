@@ -15,94 +15,103 @@ DATA denseMasks<>+56(SB)/8, $0x0000000000000000
 GLOBL denseMasks<>(SB), RODATA|NOPTR, $64
 
 // func multiply4(c *float64, a *float64, b *float64, rows int, cols int, depth int, cRow int, aRow int, aStep int, bStep int, bStrip int, alpha float64, add bool)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiply4(SB), NOSPLIT, $0-97
 	MOVQ aRow+56(FP), AX
 	LEAQ (AX)(AX*2), CX
 	MOVQ cRow+48(FP), DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ aStep+64(FP), SI
-	MOVQ c+0(FP), DI
-	MOVQ a+8(FP), R8
-	MOVQ rows+24(FP), R9
-	CMPQ R9, $0x04
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ rows+24(FP), R8
+	CMPQ R8, $0x04
 	JL   rows_done
 
 rows:
-	MOVQ DI, R10
-	MOVQ b+16(FP), R11
-	MOVQ cols+32(FP), R12
+	MOVQ SI, R9
+	MOVQ b+16(FP), R10
+	MOVQ cols+32(FP), R11
 
 strips4:
-	MOVQ   R11, R13
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   R8, R14
-	MOVQ   depth+40(FP), R15
+	PREFETCHT0 32(R9)
+	PREFETCHT0 24(R9)
+	PREFETCHT0 32(R9)(DX*1)
+	PREFETCHT0 24(R9)(DX*1)
+	PREFETCHT0 32(R9)(DX*2)
+	PREFETCHT0 24(R9)(DX*2)
+	PREFETCHT0 32(R9)(BX*1)
+	PREFETCHT0 24(R9)(BX*1)
+	MOVQ       R10, R12
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	MOVQ       DI, R13
+	MOVQ       depth+40(FP), R14
 
 depth4:
-	VMOVUPD      (R13), Y4
-	VBROADCASTSD (R14), Y5
+	VMOVUPD      (R12), Y4
+	VBROADCASTSD (R13), Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VBROADCASTSD (R14)(AX*1), Y5
+	VBROADCASTSD (R13)(AX*1), Y5
 	VFMADD231PD  Y4, Y5, Y1
-	VBROADCASTSD (R14)(AX*2), Y5
+	VBROADCASTSD (R13)(AX*2), Y5
 	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (R14)(CX*1), Y5
+	VBROADCASTSD (R13)(CX*1), Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         SI, R14
-	ADDQ         bStep+72(FP), R13
-	DECQ         R15
+	ADDQ         aStep+64(FP), R13
+	ADDQ         bStep+72(FP), R12
+	DECQ         R14
 	JNZ          depth4
 	CMPB         add+96(FP), $0x00
 	JE           store4
 	VBROADCASTSD alpha+88(FP), Y4
-	VMOVUPD      (R10), Y5
+	VMOVUPD      (R9), Y5
 	VFMADD213PD  Y5, Y4, Y0
-	VMOVUPD      (R10)(DX*1), Y5
+	VMOVUPD      (R9)(DX*1), Y5
 	VFMADD213PD  Y5, Y4, Y1
-	VMOVUPD      (R10)(DX*2), Y5
+	VMOVUPD      (R9)(DX*2), Y5
 	VFMADD213PD  Y5, Y4, Y2
-	VMOVUPD      (R10)(BX*1), Y5
+	VMOVUPD      (R9)(BX*1), Y5
 	VFMADD213PD  Y5, Y4, Y3
 
 store4:
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, (R10)(DX*1)
-	VMOVUPD Y2, (R10)(DX*2)
-	VMOVUPD Y3, (R10)(BX*1)
-	ADDQ    $0x20, R10
-	ADDQ    bStrip+80(FP), R11
-	SUBQ    $0x04, R12
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, (R9)(DX*1)
+	VMOVUPD Y2, (R9)(DX*2)
+	VMOVUPD Y3, (R9)(BX*1)
+	ADDQ    $0x20, R9
+	ADDQ    bStrip+80(FP), R10
+	SUBQ    $0x04, R11
 	JG      strips4
-	LEAQ    (R8)(AX*4), R8
-	LEAQ    (DI)(DX*4), DI
-	SUBQ    $0x04, R9
-	CMPQ    R9, $0x04
+	LEAQ    (DI)(AX*4), DI
+	LEAQ    (SI)(DX*4), SI
+	SUBQ    $0x04, R8
+	CMPQ    R8, $0x04
 	JGE     rows
 
 rows_done:
-	CMPQ R9, $0x01
+	CMPQ R8, $0x01
 	JNE  not1
-	MOVQ DI, AX
+	MOVQ SI, AX
 	MOVQ b+16(FP), CX
 	MOVQ cols+32(FP), DX
 
 strips1:
-	MOVQ   CX, BX
-	VXORPD Y0, Y0, Y0
-	MOVQ   R8, DI
-	MOVQ   depth+40(FP), R9
+	PREFETCHT0 32(AX)
+	PREFETCHT0 24(AX)
+	MOVQ       CX, BX
+	VXORPD     Y0, Y0, Y0
+	MOVQ       DI, SI
+	MOVQ       depth+40(FP), R8
 
 depth1:
 	VMOVUPD      (BX), Y1
-	VBROADCASTSD (DI), Y2
+	VBROADCASTSD (SI), Y2
 	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         SI, DI
+	ADDQ         aStep+64(FP), SI
 	ADDQ         bStep+72(FP), BX
-	DECQ         R9
+	DECQ         R8
 	JNZ          depth1
 	CMPB         add+96(FP), $0x00
 	JE           store1
@@ -120,28 +129,32 @@ store1:
 	RET
 
 not1:
-	CMPQ R9, $0x02
+	CMPQ R8, $0x02
 	JNE  not2
-	MOVQ DI, CX
+	MOVQ SI, CX
 	MOVQ b+16(FP), BX
-	MOVQ cols+32(FP), DI
+	MOVQ cols+32(FP), SI
 
 strips2:
-	MOVQ   BX, R9
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   R8, R10
-	MOVQ   depth+40(FP), R11
+	PREFETCHT0 32(CX)
+	PREFETCHT0 24(CX)
+	PREFETCHT0 32(CX)(DX*1)
+	PREFETCHT0 24(CX)(DX*1)
+	MOVQ       BX, R8
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	MOVQ       DI, R9
+	MOVQ       depth+40(FP), R10
 
 depth2:
-	VMOVUPD      (R9), Y2
-	VBROADCASTSD (R10), Y3
+	VMOVUPD      (R8), Y2
+	VBROADCASTSD (R9), Y3
 	VFMADD231PD  Y2, Y3, Y0
-	VBROADCASTSD (R10)(AX*1), Y3
+	VBROADCASTSD (R9)(AX*1), Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         SI, R10
-	ADDQ         bStep+72(FP), R9
-	DECQ         R11
+	ADDQ         aStep+64(FP), R9
+	ADDQ         bStep+72(FP), R8
+	DECQ         R10
 	JNZ          depth2
 	CMPB         add+96(FP), $0x00
 	JE           store2
@@ -156,37 +169,43 @@ store2:
 	VMOVUPD Y1, (CX)(DX*1)
 	ADDQ    $0x20, CX
 	ADDQ    bStrip+80(FP), BX
-	SUBQ    $0x04, DI
+	SUBQ    $0x04, SI
 	JG      strips2
 	VZEROUPPER
 	RET
 
 not2:
-	CMPQ R9, $0x03
+	CMPQ R8, $0x03
 	JNE  not3
-	MOVQ DI, CX
+	MOVQ SI, CX
 	MOVQ b+16(FP), BX
-	MOVQ cols+32(FP), DI
+	MOVQ cols+32(FP), SI
 
 strips3:
-	MOVQ   BX, R9
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVQ   R8, R10
-	MOVQ   depth+40(FP), R11
+	PREFETCHT0 32(CX)
+	PREFETCHT0 24(CX)
+	PREFETCHT0 32(CX)(DX*1)
+	PREFETCHT0 24(CX)(DX*1)
+	PREFETCHT0 32(CX)(DX*2)
+	PREFETCHT0 24(CX)(DX*2)
+	MOVQ       BX, R8
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	MOVQ       DI, R9
+	MOVQ       depth+40(FP), R10
 
 depth3:
-	VMOVUPD      (R9), Y3
-	VBROADCASTSD (R10), Y4
+	VMOVUPD      (R8), Y3
+	VBROADCASTSD (R9), Y4
 	VFMADD231PD  Y3, Y4, Y0
-	VBROADCASTSD (R10)(AX*1), Y4
+	VBROADCASTSD (R9)(AX*1), Y4
 	VFMADD231PD  Y3, Y4, Y1
-	VBROADCASTSD (R10)(AX*2), Y4
+	VBROADCASTSD (R9)(AX*2), Y4
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         SI, R10
-	ADDQ         bStep+72(FP), R9
-	DECQ         R11
+	ADDQ         aStep+64(FP), R9
+	ADDQ         bStep+72(FP), R8
+	DECQ         R10
 	JNZ          depth3
 	CMPB         add+96(FP), $0x00
 	JE           store3
@@ -204,7 +223,7 @@ store3:
 	VMOVUPD Y2, (CX)(DX*2)
 	ADDQ    $0x20, CX
 	ADDQ    bStrip+80(FP), BX
-	SUBQ    $0x04, DI
+	SUBQ    $0x04, SI
 	JG      strips3
 	VZEROUPPER
 	RET
@@ -220,109 +239,108 @@ TEXT ·multiplyUnder4(SB), NOSPLIT, $0-97
 	LEAQ (AX)(AX*2), CX
 	MOVQ cRow+48(FP), DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ aStep+64(FP), SI
-	MOVQ cols+32(FP), DI
-	ANDQ $0x03, DI
-	NEGQ DI
-	LEAQ denseMasks<>+0(SB), R8
-	LEAQ 32(R8)(DI*8), R8
-	MOVQ c+0(FP), DI
-	MOVQ a+8(FP), R9
-	MOVQ rows+24(FP), R10
-	CMPQ R10, $0x04
+	MOVQ cols+32(FP), SI
+	ANDQ $0x03, SI
+	NEGQ SI
+	LEAQ denseMasks<>+0(SB), DI
+	LEAQ 32(DI)(SI*8), DI
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), R8
+	MOVQ rows+24(FP), R9
+	CMPQ R9, $0x04
 	JL   rows_done
 
 rows:
-	MOVQ   DI, R11
-	MOVQ   b+16(FP), R12
+	MOVQ   SI, R10
+	MOVQ   b+16(FP), R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   R9, R13
-	MOVQ   depth+40(FP), R14
+	MOVQ   R8, R12
+	MOVQ   depth+40(FP), R13
 
 depth4:
-	VMOVUPD      (R8), Y4
-	VMASKMOVPD   (R12), Y4, Y4
-	VBROADCASTSD (R13), Y5
+	VMOVUPD      (DI), Y4
+	VMASKMOVPD   (R11), Y4, Y4
+	VBROADCASTSD (R12), Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VBROADCASTSD (R13)(AX*1), Y5
+	VBROADCASTSD (R12)(AX*1), Y5
 	VFMADD231PD  Y4, Y5, Y1
-	VBROADCASTSD (R13)(AX*2), Y5
+	VBROADCASTSD (R12)(AX*2), Y5
 	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (R13)(CX*1), Y5
+	VBROADCASTSD (R12)(CX*1), Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         SI, R13
-	ADDQ         bStep+72(FP), R12
-	DECQ         R14
+	ADDQ         aStep+64(FP), R12
+	ADDQ         bStep+72(FP), R11
+	DECQ         R13
 	JNZ          depth4
 	CMPB         add+96(FP), $0x00
 	JE           store4
 	VBROADCASTSD alpha+88(FP), Y4
-	VMOVUPD      (R8), Y5
-	VMASKMOVPD   (R11), Y5, Y5
+	VMOVUPD      (DI), Y5
+	VMASKMOVPD   (R10), Y5, Y5
 	VFMADD213PD  Y5, Y4, Y0
-	VMOVUPD      (R8), Y5
-	VMASKMOVPD   (R11)(DX*1), Y5, Y5
+	VMOVUPD      (DI), Y5
+	VMASKMOVPD   (R10)(DX*1), Y5, Y5
 	VFMADD213PD  Y5, Y4, Y1
-	VMOVUPD      (R8), Y5
-	VMASKMOVPD   (R11)(DX*2), Y5, Y5
+	VMOVUPD      (DI), Y5
+	VMASKMOVPD   (R10)(DX*2), Y5, Y5
 	VFMADD213PD  Y5, Y4, Y2
-	VMOVUPD      (R8), Y5
-	VMASKMOVPD   (R11)(BX*1), Y5, Y5
+	VMOVUPD      (DI), Y5
+	VMASKMOVPD   (R10)(BX*1), Y5, Y5
 	VFMADD213PD  Y5, Y4, Y3
 
 store4:
 	TESTQ        $0x00000002, cols+32(FP)
 	JZ           single4
-	VMOVUPD      X0, (R11)
+	VMOVUPD      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
-	VMOVUPD      X1, (R11)(DX*1)
+	VMOVUPD      X1, (R10)(DX*1)
 	VEXTRACTF128 $0x01, Y1, X1
-	VMOVUPD      X2, (R11)(DX*2)
+	VMOVUPD      X2, (R10)(DX*2)
 	VEXTRACTF128 $0x01, Y2, X2
-	VMOVUPD      X3, (R11)(BX*1)
+	VMOVUPD      X3, (R10)(BX*1)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, R11
+	ADDQ         $0x10, R10
 
 single4:
 	TESTQ  $0x00000001, cols+32(FP)
 	JZ     stored4
-	VMOVSD X0, (R11)
-	VMOVSD X1, (R11)(DX*1)
-	VMOVSD X2, (R11)(DX*2)
-	VMOVSD X3, (R11)(BX*1)
+	VMOVSD X0, (R10)
+	VMOVSD X1, (R10)(DX*1)
+	VMOVSD X2, (R10)(DX*2)
+	VMOVSD X3, (R10)(BX*1)
 
 stored4:
-	LEAQ (R9)(AX*4), R9
-	LEAQ (DI)(DX*4), DI
-	SUBQ $0x04, R10
-	CMPQ R10, $0x04
+	LEAQ (R8)(AX*4), R8
+	LEAQ (SI)(DX*4), SI
+	SUBQ $0x04, R9
+	CMPQ R9, $0x04
 	JGE  rows
 
 rows_done:
-	CMPQ   R10, $0x01
+	CMPQ   R9, $0x01
 	JNE    not1
-	MOVQ   DI, AX
+	MOVQ   SI, AX
 	MOVQ   b+16(FP), CX
 	VXORPD Y0, Y0, Y0
-	MOVQ   R9, DX
+	MOVQ   R8, DX
 	MOVQ   depth+40(FP), BX
 
 depth1:
-	VMOVUPD      (R8), Y1
+	VMOVUPD      (DI), Y1
 	VMASKMOVPD   (CX), Y1, Y1
 	VBROADCASTSD (DX), Y2
 	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         SI, DX
+	ADDQ         aStep+64(FP), DX
 	ADDQ         bStep+72(FP), CX
 	DECQ         BX
 	JNZ          depth1
 	CMPB         add+96(FP), $0x00
 	JE           store1
 	VBROADCASTSD alpha+88(FP), Y1
-	VMOVUPD      (R8), Y2
+	VMOVUPD      (DI), Y2
 	VMASKMOVPD   (AX), Y2, Y2
 	VFMADD213PD  Y2, Y1, Y0
 
@@ -343,33 +361,33 @@ stored1:
 	RET
 
 not1:
-	CMPQ   R10, $0x02
+	CMPQ   R9, $0x02
 	JNE    not2
-	MOVQ   DI, CX
+	MOVQ   SI, CX
 	MOVQ   b+16(FP), BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	MOVQ   R9, DI
-	MOVQ   depth+40(FP), R9
+	MOVQ   R8, SI
+	MOVQ   depth+40(FP), R8
 
 depth2:
-	VMOVUPD      (R8), Y2
+	VMOVUPD      (DI), Y2
 	VMASKMOVPD   (BX), Y2, Y2
-	VBROADCASTSD (DI), Y3
+	VBROADCASTSD (SI), Y3
 	VFMADD231PD  Y2, Y3, Y0
-	VBROADCASTSD (DI)(AX*1), Y3
+	VBROADCASTSD (SI)(AX*1), Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         SI, DI
+	ADDQ         aStep+64(FP), SI
 	ADDQ         bStep+72(FP), BX
-	DECQ         R9
+	DECQ         R8
 	JNZ          depth2
 	CMPB         add+96(FP), $0x00
 	JE           store2
 	VBROADCASTSD alpha+88(FP), Y2
-	VMOVUPD      (R8), Y3
+	VMOVUPD      (DI), Y3
 	VMASKMOVPD   (CX), Y3, Y3
 	VFMADD213PD  Y3, Y2, Y0
-	VMOVUPD      (R8), Y3
+	VMOVUPD      (DI), Y3
 	VMASKMOVPD   (CX)(DX*1), Y3, Y3
 	VFMADD213PD  Y3, Y2, Y1
 
@@ -393,39 +411,39 @@ stored2:
 	RET
 
 not2:
-	CMPQ   R10, $0x03
+	CMPQ   R9, $0x03
 	JNE    not3
-	MOVQ   DI, CX
+	MOVQ   SI, CX
 	MOVQ   b+16(FP), BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	MOVQ   R9, DI
-	MOVQ   depth+40(FP), R9
+	MOVQ   R8, SI
+	MOVQ   depth+40(FP), R8
 
 depth3:
-	VMOVUPD      (R8), Y3
+	VMOVUPD      (DI), Y3
 	VMASKMOVPD   (BX), Y3, Y3
-	VBROADCASTSD (DI), Y4
+	VBROADCASTSD (SI), Y4
 	VFMADD231PD  Y3, Y4, Y0
-	VBROADCASTSD (DI)(AX*1), Y4
+	VBROADCASTSD (SI)(AX*1), Y4
 	VFMADD231PD  Y3, Y4, Y1
-	VBROADCASTSD (DI)(AX*2), Y4
+	VBROADCASTSD (SI)(AX*2), Y4
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         SI, DI
+	ADDQ         aStep+64(FP), SI
 	ADDQ         bStep+72(FP), BX
-	DECQ         R9
+	DECQ         R8
 	JNZ          depth3
 	CMPB         add+96(FP), $0x00
 	JE           store3
 	VBROADCASTSD alpha+88(FP), Y3
-	VMOVUPD      (R8), Y4
+	VMOVUPD      (DI), Y4
 	VMASKMOVPD   (CX), Y4, Y4
 	VFMADD213PD  Y4, Y3, Y0
-	VMOVUPD      (R8), Y4
+	VMOVUPD      (DI), Y4
 	VMASKMOVPD   (CX)(DX*1), Y4, Y4
 	VFMADD213PD  Y4, Y3, Y1
-	VMOVUPD      (R8), Y4
+	VMOVUPD      (DI), Y4
 	VMASKMOVPD   (CX)(DX*2), Y4, Y4
 	VFMADD213PD  Y4, Y3, Y2
 
@@ -456,118 +474,127 @@ not3:
 	RET
 
 // func multiply8(c *float64, a *float64, b *float64, rows int, cols int, depth int, cRow int, aRow int, aStep int, bStep int, bStrip int, alpha float64, add bool)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiply8(SB), NOSPLIT, $0-97
 	MOVQ aRow+56(FP), AX
 	LEAQ (AX)(AX*2), CX
 	MOVQ cRow+48(FP), DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ aStep+64(FP), SI
-	MOVQ c+0(FP), DI
-	MOVQ a+8(FP), R8
-	MOVQ rows+24(FP), R9
-	CMPQ R9, $0x04
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ rows+24(FP), R8
+	CMPQ R8, $0x04
 	JL   rows_done
 
 rows:
-	MOVQ DI, R10
-	MOVQ b+16(FP), R11
-	MOVQ cols+32(FP), R12
+	MOVQ SI, R9
+	MOVQ b+16(FP), R10
+	MOVQ cols+32(FP), R11
 
 strips4:
-	MOVQ   R11, R13
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   R8, R14
-	MOVQ   depth+40(FP), R15
+	PREFETCHT0 32(R9)
+	PREFETCHT0 56(R9)
+	PREFETCHT0 32(R9)(DX*1)
+	PREFETCHT0 56(R9)(DX*1)
+	PREFETCHT0 32(R9)(DX*2)
+	PREFETCHT0 56(R9)(DX*2)
+	PREFETCHT0 32(R9)(BX*1)
+	PREFETCHT0 56(R9)(BX*1)
+	MOVQ       R10, R12
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	MOVQ       DI, R13
+	MOVQ       depth+40(FP), R14
 
 depth4:
-	VMOVUPD      (R13), Y8
-	VMOVUPD      32(R13), Y9
-	VBROADCASTSD (R14), Y10
+	VMOVUPD      (R12), Y8
+	VMOVUPD      32(R12), Y9
+	VBROADCASTSD (R13), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (R14)(AX*1), Y10
+	VBROADCASTSD (R13)(AX*1), Y10
 	VFMADD231PD  Y8, Y10, Y2
 	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (R14)(AX*2), Y10
+	VBROADCASTSD (R13)(AX*2), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (R14)(CX*1), Y10
+	VBROADCASTSD (R13)(CX*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         SI, R14
-	ADDQ         bStep+72(FP), R13
-	DECQ         R15
+	ADDQ         aStep+64(FP), R13
+	ADDQ         bStep+72(FP), R12
+	DECQ         R14
 	JNZ          depth4
 	CMPB         add+96(FP), $0x00
 	JE           store4
 	VBROADCASTSD alpha+88(FP), Y8
-	VMOVUPD      (R10), Y9
+	VMOVUPD      (R9), Y9
 	VFMADD213PD  Y9, Y8, Y0
-	VMOVUPD      32(R10), Y9
+	VMOVUPD      32(R9), Y9
 	VFMADD213PD  Y9, Y8, Y1
-	VMOVUPD      (R10)(DX*1), Y9
+	VMOVUPD      (R9)(DX*1), Y9
 	VFMADD213PD  Y9, Y8, Y2
-	VMOVUPD      32(R10)(DX*1), Y9
+	VMOVUPD      32(R9)(DX*1), Y9
 	VFMADD213PD  Y9, Y8, Y3
-	VMOVUPD      (R10)(DX*2), Y9
+	VMOVUPD      (R9)(DX*2), Y9
 	VFMADD213PD  Y9, Y8, Y4
-	VMOVUPD      32(R10)(DX*2), Y9
+	VMOVUPD      32(R9)(DX*2), Y9
 	VFMADD213PD  Y9, Y8, Y5
-	VMOVUPD      (R10)(BX*1), Y9
+	VMOVUPD      (R9)(BX*1), Y9
 	VFMADD213PD  Y9, Y8, Y6
-	VMOVUPD      32(R10)(BX*1), Y9
+	VMOVUPD      32(R9)(BX*1), Y9
 	VFMADD213PD  Y9, Y8, Y7
 
 store4:
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, (R10)(DX*1)
-	VMOVUPD Y3, 32(R10)(DX*1)
-	VMOVUPD Y4, (R10)(DX*2)
-	VMOVUPD Y5, 32(R10)(DX*2)
-	VMOVUPD Y6, (R10)(BX*1)
-	VMOVUPD Y7, 32(R10)(BX*1)
-	ADDQ    $0x40, R10
-	ADDQ    bStrip+80(FP), R11
-	SUBQ    $0x08, R12
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, 32(R9)
+	VMOVUPD Y2, (R9)(DX*1)
+	VMOVUPD Y3, 32(R9)(DX*1)
+	VMOVUPD Y4, (R9)(DX*2)
+	VMOVUPD Y5, 32(R9)(DX*2)
+	VMOVUPD Y6, (R9)(BX*1)
+	VMOVUPD Y7, 32(R9)(BX*1)
+	ADDQ    $0x40, R9
+	ADDQ    bStrip+80(FP), R10
+	SUBQ    $0x08, R11
 	JG      strips4
-	LEAQ    (R8)(AX*4), R8
-	LEAQ    (DI)(DX*4), DI
-	SUBQ    $0x04, R9
-	CMPQ    R9, $0x04
+	LEAQ    (DI)(AX*4), DI
+	LEAQ    (SI)(DX*4), SI
+	SUBQ    $0x04, R8
+	CMPQ    R8, $0x04
 	JGE     rows
 
 rows_done:
-	CMPQ R9, $0x01
+	CMPQ R8, $0x01
 	JNE  not1
-	MOVQ DI, AX
+	MOVQ SI, AX
 	MOVQ b+16(FP), CX
 	MOVQ cols+32(FP), DX
 
 strips1:
-	MOVQ   CX, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   R8, DI
-	MOVQ   depth+40(FP), R9
+	PREFETCHT0 32(AX)
+	PREFETCHT0 56(AX)
+	MOVQ       CX, BX
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	MOVQ       DI, SI
+	MOVQ       depth+40(FP), R8
 
 depth1:
 	VMOVUPD      (BX), Y2
 	VMOVUPD      32(BX), Y3
-	VBROADCASTSD (DI), Y4
+	VBROADCASTSD (SI), Y4
 	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         SI, DI
+	ADDQ         aStep+64(FP), SI
 	ADDQ         bStep+72(FP), BX
-	DECQ         R9
+	DECQ         R8
 	JNZ          depth1
 	CMPB         add+96(FP), $0x00
 	JE           store1
@@ -588,33 +615,37 @@ store1:
 	RET
 
 not1:
-	CMPQ R9, $0x02
+	CMPQ R8, $0x02
 	JNE  not2
-	MOVQ DI, CX
+	MOVQ SI, CX
 	MOVQ b+16(FP), BX
-	MOVQ cols+32(FP), DI
+	MOVQ cols+32(FP), SI
 
 strips2:
-	MOVQ   BX, R9
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   R8, R10
-	MOVQ   depth+40(FP), R11
+	PREFETCHT0 32(CX)
+	PREFETCHT0 56(CX)
+	PREFETCHT0 32(CX)(DX*1)
+	PREFETCHT0 56(CX)(DX*1)
+	MOVQ       BX, R8
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	MOVQ       DI, R9
+	MOVQ       depth+40(FP), R10
 
 depth2:
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VBROADCASTSD (R10), Y6
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VBROADCASTSD (R9), Y6
 	VFMADD231PD  Y4, Y6, Y0
 	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (R10)(AX*1), Y6
+	VBROADCASTSD (R9)(AX*1), Y6
 	VFMADD231PD  Y4, Y6, Y2
 	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         SI, R10
-	ADDQ         bStep+72(FP), R9
-	DECQ         R11
+	ADDQ         aStep+64(FP), R9
+	ADDQ         bStep+72(FP), R8
+	DECQ         R10
 	JNZ          depth2
 	CMPB         add+96(FP), $0x00
 	JE           store2
@@ -635,44 +666,50 @@ store2:
 	VMOVUPD Y3, 32(CX)(DX*1)
 	ADDQ    $0x40, CX
 	ADDQ    bStrip+80(FP), BX
-	SUBQ    $0x08, DI
+	SUBQ    $0x08, SI
 	JG      strips2
 	VZEROUPPER
 	RET
 
 not2:
-	CMPQ R9, $0x03
+	CMPQ R8, $0x03
 	JNE  not3
-	MOVQ DI, CX
+	MOVQ SI, CX
 	MOVQ b+16(FP), BX
-	MOVQ cols+32(FP), DI
+	MOVQ cols+32(FP), SI
 
 strips3:
-	MOVQ   BX, R9
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	MOVQ   R8, R10
-	MOVQ   depth+40(FP), R11
+	PREFETCHT0 32(CX)
+	PREFETCHT0 56(CX)
+	PREFETCHT0 32(CX)(DX*1)
+	PREFETCHT0 56(CX)(DX*1)
+	PREFETCHT0 32(CX)(DX*2)
+	PREFETCHT0 56(CX)(DX*2)
+	MOVQ       BX, R8
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	MOVQ       DI, R9
+	MOVQ       depth+40(FP), R10
 
 depth3:
-	VMOVUPD      (R9), Y6
-	VMOVUPD      32(R9), Y7
-	VBROADCASTSD (R10), Y8
+	VMOVUPD      (R8), Y6
+	VMOVUPD      32(R8), Y7
+	VBROADCASTSD (R9), Y8
 	VFMADD231PD  Y6, Y8, Y0
 	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD (R10)(AX*1), Y8
+	VBROADCASTSD (R9)(AX*1), Y8
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	VBROADCASTSD (R10)(AX*2), Y8
+	VBROADCASTSD (R9)(AX*2), Y8
 	VFMADD231PD  Y6, Y8, Y4
 	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         SI, R10
-	ADDQ         bStep+72(FP), R9
-	DECQ         R11
+	ADDQ         aStep+64(FP), R9
+	ADDQ         bStep+72(FP), R8
+	DECQ         R10
 	JNZ          depth3
 	CMPB         add+96(FP), $0x00
 	JE           store3
@@ -699,7 +736,7 @@ store3:
 	VMOVUPD Y5, 32(CX)(DX*2)
 	ADDQ    $0x40, CX
 	ADDQ    bStrip+80(FP), BX
-	SUBQ    $0x08, DI
+	SUBQ    $0x08, SI
 	JG      strips3
 	VZEROUPPER
 	RET
@@ -715,21 +752,20 @@ TEXT ·multiplyUnder8(SB), NOSPLIT, $0-97
 	LEAQ (AX)(AX*2), CX
 	MOVQ cRow+48(FP), DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ aStep+64(FP), SI
-	MOVQ cols+32(FP), DI
-	ANDQ $0x03, DI
-	NEGQ DI
-	LEAQ denseMasks<>+0(SB), R8
-	LEAQ 32(R8)(DI*8), R8
-	MOVQ c+0(FP), DI
-	MOVQ a+8(FP), R9
-	MOVQ rows+24(FP), R10
-	CMPQ R10, $0x04
+	MOVQ cols+32(FP), SI
+	ANDQ $0x03, SI
+	NEGQ SI
+	LEAQ denseMasks<>+0(SB), DI
+	LEAQ 32(DI)(SI*8), DI
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), R8
+	MOVQ rows+24(FP), R9
+	CMPQ R9, $0x04
 	JL   rows_done
 
 rows:
-	MOVQ   DI, R11
-	MOVQ   b+16(FP), R12
+	MOVQ   SI, R10
+	MOVQ   b+16(FP), R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -738,103 +774,103 @@ rows:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   R9, R13
-	MOVQ   depth+40(FP), R14
+	MOVQ   R8, R12
+	MOVQ   depth+40(FP), R13
 
 depth4:
-	VMOVUPD      (R12), Y8
-	VMOVUPD      (R8), Y9
-	VMASKMOVPD   32(R12), Y9, Y9
-	VBROADCASTSD (R13), Y10
+	VMOVUPD      (R11), Y8
+	VMOVUPD      (DI), Y9
+	VMASKMOVPD   32(R11), Y9, Y9
+	VBROADCASTSD (R12), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (R13)(AX*1), Y10
+	VBROADCASTSD (R12)(AX*1), Y10
 	VFMADD231PD  Y8, Y10, Y2
 	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (R13)(AX*2), Y10
+	VBROADCASTSD (R12)(AX*2), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (R13)(CX*1), Y10
+	VBROADCASTSD (R12)(CX*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         SI, R13
-	ADDQ         bStep+72(FP), R12
-	DECQ         R14
+	ADDQ         aStep+64(FP), R12
+	ADDQ         bStep+72(FP), R11
+	DECQ         R13
 	JNZ          depth4
 	CMPB         add+96(FP), $0x00
 	JE           store4
 	VBROADCASTSD alpha+88(FP), Y8
-	VMOVUPD      (R11), Y9
+	VMOVUPD      (R10), Y9
 	VFMADD213PD  Y9, Y8, Y0
-	VMOVUPD      (R8), Y9
-	VMASKMOVPD   32(R11), Y9, Y9
+	VMOVUPD      (DI), Y9
+	VMASKMOVPD   32(R10), Y9, Y9
 	VFMADD213PD  Y9, Y8, Y1
-	VMOVUPD      (R11)(DX*1), Y9
+	VMOVUPD      (R10)(DX*1), Y9
 	VFMADD213PD  Y9, Y8, Y2
-	VMOVUPD      (R8), Y9
-	VMASKMOVPD   32(R11)(DX*1), Y9, Y9
+	VMOVUPD      (DI), Y9
+	VMASKMOVPD   32(R10)(DX*1), Y9, Y9
 	VFMADD213PD  Y9, Y8, Y3
-	VMOVUPD      (R11)(DX*2), Y9
+	VMOVUPD      (R10)(DX*2), Y9
 	VFMADD213PD  Y9, Y8, Y4
-	VMOVUPD      (R8), Y9
-	VMASKMOVPD   32(R11)(DX*2), Y9, Y9
+	VMOVUPD      (DI), Y9
+	VMASKMOVPD   32(R10)(DX*2), Y9, Y9
 	VFMADD213PD  Y9, Y8, Y5
-	VMOVUPD      (R11)(BX*1), Y9
+	VMOVUPD      (R10)(BX*1), Y9
 	VFMADD213PD  Y9, Y8, Y6
-	VMOVUPD      (R8), Y9
-	VMASKMOVPD   32(R11)(BX*1), Y9, Y9
+	VMOVUPD      (DI), Y9
+	VMASKMOVPD   32(R10)(BX*1), Y9, Y9
 	VFMADD213PD  Y9, Y8, Y7
 
 store4:
-	VMOVUPD      Y0, (R11)
-	VMOVUPD      Y2, (R11)(DX*1)
-	VMOVUPD      Y4, (R11)(DX*2)
-	VMOVUPD      Y6, (R11)(BX*1)
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y2, (R10)(DX*1)
+	VMOVUPD      Y4, (R10)(DX*2)
+	VMOVUPD      Y6, (R10)(BX*1)
 	TESTQ        $0x00000002, cols+32(FP)
 	JZ           single4
-	VMOVUPD      X1, 32(R11)
+	VMOVUPD      X1, 32(R10)
 	VEXTRACTF128 $0x01, Y1, X1
-	VMOVUPD      X3, 32(R11)(DX*1)
+	VMOVUPD      X3, 32(R10)(DX*1)
 	VEXTRACTF128 $0x01, Y3, X3
-	VMOVUPD      X5, 32(R11)(DX*2)
+	VMOVUPD      X5, 32(R10)(DX*2)
 	VEXTRACTF128 $0x01, Y5, X5
-	VMOVUPD      X7, 32(R11)(BX*1)
+	VMOVUPD      X7, 32(R10)(BX*1)
 	VEXTRACTF128 $0x01, Y7, X7
-	ADDQ         $0x10, R11
+	ADDQ         $0x10, R10
 
 single4:
 	TESTQ  $0x00000001, cols+32(FP)
 	JZ     stored4
-	VMOVSD X1, 32(R11)
-	VMOVSD X3, 32(R11)(DX*1)
-	VMOVSD X5, 32(R11)(DX*2)
-	VMOVSD X7, 32(R11)(BX*1)
+	VMOVSD X1, 32(R10)
+	VMOVSD X3, 32(R10)(DX*1)
+	VMOVSD X5, 32(R10)(DX*2)
+	VMOVSD X7, 32(R10)(BX*1)
 
 stored4:
-	LEAQ (R9)(AX*4), R9
-	LEAQ (DI)(DX*4), DI
-	SUBQ $0x04, R10
-	CMPQ R10, $0x04
+	LEAQ (R8)(AX*4), R8
+	LEAQ (SI)(DX*4), SI
+	SUBQ $0x04, R9
+	CMPQ R9, $0x04
 	JGE  rows
 
 rows_done:
-	CMPQ   R10, $0x01
+	CMPQ   R9, $0x01
 	JNE    not1
-	MOVQ   DI, AX
+	MOVQ   SI, AX
 	MOVQ   b+16(FP), CX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	MOVQ   R9, DX
+	MOVQ   R8, DX
 	MOVQ   depth+40(FP), BX
 
 depth1:
 	VMOVUPD      (CX), Y2
-	VMOVUPD      (R8), Y3
+	VMOVUPD      (DI), Y3
 	VMASKMOVPD   32(CX), Y3, Y3
 	VBROADCASTSD (DX), Y4
 	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         SI, DX
+	ADDQ         aStep+64(FP), DX
 	ADDQ         bStep+72(FP), CX
 	DECQ         BX
 	JNZ          depth1
@@ -843,7 +879,7 @@ depth1:
 	VBROADCASTSD alpha+88(FP), Y2
 	VMOVUPD      (AX), Y3
 	VFMADD213PD  Y3, Y2, Y0
-	VMOVUPD      (R8), Y3
+	VMOVUPD      (DI), Y3
 	VMASKMOVPD   32(AX), Y3, Y3
 	VFMADD213PD  Y3, Y2, Y1
 
@@ -865,42 +901,42 @@ stored1:
 	RET
 
 not1:
-	CMPQ   R10, $0x02
+	CMPQ   R9, $0x02
 	JNE    not2
-	MOVQ   DI, CX
+	MOVQ   SI, CX
 	MOVQ   b+16(FP), BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   R9, DI
-	MOVQ   depth+40(FP), R9
+	MOVQ   R8, SI
+	MOVQ   depth+40(FP), R8
 
 depth2:
 	VMOVUPD      (BX), Y4
-	VMOVUPD      (R8), Y5
+	VMOVUPD      (DI), Y5
 	VMASKMOVPD   32(BX), Y5, Y5
-	VBROADCASTSD (DI), Y6
+	VBROADCASTSD (SI), Y6
 	VFMADD231PD  Y4, Y6, Y0
 	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (DI)(AX*1), Y6
+	VBROADCASTSD (SI)(AX*1), Y6
 	VFMADD231PD  Y4, Y6, Y2
 	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         SI, DI
+	ADDQ         aStep+64(FP), SI
 	ADDQ         bStep+72(FP), BX
-	DECQ         R9
+	DECQ         R8
 	JNZ          depth2
 	CMPB         add+96(FP), $0x00
 	JE           store2
 	VBROADCASTSD alpha+88(FP), Y4
 	VMOVUPD      (CX), Y5
 	VFMADD213PD  Y5, Y4, Y0
-	VMOVUPD      (R8), Y5
+	VMOVUPD      (DI), Y5
 	VMASKMOVPD   32(CX), Y5, Y5
 	VFMADD213PD  Y5, Y4, Y1
 	VMOVUPD      (CX)(DX*1), Y5
 	VFMADD213PD  Y5, Y4, Y2
-	VMOVUPD      (R8), Y5
+	VMOVUPD      (DI), Y5
 	VMASKMOVPD   32(CX)(DX*1), Y5, Y5
 	VFMADD213PD  Y5, Y4, Y3
 
@@ -926,9 +962,9 @@ stored2:
 	RET
 
 not2:
-	CMPQ   R10, $0x03
+	CMPQ   R9, $0x03
 	JNE    not3
-	MOVQ   DI, CX
+	MOVQ   SI, CX
 	MOVQ   b+16(FP), BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -936,42 +972,42 @@ not2:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	MOVQ   R9, DI
-	MOVQ   depth+40(FP), R9
+	MOVQ   R8, SI
+	MOVQ   depth+40(FP), R8
 
 depth3:
 	VMOVUPD      (BX), Y6
-	VMOVUPD      (R8), Y7
+	VMOVUPD      (DI), Y7
 	VMASKMOVPD   32(BX), Y7, Y7
-	VBROADCASTSD (DI), Y8
+	VBROADCASTSD (SI), Y8
 	VFMADD231PD  Y6, Y8, Y0
 	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD (DI)(AX*1), Y8
+	VBROADCASTSD (SI)(AX*1), Y8
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	VBROADCASTSD (DI)(AX*2), Y8
+	VBROADCASTSD (SI)(AX*2), Y8
 	VFMADD231PD  Y6, Y8, Y4
 	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         SI, DI
+	ADDQ         aStep+64(FP), SI
 	ADDQ         bStep+72(FP), BX
-	DECQ         R9
+	DECQ         R8
 	JNZ          depth3
 	CMPB         add+96(FP), $0x00
 	JE           store3
 	VBROADCASTSD alpha+88(FP), Y6
 	VMOVUPD      (CX), Y7
 	VFMADD213PD  Y7, Y6, Y0
-	VMOVUPD      (R8), Y7
+	VMOVUPD      (DI), Y7
 	VMASKMOVPD   32(CX), Y7, Y7
 	VFMADD213PD  Y7, Y6, Y1
 	VMOVUPD      (CX)(DX*1), Y7
 	VFMADD213PD  Y7, Y6, Y2
-	VMOVUPD      (R8), Y7
+	VMOVUPD      (DI), Y7
 	VMASKMOVPD   32(CX)(DX*1), Y7, Y7
 	VFMADD213PD  Y7, Y6, Y3
 	VMOVUPD      (CX)(DX*2), Y7
 	VFMADD213PD  Y7, Y6, Y4
-	VMOVUPD      (R8), Y7
+	VMOVUPD      (DI), Y7
 	VMASKMOVPD   32(CX)(DX*2), Y7, Y7
 	VFMADD213PD  Y7, Y6, Y5
 
@@ -1005,40 +1041,52 @@ not3:
 	RET
 
 // func multiply12(c *float64, a *float64, b *float64, rows int, cols int, depth int, cRow int, aRow int, aStep int, bStep int, bStrip int, alpha float64, add bool)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiply12(SB), NOSPLIT, $0-97
 	MOVQ aRow+56(FP), AX
 	LEAQ (AX)(AX*2), CX
 	MOVQ cRow+48(FP), DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ aStep+64(FP), SI
-	MOVQ c+0(FP), DI
-	MOVQ a+8(FP), R8
-	MOVQ rows+24(FP), R9
-	CMPQ R9, $0x04
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ rows+24(FP), R8
+	CMPQ R8, $0x04
 	JL   rows_done
 
 rows:
-	MOVQ DI, R10
-	MOVQ b+16(FP), R11
-	MOVQ cols+32(FP), R12
+	MOVQ SI, R9
+	MOVQ b+16(FP), R10
+	MOVQ cols+32(FP), R11
 
 strips4:
-	MOVQ   R11, R13
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   R8, R14
-	MOVQ   depth+40(FP), R15
+	PREFETCHT0 32(R9)
+	PREFETCHT0 88(R9)
+	PREFETCHT0 32(R9)(DX*1)
+	PREFETCHT0 88(R9)(DX*1)
+	PREFETCHT0 32(R9)(DX*2)
+	PREFETCHT0 88(R9)(DX*2)
+	PREFETCHT0 32(R9)(BX*1)
+	PREFETCHT0 88(R9)(BX*1)
+	MOVQ       R11, R12
+	SHRQ       $0x02, R12
+	ANDQ       $0x03, R12
+	ADDQ       $0x04, R12
+	IMULQ      AX, R12
+	MOVQ       R10, R13
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VXORPD     Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	MOVQ       DI, R14
+	MOVQ       depth+40(FP), R15
 
 depth4:
 	VMOVUPD      (R13), Y12
@@ -1060,87 +1108,90 @@ depth4:
 	VFMADD231PD  Y12, Y15, Y9
 	VFMADD231PD  Y13, Y15, Y10
 	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         SI, R14
+	PREFETCHT1   (R14)(R12*1)
+	ADDQ         aStep+64(FP), R14
 	ADDQ         bStep+72(FP), R13
 	DECQ         R15
 	JNZ          depth4
 	CMPB         add+96(FP), $0x00
 	JE           store4
 	VBROADCASTSD alpha+88(FP), Y12
-	VMOVUPD      (R10), Y13
+	VMOVUPD      (R9), Y13
 	VFMADD213PD  Y13, Y12, Y0
-	VMOVUPD      32(R10), Y13
+	VMOVUPD      32(R9), Y13
 	VFMADD213PD  Y13, Y12, Y1
-	VMOVUPD      64(R10), Y13
+	VMOVUPD      64(R9), Y13
 	VFMADD213PD  Y13, Y12, Y2
-	VMOVUPD      (R10)(DX*1), Y13
+	VMOVUPD      (R9)(DX*1), Y13
 	VFMADD213PD  Y13, Y12, Y3
-	VMOVUPD      32(R10)(DX*1), Y13
+	VMOVUPD      32(R9)(DX*1), Y13
 	VFMADD213PD  Y13, Y12, Y4
-	VMOVUPD      64(R10)(DX*1), Y13
+	VMOVUPD      64(R9)(DX*1), Y13
 	VFMADD213PD  Y13, Y12, Y5
-	VMOVUPD      (R10)(DX*2), Y13
+	VMOVUPD      (R9)(DX*2), Y13
 	VFMADD213PD  Y13, Y12, Y6
-	VMOVUPD      32(R10)(DX*2), Y13
+	VMOVUPD      32(R9)(DX*2), Y13
 	VFMADD213PD  Y13, Y12, Y7
-	VMOVUPD      64(R10)(DX*2), Y13
+	VMOVUPD      64(R9)(DX*2), Y13
 	VFMADD213PD  Y13, Y12, Y8
-	VMOVUPD      (R10)(BX*1), Y13
+	VMOVUPD      (R9)(BX*1), Y13
 	VFMADD213PD  Y13, Y12, Y9
-	VMOVUPD      32(R10)(BX*1), Y13
+	VMOVUPD      32(R9)(BX*1), Y13
 	VFMADD213PD  Y13, Y12, Y10
-	VMOVUPD      64(R10)(BX*1), Y13
+	VMOVUPD      64(R9)(BX*1), Y13
 	VFMADD213PD  Y13, Y12, Y11
 
 store4:
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, 64(R10)
-	VMOVUPD Y3, (R10)(DX*1)
-	VMOVUPD Y4, 32(R10)(DX*1)
-	VMOVUPD Y5, 64(R10)(DX*1)
-	VMOVUPD Y6, (R10)(DX*2)
-	VMOVUPD Y7, 32(R10)(DX*2)
-	VMOVUPD Y8, 64(R10)(DX*2)
-	VMOVUPD Y9, (R10)(BX*1)
-	VMOVUPD Y10, 32(R10)(BX*1)
-	VMOVUPD Y11, 64(R10)(BX*1)
-	ADDQ    $0x60, R10
-	ADDQ    bStrip+80(FP), R11
-	SUBQ    $0x0c, R12
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, 32(R9)
+	VMOVUPD Y2, 64(R9)
+	VMOVUPD Y3, (R9)(DX*1)
+	VMOVUPD Y4, 32(R9)(DX*1)
+	VMOVUPD Y5, 64(R9)(DX*1)
+	VMOVUPD Y6, (R9)(DX*2)
+	VMOVUPD Y7, 32(R9)(DX*2)
+	VMOVUPD Y8, 64(R9)(DX*2)
+	VMOVUPD Y9, (R9)(BX*1)
+	VMOVUPD Y10, 32(R9)(BX*1)
+	VMOVUPD Y11, 64(R9)(BX*1)
+	ADDQ    $0x60, R9
+	ADDQ    bStrip+80(FP), R10
+	SUBQ    $0x0c, R11
 	JG      strips4
-	LEAQ    (R8)(AX*4), R8
-	LEAQ    (DI)(DX*4), DI
-	SUBQ    $0x04, R9
-	CMPQ    R9, $0x04
+	LEAQ    (DI)(AX*4), DI
+	LEAQ    (SI)(DX*4), SI
+	SUBQ    $0x04, R8
+	CMPQ    R8, $0x04
 	JGE     rows
 
 rows_done:
-	CMPQ R9, $0x01
+	CMPQ R8, $0x01
 	JNE  not1
-	MOVQ DI, AX
+	MOVQ SI, AX
 	MOVQ b+16(FP), CX
 	MOVQ cols+32(FP), DX
 
 strips1:
-	MOVQ   CX, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVQ   R8, DI
-	MOVQ   depth+40(FP), R9
+	PREFETCHT0 32(AX)
+	PREFETCHT0 88(AX)
+	MOVQ       CX, BX
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	MOVQ       DI, SI
+	MOVQ       depth+40(FP), R8
 
 depth1:
 	VMOVUPD      (BX), Y3
 	VMOVUPD      32(BX), Y4
 	VMOVUPD      64(BX), Y5
-	VBROADCASTSD (DI), Y6
+	VBROADCASTSD (SI), Y6
 	VFMADD231PD  Y3, Y6, Y0
 	VFMADD231PD  Y4, Y6, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         SI, DI
+	ADDQ         aStep+64(FP), SI
 	ADDQ         bStep+72(FP), BX
-	DECQ         R9
+	DECQ         R8
 	JNZ          depth1
 	CMPB         add+96(FP), $0x00
 	JE           store1
@@ -1164,38 +1215,42 @@ store1:
 	RET
 
 not1:
-	CMPQ R9, $0x02
+	CMPQ R8, $0x02
 	JNE  not2
-	MOVQ DI, CX
+	MOVQ SI, CX
 	MOVQ b+16(FP), BX
-	MOVQ cols+32(FP), DI
+	MOVQ cols+32(FP), SI
 
 strips2:
-	MOVQ   BX, R9
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	MOVQ   R8, R10
-	MOVQ   depth+40(FP), R11
+	PREFETCHT0 32(CX)
+	PREFETCHT0 88(CX)
+	PREFETCHT0 32(CX)(DX*1)
+	PREFETCHT0 88(CX)(DX*1)
+	MOVQ       BX, R8
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	MOVQ       DI, R9
+	MOVQ       depth+40(FP), R10
 
 depth2:
-	VMOVUPD      (R9), Y6
-	VMOVUPD      32(R9), Y7
-	VMOVUPD      64(R9), Y8
-	VBROADCASTSD (R10), Y9
+	VMOVUPD      (R8), Y6
+	VMOVUPD      32(R8), Y7
+	VMOVUPD      64(R8), Y8
+	VBROADCASTSD (R9), Y9
 	VFMADD231PD  Y6, Y9, Y0
 	VFMADD231PD  Y7, Y9, Y1
 	VFMADD231PD  Y8, Y9, Y2
-	VBROADCASTSD (R10)(AX*1), Y9
+	VBROADCASTSD (R9)(AX*1), Y9
 	VFMADD231PD  Y6, Y9, Y3
 	VFMADD231PD  Y7, Y9, Y4
 	VFMADD231PD  Y8, Y9, Y5
-	ADDQ         SI, R10
-	ADDQ         bStep+72(FP), R9
-	DECQ         R11
+	ADDQ         aStep+64(FP), R9
+	ADDQ         bStep+72(FP), R8
+	DECQ         R10
 	JNZ          depth2
 	CMPB         add+96(FP), $0x00
 	JE           store2
@@ -1222,51 +1277,57 @@ store2:
 	VMOVUPD Y5, 64(CX)(DX*1)
 	ADDQ    $0x60, CX
 	ADDQ    bStrip+80(FP), BX
-	SUBQ    $0x0c, DI
+	SUBQ    $0x0c, SI
 	JG      strips2
 	VZEROUPPER
 	RET
 
 not2:
-	CMPQ R9, $0x03
+	CMPQ R8, $0x03
 	JNE  not3
-	MOVQ DI, CX
+	MOVQ SI, CX
 	MOVQ b+16(FP), BX
-	MOVQ cols+32(FP), DI
+	MOVQ cols+32(FP), SI
 
 strips3:
-	MOVQ   BX, R9
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	MOVQ   R8, R10
-	MOVQ   depth+40(FP), R11
+	PREFETCHT0 32(CX)
+	PREFETCHT0 88(CX)
+	PREFETCHT0 32(CX)(DX*1)
+	PREFETCHT0 88(CX)(DX*1)
+	PREFETCHT0 32(CX)(DX*2)
+	PREFETCHT0 88(CX)(DX*2)
+	MOVQ       BX, R8
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	MOVQ       DI, R9
+	MOVQ       depth+40(FP), R10
 
 depth3:
-	VMOVUPD      (R9), Y9
-	VMOVUPD      32(R9), Y10
-	VMOVUPD      64(R9), Y11
-	VBROADCASTSD (R10), Y12
+	VMOVUPD      (R8), Y9
+	VMOVUPD      32(R8), Y10
+	VMOVUPD      64(R8), Y11
+	VBROADCASTSD (R9), Y12
 	VFMADD231PD  Y9, Y12, Y0
 	VFMADD231PD  Y10, Y12, Y1
 	VFMADD231PD  Y11, Y12, Y2
-	VBROADCASTSD (R10)(AX*1), Y12
+	VBROADCASTSD (R9)(AX*1), Y12
 	VFMADD231PD  Y9, Y12, Y3
 	VFMADD231PD  Y10, Y12, Y4
 	VFMADD231PD  Y11, Y12, Y5
-	VBROADCASTSD (R10)(AX*2), Y12
+	VBROADCASTSD (R9)(AX*2), Y12
 	VFMADD231PD  Y9, Y12, Y6
 	VFMADD231PD  Y10, Y12, Y7
 	VFMADD231PD  Y11, Y12, Y8
-	ADDQ         SI, R10
-	ADDQ         bStep+72(FP), R9
-	DECQ         R11
+	ADDQ         aStep+64(FP), R9
+	ADDQ         bStep+72(FP), R8
+	DECQ         R10
 	JNZ          depth3
 	CMPB         add+96(FP), $0x00
 	JE           store3
@@ -1302,7 +1363,7 @@ store3:
 	VMOVUPD Y8, 64(CX)(DX*2)
 	ADDQ    $0x60, CX
 	ADDQ    bStrip+80(FP), BX
-	SUBQ    $0x0c, DI
+	SUBQ    $0x0c, SI
 	JG      strips3
 	VZEROUPPER
 	RET
@@ -1318,21 +1379,20 @@ TEXT ·multiplyUnder12(SB), NOSPLIT, $0-97
 	LEAQ (AX)(AX*2), CX
 	MOVQ cRow+48(FP), DX
 	LEAQ (DX)(DX*2), BX
-	MOVQ aStep+64(FP), SI
-	MOVQ cols+32(FP), DI
-	ANDQ $0x03, DI
-	NEGQ DI
-	LEAQ denseMasks<>+0(SB), R8
-	LEAQ 32(R8)(DI*8), R8
-	MOVQ c+0(FP), DI
-	MOVQ a+8(FP), R9
-	MOVQ rows+24(FP), R10
-	CMPQ R10, $0x04
+	MOVQ cols+32(FP), SI
+	ANDQ $0x03, SI
+	NEGQ SI
+	LEAQ denseMasks<>+0(SB), DI
+	LEAQ 32(DI)(SI*8), DI
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), R8
+	MOVQ rows+24(FP), R9
+	CMPQ R9, $0x04
 	JL   rows_done
 
 rows:
-	MOVQ   DI, R11
-	MOVQ   b+16(FP), R12
+	MOVQ   SI, R10
+	MOVQ   b+16(FP), R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1345,123 +1405,123 @@ rows:
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
-	MOVQ   R9, R13
-	MOVQ   depth+40(FP), R14
+	MOVQ   R8, R12
+	MOVQ   depth+40(FP), R13
 
 depth4:
-	VMOVUPD      (R12), Y12
-	VMOVUPD      32(R12), Y13
-	VMOVUPD      (R8), Y14
-	VMASKMOVPD   64(R12), Y14, Y14
-	VBROADCASTSD (R13), Y15
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VMOVUPD      (DI), Y14
+	VMASKMOVPD   64(R11), Y14, Y14
+	VBROADCASTSD (R12), Y15
 	VFMADD231PD  Y12, Y15, Y0
 	VFMADD231PD  Y13, Y15, Y1
 	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (R13)(AX*1), Y15
+	VBROADCASTSD (R12)(AX*1), Y15
 	VFMADD231PD  Y12, Y15, Y3
 	VFMADD231PD  Y13, Y15, Y4
 	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (R13)(AX*2), Y15
+	VBROADCASTSD (R12)(AX*2), Y15
 	VFMADD231PD  Y12, Y15, Y6
 	VFMADD231PD  Y13, Y15, Y7
 	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (R13)(CX*1), Y15
+	VBROADCASTSD (R12)(CX*1), Y15
 	VFMADD231PD  Y12, Y15, Y9
 	VFMADD231PD  Y13, Y15, Y10
 	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         SI, R13
-	ADDQ         bStep+72(FP), R12
-	DECQ         R14
+	ADDQ         aStep+64(FP), R12
+	ADDQ         bStep+72(FP), R11
+	DECQ         R13
 	JNZ          depth4
 	CMPB         add+96(FP), $0x00
 	JE           store4
 	VBROADCASTSD alpha+88(FP), Y12
-	VMOVUPD      (R11), Y13
+	VMOVUPD      (R10), Y13
 	VFMADD213PD  Y13, Y12, Y0
-	VMOVUPD      32(R11), Y13
+	VMOVUPD      32(R10), Y13
 	VFMADD213PD  Y13, Y12, Y1
-	VMOVUPD      (R8), Y13
-	VMASKMOVPD   64(R11), Y13, Y13
+	VMOVUPD      (DI), Y13
+	VMASKMOVPD   64(R10), Y13, Y13
 	VFMADD213PD  Y13, Y12, Y2
-	VMOVUPD      (R11)(DX*1), Y13
+	VMOVUPD      (R10)(DX*1), Y13
 	VFMADD213PD  Y13, Y12, Y3
-	VMOVUPD      32(R11)(DX*1), Y13
+	VMOVUPD      32(R10)(DX*1), Y13
 	VFMADD213PD  Y13, Y12, Y4
-	VMOVUPD      (R8), Y13
-	VMASKMOVPD   64(R11)(DX*1), Y13, Y13
+	VMOVUPD      (DI), Y13
+	VMASKMOVPD   64(R10)(DX*1), Y13, Y13
 	VFMADD213PD  Y13, Y12, Y5
-	VMOVUPD      (R11)(DX*2), Y13
+	VMOVUPD      (R10)(DX*2), Y13
 	VFMADD213PD  Y13, Y12, Y6
-	VMOVUPD      32(R11)(DX*2), Y13
+	VMOVUPD      32(R10)(DX*2), Y13
 	VFMADD213PD  Y13, Y12, Y7
-	VMOVUPD      (R8), Y13
-	VMASKMOVPD   64(R11)(DX*2), Y13, Y13
+	VMOVUPD      (DI), Y13
+	VMASKMOVPD   64(R10)(DX*2), Y13, Y13
 	VFMADD213PD  Y13, Y12, Y8
-	VMOVUPD      (R11)(BX*1), Y13
+	VMOVUPD      (R10)(BX*1), Y13
 	VFMADD213PD  Y13, Y12, Y9
-	VMOVUPD      32(R11)(BX*1), Y13
+	VMOVUPD      32(R10)(BX*1), Y13
 	VFMADD213PD  Y13, Y12, Y10
-	VMOVUPD      (R8), Y13
-	VMASKMOVPD   64(R11)(BX*1), Y13, Y13
+	VMOVUPD      (DI), Y13
+	VMASKMOVPD   64(R10)(BX*1), Y13, Y13
 	VFMADD213PD  Y13, Y12, Y11
 
 store4:
-	VMOVUPD      Y0, (R11)
-	VMOVUPD      Y1, 32(R11)
-	VMOVUPD      Y3, (R11)(DX*1)
-	VMOVUPD      Y4, 32(R11)(DX*1)
-	VMOVUPD      Y6, (R11)(DX*2)
-	VMOVUPD      Y7, 32(R11)(DX*2)
-	VMOVUPD      Y9, (R11)(BX*1)
-	VMOVUPD      Y10, 32(R11)(BX*1)
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	VMOVUPD      Y3, (R10)(DX*1)
+	VMOVUPD      Y4, 32(R10)(DX*1)
+	VMOVUPD      Y6, (R10)(DX*2)
+	VMOVUPD      Y7, 32(R10)(DX*2)
+	VMOVUPD      Y9, (R10)(BX*1)
+	VMOVUPD      Y10, 32(R10)(BX*1)
 	TESTQ        $0x00000002, cols+32(FP)
 	JZ           single4
-	VMOVUPD      X2, 64(R11)
+	VMOVUPD      X2, 64(R10)
 	VEXTRACTF128 $0x01, Y2, X2
-	VMOVUPD      X5, 64(R11)(DX*1)
+	VMOVUPD      X5, 64(R10)(DX*1)
 	VEXTRACTF128 $0x01, Y5, X5
-	VMOVUPD      X8, 64(R11)(DX*2)
+	VMOVUPD      X8, 64(R10)(DX*2)
 	VEXTRACTF128 $0x01, Y8, X8
-	VMOVUPD      X11, 64(R11)(BX*1)
+	VMOVUPD      X11, 64(R10)(BX*1)
 	VEXTRACTF128 $0x01, Y11, X11
-	ADDQ         $0x10, R11
+	ADDQ         $0x10, R10
 
 single4:
 	TESTQ  $0x00000001, cols+32(FP)
 	JZ     stored4
-	VMOVSD X2, 64(R11)
-	VMOVSD X5, 64(R11)(DX*1)
-	VMOVSD X8, 64(R11)(DX*2)
-	VMOVSD X11, 64(R11)(BX*1)
+	VMOVSD X2, 64(R10)
+	VMOVSD X5, 64(R10)(DX*1)
+	VMOVSD X8, 64(R10)(DX*2)
+	VMOVSD X11, 64(R10)(BX*1)
 
 stored4:
-	LEAQ (R9)(AX*4), R9
-	LEAQ (DI)(DX*4), DI
-	SUBQ $0x04, R10
-	CMPQ R10, $0x04
+	LEAQ (R8)(AX*4), R8
+	LEAQ (SI)(DX*4), SI
+	SUBQ $0x04, R9
+	CMPQ R9, $0x04
 	JGE  rows
 
 rows_done:
-	CMPQ   R10, $0x01
+	CMPQ   R9, $0x01
 	JNE    not1
-	MOVQ   DI, AX
+	MOVQ   SI, AX
 	MOVQ   b+16(FP), CX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	MOVQ   R9, DX
+	MOVQ   R8, DX
 	MOVQ   depth+40(FP), BX
 
 depth1:
 	VMOVUPD      (CX), Y3
 	VMOVUPD      32(CX), Y4
-	VMOVUPD      (R8), Y5
+	VMOVUPD      (DI), Y5
 	VMASKMOVPD   64(CX), Y5, Y5
 	VBROADCASTSD (DX), Y6
 	VFMADD231PD  Y3, Y6, Y0
 	VFMADD231PD  Y4, Y6, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         SI, DX
+	ADDQ         aStep+64(FP), DX
 	ADDQ         bStep+72(FP), CX
 	DECQ         BX
 	JNZ          depth1
@@ -1472,7 +1532,7 @@ depth1:
 	VFMADD213PD  Y4, Y3, Y0
 	VMOVUPD      32(AX), Y4
 	VFMADD213PD  Y4, Y3, Y1
-	VMOVUPD      (R8), Y4
+	VMOVUPD      (DI), Y4
 	VMASKMOVPD   64(AX), Y4, Y4
 	VFMADD213PD  Y4, Y3, Y2
 
@@ -1495,9 +1555,9 @@ stored1:
 	RET
 
 not1:
-	CMPQ   R10, $0x02
+	CMPQ   R9, $0x02
 	JNE    not2
-	MOVQ   DI, CX
+	MOVQ   SI, CX
 	MOVQ   b+16(FP), BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -1505,25 +1565,25 @@ not1:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	MOVQ   R9, DI
-	MOVQ   depth+40(FP), R9
+	MOVQ   R8, SI
+	MOVQ   depth+40(FP), R8
 
 depth2:
 	VMOVUPD      (BX), Y6
 	VMOVUPD      32(BX), Y7
-	VMOVUPD      (R8), Y8
+	VMOVUPD      (DI), Y8
 	VMASKMOVPD   64(BX), Y8, Y8
-	VBROADCASTSD (DI), Y9
+	VBROADCASTSD (SI), Y9
 	VFMADD231PD  Y6, Y9, Y0
 	VFMADD231PD  Y7, Y9, Y1
 	VFMADD231PD  Y8, Y9, Y2
-	VBROADCASTSD (DI)(AX*1), Y9
+	VBROADCASTSD (SI)(AX*1), Y9
 	VFMADD231PD  Y6, Y9, Y3
 	VFMADD231PD  Y7, Y9, Y4
 	VFMADD231PD  Y8, Y9, Y5
-	ADDQ         SI, DI
+	ADDQ         aStep+64(FP), SI
 	ADDQ         bStep+72(FP), BX
-	DECQ         R9
+	DECQ         R8
 	JNZ          depth2
 	CMPB         add+96(FP), $0x00
 	JE           store2
@@ -1532,14 +1592,14 @@ depth2:
 	VFMADD213PD  Y7, Y6, Y0
 	VMOVUPD      32(CX), Y7
 	VFMADD213PD  Y7, Y6, Y1
-	VMOVUPD      (R8), Y7
+	VMOVUPD      (DI), Y7
 	VMASKMOVPD   64(CX), Y7, Y7
 	VFMADD213PD  Y7, Y6, Y2
 	VMOVUPD      (CX)(DX*1), Y7
 	VFMADD213PD  Y7, Y6, Y3
 	VMOVUPD      32(CX)(DX*1), Y7
 	VFMADD213PD  Y7, Y6, Y4
-	VMOVUPD      (R8), Y7
+	VMOVUPD      (DI), Y7
 	VMASKMOVPD   64(CX)(DX*1), Y7, Y7
 	VFMADD213PD  Y7, Y6, Y5
 
@@ -1567,9 +1627,9 @@ stored2:
 	RET
 
 not2:
-	CMPQ   R10, $0x03
+	CMPQ   R9, $0x03
 	JNE    not3
-	MOVQ   DI, CX
+	MOVQ   SI, CX
 	MOVQ   b+16(FP), BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
@@ -1580,29 +1640,29 @@ not2:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
-	MOVQ   R9, DI
-	MOVQ   depth+40(FP), R9
+	MOVQ   R8, SI
+	MOVQ   depth+40(FP), R8
 
 depth3:
 	VMOVUPD      (BX), Y9
 	VMOVUPD      32(BX), Y10
-	VMOVUPD      (R8), Y11
+	VMOVUPD      (DI), Y11
 	VMASKMOVPD   64(BX), Y11, Y11
-	VBROADCASTSD (DI), Y12
+	VBROADCASTSD (SI), Y12
 	VFMADD231PD  Y9, Y12, Y0
 	VFMADD231PD  Y10, Y12, Y1
 	VFMADD231PD  Y11, Y12, Y2
-	VBROADCASTSD (DI)(AX*1), Y12
+	VBROADCASTSD (SI)(AX*1), Y12
 	VFMADD231PD  Y9, Y12, Y3
 	VFMADD231PD  Y10, Y12, Y4
 	VFMADD231PD  Y11, Y12, Y5
-	VBROADCASTSD (DI)(AX*2), Y12
+	VBROADCASTSD (SI)(AX*2), Y12
 	VFMADD231PD  Y9, Y12, Y6
 	VFMADD231PD  Y10, Y12, Y7
 	VFMADD231PD  Y11, Y12, Y8
-	ADDQ         SI, DI
+	ADDQ         aStep+64(FP), SI
 	ADDQ         bStep+72(FP), BX
-	DECQ         R9
+	DECQ         R8
 	JNZ          depth3
 	CMPB         add+96(FP), $0x00
 	JE           store3
@@ -1611,21 +1671,21 @@ depth3:
 	VFMADD213PD  Y10, Y9, Y0
 	VMOVUPD      32(CX), Y10
 	VFMADD213PD  Y10, Y9, Y1
-	VMOVUPD      (R8), Y10
+	VMOVUPD      (DI), Y10
 	VMASKMOVPD   64(CX), Y10, Y10
 	VFMADD213PD  Y10, Y9, Y2
 	VMOVUPD      (CX)(DX*1), Y10
 	VFMADD213PD  Y10, Y9, Y3
 	VMOVUPD      32(CX)(DX*1), Y10
 	VFMADD213PD  Y10, Y9, Y4
-	VMOVUPD      (R8), Y10
+	VMOVUPD      (DI), Y10
 	VMASKMOVPD   64(CX)(DX*1), Y10, Y10
 	VFMADD213PD  Y10, Y9, Y5
 	VMOVUPD      (CX)(DX*2), Y10
 	VFMADD213PD  Y10, Y9, Y6
 	VMOVUPD      32(CX)(DX*2), Y10
 	VFMADD213PD  Y10, Y9, Y7
-	VMOVUPD      (R8), Y10
+	VMOVUPD      (DI), Y10
 	VMASKMOVPD   64(CX)(DX*2), Y10, Y10
 	VFMADD213PD  Y10, Y9, Y8
 

@@ -20,7 +20,6 @@ type tiler struct {
 	partial    bool // the last vector has fewer than four columns
 	mask       operand.Mem
 	aRow, cRow stride
-	aStep      reg.Register
 }
 
 func multiply(vectors int, partial bool) {
@@ -30,7 +29,7 @@ func multiply(vectors int, partial bool) {
 	}
 	function(name, "func(c, a, b *float64, rows, cols, depth, cRow, aRow, aStep, bStep, bStrip int, alpha float64, add bool)",
 		fmt.Sprintf(doc, vectors*lanes))
-	t := tiler{vectors: vectors, partial: partial, aRow: newStride("aRow"), cRow: newStride("cRow"), aStep: param("aStep")}
+	t := tiler{vectors: vectors, partial: partial, aRow: newStride("aRow"), cRow: newStride("cRow")}
 	if partial {
 		t.mask = tailMask(onStack("cols"))
 	}
@@ -55,13 +54,27 @@ func multiply(vectors int, partial bool) {
 func (t tiler) tileRow(cStart, a reg.Register, height int) {
 	c := clone(cStart)
 	if t.partial {
-		t.store(c, t.sum(a, param("b"), height))
+		t.store(c, t.sum(a, param("b"), nil, height))
 		return
 	}
 	strip, cols := param("b"), param("cols")
 	loop := fmt.Sprint("strips", height)
 	build.Label(loop)
-	t.store(c, t.sum(a, clone(strip), height))
+	for i := range height {
+		build.PREFETCHT0(t.cRow.row(c, i).Offset(vectorSize))
+		build.PREFETCHT0(t.cRow.row(c, i).Offset(t.vectors*vectorSize - wordSize))
+	}
+	var ahead reg.Register
+	if t.vectors == tileVectors && height == tileRows {
+		// Successive strips prefetch the four rows of a that come next:
+		// cols/4 falls by three per strip, so it takes every value modulo four.
+		ahead = clone(cols)
+		build.SHRQ(operand.U8(2), ahead)
+		build.ANDQ(operand.U8(tileRows-1), ahead)
+		build.ADDQ(operand.U8(tileRows), ahead)
+		build.IMULQ(t.aRow.one, ahead)
+	}
+	t.store(c, t.sum(a, clone(strip), ahead, height))
 	build.ADDQ(operand.U8(t.vectors*vectorSize), c)
 	build.ADDQ(onStack("bStrip"), strip)
 	build.SUBQ(operand.U8(t.vectors*lanes), cols)
@@ -80,8 +93,9 @@ func (t tiler) load(row operand.Mem, v int) reg.VecVirtual {
 	return x
 }
 
-// sum returns a tile of a·b, row by row. It uses b up.
-func (t tiler) sum(aStart, b reg.Register, height int) [][]reg.VecVirtual {
+// sum returns a tile of a·b, row by row. It uses b up. Unless ahead is nil, it
+// prefetches that many bytes beyond each element of a's first row.
+func (t tiler) sum(aStart, b, ahead reg.Register, height int) [][]reg.VecVirtual {
 	sums := make([][]reg.VecVirtual, height)
 	for i := range sums {
 		sums[i] = zeros(t.vectors)
@@ -99,7 +113,10 @@ func (t tiler) sum(aStart, b reg.Register, height int) [][]reg.VecVirtual {
 				build.VFMADD231PD(row[v], element, sums[i][v])
 			}
 		}
-		build.ADDQ(t.aStep, a)
+		if ahead != nil {
+			build.PREFETCHT1(operand.Mem{Base: a, Index: ahead, Scale: 1})
+		}
+		build.ADDQ(onStack("aStep"), a)
 		build.ADDQ(onStack("bStep"), b)
 	})
 	return sums

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -17,15 +16,11 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
-const (
-	modelName      = "model.json"
-	resultName     = "result.json"
-	checkpointName = "checkpoint.json"
-)
+const modelName = "model.json"
 
 // Write fills dir with the files of a result, replacing each atomically and the
 // most valuable first. An empty imageFormat is the default of figure.Formats.
-// Pictures and checkpoints that an earlier run wrote, and this one does not, are removed.
+// Pictures that an earlier run wrote, and this one does not, are removed.
 func Write(dir string, problem *vpinn.Problem, res *vpinn.Result, imageFormat string) error {
 	// The model and its record belong together, so encode both before replacing either.
 	var model bytes.Buffer
@@ -45,7 +40,7 @@ func Write(dir string, problem *vpinn.Problem, res *vpinn.Result, imageFormat st
 		write func(io.Writer) error
 	}{
 		{modelName, content(model.Bytes())},
-		{resultName, content(append(record, '\n'))},
+		{"result.json", content(append(record, '\n'))},
 		{"history.csv", func(w io.Writer) error { return writeHistory(w, res.History) }},
 		{"solution.csv", func(w io.Writer) error { return solution().writeCSV(w) }},
 		{"solution.vtu", func(w io.Writer) error { return solution().writeVTU(w) }},
@@ -58,28 +53,15 @@ func Write(dir string, problem *vpinn.Problem, res *vpinn.Result, imageFormat st
 	if err != nil {
 		return err
 	}
-	extras := map[string][]byte{}
-	for _, picture := range pictures {
-		extras[picture.Name] = picture.Data
-	}
-	return replaceExtras(dir, extras)
+	return replacePictures(dir, pictures)
 }
 
-// WriteModel saves the state of a solve that is still running, as model.json. If
-// dir holds a finished result it writes checkpoint.json instead, so that a solve
-// that never finishes does not destroy that result.
+// WriteModel replaces only model.json, with the state of a solve that is still running.
 func WriteModel(dir string, m *vpinn.Model) error {
 	if err := atomicfile.CheckDir(dir); err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(dir, resultName)); err != nil {
-		return atomicfile.Write(filepath.Join(dir, modelName), m.Save)
-	}
-	var model bytes.Buffer
-	if err := m.Save(&model); err != nil {
-		return err
-	}
-	return writeExtras(dir, map[string][]byte{checkpointName: model.Bytes()})
+	return atomicfile.Write(filepath.Join(dir, modelName), m.Save)
 }
 
 func content(data []byte) func(io.Writer) error {

@@ -1,15 +1,14 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/hpvpinn/hpvpinn/internal/figure"
 	"github.com/hpvpinn/hpvpinn/internal/spelling"
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
 )
@@ -31,16 +30,18 @@ func (cmd command) execute(args []string, c console) error {
 	flags := pflag.NewFlagSet(cmd.name, pflag.ContinueOnError)
 	flags.SortFlags = false
 	act := cmd.declare(flags)
-	help := flags.BoolP("help", "h", false, "show this help")
-	if err := flags.Parse(args); err != nil {
-		return flagError(flags, err)
-	}
+	flags.Usage = func() {}
+	err := flags.Parse(args)
 	usage := fmt.Sprintf("vpinn %s %s", cmd.name, cmd.operands)
 	switch {
-	case *help:
-		_, err := fmt.Fprintf(c.out, "Usage: %s [flags]\n\n%s\n\nFlags:\n%s\nExamples:\n  %s\n",
-			usage, cmd.details, flags.FlagUsages(), strings.Join(cmd.examples, "\n  "))
+	case errors.Is(err, pflag.ErrHelp):
+		if flags.HasFlags() {
+			usage, cmd.details = usage+" [flags]", cmd.details+"\n\nFlags:\n"+strings.TrimRight(flags.FlagUsages(), "\n")
+		}
+		_, err := fmt.Fprintf(c.out, "Usage: %s\n\n%s\n\nExamples:\n  %s\n", usage, cmd.details, strings.Join(cmd.examples, "\n  "))
 		return err
+	case err != nil:
+		return flagError(flags, err)
 	case flags.NArg() < cmd.least:
 		return usageError("an argument is missing; write " + usage + ", as in: " + cmd.examples[0])
 	case flags.NArg() > cmd.most:
@@ -59,6 +60,7 @@ func flagError(flags *pflag.FlagSet, err error) error {
 	}
 	var names []string
 	flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+	names = append(names, "--help")
 	typed := "--" + unknown.GetSpecifiedName()
 	if letters := unknown.GetSpecifiedShortnames(); letters != "" {
 		typed = "-" + letters
@@ -103,7 +105,7 @@ func textFlag(flags *pflag.FlagSet, name, help string, choices ...string) *strin
 }
 
 func imageFormatFlag(flags *pflag.FlagSet) *string {
-	return textFlag(flags, "image-format", "`FORMAT` of the pictures", "png", "svg", "pdf")
+	return textFlag(flags, "image-format", "`FORMAT` of the pictures", figure.Formats()...)
 }
 
 // needsOut refuses flags that mean nothing without --out.
@@ -114,11 +116,4 @@ func needsOut(flags *pflag.FlagSet, names ...string) error {
 		}
 	}
 	return nil
-}
-
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

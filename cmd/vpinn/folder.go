@@ -9,10 +9,9 @@ import (
 	"path/filepath"
 
 	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
+	"github.com/hpvpinn/hpvpinn/internal/export"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
-
-const modelFile = "model.json"
 
 // resultFolder is the --out of a solve. Before its first write it copies an earlier
 // result to a subfolder, which only the writing of a good result removes. So at
@@ -23,63 +22,51 @@ type resultFolder struct {
 	previous         string // the subfolder, if there was an earlier result
 }
 
-func (f *resultFolder) check() error { return atomicfile.CheckDir(f.dir) }
-
 func (f *resultFolder) checkpoint(model *vpinn.Model) error {
 	if err := f.claim(); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(f.dir, modelFile), model.Save)
+	return export.WriteModel(f.dir, model)
 }
 
 func (f *resultFolder) write(problem *vpinn.Problem, result *vpinn.Result, good bool) error {
-	if err := f.checkpoint(result.Model); err != nil {
+	if err := f.claim(); err != nil {
 		return err
 	}
-	if err := atomicfile.Write(filepath.Join(f.dir, "result.json"), func(w io.Writer) error { return writeJSON(w, result.Record) }); err != nil {
+	if err := export.Write(f.dir, problem, result, f.imageFormat); err != nil || !good || f.previous == "" {
 		return err
-	}
-	if !good || f.previous == "" {
-		return nil
 	}
 	previous := f.previous
 	f.previous = ""
 	return os.RemoveAll(previous)
 }
 
-// claim sets an earlier result aside. Its model stays until a new one replaces it.
+// claim sets an earlier result aside, so that no file of it lies beside a new
+// model. The old model stays until it is replaced.
 func (f *resultFolder) claim() error {
 	if f.claimed {
 		return nil
 	}
-	var earlier []string
-	for _, name := range []string{"result.json", modelFile} {
-		if info, err := os.Stat(filepath.Join(f.dir, name)); err == nil && info.Mode().IsRegular() {
-			earlier = append(earlier, name)
-		}
+	earlier := export.Files(f.dir)
+	if f.claimed = len(earlier) == 0; f.claimed {
+		return nil
 	}
-	if earlier != nil {
-		previous, err := newSubfolder(f.dir, "previous")
-		if err != nil {
-			return err
-		}
-		for _, name := range earlier {
-			if err := copyFile(filepath.Join(previous, name), filepath.Join(f.dir, name)); err != nil {
-				return err
-			}
-		}
-		f.previous = previous
+	previous, err := newSubfolder(f.dir, "previous")
+	if err != nil {
+		return err
 	}
 	for _, name := range earlier {
-		if name == modelFile {
-			continue
-		}
-		if err := os.Remove(filepath.Join(f.dir, name)); err != nil {
-			return err
+		if err := copyFile(filepath.Join(previous, name), filepath.Join(f.dir, name)); err != nil {
+			return errors.Join(err, os.RemoveAll(previous))
 		}
 	}
-	f.claimed = true
-	return nil
+	f.claimed, f.previous = true, previous
+	for _, name := range earlier {
+		if name != "model.json" {
+			err = errors.Join(err, os.Remove(filepath.Join(f.dir, name)))
+		}
+	}
+	return err
 }
 
 // newSubfolder creates the first of name, name-2, name-3, … that does not exist.

@@ -28,7 +28,7 @@ const (
 	exitInterrupted = 130
 )
 
-var commands = []command{solveCommand, evalCommand, casesCommand}
+var commands = []command{solveCommand, evalCommand, compareCommand, reportCommand, benchCommand, casesCommand}
 
 // console holds the standard streams.
 type console struct {

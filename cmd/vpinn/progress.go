@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/study"
 )
 
 const redrawEvery = 100 * time.Millisecond
@@ -55,4 +56,19 @@ func (l *liveLine) clear() {
 		fmt.Fprint(l.w, "\r", strings.Repeat(" ", l.drawn), "\r")
 	}
 	*l = liveLine{w: l.w, columns: l.columns}
+}
+
+// observer shows a study's solves on the live line, and leaves a line for each that ends.
+func (l *liveLine) observer() study.Observer {
+	return study.Observer{Step: l.show, Done: func(label string, o study.Outcome, reused bool) {
+		l.clear()
+		switch {
+		case o.Record == nil:
+			fmt.Fprintf(l.w, "%s: refused: %s\n", label, o.Error)
+		case reused:
+			fmt.Fprintf(l.w, "%s: already done\n", label)
+		default:
+			fmt.Fprintf(l.w, "%s: %s in %.1f s\n", label, o.Verdict, o.Seconds)
+		}
+	}}
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
+	"github.com/hpvpinn/hpvpinn/internal/table"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 	"github.com/hpvpinn/hpvpinn/vpinn/cases"
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
@@ -58,7 +60,7 @@ func solve(request *options.Request, folder *resultFolder, format string, c cons
 		return err
 	}
 	if folder.dir != "" {
-		if err := folder.check(); err != nil {
+		if err := atomicfile.CheckDir(folder.dir); err != nil {
 			return err
 		}
 		settings.Checkpoint = folder.checkpoint
@@ -96,7 +98,7 @@ func solve(request *options.Request, folder *resultFolder, format string, c cons
 
 func printRecord(c console, format string, record vpinn.Record) error {
 	if format == "json" {
-		return writeJSON(c.out, record)
+		return table.WriteJSON(c.out, record)
 	}
 	return summary(record).WriteText(c.out)
 }

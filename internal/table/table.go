@@ -5,6 +5,7 @@ package table
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"io"
 	"strconv"
 	"strings"
@@ -46,6 +47,14 @@ func (t Table) WriteCSV(w io.Writer) error {
 		return cell
 	})
 	return csv.NewWriter(w).WriteAll(append([][]string{safe.Header}, safe.Rows...))
+}
+
+// WriteJSON writes the value that a table would sum up, indented.
+func WriteJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }
 
 // render goes through a buffer because tablewriter drops write errors.

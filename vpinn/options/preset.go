@@ -93,6 +93,7 @@ func twoPoint(widths ...int) protocol {
 		choices:      Values{"trial": "mlp:tanh", "form": "strong", "bc": "hard", "optimizer": "adam"},
 		mlp:          trial.MLP{Widths: widths, Glorot: true},
 		strong:       vpinn.Strong{Points: 10000, Resample: true},
+		penalty:      2, // their boundary loss is the sum over the two ends, not the mean
 		factorWidths: map[mesh.Side]float64{mesh.Left: math.Inf(1), mesh.Right: math.Inf(1)},
 		plain:        schedule{optim.Adam{Rate: 0.1, Decay: 0.98}, 500, unreachable},
 	}

@@ -1,0 +1,127 @@
+package study
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/figure"
+	"github.com/hpvpinn/hpvpinn/internal/spelling"
+	"github.com/hpvpinn/hpvpinn/vpinn"
+)
+
+// View says how a study is shown. Its zero value gives the defaults.
+type View struct {
+	// Columns names, from [Columns], what follows the settings that vary.
+	Columns []string `json:"columns,omitempty"`
+	// ImageFormat is "png", "svg" or "pdf".
+	ImageFormat string `json:"image_format,omitempty"`
+}
+
+// column is a number or a word from each record. A number that a record lacks is NaN.
+type column struct {
+	name       string
+	number     func(*vpinn.Record) float64
+	word       func(*vpinn.Record) string
+	cost       string // the format of a size or a time; other numbers are errors, which are plotted
+	needsExact bool
+}
+
+var defaultColumns = []string{"params", "seconds", "rel_l2", "max", "grid_rms", "estimate", "verdict", "bound"}
+
+var columns = []column{
+	{name: "params", cost: "%.0f", number: func(r *vpinn.Record) float64 { return float64(r.Params) }},
+	{name: "cell_count", cost: "%.0f", number: func(r *vpinn.Record) float64 { return float64(r.CellCount) }},
+	{name: "iterations", cost: "%.0f", number: func(r *vpinn.Record) float64 { return float64(r.Iterations) }},
+	{name: "seconds", cost: "%.2f", number: func(r *vpinn.Record) float64 { return r.Seconds }},
+	{name: "final_loss", number: func(r *vpinn.Record) float64 { return r.Loss }},
+	{name: "stop", word: func(r *vpinn.Record) string { return r.Stop }},
+	errorColumn("rel_l2", func(e *vpinn.Errors) float64 { return e.RelL2 }),
+	errorColumn("rel_h1", func(e *vpinn.Errors) float64 { return e.RelH1 }),
+	errorColumn("rel_layer", func(e *vpinn.Errors) float64 {
+		if e.RelLayer == nil {
+			return math.NaN()
+		}
+		return *e.RelLayer
+	}),
+	errorColumn("max", func(e *vpinn.Errors) float64 { return e.Max }),
+	errorColumn("rel_max", func(e *vpinn.Errors) float64 { return e.RelMax }),
+	errorColumn("grid_rms", func(e *vpinn.Errors) float64 { return e.GridRMS }),
+	errorColumn("bc_max", func(e *vpinn.Errors) float64 { return e.BCMax }),
+	errorColumn("residual_rms", func(e *vpinn.Errors) float64 { return e.ResidualRMS }),
+	errorColumn("error_ms", func(e *vpinn.Errors) float64 { return square(e.RMS) }),
+	errorColumn("residual_ms", func(e *vpinn.Errors) float64 { return square(e.ResidualRMS) }),
+	errorColumn("ratio", func(e *vpinn.Errors) float64 { return square(e.RMS / e.ResidualRMS) }),
+	{name: "inv_gamma2", number: func(r *vpinn.Record) float64 {
+		for _, b := range r.Bounds {
+			if b.Theorem == "contraction" && b.Constant > 0 {
+				return square(b.Constant)
+			}
+		}
+		return math.NaN()
+	}},
+	{name: "estimate", number: func(r *vpinn.Record) float64 { return r.Estimate }},
+	{name: "verdict", word: func(r *vpinn.Record) string { return string(r.Verdict) }},
+	{name: "bound", number: func(r *vpinn.Record) float64 {
+		if r.Bound == nil {
+			return math.NaN()
+		}
+		return r.Bound.L2
+	}},
+}
+
+func errorColumn(name string, pick func(*vpinn.Errors) float64) column {
+	return column{name: name, needsExact: true, number: func(r *vpinn.Record) float64 {
+		if r.Errors == nil {
+			return math.NaN()
+		}
+		return pick(r.Errors)
+	}}
+}
+
+func square(v float64) float64 { return v * v }
+
+// Columns returns the names of the columns that a [View] can show.
+func Columns() []string {
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+func columnNamed(name string) column { return columns[slices.Index(Columns(), name)] }
+
+func (v View) check(hasExact bool) error {
+	for _, name := range v.Columns {
+		if !slices.Contains(Columns(), name) {
+			return unknownValue("--columns", name, Columns())
+		}
+		if columnNamed(name).needsExact && !hasExact {
+			return &vpinn.InputError{Key: "--columns", Cause: name + " is measured against exact, which the problem does not give"}
+		}
+	}
+	if v.ImageFormat != "" && !slices.Contains(figure.Formats(), v.ImageFormat) {
+		return unknownValue("--image-format", v.ImageFormat, figure.Formats())
+	}
+	return nil
+}
+
+func unknownValue(flag, value string, choices []string) error {
+	return &vpinn.InputError{Key: flag, Cause: fmt.Sprintf("unknown value %q; %s", value, spelling.Suggest(value, choices))}
+}
+
+// shown returns the columns of a view that has been checked.
+func (v View) shown(hasExact bool) []column {
+	names := v.Columns
+	if names == nil {
+		names = defaultColumns
+	}
+	var shown []column
+	for _, name := range names {
+		if c := columnNamed(name); hasExact || !c.needsExact {
+			shown = append(shown, c)
+		}
+	}
+	return shown
+}

@@ -1,0 +1,125 @@
+package study
+
+import (
+	"cmp"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/internal/figure"
+	"github.com/hpvpinn/hpvpinn/vpinn/options"
+	"github.com/hpvpinn/hpvpinn/vpinn/problemfile"
+)
+
+const plotPrefix = "error-vs-"
+
+// savePlots writes the charts, and removes those of an earlier study that this one lacks.
+func (r *Report) savePlots(dir string) error {
+	extension := "." + cmp.Or(r.View.ImageFormat, figure.Formats()[0])
+	charts := r.charts()
+	for name, chart := range charts {
+		if err := chart.Save(filepath.Join(dir, plotPrefix+name+extension)); err != nil {
+			return err
+		}
+	}
+	files, err := os.ReadDir(dir)
+	for _, file := range files {
+		name, hasPrefix := strings.CutPrefix(file.Name(), plotPrefix)
+		name, hasExtension := strings.CutSuffix(name, extension)
+		if _, current := charts[name]; hasPrefix && hasExtension && !current && isAxis(name) {
+			err = cmp.Or(err, os.Remove(filepath.Join(dir, file.Name())))
+		}
+	}
+	return err
+}
+
+// isAxis reports whether charts could have given the name. A user's copy of a plot has another.
+func isAxis(name string) bool {
+	parameter, isParameter := strings.CutPrefix(name, "set-")
+	return name == "time" || isParameter && !strings.ContainsAny(parameter, "-. ") ||
+		slices.ContainsFunc(options.All(), func(o options.Option) bool { return o.Name == name })
+}
+
+// charts returns, by the name of its axis, the error against time and against each swept number.
+func (r *Report) charts() map[string]figure.Chart {
+	measure := []column{columnNamed("estimate")}
+	if r.hasExact {
+		measure = []column{columnNamed("rel_l2")}
+	}
+	chosen := slices.DeleteFunc(r.View.shown(r.hasExact), func(c column) bool { return c.number == nil || c.cost != "" })
+	if r.View.Columns == nil || len(chosen) == 0 {
+		chosen = measure
+	}
+	charts := map[string]figure.Chart{}
+	add := func(name, xLabel string, logX bool, series []figure.Series, drawn []column) {
+		var names []string
+		for _, c := range drawn {
+			names = append(names, c.name)
+		}
+		if len(series) > 0 {
+			charts[name] = figure.Chart{Title: r.Case, XLabel: xLabel, YLabel: strings.Join(names, ", "), LogX: logX, LogY: true, Series: series}
+		}
+	}
+	rows, along := r.rows(), ""
+	for _, key := range without(r.varying, "seed") {
+		x := func(row row) float64 { return sweptValue(key, row[0].Settings[key]) }
+		var values []float64
+		for _, row := range rows {
+			if finite(x(row)) {
+				values = append(values, x(row))
+			}
+		}
+		if len(values) == 0 || slices.Min(values) == slices.Max(values) {
+			continue
+		}
+		least, most := slices.Min(values), slices.Max(values)
+		logX := least > 0 && (most >= 50*least || key == "eps" || key == "cells") // these two give power laws
+		add(strings.ReplaceAll(key, " ", "-"), options.Label(key), logX, r.series(rows, key, x, chosen), chosen)
+		if len(values) == len(rows) {
+			along = key
+		}
+	}
+	seconds := func(row row) float64 { return row.spread(columnNamed("seconds")).mean }
+	add("time", "seconds", true, r.series(rows, along, seconds, measure), measure)
+	return charts
+}
+
+// sweptValue returns the number that a value stands for, or NaN.
+func sweptValue(key, value string) float64 {
+	if d, err := time.ParseDuration(value); key == "max-time" && err == nil {
+		return d.Seconds()
+	}
+	if v, err := problemfile.Constant(value); key != "init" && err == nil {
+		return v
+	}
+	return math.NaN()
+}
+
+// series returns a line for each column and each set of rows that differ only in the key along.
+func (r *Report) series(rows []row, along string, x func(row) float64, drawn []column) (all []figure.Series) {
+	others := without(r.varying, "seed", along)
+	for _, line := range groupBy(rows, func(row row) string { return label(row[0].Settings, others) }) {
+		slices.SortStableFunc(line, func(a, b row) int { return cmp.Compare(x(a), x(b)) })
+		for _, c := range drawn {
+			s := figure.Series{Label: label(line[0][0].Settings, others), Markers: true, Line: true}
+			if len(drawn) > 1 {
+				s.Label = strings.TrimSpace(c.name + " " + s.Label)
+			}
+			for _, row := range line {
+				if y := row.spread(c); finite(x(row)) && finite(y.mean) && y.least > 0 {
+					s.X, s.Y, s.Low, s.High = append(s.X, x(row)), append(s.Y, y.mean), append(s.Low, y.least), append(s.High, y.most)
+				}
+			}
+			if !slices.Contains(r.varying, "seed") {
+				s.Low, s.High = nil, nil
+			}
+			if len(s.X) > 0 {
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}

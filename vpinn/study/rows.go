@@ -1,0 +1,135 @@
+package study
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/options"
+)
+
+// varying returns the keys that have more than one value among the runs, and any
+// key that only some runs have if it takes that to tell them apart.
+func varying(runs []options.Values) []string {
+	some, varies := options.Values{}, options.Values{}
+	for _, settings := range runs {
+		for key, value := range settings {
+			if first, seen := some[key]; seen && first != value {
+				varies[key] = value
+			}
+			some[key] = value
+		}
+	}
+	distinct := func(keys []string) int {
+		labels := map[string]bool{}
+		for _, settings := range runs {
+			labels[label(settings, keys)] = true
+		}
+		return len(labels)
+	}
+	for _, key := range some.Keys() {
+		if keys := varies.Keys(); distinct(append(keys, key)) > distinct(keys) {
+			varies[key] = ""
+		}
+	}
+	return varies.Keys()
+}
+
+// label names a run by the values that it has for the keys.
+func label(settings options.Values, keys []string) string {
+	var parts []string
+	for _, key := range keys {
+		if value, has := settings[key]; has {
+			parts = append(parts, options.Label(key)+"="+value)
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func without(keys []string, left ...string) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(left, key) })
+}
+
+// groupBy gathers the items that have the same name, in the order of first appearance.
+func groupBy[T any](items []T, name func(T) string) (groups [][]T) {
+	index := map[string]int{}
+	for _, item := range items {
+		i, seen := index[name(item)]
+		if !seen {
+			i, groups = len(groups), append(groups, nil)
+			index[name(item)] = i
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
+// row holds the runs that differ in the seed alone.
+type row []Outcome
+
+func (r *Report) rows() (rows []row) {
+	keys := without(r.varying, "seed")
+	for _, group := range groupBy(r.Outcomes, func(o Outcome) string { return label(o.Settings, keys) }) {
+		rows = append(rows, group)
+	}
+	return rows
+}
+
+// spread sums up a number over a row's runs that have a record. It is NaN if any lacks the number.
+type spread struct{ mean, least, most float64 }
+
+func (r row) spread(c column) spread {
+	sum, count, s := 0.0, 0.0, spread{least: math.Inf(1), most: math.Inf(-1)}
+	for _, o := range r {
+		if o.Record != nil {
+			v := c.number(o.Record)
+			sum, count, s.least, s.most = sum+v, count+1, min(s.least, v), max(s.most, v)
+		}
+	}
+	s.mean = min(max(sum/count, s.least), s.most) // equal values have no deviation, however their sum rounds
+	return s
+}
+
+// deviation returns the largest distance from the mean.
+func (s spread) deviation() float64 { return max(s.most-s.mean, s.mean-s.least) }
+
+// tally returns the word that all the runs share, or else each word with its count.
+func (r row) tally(c column) string {
+	counts := map[string]int{}
+	for _, o := range r {
+		if o.Record == nil {
+			counts["refused"]++
+		} else {
+			counts[c.word(o.Record)]++
+		}
+	}
+	words := slices.Sorted(maps.Keys(counts))
+	for i, word := range words {
+		if len(words) > 1 {
+			words[i] = fmt.Sprint(counts[word], " ", word)
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+// setting returns the row's value of a key. With trial auto it adds what the solver chose.
+func (r row) setting(key string) string {
+	value := r[0].Settings[key]
+	if key == "trial" && value == "auto" && r[0].Record != nil {
+		return "auto (" + r.tally(column{word: func(r *vpinn.Record) string { return r.Trial }}) + ")"
+	}
+	return value
+}
+
+// reason returns why the first of the row's runs that has no record has none.
+func (r row) reason() string {
+	for _, o := range r {
+		if o.Record == nil {
+			return o.Error
+		}
+	}
+	return ""
+}

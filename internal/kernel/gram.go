@@ -9,6 +9,10 @@ func AddGram(threads int, c, a Matrix) { addGram(threads, c, 1, a) }
 // minParallelWork is the number of multiply-adds that repays waking a thread.
 const minParallelWork = 1 << 20
 
+// gramDepth columns of a stay in the shared cache while every task reads them.
+// It is a multiple of blockDepth, so the sums are those of one thread.
+const gramDepth = 4 * blockDepth
+
 // gramJob is c += alpha·a·aᵀ, with a task per block of width columns.
 type gramJob struct {
 	c, a  Matrix
@@ -35,8 +39,11 @@ func addGram(threads int, c Matrix, alpha float64, a Matrix) {
 	}
 	g := gramJobs.Get().(*gramJob)
 	// The tasks shrink linearly, so four to a thread end close together.
-	g.c, g.a, g.alpha, g.width = c, a, alpha, min(blockWidth, stripWidth*ceilDiv(n, 4*threads*stripWidth))
-	Parallel(threads, ceilDiv(n, g.width), g.task)
+	g.c, g.alpha, g.width = c, alpha, min(blockWidth, stripWidth*ceilDiv(n, 4*threads*stripWidth))
+	for k := 0; k < a.Cols; k += gramDepth {
+		g.a = a.Slice(0, n, k, min(k+gramDepth, a.Cols))
+		Parallel(threads, ceilDiv(n, g.width), g.task)
+	}
 	g.c, g.a = Matrix{}, Matrix{}
 	gramJobs.Put(g)
 }

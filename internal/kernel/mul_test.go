@@ -81,9 +81,9 @@ func TestVectorOperations(t *testing.T) {
 
 func TestAddGram(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 4))
-	for _, s := range [][2]int{{0, 3}, {3, 0}, {1, 1}, {12, 5}, {13, 300}, {25, 7}, {121, 260}, {263, 70}} {
+	for _, s := range [][2]int{{0, 3}, {3, 0}, {1, 1}, {12, 5}, {13, 300}, {25, 7}, {121, 260}, {263, 70}, {60, 2100}} {
 		a, start := randomView(rng, s[0], s[1]), randomView(rng, s[0], s[0])
-		want, tol := lowerPart(plusMulT(start, 1, a, a)), 1e-11
+		want, tol := lowerPart(plusMulT(start, 1, a, a)), 1e-13*float64(1+a.Cols)
 		for _, threads := range []int{1, 2, 5} {
 			c := cloneMatrix(start)
 			AddGram(threads, c, a)

@@ -16,7 +16,8 @@ type Fourier struct {
 	// Width and Depth count the neurons per hidden layer and the hidden layers:
 	// by default 32 and 3, which give 3,201 parameters.
 	Width, Depth int
-	// Scale is the standard deviation of the frequencies, in periods across the domain; by default 0.5.
+	// Scale is the standard deviation of the frequencies, in periods across the
+	// domain. The default, 0.25, did best overall of ⅛, ¼, ½ and 1 under Adam on two layer problems.
 	Scale float64
 }
 
@@ -41,7 +42,7 @@ func (f Fourier) Build(site Site) (Space, []float64, error) {
 	s.Domain = slices.Clone(site.Domain)
 	for i := range s.Frequencies {
 		s.Frequencies[i] = make([]float64, len(s.Domain))
-		fillNormal(s.Frequencies[i], cmp.Or(f.Scale, 0.5), site.Rand)
+		fillNormal(s.Frequencies[i], cmp.Or(f.Scale, 0.25), site.Rand)
 	}
 	theta, inputs := make([]float64, s.Params()), s.features()
 	matrix, rest := takeDense(theta, s.Width, 1)

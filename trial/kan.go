@@ -12,8 +12,9 @@ import (
 
 // KAN is a Kolmogorov–Arnold network with Gaussian bases. Each layer normalises
 // its inputs, scales and shifts each one, and expands it in 7 Gaussians with
-// centres spread evenly over [−2, 2]. Its outputs are linear in those Gaussians
-// and in the raw inputs, plus a bias.
+// centres spread evenly over [−4, 4]: under Adam, that span did best of ±1, ±2, ±4
+// and ±8 on two layer problems. The outputs are linear in those Gaussians and in
+// the raw inputs, plus a bias.
 //
 // Normalising one or two inputs would leave no more than a sign, so such layers
 // only scale and shift.

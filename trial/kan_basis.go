@@ -6,7 +6,7 @@ const (
 	kanGaussians = 7
 	kanFeatures  = kanGaussians + 1 // per input: the Gaussians, and the input itself
 	// kanSpacing is the distance between centres, and the width h in exp(−((y − centre)/h)²).
-	kanSpacing = 4.0 / (kanGaussians - 1)
+	kanSpacing = 8.0 / (kanGaussians - 1)
 )
 
 // kanBasis is the stage before the matrix of a KAN layer. Its parameters are the

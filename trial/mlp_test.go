@@ -85,7 +85,7 @@ func kanByFormula(s *KANSpace, theta, in []float64) []float64 {
 		for m := range 7 {
 			for i, x := range in {
 				y := rest[i]*(x-mean)/math.Sqrt(variance) + rest[n+i]
-				features = append(features, math.Exp(-math.Pow(1.5*(y+2)-float64(m), 2)))
+				features = append(features, math.Exp(-math.Pow(0.75*(y+4)-float64(m), 2)))
 			}
 		}
 		features = append(features, in...)

@@ -51,15 +51,6 @@ func horner(coef []float64, x expr) expr {
 	return add(num(coef[0]), mul(horner(coef[1:], x), x))
 }
 
-// polynomial takes the even and odd terms apart, which halves the latency.
-func polynomial(coef []float64, x expr) expr {
-	var parts [2][]float64
-	for k, c := range coef {
-		parts[k%2] = append(parts[k%2], c)
-	}
-	return add(horner(parts[0], mul(x, x)), mul(horner(parts[1], mul(x, x)), x))
-}
-
 // Adding rounder to a small number rounds it to an integer, which the sum also
 // holds in its low bits.
 const rounder = 3 << 51
@@ -92,7 +83,7 @@ func vectorAtan(x expr) expr {
 	t := div(sub(a, c), add(one, mul(a, c)))
 	z := mul(t, t)
 	base := mul(apply(opMin, c, two), num(math.Pi/4))
-	return or(add(t, mul(polynomial(atanPoly, z), mul(t, z)), base), and(signBit, x))
+	return or(add(t, mul(horner(atanPoly, z), mul(t, z)), base), and(signBit, x))
 }
 
 // binade writes a normal x as 2ᵏm with √½ ≤ m < √2. The exponent field of
@@ -134,7 +125,7 @@ func vectorLog(x expr) expr {
 // splitExp writes exp x = 2ᵏ(1+p).
 func splitExp(x expr) (k, p expr) {
 	k, r := reduce(x, ln2High, ln2Low)
-	return k, add(r, mul(polynomial(expPoly, r), mul(r, r)))
+	return k, add(r, mul(horner(expPoly, r), mul(r, r)))
 }
 
 // vectorExp scales in two steps, so that overflow and underflow round once.
@@ -162,11 +153,11 @@ func halfTurns(x expr) (flip, r expr) {
 func vectorSin(x expr) expr {
 	flip, r := halfTurns(x)
 	z := mul(r, r)
-	return xor(add(r, mul(polynomial(sinPoly, z), mul(r, z))), flip)
+	return xor(add(r, mul(horner(sinPoly, z), mul(r, z))), flip)
 }
 
 func vectorCos(x expr) expr {
 	flip, r := halfTurns(x)
 	z := mul(r, r)
-	return xor(add(one, mul(polynomial(cosPoly, z), z)), flip)
+	return xor(add(one, mul(horner(cosPoly, z), z)), flip)
 }

@@ -29,9 +29,9 @@ func newCanvas(format string, size vg.Point) (vg.CanvasWriterTo, error) {
 	case "png":
 		return pngCanvas{vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(dpi))}, nil
 	case "svg":
-		return svgCanvas{vgsvg.New(size.X, size.Y)}, nil
+		return outlined{svgCanvas{vgsvg.New(size.X, size.Y)}}, nil
 	case "pdf":
-		return pdfCanvas{vgpdf.New(size.X, size.Y)}, nil
+		return outlined{pdfCanvas{vgpdf.New(size.X, size.Y)}}, nil
 	}
 	return nil, fmt.Errorf("unknown picture format %q; choose from %s", format, strings.Join(Formats(), ", "))
 }
@@ -55,7 +55,7 @@ func (c pngCanvas) WriteTo(w io.Writer) (int64, error) {
 	return out.WriteTo(w)
 }
 
-// svgCanvas corrects the media type that vgsvg gives to the PNG images it embeds.
+// svgCanvas makes images fill their rectangle, and corrects their media type.
 type svgCanvas struct{ *vgsvg.Canvas }
 
 func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
@@ -63,14 +63,26 @@ func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
 	if _, err := c.Canvas.WriteTo(&out); err != nil {
 		return 0, err
 	}
-	n, err := io.WriteString(w, strings.ReplaceAll(out.String(), `href="data:image/jpg;`, `href="data:image/png;`))
+	n, err := io.WriteString(w, strings.ReplaceAll(out.String(), `xlink:href="data:image/jpg;`, `preserveAspectRatio="none" xlink:href="data:image/png;`))
 	return int64(n), err
 }
 
-// pdfCanvas draws text as outlines, because the fonts of vgpdf have no Greek and no minus sign.
+// pdfCanvas turns images the right way up, which vgpdf does not.
 type pdfCanvas struct{ *vgpdf.Canvas }
 
-func (c pdfCanvas) FillString(face font.Face, at vg.Point, s string) {
+func (c pdfCanvas) DrawImage(r vg.Rectangle, img image.Image) {
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: r.Min.Y + r.Max.Y})
+	c.Scale(1, -1)
+	c.Canvas.DrawImage(r, img)
+}
+
+// outlined draws text as paths, because the fonts of vgpdf have no Greek and no
+// minus sign, and an SVG viewer that lacks our font sets words over each other.
+type outlined struct{ vg.CanvasWriterTo }
+
+func (c outlined) FillString(face font.Face, at vg.Point, s string) {
 	em := fixed.I(int(face.Face.UnitsPerEm()))
 	scale := face.Font.Size / vg.Length(em)
 	for i, r := range s {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -168,5 +167,5 @@ func (k curve) drawKey(c draw.Canvas, at vg.Point) {
 	if k.Markers || len(k.X) == 1 {
 		c.DrawGlyph(k.glyph, vg.Point{X: at.X + sampleLine/2, Y: at.Y})
 	}
-	write(c, k.Label, vg.Point{X: at.X + sampleLine + gap, Y: at.Y}, text.XLeft)
+	write(c, k.Label, vg.Point{X: at.X + sampleLine + gap, Y: at.Y}, alignLeft)
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"gonum.org/v1/plot/palette/moreland"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
@@ -40,6 +41,8 @@ func newPalette(stops ...uint32) func() []color.RGBA {
 type colourScale struct {
 	axis
 	palette []color.RGBA
+	// openBelow says that some values lie below the scale, which a pointed end shows.
+	openBelow bool
 }
 
 // image paints values on a grid whose y runs fastest. Values beyond the scale
@@ -67,6 +70,11 @@ func (s *colourScale) drawBar(c draw.Canvas) {
 		}
 	}
 	c.DrawImage(c.Rectangle, img)
-	drawFrame(c)
+	outline := []vg.Point{c.Min, {X: c.Min.X, Y: c.Max.Y}, c.Max, {X: c.Max.X, Y: c.Min.Y}}
+	if s.openBelow {
+		outline = append(outline, vg.Point{X: c.Center().X, Y: c.Min.Y - barWidth})
+		c.FillPolygon(s.palette[0], []vg.Point{outline[0], outline[3], outline[4]})
+	}
+	c.StrokeLines(frameLine, append(outline, c.Min))
 	s.drawVertical(c, true)
 }

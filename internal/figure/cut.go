@@ -13,6 +13,11 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
+const (
+	layerWidths  = 5   // the distance at which a layer has decayed, in widths
+	cutPositions = 100 // the equal steps along a layer at which a cut is tried
+)
+
 // cutPage shows the solution and its defect along a line across a layer, against
 // the logarithm of the distance from it. An interior layer has a curve for each side.
 func (r *run) cutPage(layer vpinn.Layer) page {
@@ -24,14 +29,15 @@ func (r *run) cutPage(layer vpinn.Layer) page {
 		along = r.highest(layer)
 		title += fmt.Sprintf(", cut at %s = %s", axisNames[1-layer.Axis], r.cutLabel(1-layer.Axis, along))
 	}
-	farthest := max(layer.At-span.Min, span.Max-layer.At)
+	reach := r.reach(layer)
+	farthest := max(layer.At-reach.Min, reach.Max-layer.At)
 	nearest := min(layer.Width, farthest) / 100
 	x := logAxis(fmt.Sprintf("distance from %s = %s", name, position), nearest, farthest)
 
 	p := page{title: r.title(title)}
 	for _, f := range []field{r.solution(), r.defect()} {
 		var curves []curve
-		for side, end := range []float64{span.Min, span.Max} {
+		for side, end := range []float64{reach.Min, reach.Max} {
 			nodes, distances := logNodes(layer.At, end, nearest)
 			label, style := "computed", 0
 			if span.Min < layer.At && layer.At < span.Max {
@@ -41,7 +47,7 @@ func (r *run) cutPage(layer vpinn.Layer) page {
 				curves = append(curves, f.curves(distances, r.across(layer, nodes, along), label, style)...)
 			}
 		}
-		cut := curvePanel(x, f.curveAxis(curves), frameSize(r.Domain[:1]), curves)
+		cut := curvePanel(x, f.curveAxis(curves), curveSize, curves)
 		width, drawCurves := widthMark(layer), cut.content
 		cut.content = func(c draw.Canvas, x, y axis) {
 			if at := c.X(x.place(layer.Width)); c.ContainsX(at) {
@@ -58,6 +64,22 @@ func (r *run) cutPage(layer vpinn.Layer) page {
 		}
 	}
 	return p
+}
+
+// reach returns the stretch of its axis that is nearer to the layer than to any
+// other, unless the two are too close to tell apart.
+func (r *run) reach(layer vpinn.Layer) mesh.Interval {
+	reach := r.Domain[layer.Axis]
+	for _, other := range r.Layers {
+		switch half := (other.At - layer.At) / 2; {
+		case other.Axis != layer.Axis || math.Abs(half) < layerWidths*layer.Width:
+		case half > 0:
+			reach.Max = min(reach.Max, layer.At+half)
+		default:
+			reach.Min = max(reach.Min, layer.At+half)
+		}
+	}
+	return reach
 }
 
 func widthMark(layer vpinn.Layer) curve {
@@ -94,11 +116,11 @@ func (r *run) across(layer vpinn.Layer, nodes []float64, along float64) mesh.Poi
 	return mesh.Scatter(coord...)
 }
 
-// highest returns the position along a layer at which u varies most within five
-// widths of it. It prefers round positions, and among equals the middle.
+// highest returns the position along a layer at which u varies most within it.
+// It prefers round positions, and among equals the middle.
 func (r *run) highest(layer vpinn.Layer) float64 {
 	var nodes []float64
-	for _, widths := range []float64{-5, -1, 0, 1, 5} {
+	for _, widths := range []float64{-layerWidths, -1, 0, 1, layerWidths} {
 		if x := layer.At + widths*layer.Width; r.Domain[layer.Axis].Contains(x) {
 			nodes = append(nodes, x)
 		}
@@ -122,16 +144,12 @@ func (r *run) highest(layer vpinn.Layer) float64 {
 	return best
 }
 
-// cutPositions is the number of equal steps along a layer at which a cut is tried.
-const cutPositions = 100
-
 // cutLabel writes a position on an axis, from the nearer end if it is very near.
 func (r *run) cutLabel(k int, at float64) string {
 	span := r.Domain[k]
-	for _, end := range []float64{span.Min, span.Max} {
-		if distance := at - end; distance != 0 && math.Abs(distance) < 1e-3*span.Len() {
-			return offsetLabel(end, distance, span)
-		}
+	end := span.Min
+	if at > span.Mid() {
+		end = span.Max
 	}
-	return coordinate(at, span)
+	return offsetLabel(end, at-end, span)
 }

@@ -38,18 +38,26 @@ func (f field) values(at mesh.Points) []float64 {
 }
 
 // axis returns a scale for the values. A logarithmic one spans at most so many
-// decades, and smaller values are raised to its floor.
-func (f field) axis(margin float64, decades int, lists ...[]float64) axis {
-	if !f.magnitude || !slices.ContainsFunc(slices.Concat(lists...), func(v float64) bool { return drawable(v, true) }) {
-		return valueAxis(f.label, false, margin, lists...)
+// decades, and leaves out the least hundredth, which is where the sign changes.
+// Smaller values are raised to its floor, and raised reports whether there were any.
+func (f field) axis(margin float64, decades int, lists ...[]float64) (a axis, raised bool) {
+	positive := slices.DeleteFunc(slices.Concat(lists...), func(v float64) bool { return !drawable(v, true) })
+	if !f.magnitude || len(positive) == 0 {
+		return valueAxis(f.label, false, margin, lists...), false
 	}
-	_, peak := extent(true, lists...)
+	slices.Sort(positive)
+	floor := max(positive[len(positive)/100], positive[len(positive)-1]/math.Pow10(decades))
 	for _, list := range lists {
 		for i, v := range list {
-			list[i] = max(v, peak/math.Pow10(decades))
+			list[i], raised = max(v, floor), raised || v < floor
 		}
 	}
-	return valueAxis(f.label, true, margin, lists...)
+	a = valueAxis(f.label, true, margin, lists...)
+	if raised && margin > 0 { // so that a curve runs into the frame, and shows no false floor
+		_, peak := extent(true, lists...)
+		a = logAxis(f.label, floor, max(peak*math.Pow(peak/floor, margin), 2*floor))
+	}
+	return a, raised
 }
 
 // page draws the field in each view: as heat maps or, in one dimension, as curves.
@@ -62,7 +70,8 @@ func (f field) page(title string, views []view) page {
 	for _, v := range views {
 		values = append(values, f.values(mesh.Grid(v.nodes(0, columns), v.nodes(1, rows))))
 	}
-	p := page{title: title, bar: &colourScale{axis: f.axis(0, colourDecades, values...), palette: viridis()}}
+	p := page{title: title, bar: &colourScale{palette: viridis()}}
+	p.bar.axis, p.bar.openBelow = f.axis(0, colourDecades, values...)
 	if f.magnitude {
 		p.bar.palette = magma()
 	}
@@ -110,5 +119,6 @@ func (f field) curveAxis(curves []curve) axis {
 	for _, k := range curves {
 		values = append(values, k.Y)
 	}
-	return f.axis(margin, curveDecades, values...)
+	a, _ := f.axis(margin, curveDecades, values...)
+	return a
 }

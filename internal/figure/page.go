@@ -8,21 +8,17 @@ package figure
 import (
 	"image/color"
 	"io"
-	"math"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
-	xfont "golang.org/x/image/font"
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
 // Lengths on the page, in points. Two panels fill the width of a journal's page.
 const (
-	fontSize   vg.Length = 10
-	lineHeight vg.Length = 13
 	tickLength vg.Length = 3
 	gap        vg.Length = 4
 	border     vg.Length = 6
@@ -35,23 +31,6 @@ var (
 	frameLine = draw.LineStyle{Color: color.Black, Width: 0.6}
 	gridLine  = draw.LineStyle{Color: color.Gray{Y: 228}, Width: 0.4}
 )
-
-// textStyle sets a lone letter in italics, as the variable that it is.
-func textStyle(s string, x text.XAlignment, y text.YAlignment) text.Style {
-	face := font.From(plot.DefaultFont, fontSize)
-	if r, size := utf8.DecodeRuneInString(s); size == len(s) && r >= 'A' {
-		face.Style = xfont.StyleItalic
-	}
-	return text.Style{Color: color.Black, Font: face, XAlign: x, YAlign: y, Handler: plot.DefaultTextHandler}
-}
-
-func textWidth(s string) vg.Length { return textStyle(s, text.XLeft, text.YBottom).Width(s) }
-
-// write puts text with its middle at the height of the point.
-func write(c draw.Canvas, s string, at vg.Point, align text.XAlignment) {
-	at.Y += fontSize / 8 // gonum centres the line with its descenders
-	c.FillText(textStyle(s, align, text.YCenter), at, s)
-}
 
 // panel is a framed plot.
 type panel struct {
@@ -69,7 +48,8 @@ func point(c draw.Canvas, x, y axis, u, v float64) vg.Point {
 }
 
 func (a axis) horizontalMarks(length vg.Length) []plot.Tick {
-	return a.marks(length, func(label string) vg.Length { return textWidth(label) + 1.5*gap })
+	// Every label gets room for a sign, so that marks either side of zero fare alike.
+	return a.marks(length, func(label string) vg.Length { return textWidth("−"+strings.TrimPrefix(label, "−")) + gap/2 })
 }
 
 func (a axis) verticalMarks(length vg.Length) []plot.Tick {
@@ -94,9 +74,9 @@ func markLength(t plot.Tick) vg.Length {
 
 // drawVertical draws the axis on the left of a frame, or on the right.
 func (a axis) drawVertical(c draw.Canvas, right bool) {
-	edge, outward, align := c.Min.X, vg.Length(-1), text.XRight
+	edge, outward, align := c.Min.X, vg.Length(-1), alignRight
 	if right {
-		edge, outward, align = c.Max.X, 1, text.XLeft
+		edge, outward, align = c.Max.X, 1, alignLeft
 	}
 	for _, t := range a.verticalMarks(c.Size().Y) {
 		y := c.Y(a.place(t.Value))
@@ -104,25 +84,23 @@ func (a axis) drawVertical(c draw.Canvas, right bool) {
 		write(c, t.Label, vg.Point{X: edge + outward*(tickLength+gap/2), Y: y}, align)
 	}
 	at := vg.Point{X: edge + outward*(a.breadth(c.Size().Y)-lineHeight/2), Y: c.Center().Y}
-	style := textStyle(a.label, text.XCenter, text.YCenter)
-	if utf8.RuneCountInString(a.label) > 1 {
-		style.Rotation = quarterTurn
+	if utf8.RuneCountInString(a.label) == 1 {
+		write(c, a.label, at, alignCentre)
+	} else {
+		writeUpward(c, a.label, at)
 	}
-	c.FillText(style, at, a.label)
 }
 
-const (
-	quarterTurn = math.Pi / 2
-	belowFrame  = tickLength + 2*lineHeight + gap/2
-)
+// belowFrame is the room that a horizontal axis takes.
+const belowFrame = tickLength + 2*lineHeight + gap/2
 
 func (a axis) drawHorizontal(c draw.Canvas) {
 	for _, t := range a.horizontalMarks(c.Size().X) {
 		x := c.X(a.place(t.Value))
 		c.StrokeLine2(frameLine, x, c.Min.Y, x, c.Min.Y-markLength(t))
-		write(c, t.Label, vg.Point{X: x, Y: c.Min.Y - tickLength - lineHeight/2 - 1}, text.XCenter)
+		write(c, t.Label, vg.Point{X: x, Y: c.Min.Y - tickLength - lineHeight/2 - 1}, alignCentre)
 	}
-	write(c, a.label, vg.Point{X: c.Center().X, Y: c.Min.Y - belowFrame + lineHeight/2}, text.XCenter)
+	write(c, a.label, vg.Point{X: c.Center().X, Y: c.Min.Y - belowFrame + lineHeight/2}, alignCentre)
 }
 
 func drawFrame(c draw.Canvas) {
@@ -157,7 +135,7 @@ func (p panel) draw(c draw.Canvas) {
 	drawFrame(c)
 	p.x.drawHorizontal(c)
 	p.y.drawVertical(c, false)
-	write(c, p.title, vg.Point{X: c.Center().X, Y: c.Max.Y + gap + lineHeight/2}, text.XCenter)
+	write(c, p.title, vg.Point{X: c.Center().X, Y: c.Max.Y + gap + lineHeight/2}, alignCentre)
 }
 
 // page is a row of panels of one height, perhaps with a colour bar after them,
@@ -190,23 +168,28 @@ func (p page) layout() (frames []vg.Rectangle, width vg.Length) {
 	return frames, width
 }
 
-// legendGrid returns the columns and rows of the legend within a width, and the width of a column.
-func (p page) legendGrid(width vg.Length) (columns, rows int, column vg.Length) {
-	for _, entry := range p.legend {
-		column = max(column, sampleLine+gap+textWidth(entry.Label)+3*gap)
+// legendColumns returns the widths of the columns and the number of rows in which
+// the legend, read downward, fits a width.
+func (p page) legendColumns(width vg.Length) (columns []vg.Length, rows int, total vg.Length) {
+	const between = 3 * gap
+	for rows < len(p.legend) && (rows == 0 || total > width) {
+		rows, columns, total = rows+1, nil, -between
+		for entries := range slices.Chunk(p.legend, rows) {
+			var column vg.Length
+			for _, entry := range entries {
+				column = max(column, sampleLine+gap+textWidth(entry.Label)+between)
+			}
+			columns, total = append(columns, column), total+column
+		}
 	}
-	if len(p.legend) == 0 {
-		return 0, 0, 0
-	}
-	columns = min(max(int(width/column), 1), len(p.legend))
-	return columns, (len(p.legend) + columns - 1) / columns, column
+	return columns, rows, total
 }
 
 func (p page) render(w io.Writer, format string) error {
 	frames, width := p.layout()
-	columns, rows, column := p.legendGrid(width)
+	columns, rows, legendWidth := p.legendColumns(width)
 	bottom := border + vg.Length(rows)*lineHeight + min(vg.Length(rows), 1)*gap + belowFrame
-	size := vg.Point{X: max(width, column, textWidth(p.title)) + 2*border, Y: bottom + frames[0].Max.Y + gap + border}
+	size := vg.Point{X: max(width, legendWidth, textWidth(p.title)) + 2*border, Y: bottom + frames[0].Max.Y + gap + border}
 	if p.panels[0].title != "" {
 		size.Y += lineHeight
 	}
@@ -235,10 +218,13 @@ func (p page) render(w io.Writer, format string) error {
 		middle := shift.X + (frames[0].Min.X+frames[len(p.panels)-1].Max.X)/2
 		return max(min(middle-length/2, size.X-border-length), border)
 	}
-	write(whole, p.title, vg.Point{X: centred(textWidth(p.title)), Y: size.Y - border - lineHeight/2}, text.XLeft)
+	write(whole, p.title, vg.Point{X: centred(textWidth(p.title)), Y: size.Y - border - lineHeight/2}, alignLeft)
+	x := centred(legendWidth)
 	for i, entry := range p.legend {
-		x := centred(vg.Length(columns)*column-3*gap) + vg.Length(i/rows)*column
 		entry.drawKey(whole, vg.Point{X: x, Y: border + (vg.Length(rows-i%rows)-0.5)*lineHeight})
+		if (i+1)%rows == 0 {
+			x += columns[i/rows]
+		}
 	}
 	_, err = canvas.WriteTo(w)
 	return err

@@ -63,7 +63,7 @@ func (r *run) plans() (plans []plan) {
 		addField("residual", "residual", r.defect())
 	}
 	if r.TauAt != nil {
-		addField("tau", "learned τ", field{label: "τ", at: r.TauAt, magnitude: true})
+		addField("tau", "learned τ", field{label: "τ", at: r.TauAt, magnitude: len(r.Domain) == 1})
 	}
 	for i, layer := range r.Layers {
 		plans = append(plans, plan{fmt.Sprintf("layer-%d", i+1), func() page { return r.cutPage(layer) }})
@@ -85,15 +85,17 @@ func (r *run) title(subject string) string {
 func (r *run) solution() field {
 	f := field{label: "u", at: func(at mesh.Points) []float64 { return r.Eval(at, trial.Values).U }}
 	if r.exact != nil {
-		f.exact = func(at mesh.Points) []float64 {
-			values := make([]float64, at.Len())
-			for i := range values {
-				values[i] = r.exact(at.XY(i))
-			}
-			return values
-		}
+		f.exact = func(at mesh.Points) []float64 { return tabulate(r.exact, at) }
 	}
 	return f
+}
+
+func tabulate(f vpinn.Func, at mesh.Points) []float64 {
+	values := make([]float64, at.Len())
+	for i := range values {
+		values[i] = f(at.XY(i))
+	}
+	return values
 }
 
 // defect returns the error if it is known, and otherwise the residual.

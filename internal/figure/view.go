@@ -11,7 +11,10 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
-var axisNames = []string{"x", "y"}
+var (
+	axisNames = []string{"x", "y"}
+	curveSize = vg.Point{X: 205, Y: 150}
+)
 
 // thinLayer is the share of the domain below which a layer is lost on a linear axis.
 const thinLayer = 5e-3
@@ -27,7 +30,7 @@ type view struct {
 // views returns the domain as it is and, if it has thin layers, stretched into them.
 func views(domain mesh.Box, layers []vpinn.Layer) []view {
 	plain := view{domain: domain, size: frameSize(domain)}
-	stretched := view{title: "stretched into the layers", domain: domain, size: plain.size}
+	stretched := view{title: "stretched into the layers", domain: domain}
 	anyThin := false
 	for k, span := range domain {
 		a := linearAxis(axisNames[k], span.Min, span.Max)
@@ -42,13 +45,15 @@ func views(domain mesh.Box, layers []vpinn.Layer) []view {
 		return []view{plain}
 	}
 	plain.title = "linear axes"
+	plain.size = plain.size.Scale(min(curveSize.X/plain.size.X, 1)) // the pair must fit a page
+	stretched.size = plain.size
 	return []view{plain, stretched}
 }
 
 // frameSize keeps the shape of the domain up to an aspect of 2, and no more.
 func frameSize(domain mesh.Box) vg.Point {
 	if len(domain) == 1 {
-		return vg.Point{X: 210, Y: 150}
+		return curveSize
 	}
 	root := vg.Length(math.Sqrt(min(max(domain[0].Len()/domain[1].Len(), 0.5), 2)))
 	return vg.Point{X: panelSide * root, Y: panelSide / root}
@@ -94,10 +99,12 @@ func coordinate(x float64, span mesh.Interval) string {
 	return number(x, max(int(math.Log10(math.Abs(x)/span.Len()))+4, 4))
 }
 
-// offsetLabel writes a point near a layer, such as "1−1e-8".
+// offsetLabel writes the point at + distance, as "1−1e-8" if it is very near.
 func offsetLabel(at, distance float64, span mesh.Interval) string {
-	origin, offset := coordinate(at, span), scientific(distance, 0)
+	origin, offset := coordinate(at, span), scientific(distance, 1)
 	switch {
+	case distance == 0 || math.Abs(distance) > 4e-3*span.Len():
+		return coordinate(at+distance, span)
 	case origin == "0":
 		return offset
 	case distance > 0:

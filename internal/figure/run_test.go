@@ -1,0 +1,102 @@
+package figure
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn"
+)
+
+// given is a trial space of one function, of which only values are asked.
+type given struct {
+	trial.Evaluator
+	u vpinn.Func
+}
+
+func (f given) Params() int                         { return 0 }
+func (f given) NewEvaluator() trial.Evaluator       { return f }
+func (f given) Load([]float64)                      {}
+func (f given) Eval(dst *trial.Jet, at mesh.Points) { copy(dst.U, tabulate(f.u, at)) }
+
+func resultOf(domain mesh.Box, u vpinn.Func, layers ...vpinn.Layer) *vpinn.Result {
+	res := &vpinn.Result{
+		Model:      &vpinn.Model{Domain: domain, Space: &trial.Framed{Frame: trial.Frame{Domain: domain, Scale: 1}, Inner: given{u: u}}},
+		History:    []vpinn.Step{{Iteration: 1}},
+		Cells:      []mesh.Box{domain},
+		Layers:     layers,
+		ResidualAt: func(at mesh.Points) []float64 { return tabulate(u, at) },
+	}
+	for _, span := range domain {
+		res.Nodes = append(res.Nodes, []float64{span.Min, span.At(1 - 1e-5), span.Max})
+	}
+	return res
+}
+
+func TestPicturesOfAwkwardResults(t *testing.T) {
+	square, wall := mesh.Rect(0, 1, 0, 1), vpinn.Layer{Kind: "outflow", At: 1, Width: 1e-8}
+	holed := func(x, _ float64) float64 { return math.Log(x - 0.5) }
+	learned := resultOf(mesh.Line(-1, 1), vpinn.Const(0), wall, vpinn.Layer{Width: 1e-3})
+	learned.TauAt, learned.Cells, learned.History = learned.ResidualAt, nil, nil
+	for name, test := range map[string]struct {
+		res   *vpinn.Result
+		exact vpinn.Func
+		want  string
+	}{
+		"zero":       {resultOf(square, vpinn.Const(0)), vpinn.Const(0), "solution error history mesh"},
+		"thin":       {resultOf(mesh.Rect(1e6, 1e6+1e3, 0, 1e-6), vpinn.Const(300)), nil, "solution residual history mesh"},
+		"not finite": {resultOf(square, holed, wall), holed, "solution error layer-1 history mesh"},
+		"wide layer": {resultOf(mesh.Line(0, 1), vpinn.Const(1), vpinn.Layer{Width: 1e3}), nil, "solution residual layer-1 history mesh"},
+		"learned":    {learned, nil, "solution residual tau layer-1 layer-2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			pictures, err := Pictures(&vpinn.Problem{Exact: test.exact}, test.res, "svg")
+			if err != nil {
+				t.Fatal(err)
+			}
+			var names []string
+			for _, p := range pictures {
+				checkFormat(t, p.Name, p.Data)
+				names = append(names, strings.TrimSuffix(p.Name, ".svg"))
+			}
+			if !slices.Equal(names, strings.Fields(test.want)) {
+				t.Errorf("drew %v, want %s", names, test.want)
+			}
+		})
+	}
+}
+
+func TestCutCrossesTheLayerWhereItIsHighest(t *testing.T) {
+	layer := vpinn.Layer{Kind: "outflow", At: 1, Width: 1e-8}
+	for at, height := range map[string]func(y float64) float64{
+		"0.3":    func(y float64) float64 { return math.Exp(-50 * (y - 0.3) * (y - 0.3)) },
+		"0.5":    func(float64) float64 { return 1 },
+		"1−5e-6": func(y float64) float64 { return (1 - y) * math.Exp((y-1)/5e-6) },
+	} {
+		u := func(x, y float64) float64 { return 9*y + height(y)*math.Exp((x-1)/1e-8) }
+		p := (&run{Result: resultOf(mesh.Rect(0, 1, 0, 1), u, layer)}).cutPage(layer)
+		if want := "outflow layer at x = 1, cut at y = " + at; !strings.HasSuffix(p.title, want) {
+			t.Errorf("got the title %q, want %q", p.title, want)
+		}
+		if share := p.panels[0].x.place(layerWidths * layer.Width); share < 0.2 || share > 0.5 {
+			t.Errorf("the layer takes %g of the axis", share)
+		}
+	}
+}
+
+func BenchmarkPictures(b *testing.B) {
+	u := func(x, y float64) float64 { return x * y * math.Expm1((x-1)/1e-8) * math.Expm1((y-1)/1e-8) }
+	res := resultOf(mesh.Rect(0, 1, 0, 1), u, vpinn.Layer{At: 1, Width: 1e-8}, vpinn.Layer{Axis: 1, At: 1, Width: 1e-8})
+	for _, format := range Formats() {
+		b.Run(format, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Pictures(&vpinn.Problem{}, res, format); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"math"
 
 	"github.com/spf13/pflag"
@@ -19,7 +20,7 @@ var benchCommand = command{
 	declare: func(flags *pflag.FlagSet) action {
 		given := settingFlags(flags, "preset", "tol", "iters", "max-time", "threads", "seed")
 		format := formatFlag(flags)
-		return func(operands []string, c console) error {
+		return func(ctx context.Context, operands []string, c console) error {
 			settings, err := given.Single()
 			if err != nil {
 				return err
@@ -28,7 +29,7 @@ var benchCommand = command{
 			if err != nil {
 				return err
 			}
-			ctx, stop := interruptible()
+			ctx, stop := interruptible(ctx)
 			defer stop()
 			line := newLiveLine(c.err)
 			measured, err := study.Bench(ctx, benchmarks, settings, line.observer())

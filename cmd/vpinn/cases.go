@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/pflag"
 
 	"github.com/hpvpinn/hpvpinn/internal/table"
@@ -15,7 +17,7 @@ var casesCommand = command{
 	declare:  func(*pflag.FlagSet) action { return listCases },
 }
 
-func listCases(operands []string, c console) error {
+func listCases(_ context.Context, operands []string, c console) error {
 	if len(operands) == 1 {
 		file, err := cases.Load(operands[0])
 		if err != nil {

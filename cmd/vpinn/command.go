@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,9 +25,9 @@ type command struct {
 	declare func(flags *pflag.FlagSet) action
 }
 
-type action func(operands []string, c console) error
+type action func(ctx context.Context, operands []string, c console) error
 
-func (cmd command) execute(args []string, c console) error {
+func (cmd command) execute(ctx context.Context, args []string, c console) error {
 	flags := pflag.NewFlagSet(cmd.name, pflag.ContinueOnError)
 	flags.SortFlags = false
 	act := cmd.declare(flags)
@@ -47,7 +48,7 @@ func (cmd command) execute(args []string, c console) error {
 	case flags.NArg() > cmd.most:
 		return usageError(fmt.Sprintf("unexpected argument %q; write %s, with quotes round any value that has spaces", flags.Arg(cmd.most), usage))
 	}
-	return act(flags.Args(), c)
+	return act(ctx, flags.Args(), c)
 }
 
 func flagError(flags *pflag.FlagSet, err error) error {

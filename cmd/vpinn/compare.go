@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ var compareCommand = command{
 		out := textFlag(flags, "out", "keep the runs, the table and the plots in `DIR`")
 		shard := textFlag(flags, "shard", "do only share `I/N` of the runs, with I from 1; report merges the shares")
 		applyView, format := viewFlags(flags), formatFlag(flags)
-		return func(operands []string, c console) error {
+		return func(ctx context.Context, operands []string, c console) error {
 			if err := needsOut(flags, "image-format"); err != nil {
 				return err
 			}
@@ -47,13 +48,13 @@ var compareCommand = command{
 			}
 			s.Dir = *out
 			applyView(&s.View)
-			return compare(s, *format, c)
+			return compare(ctx, s, *format, c)
 		}
 	},
 }
 
-func compare(s *study.Study, format string, c console) error {
-	ctx, stop := interruptible()
+func compare(ctx context.Context, s *study.Study, format string, c console) error {
+	ctx, stop := interruptible(ctx)
 	defer stop()
 	line := newLiveLine(c.err)
 	s.Observer = line.observer()

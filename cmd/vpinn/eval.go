@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +28,7 @@ var evalCommand = command{
 	examples: []string{"vpinn eval run/model.json points.csv", "echo 0.5,0.999 | vpinn eval run/model.json - --gradient"},
 	declare: func(flags *pflag.FlagSet) action {
 		gradient := flags.Bool("gradient", false, "add the columns du_dx and du_dy")
-		return func(operands []string, c console) error {
+		return func(_ context.Context, operands []string, c console) error {
 			model, err := options.ReadModel(operands[0])
 			if err != nil {
 				return err

@@ -37,11 +37,11 @@ type console struct {
 }
 
 func main() {
-	os.Exit(run(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
+	os.Exit(run(context.Background(), os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 
-func run(args []string, c console) int {
-	err := dispatch(args, c)
+func run(ctx context.Context, args []string, c console) int {
+	err := dispatch(ctx, args, c)
 	code := exitCode(err)
 	if code == exitInterrupted {
 		fmt.Fprintln(c.err, "vpinn: interrupted")
@@ -51,7 +51,7 @@ func run(args []string, c console) int {
 	return code
 }
 
-func dispatch(args []string, c console) error {
+func dispatch(ctx context.Context, args []string, c console) error {
 	if len(args) == 0 {
 		fmt.Fprint(c.err, overview())
 		return usageError("a command is missing")
@@ -69,7 +69,7 @@ func dispatch(args []string, c console) error {
 	var names []string
 	for _, cmd := range commands {
 		if cmd.name == args[0] {
-			return cmd.execute(args[1:], c)
+			return cmd.execute(ctx, args[1:], c)
 		}
 		names = append(names, cmd.name)
 	}
@@ -96,8 +96,8 @@ func version() string {
 
 // interruptible returns a context that Ctrl-C or SIGTERM cancels. Later signals
 // are absorbed, since schedulers and timeout(1) send more than one.
-func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 }
 
 // usageError is a fault in the command line.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -18,7 +19,7 @@ var reportCommand = command{
 	examples: []string{"vpinn report sweep", "vpinn report sweep --format markdown --columns params,rel_l2,rel_h1 --image-format pdf"},
 	declare: func(flags *pflag.FlagSet) action {
 		applyView, format := viewFlags(flags), formatFlag(flags)
-		return func(operands []string, c console) error {
+		return func(_ context.Context, operands []string, c console) error {
 			dir := operands[0]
 			report, gaps, err := study.Open(dir)
 			if err != nil {

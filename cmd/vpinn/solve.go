@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -29,7 +30,7 @@ var solveCommand = command{
 		out := textFlag(flags, "out", "write the result, the model and the pictures to `DIR`")
 		imageFormat := imageFormatFlag(flags)
 		format := textFlag(flags, "format", "`FORMAT` of the result on stdout", "table", "json")
-		return func(operands []string, c console) error {
+		return func(ctx context.Context, operands []string, c console) error {
 			if err := needsOut(flags, "image-format"); err != nil {
 				return err
 			}
@@ -37,7 +38,7 @@ var solveCommand = command{
 			if err != nil {
 				return err
 			}
-			return solve(request, &resultFolder{dir: *out, imageFormat: *imageFormat}, *format, c)
+			return solve(ctx, request, &resultFolder{dir: *out, imageFormat: *imageFormat}, *format, c)
 		}
 	},
 }
@@ -54,19 +55,19 @@ func newRequest(caseOrPath string, given options.Flags) (*options.Request, error
 	return options.New(file, values)
 }
 
-func solve(request *options.Request, folder *resultFolder, format string, c console) error {
+func solve(ctx context.Context, request *options.Request, folder *resultFolder, format string, c console) error {
 	problem, settings, err := request.Build()
 	if err != nil {
 		return err
 	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
 	if folder.dir != "" {
 		if err := atomicfile.CheckDir(folder.dir); err != nil {
 			return err
 		}
 		settings.Checkpoint = folder.checkpoint
 	}
-	ctx, stop := interruptible()
-	defer stop()
 	line := newLiveLine(c.err)
 	settings.Progress = func(step vpinn.Step) { line.show(request.File.Name, step) }
 	defer func() {

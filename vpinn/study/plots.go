@@ -16,6 +16,10 @@ import (
 
 const plotPrefix = "error-vs-"
 
+// Against time, each of up to longestLegend rows has its own marker. More are
+// joined into lines along a swept number.
+const longestLegend = 8
+
 // savePlots writes the charts, and removes those of an earlier study that this one lacks.
 func (r *Report) savePlots(dir string) error {
 	extension := "." + cmp.Or(r.View.ImageFormat, figure.Formats()[0])
@@ -78,7 +82,7 @@ func (r *Report) charts() map[string]figure.Chart {
 		least, most := slices.Min(values), slices.Max(values)
 		logX := least > 0 && (most >= 50*least || key == "eps" || key == "cells") // these two give power laws
 		add(strings.ReplaceAll(key, " ", "-"), options.Label(key), logX, r.series(rows, key, x, chosen), chosen)
-		if len(values) == len(rows) {
+		if len(rows) > longestLegend {
 			along = key
 		}
 	}

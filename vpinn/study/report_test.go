@@ -1,0 +1,91 @@
+package study
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/options"
+)
+
+func text(r *Report, format string) string {
+	var out strings.Builder
+	if err := r.Write(&out, format); err != nil {
+		panic(err)
+	}
+	return out.String()
+}
+
+// sweep has three seeds at k = 100, one at k = 1, and a refused run.
+func sweep(columns ...string) *Report {
+	r := &Report{View: View{Columns: columns}, hasExact: true, varying: []string{"set k", "seed"}}
+	add := func(k string, e float64, verdict vpinn.Verdict) {
+		record := &vpinn.Record{Params: 7, Seconds: e, Errors: &vpinn.Errors{RelL2: e, RMS: 3, ResidualRMS: 6}}
+		record.Verdict, record.Bounds = verdict, []vpinn.Bound{{Theorem: "energy", Constant: 9}, {Theorem: "contraction", Constant: 0.5}}
+		r.Outcomes = append(r.Outcomes, Outcome{Record: record, Settings: options.Values{"set k": k}})
+	}
+	add("100", 1, vpinn.Converged)
+	add("100", 2, vpinn.Converged)
+	add("100", 6, vpinn.Failed)
+	add("1", 0.5, vpinn.Converged)
+	r.Outcomes = append(r.Outcomes, Outcome{Settings: options.Values{"set k": "-x"}, Error: "too thin"})
+	return r
+}
+
+func TestMeanAndDeviationOverSeeds(t *testing.T) {
+	r := sweep("params", "rel_l2", "verdict", "bound")
+	want := "k,seeds,params,params_dev,rel_l2,rel_l2_dev,verdict,bound,bound_dev,error\n" +
+		"100,3,7,0,3,3,\"2 converged, 1 failed\",,,\n1,1,7,0,0.5,0,converged,,,\n'-x,1,,,,,refused,,,too thin\n"
+	if got := text(r, "csv"); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	if got := text(r, "table"); !strings.Contains(got, " 7       3.00e+00 ± 3.00e+00  2 converged, 1 failed  - ") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestColumnsOfTheSecondPaper(t *testing.T) {
+	if got := text(sweep("error_ms", "residual_ms", "ratio", "inv_gamma2"), "csv"); !strings.Contains(got, "\n1,1,9,0,36,0,0.25,0,0.25,0,\n") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestCharts(t *testing.T) {
+	charts := sweep().charts()
+	if names := slices.Sorted(maps.Keys(charts)); !slices.Equal(names, []string{"set-k", "time"}) {
+		t.Fatalf("got the charts %v", names)
+	}
+	s := charts["set-k"].Series[0]
+	if got := slices.Concat(s.X, s.Y, s.Low, s.High); !charts["set-k"].LogX || !slices.Equal(got, []float64{1, 100, 0.5, 3, 0.5, 1, 0.5, 6}) {
+		t.Errorf("got %+v", charts["set-k"])
+	}
+	if series := sweep("seconds", "ratio", "inv_gamma2").charts()["set-k"].Series; len(series) != 2 || series[1].Label != "inv_gamma2" {
+		t.Errorf("got %+v", series)
+	}
+}
+
+func TestSaveRemovesOnlyStalePlots(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"error-vs-eps.svg", "error-vs-eps-final.svg"} {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r := sweep()
+	r.View.ImageFormat = "svg"
+	if err := r.Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, file := range must(os.ReadDir(dir)) {
+		got = append(got, file.Name())
+	}
+	want := []string{"error-vs-eps-final.svg", "error-vs-set-k.svg", "error-vs-time.svg", "table.csv", "table.json", "table.md", "table.txt"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}

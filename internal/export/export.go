@@ -16,7 +16,13 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
-const modelName = "model.json"
+const (
+	modelName   = "model.json"
+	resultName  = "result.json"
+	historyName = "history.csv"
+	tableName   = "solution.csv"
+	gridName    = "solution.vtu"
+)
 
 // Write fills dir with the files of a result, replacing each atomically and the
 // most valuable first. An empty imageFormat is the default of figure.Formats.
@@ -40,10 +46,10 @@ func Write(dir string, problem *vpinn.Problem, res *vpinn.Result, imageFormat st
 		write func(io.Writer) error
 	}{
 		{modelName, content(model.Bytes())},
-		{"result.json", content(append(record, '\n'))},
-		{"history.csv", func(w io.Writer) error { return writeHistory(w, res.History) }},
-		{"solution.csv", func(w io.Writer) error { return solution().writeCSV(w) }},
-		{"solution.vtu", func(w io.Writer) error { return solution().writeVTU(w) }},
+		{resultName, content(append(record, '\n'))},
+		{historyName, func(w io.Writer) error { return writeHistory(w, res.History) }},
+		{tableName, func(w io.Writer) error { return solution().writeCSV(w) }},
+		{gridName, func(w io.Writer) error { return solution().writeVTU(w) }},
 	} {
 		if err := atomicfile.Write(filepath.Join(dir, file.name), file.write); err != nil {
 			return err

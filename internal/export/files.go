@@ -7,7 +7,7 @@ import (
 
 // Files returns the names of the files that earlier calls of Write and WriteModel left in dir.
 func Files(dir string) (names []string) {
-	for _, name := range []string{modelName, "result.json", "history.csv", "solution.csv", "solution.vtu"} {
+	for _, name := range []string{modelName, resultName, historyName, tableName, gridName} {
 		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
 			names = append(names, name)
 		}

@@ -60,11 +60,11 @@ var protocols = map[string]protocol{
 func presetCases() []string { return slices.Sorted(maps.Keys(protocols)) }
 
 // collocation is the protocol of Tasks 1–4, with d at ε = 0.5, 0.1, 0.05 and 0.01.
-// The paper leaves the points and the rate open.
+// The paper leaves the points, the rate and the starting weights open.
 func collocation(d ...float64) protocol {
 	p := protocol{
 		choices: Values{"trial": "mlp:icauchy", "form": "strong", "bc": "penalty", "optimizer": "adam+lbfgs"},
-		mlp:     trial.MLP{Depth: 1, Width: 120, Glorot: true},
+		mlp:     trial.MLP{Depth: 1, Width: 120},
 		strong:  vpinn.Strong{Points: 10000, BoundaryPoints: 400},
 		penalty: 40,
 		plain:   schedule{optim.Adam{Rate: 1e-3}, 20000, unreachable},

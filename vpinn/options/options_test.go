@@ -115,6 +115,7 @@ func TestSettings(t *testing.T) {
 			s.Trial, s.Form = trial.KAN{}, vpinn.Weak{Tests: 6, DropDiffusion: true, Tau: supg.Learned{}}
 			s.BC, s.Penalty, s.FactorWidths = vpinn.Penalty, 3, nil
 		}},
+		{"task5 preset=paper trial=product", plain, func(s *S) { s.Trial, s.BC = trial.Product{}, vpinn.Hard }},
 		{"bvp-3.7 preset=paper", secondPaper, func(*S) {}},
 		{"bvp-3.7 preset=paper bc=penalty optimizer=lbfgs", secondPaper, func(s *S) {
 			s.BC, s.Penalty, s.FactorWidths, s.Optimizer, s.Form = vpinn.Penalty, 2, nil, optim.LBFGS{}, vpinn.Strong{Points: 10000}

@@ -23,6 +23,7 @@ type protocol struct {
 	strong      vpinn.Strong
 	weak        vpinn.Weak
 	cells, quad int
+	meanSquare  bool // the loss is the plain mean square of the residuals
 
 	penalty      float64
 	factorWidths map[mesh.Side]float64
@@ -63,11 +64,12 @@ func presetCases() []string { return slices.Sorted(maps.Keys(protocols)) }
 // The paper leaves the points, the rate and the starting weights open.
 func collocation(d ...float64) protocol {
 	p := protocol{
-		choices: Values{"trial": "mlp:icauchy", "form": "strong", "bc": "penalty", "optimizer": "adam+lbfgs"},
-		mlp:     trial.MLP{Depth: 1, Width: 120},
-		strong:  vpinn.Strong{Points: 10000, BoundaryPoints: 400},
-		penalty: 40,
-		plain:   schedule{optim.Adam{Rate: 1e-3}, 20000, unreachable},
+		choices:    Values{"trial": "mlp:icauchy", "form": "strong", "bc": "penalty", "optimizer": "adam+lbfgs"},
+		mlp:        trial.MLP{Depth: 1, Width: 120},
+		strong:     vpinn.Strong{Points: 10000, BoundaryPoints: 400},
+		meanSquare: true,
+		penalty:    40,
+		plain:      schedule{optim.Adam{Rate: 1e-3}, 20000, unreachable},
 	}
 	for i, eps := range []float64{0.5, 0.1, 0.05, 0.01}[:len(d)] {
 		p.scales = append(p.scales, startScale{eps, d[i]})
@@ -82,6 +84,7 @@ var variational = protocol{
 	weak:           vpinn.Weak{Tests: 6, DropDiffusion: true},
 	cells:          8,
 	quad:           10,
+	meanSquare:     true,
 	factorWidths:   map[mesh.Side]float64{mesh.Left: 1.0 / 30, mesh.Bottom: 1.0 / 30},
 	plain:          schedule{optim.Adam{Rate: 1.0 / 2700}, 100000, unreachable},
 	withLearnedTau: schedule{optim.Adam{Rate: 1.0 / 900}, 50000, unreachable},
@@ -93,10 +96,17 @@ func twoPoint(widths ...int) protocol {
 		choices:      Values{"trial": "mlp:tanh", "form": "strong", "bc": "hard", "optimizer": "adam"},
 		mlp:          trial.MLP{Widths: widths, Glorot: true},
 		strong:       vpinn.Strong{Points: 10000, Resample: true},
+		meanSquare:   true,
 		penalty:      2, // their boundary loss is the sum over the two ends, not the mean
 		factorWidths: map[mesh.Side]float64{mesh.Left: math.Inf(1), mesh.Right: math.Inf(1)},
 		plain:        schedule{optim.Adam{Rate: 0.1, Decay: 0.98}, 500, unreachable},
 	}
+}
+
+// forProduct keeps the form and the boundary treatment. A product space has atoms
+// that only its own mesh can see, and coefficients that need a direct solve.
+func (p protocol) forProduct() protocol {
+	return protocol{choices: Values{"form": p.choices["form"], "bc": p.choices["bc"]}, penalty: p.penalty}
 }
 
 // network returns the paper's network, with the starting d of the nearest published ε.
@@ -135,7 +145,7 @@ func (p protocol) points(v Values) vpinn.Strong {
 // unscaled reports whether the loss is the plain mean square. Plain weak residuals
 // shrink with the cell, so they suit only the uniform mesh of a weak protocol.
 func (p protocol) unscaled(v Values) bool {
-	return p.choices != nil && (v["form"] == "strong" || p.choices["form"] == "weak")
+	return p.meanSquare && (v["form"] == "strong" || p.choices["form"] == "weak")
 }
 
 // schedule returns the rate and the budget. Those of a first-order method mean

@@ -17,6 +17,9 @@ type Request struct {
 	File *problemfile.File
 	// Values holds the flags and the file's solver section, in their standard spelling.
 	Values Values
+	// Frozen is for runs that must share all but one setting. It sets Settings.Frozen,
+	// and keeps a preset whole whatever the trial space.
+	Frozen bool
 
 	lines map[string]int // of the values that come from the file
 }

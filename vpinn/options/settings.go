@@ -25,7 +25,11 @@ func (r *Request) protocol() protocol {
 	if !r.Values.has("preset") {
 		return protocol{}
 	}
-	return protocols[r.File.Name]
+	paper := protocols[r.File.Name]
+	if space := r.Values["trial"]; (space == "product" || space == "auto") && !r.Frozen {
+		return paper.forProduct()
+	}
+	return paper
 }
 
 // InEffect returns Values, filled up with the preset's choices and the defaults.
@@ -101,6 +105,7 @@ func (r *Request) settings(eps float64) *vpinn.Settings {
 		Tol:       cmp.Or(v.number("tol"), plan.tol, vpinn.DefaultTol),
 		Iters:     cmp.Or(v.count("iters"), plan.iters),
 		Threads:   v.count("threads"),
+		Frozen:    r.Frozen,
 	}
 	s.Seed, _ = strconv.ParseUint(v["seed"], 10, 64)
 	s.MaxTime, _ = time.ParseDuration(v["max-time"])

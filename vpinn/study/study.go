@@ -117,6 +117,7 @@ func expand(file *problemfile.File, lists options.Flags) ([]*options.Request, er
 		if err != nil {
 			return nil, err
 		}
+		request.Frozen = true
 		for _, key := range request.Values.Keys() {
 			v := value{key, request.Values[key]}
 			if reason := request.Unused(key); reason != nil {
@@ -193,7 +194,7 @@ func (s *Study) Run(ctx context.Context) (*Report, error) {
 		var saveErr error
 		if !reused {
 			var err error
-			if outcome, err = s.Observer.solve(ctx, name, r.request, r.freeze); ctx.Err() != nil {
+			if outcome, err = s.Observer.solve(ctx, name, r.request, r.init); ctx.Err() != nil {
 				return report, ctx.Err()
 			}
 			if firstErr = cmp.Or(firstErr, err); s.Dir != "" {
@@ -212,14 +213,12 @@ func (s *Study) Run(ctx context.Context) (*Report, error) {
 	return report, firstErr
 }
 
-func (r run) freeze(s *vpinn.Settings) { s.Frozen, s.Init = true, r.init }
-
-// solve runs a request, with its settings adjusted. An error is also noted in the outcome.
-func (o Observer) solve(ctx context.Context, label string, request *options.Request, adjust func(*vpinn.Settings)) (Outcome, error) {
+// solve runs a request, from init if that is not nil. An error is also noted in the outcome.
+func (o Observer) solve(ctx context.Context, label string, request *options.Request, init *vpinn.Model) (Outcome, error) {
 	outcome := Outcome{Settings: request.InEffect()}
 	problem, settings, err := request.Build()
 	if err = cmp.Or(ctx.Err(), err); err == nil {
-		adjust(settings)
+		settings.Init = cmp.Or(init, settings.Init)
 		if o.Step != nil {
 			settings.Progress = func(step vpinn.Step) { o.Step(label, step) }
 		}

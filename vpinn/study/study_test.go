@@ -13,6 +13,7 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
 	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/cases"
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
 	"github.com/hpvpinn/hpvpinn/vpinn/problemfile"
 )
@@ -87,6 +88,15 @@ func TestRunsShareTheDiscretisation(t *testing.T) {
 	for _, o := range report.Outcomes[1:] {
 		if o.CellCount != first.CellCount || o.Quad != first.Quad || o.Tests != first.Tests || o.BC != first.BC {
 			t.Errorf("%v ran on %d cells, quad %d, tests %d, bc %s, unlike the first", o.Settings, o.CellCount, o.Quad, o.Tests, o.BC)
+		}
+	}
+}
+
+func TestRunsShareThePreset(t *testing.T) {
+	lists := options.Flags{"preset": {"paper"}, "trial": {"mlp,product,auto"}}
+	for _, r := range must(New(must(cases.Load("task5")), lists)).runs {
+		if _, s, err := r.request.Build(); err != nil || !s.Frozen || s.Cells != 8 || s.Optimizer.String() != "adam" {
+			t.Errorf("%v: got %+v, %v", r.Settings, s, err)
 		}
 	}
 }

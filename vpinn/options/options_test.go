@@ -56,7 +56,7 @@ func TestSettings(t *testing.T) {
 	type S = vpinn.Settings
 	plain := S{Form: vpinn.Weak{Tau: supg.Auto{}}, Optimizer: optim.LM{}, Tol: 1e-6}
 	strongPaper := S{
-		Trial: trial.MLP{Depth: 1, Width: 120, Glorot: true, Scale: 0.06}, Form: vpinn.Strong{Points: 10000, BoundaryPoints: 400},
+		Trial: trial.MLP{Depth: 1, Width: 120, Scale: 0.06}, Form: vpinn.Strong{Points: 10000, BoundaryPoints: 400},
 		Optimizer: optim.AdamLBFGS{Adam: optim.Adam{Rate: 1e-3}}, BC: vpinn.Penalty, Penalty: 40, Unscaled: true, Tol: 1e-15, Iters: 20000,
 	}
 	weakPaper := S{
@@ -65,12 +65,12 @@ func TestSettings(t *testing.T) {
 		Cells: 8, Quad: 10, Unscaled: true, Tol: 1e-15, Iters: 50000,
 	}
 	secondPaper := S{
-		Trial: trial.MLP{Activation: trial.Tanh, Widths: []int{16, 32}, Glorot: true}, Form: vpinn.Strong{Points: 10000, Resample: true},
+		Trial: trial.MLP{Activation: trial.Tanh, Widths: []int{16, 32}}, Form: vpinn.Strong{Points: 10000, Resample: true},
 		Optimizer: optim.Adam{Rate: 0.1, Decay: 0.98}, BC: vpinn.Hard, FactorWidths: map[mesh.Side]float64{mesh.Left: math.Inf(1), mesh.Right: math.Inf(1)},
 		Unscaled: true, Tol: 1e-15, Iters: 500,
 	}
 	shallow := func(a trial.Activation, d float64) func(*S) {
-		return func(s *S) { s.Trial = trial.MLP{Activation: a, Depth: 1, Width: 120, Glorot: true, Scale: d} }
+		return func(s *S) { s.Trial = trial.MLP{Activation: a, Depth: 1, Width: 120, Scale: d} }
 	}
 	for _, test := range []struct {
 		line   string
@@ -120,7 +120,7 @@ func TestSettings(t *testing.T) {
 		{"bvp-3.7 preset=paper bc=penalty optimizer=lbfgs", secondPaper, func(s *S) {
 			s.BC, s.Penalty, s.FactorWidths, s.Optimizer, s.Form = vpinn.Penalty, 2, nil, optim.LBFGS{}, vpinn.Strong{Points: 10000}
 		}},
-		{"bvp-5.6 preset=paper depth=3", secondPaper, func(s *S) { s.Trial = trial.MLP{Activation: trial.Tanh, Width: 50, Depth: 3, Glorot: true} }},
+		{"bvp-5.6 preset=paper depth=3", secondPaper, func(s *S) { s.Trial = trial.MLP{Activation: trial.Tanh, Width: 50, Depth: 3} }},
 	} {
 		test.change(&test.want)
 		if got, err := buildCase(t, test.line); err != nil || !reflect.DeepEqual(*got, test.want) {

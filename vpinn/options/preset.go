@@ -90,11 +90,12 @@ var variational = protocol{
 	withLearnedTau: schedule{optim.Adam{Rate: 1.0 / 900}, 50000, unreachable},
 }
 
-// twoPoint is the protocol of Yoo and Lee. An infinite width makes the factor the plain distance.
+// twoPoint is the protocol of Yoo and Lee, who leave the starting weights open.
+// An infinite width makes the factor the plain distance.
 func twoPoint(widths ...int) protocol {
 	return protocol{
 		choices:      Values{"trial": "mlp:tanh", "form": "strong", "bc": "hard", "optimizer": "adam"},
-		mlp:          trial.MLP{Widths: widths, Glorot: true},
+		mlp:          trial.MLP{Widths: widths},
 		strong:       vpinn.Strong{Points: 10000, Resample: true},
 		meanSquare:   true,
 		penalty:      2, // their boundary loss is the sum over the two ends, not the mean

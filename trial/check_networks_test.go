@@ -198,7 +198,7 @@ func TestNetworkSizes(t *testing.T) {
 		{Ridge{}, "ridge:icauchy", 2, 601},
 		{Ridge{Activation: Atan}, "ridge:atan", 1, 121},
 		{MLP{Depth: 1}, "mlp:icauchy", 2, 841},
-		{MLP{Activation: Cauchy}, "mlp:cauchy", 2, 469},
+		{MLP{Activation: Cauchy}, "mlp:cauchy", 2, 537},
 		{MLP{Activation: Tanh, Widths: []int{16, 32}}, "mlp:tanh", 1, 609},
 		{Fourier{}, "fourier", 2, 3201},
 		{KAN{}, "kan", 2, 7065},

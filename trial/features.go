@@ -44,11 +44,18 @@ type Adaptive interface {
 	Moved(site Site) Space
 }
 
+// Growing is a space that can gain parameters without changing its function.
+type Growing interface {
+	// Grown returns the larger space and the parameters of the same function, or nil.
+	Grown(theta []float64) (Space, []float64)
+}
+
 // Goal steers a refinement.
 type Goal struct {
-	// Site may have gained features since the space was built. Its Tol is the
-	// absolute accuracy wanted of the space's function.
+	// Site may have gained features since the space was built.
 	Site Site
+	// Gain is the factor by which the error should fall.
+	Gain float64
 	// Importance says how much an error at a point counts, from 0 to 1.
 	Importance func(x, y float64) float64
 }

@@ -3,80 +3,111 @@ package trial
 import (
 	"math"
 
-	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// patch evaluates a frame's lift and its factor Scale·h.
+// pointJet is a function's value, gradient and Laplacian at one point.
+type pointJet struct{ u, dx, dy, lap float64 }
+
+// onAxis returns the jet of a function of one coordinate from its first three derivatives.
+func onAxis(axis int, u, slope, curvature float64) pointJet {
+	if axis == 0 {
+		return pointJet{u, slope, 0, curvature}
+	}
+	return pointJet{u, 0, slope, curvature}
+}
+
+func (a pointJet) times(b pointJet) pointJet {
+	return pointJet{a.u * b.u, a.dx*b.u + a.u*b.dx, a.dy*b.u + a.u*b.dy, a.lap*b.u + 2*(a.dx*b.dx+a.dy*b.dy) + a.u*b.lap}
+}
+
+func (a pointJet) plus(scale float64, b pointJet) pointJet {
+	return pointJet{a.u + scale*b.u, a.dx + scale*b.dx, a.dy + scale*b.dy, a.lap + scale*b.lap}
+}
+
+// decay returns the jet of exp(−a).
+func (a pointJet) decay() pointJet {
+	e := math.Exp(-a.u)
+	return pointJet{e, -e * a.dx, -e * a.dy, e * (a.dx*a.dx + a.dy*a.dy - a.lap)}
+}
+
+func (a pointJet) store(j *Jet, i int) {
+	j.U[i], j.Grad[0][i], j.Grad[1][i], j.Lap[i] = a.u, a.dx, a.dy, a.lap
+}
+
+// patch evaluates a frame's factor Scale·h and its lift, the Coons patch
+//
+//	Offset + Σₛ blendₛ·(gₛ − what the sides across x already give on side s).
+//
+// A blend is 1 on its side and 0 on the opposite one, if that is fixed too. On a
+// side with a layer it fades with the layer, so that the side's data leaves no
+// trace for the inner function to cancel.
 type patch struct {
-	frame  *Frame
-	sides  []patchSide
-	corner [][]float64 // corner[s][t] is the data of side s, less the offset, where it meets side t
-	gain   float64     // Scale, times 4 for each axis with two distance factors
+	frame *Frame
+	sides []patchSide
+	// corner[t][s] holds the curves of a side t across x where it meets side s.
+	corner [4][4]sideCurves
 }
 
 type patchSide struct {
 	FixedSide
+	axis         int
 	wall, length float64
-	paired       bool      // the opposite side is fixed too, so the blend is linear and not 1
-	along        []float64 // at each node along the side: g, g′, g″, κ, κ′, κ″
+	paired       bool
+	along        []sideCurves // at each node along the side
 }
 
+// sideCurves is the data, less the offset, and the rate, each with two derivatives along the side.
+type sideCurves struct{ data, rate pointJet }
+
 func newPatch(f *Frame) *patch {
-	p := &patch{frame: f, gain: f.Scale}
-	for _, side := range f.Sides {
-		s := patchSide{FixedSide: side, wall: f.Domain.Wall(side.Side), length: f.Domain[side.Side.Axis()].Len()}
-		corners := make([]float64, len(f.Sides))
-		for t, other := range f.Sides {
-			if other.Side.Axis() != side.Side.Axis() {
-				g, _, _ := side.Data.At(f.Domain.Wall(other.Side))
-				corners[t] = g - f.Offset
-			} else if other.Side != side.Side {
-				s.paired = true
-				if side.Rate == nil && other.Rate == nil {
-					p.gain *= 2
-				}
+	p := &patch{frame: f}
+	for t, side := range f.Sides {
+		k := side.Side.Axis()
+		ps := patchSide{FixedSide: side, axis: k, wall: f.Domain.Wall(side.Side), length: f.Domain[k].Len()}
+		for s, other := range f.Sides {
+			ps.paired = ps.paired || other.Side == side.Side^1
+			if other.Side.Axis() > k {
+				at := ps.curves(f.Domain.Wall(other.Side), f.Offset)
+				p.corner[t][s] = sideCurves{pointJet{u: at.data.u}, pointJet{u: at.rate.u}}
 			}
 		}
-		p.sides, p.corner = append(p.sides, s), append(p.corner, corners)
+		p.sides = append(p.sides, ps)
 	}
 	return p
 }
 
-// tabulate evaluates the side's curves at the given coordinates along it.
-func (s *patchSide) tabulate(nodes []float64) {
-	s.along = kernel.Grow(s.along, 6*len(nodes))
-	for j, t := range nodes {
-		a := s.along[6*j:]
-		a[0], a[1], a[2] = s.Data.At(t)
-		if s.Rate != nil {
-			a[3], a[4], a[5] = s.Rate.At(t)
-		}
+func (s *patchSide) curves(t, offset float64) (c sideCurves) {
+	g, slope, curvature := s.Data.At(t)
+	c.data = onAxis(1-s.axis, g-offset, slope, curvature)
+	if s.Rate != nil {
+		rate, slope, curvature := s.Rate.At(t)
+		c.rate = onAxis(1-s.axis, rate, slope, curvature)
 	}
+	return c
 }
 
-// blend returns the weight of the side's data at a distance from it, and its slope on the normal axis.
-func (s *patchSide) blend(distance float64) (w, slope float64) {
-	if !s.paired {
-		return 1, 0
-	}
-	return 1 - distance/s.length, s.Side.Outward() / s.length
-}
-
-// factor returns the side's factor, its derivatives on the normal axis and along
-// the side, and its Laplacian. a holds the tabulated curves.
-func (s *patchSide) factor(distance float64, a []float64) (h, normal, tangent, lap float64) {
-	if s.Rate == nil {
-		return distance / s.length, -s.Side.Outward() / s.length, 0, 0
-	}
-	rate, rate1, rate2 := a[3], a[4], a[5]
+// shapes returns the side's blend and factor at a coordinate on its normal axis.
+func (s *patchSide) shapes(x float64, rate *pointJet) (blend, factor pointJet) {
 	const vanished = 80 // exp(−80)·κ² is nothing beside the other terms
-	if rate*distance > vanished {
-		return 1, 0, 0, 0
+	distance := s.Side.Outward() * (s.wall - x)
+	if rate.u*distance > vanished {
+		return pointJet{}, pointJet{u: 1}
 	}
-	decay := math.Exp(-rate * distance)
-	return -math.Expm1(-rate * distance), -s.Side.Outward() * rate * decay, rate1 * distance * decay,
-		(rate2*distance - rate*rate - rate1*rate1*distance*distance) * decay
+	factor = onAxis(s.axis, distance/s.length, -s.Side.Outward()/s.length, 0)
+	if s.Rate == nil && s.paired {
+		return pointJet{u: 1}.plus(-1, factor), factor
+	}
+	if s.Rate == nil {
+		return pointJet{u: 1}, factor
+	}
+	z := rate.times(onAxis(s.axis, distance, -s.Side.Outward(), 0))
+	blend = z.decay()
+	layer := pointJet{-math.Expm1(-z.u), -blend.dx, -blend.dy, -blend.lap}
+	if s.paired && rate.u*s.length < vanished { // take off what is left at the opposite side
+		blend = blend.plus(-1, pointJet{}.plus(s.length, *rate).decay().times(factor))
+	}
+	return blend, layer
 }
 
 func (p *patch) eval(lift, factor *Jet, at mesh.Points) {
@@ -85,13 +116,15 @@ func (p *patch) eval(lift, factor *Jet, at mesh.Points) {
 	factor.Resize(2, n, Laplacians)
 	for s := range p.sides {
 		side := &p.sides[s]
-		switch tangent := 1 - side.Side.Axis(); {
-		case dim == 1:
-			side.tabulate(side.Data.Edges[:1])
-		case at.Grid != nil:
-			side.tabulate(at.Grid[tangent])
-		default:
-			side.tabulate(at.Coord[tangent])
+		nodes := side.Data.Edges[:1]
+		if dim == 2 && at.Grid != nil {
+			nodes = at.Grid[1-side.axis]
+		} else if dim == 2 {
+			nodes = at.Coord[1-side.axis]
+		}
+		side.along = side.along[:0]
+		for _, t := range nodes {
+			side.along = append(side.along, side.curves(t, p.frame.Offset))
 		}
 	}
 	for i := range n {
@@ -101,33 +134,24 @@ func (p *patch) eval(lift, factor *Jet, at mesh.Points) {
 		} else if at.Grid != nil {
 			node = [2]int{i / len(at.Grid[1]), i % len(at.Grid[1])}
 		}
-		u, uLap, h, hLap := p.frame.Offset, 0.0, p.gain, 0.0
-		var uGrad, hGrad [2]float64
-		var blend, slope [4]float64
+		u, h := pointJet{u: p.frame.Offset}, pointJet{u: p.frame.Scale}
 		for s := range p.sides {
 			side := &p.sides[s]
-			k := side.Side.Axis()
-			a := side.along[6*node[1-k]:][:6]
-			distance := side.Side.Outward() * (side.wall - at.Coord[k][i])
-
-			blend[s], slope[s] = side.blend(distance)
-			g := a[0] - p.frame.Offset
-			u += blend[s] * g
-			uGrad[k] += slope[s] * g
-			uGrad[1-k] += blend[s] * a[1]
-			uLap += blend[s] * a[2]
-			for t := 0; t < s && p.sides[t].Side.Axis() < k; t++ { // the corner was counted twice
-				u -= blend[s] * blend[t] * p.corner[s][t]
-				uGrad[0] -= blend[s] * slope[t] * p.corner[s][t]
-				uGrad[1] -= slope[s] * blend[t] * p.corner[s][t]
+			curves := &side.along[node[1-side.axis]]
+			blend, f := side.shapes(at.Coord[side.axis][i], &curves.rate)
+			if blend.u == 0 && f.u == 1 && side.Rate != nil && blend.lap == 0 { // far beyond the layer
+				continue
 			}
-
-			f, fNormal, fTangent, fLap := side.factor(distance, a)
-			hLap = hLap*f + 2*(hGrad[k]*fNormal+hGrad[1-k]*fTangent) + h*fLap
-			hGrad[k], hGrad[1-k] = hGrad[k]*f+h*fNormal, hGrad[1-k]*f+h*fTangent
-			h *= f
+			data := curves.data
+			for t := 0; t < s && p.sides[t].axis < side.axis; t++ {
+				if corner := &p.corner[t][s]; corner.data.u != 0 {
+					given, _ := p.sides[t].shapes(at.Coord[0][i], &corner.rate)
+					data = data.plus(-corner.data.u, given)
+				}
+			}
+			u, h = u.plus(1, blend.times(data)), h.times(f)
 		}
-		lift.U[i], lift.Grad[0][i], lift.Grad[1][i], lift.Lap[i] = u, uGrad[0], uGrad[1], uLap
-		factor.U[i], factor.Grad[0][i], factor.Grad[1][i], factor.Lap[i] = h, hGrad[0], hGrad[1], hLap
+		u.store(lift, i)
+		h.store(factor, i)
 	}
 }

@@ -17,7 +17,8 @@ import (
 type MLP struct {
 	Activation Activation
 	// Width and Depth count the neurons per hidden layer and the hidden layers:
-	// by default 12 and 3. At Depth 1 the default Width is 120.
+	// by default 8 and 6, as depth builds a curved layer in far fewer steps than
+	// width does. At Depth 1 the default Width is 120.
 	Width, Depth int
 	// Widths, if not empty, gives each hidden layer's width in place of Width and Depth.
 	Widths []int
@@ -37,7 +38,7 @@ func (m MLP) widthAndDepth() (width, depth int) {
 	if m.Depth == 1 {
 		return cmp.Or(m.Width, 120), 1
 	}
-	return cmp.Or(m.Width, 12), cmp.Or(m.Depth, 3)
+	return cmp.Or(m.Width, 8), cmp.Or(m.Depth, 6)
 }
 
 // Size returns the number of parameters in dim dimensions.

@@ -94,7 +94,9 @@ func (s *ProductSpace) Params() int {
 func (s *ProductSpace) Linear() int { return s.Params() }
 
 // Edges implements Adaptive.
-func (s *ProductSpace) Edges(axis int, perCell float64) mesh.Edges { return s.Axes[axis].edges(perCell) }
+func (s *ProductSpace) Edges(axis int, perCell float64) mesh.Edges {
+	return s.Axes[axis].edges(perCell)
+}
 
 // Validate reports whether a decoded space is safe to evaluate.
 func (s *ProductSpace) Validate(dim int) error {

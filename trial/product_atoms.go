@@ -22,11 +22,11 @@ const degreeGroup = "degree"
 
 // groupsFor returns the groups of an axis. digits is the accuracy wanted.
 func groupsFor(span mesh.Interval, f Features, digits float64) []group {
-	groups := []group{{name: degreeGroup, start: int(digits) + 1, step: 2}}
+	groups := []group{{name: degreeGroup, start: int(digits + 1.5), step: 2}}
 	for _, w := range f.Walls {
 		groups = append(groups, group{
 			name:  fmt.Sprintf("wall %.3f", span.Ref(w.At)),
-			start: int(math.Ceil(min(digits+1, 11) + 1.5*math.Log(w.Thick/w.Thin))),
+			start: int(math.Round(min(digits+1, 11) + 2*math.Log(w.Thick/w.Thin))),
 			step:  1,
 			poles: func(m int) []complex128 { return wallPoles(span, w, m) },
 		})
@@ -35,6 +35,9 @@ func groupsFor(span mesh.Interval, f Features, digits float64) []group {
 		start := 3
 		if s.Fine > 0 {
 			start = max(start, int(math.Ceil(math.Log(s.Coarse/s.Fine))))
+		}
+		if !s.Singular {
+			start += 2
 		}
 		groups = append(groups, group{
 			name:  fmt.Sprintf("spot %.6f %.2g", span.Ref(s.At), s.Coarse/span.Len()),

@@ -27,6 +27,9 @@ type Axis struct {
 	groups   []group
 }
 
+// maxAxisSize limits the raw functions of an axis.
+const maxAxisSize = 1500
+
 func (a *Axis) rawSize() int { return a.Degree + 1 + 2*len(a.Centres) }
 
 func (a *Axis) size() int { return len(a.Mix) / a.rawSize() }
@@ -151,8 +154,8 @@ func (a *Axis) rawTable(dst *Matrix, scratch *[]float64, nodes []float64, order 
 
 func (a *Axis) validate() error {
 	switch {
-	case a == nil || !(a.Span.Len() > 0) || a.Degree < 0 || a.Degree > len(a.Mix):
-		return errors.New("an axis is missing, or has no length or no degree")
+	case a == nil || !(a.Span.Len() > 0) || a.Degree < 0 || a.Degree > maxAxisSize || a.rawSize() > 2*maxAxisSize:
+		return errors.New("an axis is missing, has no length, or is too large")
 	case len(a.Centres) != len(a.Widths) || slices.ContainsFunc(a.Widths, func(w float64) bool { return !(w > 0) }):
 		return errors.New("an axis's atoms lack a positive width")
 	case len(a.Mix) == 0 || len(a.Mix)%a.rawSize() != 0:

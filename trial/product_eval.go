@@ -47,9 +47,11 @@ func (t *axisTables) scattered(nodes []float64, order Order) factors {
 	return splitFactors(t.table, len(nodes))
 }
 
+func nodesKey(nodes []float64) [2]float64 { return [2]float64{nodes[0], nodes[len(nodes)-1]} }
+
 func (t *axisTables) gridded(nodes []float64) factors {
 	const remembered = 1024
-	key := [2]float64{nodes[0], nodes[len(nodes)-1]}
+	key := nodesKey(nodes)
 	if known, ok := t.known[key]; ok && slices.Equal(known.nodes, nodes) {
 		return known.factors
 	}

@@ -7,12 +7,21 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 )
 
-// need is the growth that one group of one axis asks for.
+// need says how short of functions one group of one axis is.
 type need struct {
-	axis   int
-	name   string
-	tail   float64 // the error of the present function with the group one step smaller
-	levels float64
+	axis        int
+	name        string
+	level, step int
+	tail        float64 // the error of the present function with the group one step smaller
+	rate        float64 // the fall in log(tail) per level
+}
+
+// growth returns the levels that should lower the group's tail by a factor.
+func (n need) growth(factor float64) float64 {
+	if !(n.rate > 0) {
+		return 2 * float64(n.step)
+	}
+	return min(max(math.Log(factor)/n.rate, float64(n.step)), 0.6*float64(n.level)+float64(n.step))
 }
 
 // Refine implements Adaptive. A group whose last functions carry much of the
@@ -31,8 +40,8 @@ func (s *ProductSpace) Refine(theta []float64, goal Goal) Space {
 			levels := maps.Clone(a.Levels)
 			for _, n := range needs {
 				// Lesser tails may only be the error that other groups leave.
-				if n.axis == k && n.tail >= largest/30 {
-					levels[n.name] += int(math.Ceil(share * n.levels))
+				if n.axis == k && n.tail >= largest/5 {
+					levels[n.name] += int(math.Ceil(share * n.growth(3*goal.Gain*n.tail/largest)))
 				}
 			}
 			next.Axes = append(next.Axes, planAxis(a.Span, a.features, a.groups, levels))
@@ -50,10 +59,9 @@ func (s *ProductSpace) Refine(theta []float64, goal Goal) Space {
 
 // tooLarge spares the work of orthonormalising a space that cannot fit.
 func (s *ProductSpace) tooLarge(maxParams int) bool {
-	const maxAxis = 1500
 	raw := 1
 	for _, a := range s.Axes {
-		if a.rawSize() > maxAxis {
+		if a.rawSize() > maxAxisSize {
 			return true
 		}
 		raw *= a.rawSize()
@@ -110,14 +118,10 @@ func (s *ProductSpace) needs(theta []float64, goal Goal) []need {
 			if g.step == 0 {
 				continue
 			}
-			level, step := a.Levels[g.name], float64(g.step)
-			last, before := tail(k, g.name, level-g.step), tail(k, g.name, level-2*g.step)
-			rate := max(math.Log(before/last)/step, 0.01)
-			wanted := math.Log(last/goal.Site.Tol) / rate
-			if math.IsNaN(wanted) {
-				wanted = 0
-			}
-			needs = append(needs, need{k, g.name, last, min(max(wanted, step), 0.7*float64(level)+step)})
+			level := a.Levels[g.name]
+			step := max(g.step, level/6)
+			last, before := tail(k, g.name, level-step), tail(k, g.name, level-2*step)
+			needs = append(needs, need{k, g.name, level, step, last, math.Log(before/last) / float64(step)})
 		}
 	}
 	return needs

@@ -31,7 +31,7 @@ type Site struct {
 	Tol float64
 	// MaxParams limits a space whose size follows the features.
 	MaxParams int
-	Rand *rand.Rand
+	Rand      *rand.Rand
 }
 
 // Front is a piece of a layer: the solution turns over a distance Width along
@@ -39,6 +39,7 @@ type Site struct {
 type Front struct {
 	At, Normal []float64
 	Width      float64
+	AtWall     bool // it belongs to a boundary layer
 }
 
 // Space is a family of functions. It does not change once built.
@@ -70,6 +71,16 @@ type Evaluator interface {
 // u = u₀ + Σ θ[p]·φₚ for p < Linear(), with u₀ and the φₚ free of those θ[p].
 type Linear interface {
 	Linear() int
+}
+
+// Separable is a space Σ θ[i·n+j]·φᵢ(x)·ψⱼ(y).
+type Separable interface {
+	// Functions returns the number of functions on an axis.
+	Functions(axis int) int
+	// OnLines returns a smaller space that serves on grids with just the given
+	// nodes on an axis. Its functions on that axis are the unit jets at the nodes,
+	// and row i of jets gives function i of this space in terms of them.
+	OnLines(axis int, nodes []float64) (local Space, jets Matrix)
 }
 
 // Scaled is a space whose parameters have natural step lengths other than 1.

@@ -25,11 +25,36 @@ func (r *run) adapt(m *Model, site trial.Site) error {
 		return t.growSpace(site)
 	}
 	for {
-		if err := t.stage(0); err != nil || t.next == nil {
+		if err := t.stage(0); err != nil || t.finished() || t.stop == stopWork {
 			return err
 		}
-		t.discretisation, t.next = *t.next, nil
+		if t.next != nil {
+			t.discretisation, t.next = *t.next, nil
+		} else if !t.grow() {
+			return nil
+		}
 	}
+}
+
+// canGrow reports whether the space takes more parameters once it gains slowly.
+func (t *training) canGrow() bool {
+	_, ok := t.Space.Inner.(trial.Growing)
+	return ok && t.usesLM()
+}
+
+// grow enlarges a space that has stalled, and reports whether it could.
+func (t *training) grow() bool {
+	if !t.canGrow() {
+		return false
+	}
+	inner, theta := t.Space.Inner.(trial.Growing).Grown(t.Theta)
+	if inner == nil || len(theta) > maxAdaptiveParams/2 {
+		t.stop = stopSize
+		return false
+	}
+	t.Model = &Model{Domain: t.domain, Design: t.Design, Space: &trial.Framed{Frame: t.Space.Frame, Inner: inner}, Theta: theta, TauTheta: t.TauTheta}
+	t.damping = 0
+	return t.Iters > 0 || t.work+3*t.stepWork() < t.budget
 }
 
 // growSpace alternates solving and enriching an adaptive space.
@@ -38,7 +63,7 @@ func (t *training) growSpace(site trial.Site) error {
 		stepsPerStage = 6 // where learned τ or the loss makes the problem nonlinear
 		patience      = 3 // stages in a row that gain nothing
 	)
-	lowest, previous, idle := math.Inf(1), 1.0, 0
+	lowest, previous, idle := math.Inf(1), math.Inf(1), 0
 	for {
 		if err := t.stage(stepsPerStage); err != nil || t.finished() {
 			return err
@@ -56,10 +81,7 @@ func (t *training) growSpace(site trial.Site) error {
 		}
 		previous = progress
 
-		// The last functions of a group carry more than the error that it leaves.
-		goal := trial.Goal{Site: site, Importance: t.importance}
-		goal.Site.Tol = t.Tol * t.check.error / progress / t.Space.Scale
-		next := t.Space.Inner.(trial.Adaptive).Refine(t.Theta, goal)
+		next := t.Space.Inner.(trial.Adaptive).Refine(t.Theta, trial.Goal{Site: site, Gain: progress / t.Tol, Importance: t.importance})
 		if next == nil {
 			t.stop = stopSize
 			return nil
@@ -72,7 +94,7 @@ func (t *training) growSpace(site trial.Site) error {
 		}
 		t.discretisation = d
 		t.Model = &Model{Domain: t.domain, Design: t.Design, Space: space, Theta: make([]float64, space.Params()), TauTheta: t.TauTheta}
-		if t.Iters == 0 && t.work+t.stepWork() > workBudget {
+		if t.Iters == 0 && t.work+t.stepWork() > t.budget {
 			t.stop = stopWork
 			return nil
 		}
@@ -95,6 +117,8 @@ func (t *training) followResidual(site *trial.Site) {
 			bad = append(bad, cell)
 		}
 	}
+	// Too low a degree leaves a residual along whole sides; a singular corner, only there.
+	inCorners := t.dim() == 2 && !slices.ContainsFunc(bad, func(cell mesh.Box) bool { return t.reach(cell[0].Mid(), cell[1].Mid()) > t.shortestSide() })
 	for k, span := range t.domain {
 		features := &site.Axes[k]
 		near := func(at, width float64) func(mesh.Box) bool {
@@ -108,9 +132,7 @@ func (t *training) followResidual(site *trial.Site) {
 			}
 		}
 		for _, spot := range t.possible[k].Spots {
-			if slices.ContainsFunc(bad, func(cell mesh.Box) bool {
-				return near(spot.At, spot.Fine)(cell) && (!spot.Singular || t.atCorner(cell))
-			}) {
+			if slices.ContainsFunc(bad, near(spot.At, spot.Fine)) && (!spot.Singular || inCorners) {
 				addSpot(features, span, spot)
 			}
 		}
@@ -127,10 +149,6 @@ func (t *training) followResidual(site *trial.Site) {
 			features.Stretches = withStretches(features.Stretches, inner, k)
 		}
 	}
-}
-
-func (s *survey) atCorner(cell mesh.Box) bool {
-	return slices.ContainsFunc(corners, func(c corner) bool { return cell.Contains(s.domain.Wall(c[0]), s.domain.Wall(c[1])) })
 }
 
 // finerMesh returns a discretisation that sees what the present one misses, or nil.

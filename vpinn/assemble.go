@@ -74,7 +74,7 @@ func (a assembler) blocks(d discretisation, random *rand.Rand) ([]block, error) 
 			}
 			nodes, shares = append(nodes, at.Coord[(1-side.Axis())%a.dim()]...), append(shares, rootShares(weights, whole, 1)...)
 		}
-		rows, err := a.boundaryRows(side, nodes, shares)
+		rows, err := a.boundaryRows(side, nodes, shares, d.quad)
 		if err != nil {
 			return nil, err
 		}
@@ -174,8 +174,7 @@ func (a assembler) weakRows(form Weak, cell mesh.Box, at mesh.Points, op operato
 
 // boundaryRows returns the rows of a side's condition at the given coordinates
 // along it, unless the side is built in.
-func (a assembler) boundaryRows(side mesh.Side, nodes, shares []float64) ([]block, error) {
-	const perBlock = 64
+func (a assembler) boundaryRows(side mesh.Side, nodes, shares []float64, perBlock int) ([]block, error) {
 	if builtIn(a.frame)(side) {
 		return nil, nil
 	}
@@ -189,6 +188,7 @@ func (a assembler) boundaryRows(side mesh.Side, nodes, shares []float64) ([]bloc
 		if err != nil {
 			return nil, err
 		}
+		a.meetFrame(a.frame, side, at, op.rhs)
 		scales := a.boundaryWeights(side, at, op)
 		for j := range scales {
 			if a.Unscaled {
@@ -239,7 +239,7 @@ func (a assembler) randomBlocks(form Strong, random *rand.Rand) ([]block, error)
 			n = max(1, int(math.Round(float64(cmp.Or(form.BoundaryPoints, form.Points/25))*span.Len()/a.perimeter())))
 		}
 		share := math.Sqrt(span.Len() / a.perimeter() / float64(n))
-		rows, err := a.boundaryRows(side, draw(span, n), slices.Repeat([]float64{share}, n))
+		rows, err := a.boundaryRows(side, draw(span, n), slices.Repeat([]float64{share}, n), perBlock)
 		blocks, failure = append(blocks, rows...), cmp.Or(failure, err)
 	}
 	return blocks, failure

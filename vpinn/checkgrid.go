@@ -15,7 +15,7 @@ import (
 type checkGrid struct {
 	*survey
 	edges   []mesh.Edges
-	order   int
+	rules   []checkRule
 	axes    []quad.Rule // boundary nodes have weight zero
 	at      mesh.Points
 	weights []float64
@@ -30,30 +30,78 @@ type checkSide struct {
 	op    operator
 }
 
-// checkOrder returns the Gauss points per cell of a check grid: more than in
-// training where the size allows, and never the same.
-func checkOrder(edges []mesh.Edges, training int) int {
-	const fewest, perAxis = 4, 288
-	order := max(training+1, 7)
-	if len(edges) == 2 {
-		order = max(fewest, min(order, int(perAxis/math.Sqrt(float64(edges[0].Cells()*edges[1].Cells())))))
+// checkOrders returns the Gauss points for each cell of a check mesh that refines
+// a training mesh. Each training cell gets more points than training gave it, and
+// other ones, as far as the size of the grid allows.
+func checkOrders(edges, training mesh.Edges, trainingOrder, limit int) []int {
+	const (
+		fewest      = 4
+		alongDomain = 96 // points over the whole axis, at least
+	)
+	parts := make([]int, training.Cells())
+	for i := range edges.Cells() {
+		parts[training.Find(edges.Cell(i).Mid())]++
 	}
-	if order == training || order%2 == 1 && training%2 == 1 { // odd rules share the midpoint
-		order++
+	orders := make([]int, edges.Cells())
+	for most := max(trainingOrder+1, 8); ; most-- {
+		total := 0
+		for i := range orders {
+			cell := edges.Cell(i)
+			n := parts[training.Find(cell.Mid())]
+			order := min(most, max(fewest, trainingOrder/n+1, int(math.Ceil(alongDomain*cell.Len()/(edges[len(edges)-1]-edges[0])))))
+			if order == trainingOrder && n == 1 || order%2 == 1 && trainingOrder%2 == 1 { // odd rules share the midpoint
+				order++
+			}
+			orders[i], total = order, total+order
+		}
+		if total <= limit || most <= fewest {
+			return orders
+		}
 	}
-	return order
 }
 
-func (s *survey) newCheckGrid(edges []mesh.Edges, order, threads int) (*checkGrid, error) {
-	g := &checkGrid{survey: s, edges: edges, order: order}
-	for k, e := range edges {
-		rule := quad.Gauss(order).Over(e)
+// checkRule is the mesh of one axis of a check grid, with the Gauss points of each cell.
+type checkRule struct {
+	edges  mesh.Edges
+	orders []int
+}
+
+func (r checkRule) equal(other checkRule) bool {
+	return slices.Equal(r.edges, other.edges) && slices.Equal(r.orders, other.orders)
+}
+
+// checkRules plans the check of a function that was trained on a discretisation.
+func (s *survey) checkRules(d discretisation, frame *trial.Frame) []checkRule {
+	var rules []checkRule
+	for k, span := range s.domain {
+		training := mesh.Edges{span.Min, span.Max}.With(d.cells.Edges(k)...)
+		edges, order, limit := s.checkEdges(k, training, frame), max(d.quad, 12), math.MaxInt
+		if s.dim() == 2 {
+			// Most cells of a mesh that is not a tensor product span several of these.
+			across := float64(len(d.cells)) / float64(max(d.cells.Edges(1-k).Cells(), 1))
+			order, limit = max(d.quad, 5), max(200, int(1.5*max(across, math.Sqrt(float64(len(d.cells))))*float64(d.quad+1)))
+		}
+		if d.cells == nil {
+			training = edges
+		}
+		rules = append(rules, checkRule{edges, checkOrders(edges, training, order, limit)})
+	}
+	return rules
+}
+
+func (s *survey) newCheckGrid(rules []checkRule, threads int) (*checkGrid, error) {
+	g := &checkGrid{survey: s, rules: rules}
+	for k, r := range rules {
 		axis := quad.Rule{Nodes: []float64{s.domain[k].Min}, Weights: []float64{0}}
-		for i, x := range rule.Nodes {
-			if x > axis.Nodes[len(axis.Nodes)-1] && x < s.domain[k].Max { // nodes of a sliver may round together
-				axis.Nodes, axis.Weights = append(axis.Nodes, x), append(axis.Weights, rule.Weights[i])
+		for cell, order := range r.orders {
+			rule := quad.Gauss(order).Over(r.edges[cell : cell+2])
+			for i, x := range rule.Nodes {
+				if x > axis.Nodes[len(axis.Nodes)-1] && x < s.domain[k].Max { // nodes of a sliver may round together
+					axis.Nodes, axis.Weights = append(axis.Nodes, x), append(axis.Weights, rule.Weights[i])
+				}
 			}
 		}
+		g.edges = append(g.edges, r.edges)
 		g.axes = append(g.axes, quad.Rule{Nodes: append(axis.Nodes, s.domain[k].Max), Weights: append(axis.Weights, 0)})
 	}
 	g.at, g.weights = quad.Tensor(g.axes...)
@@ -77,6 +125,7 @@ func (s *survey) newCheckGrid(edges []mesh.Edges, order, threads int) (*checkGri
 		}
 		g.sides = append(g.sides, checked)
 	}
+	g.factor(threads)
 	return g, nil
 }
 

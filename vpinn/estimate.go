@@ -65,12 +65,10 @@ func Assess(p *Problem, u Function, tol float64) (Assessment, error) {
 	if err != nil {
 		return Assessment{}, err
 	}
-	edges := s.checkEdges(data.cells, &trial.Frame{})
-	grid, err := s.newCheckGrid(edges, checkOrder(edges, 10), threads)
+	grid, err := s.newCheckGrid(s.checkRules(discretisation{cells: data.cells, quad: 9}, &trial.Frame{}), threads)
 	if err != nil {
 		return Assessment{}, err
 	}
-	grid.factor(threads)
 	return grid.check(u.Eval(grid.at, trial.Laplacians)).assessment(), nil
 }
 

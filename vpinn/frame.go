@@ -46,12 +46,51 @@ func (s *survey) fixedSides(mode BoundaryMode, thinnest float64) ([]mesh.Side, e
 		if mode == Hard && obstacle != "" {
 			return nil, inputErrorf("bc", "hard cannot be used because %s; use penalty, or leave bc out", obstacle)
 		}
-		if obstacle == "" && (mode == Hard || width(side) < thinnest) {
+		if obstacle == "" && (mode == Hard || width(side) < thinnest && (width(side) < 1 || !s.steepAlong(side) && !s.endsInJump(side))) {
 			chosen = append(chosen, side)
 		}
 	}
 	slices.Sort(chosen)
 	return chosen, nil
+}
+
+func (s *survey) endsInJump(side mesh.Side) bool {
+	return s.dim() == 2 && slices.ContainsFunc(corners, func(c corner) bool { return slices.Contains(c[:], side) && s.jumpsAt(c) })
+}
+
+// meetFrame bends a side's Dirichlet data, inside the layer of a built-in side
+// that it disagrees with, to that side's value. No function of the space could
+// take the data as it stands.
+func (s *survey) meetFrame(frame *trial.Frame, side mesh.Side, at mesh.Points, data []float64) {
+	for _, fixed := range frame.Sides {
+		k := fixed.Side.Axis()
+		if k == side.Axis() || fixed.Rate == nil || !s.jumpsAt(corner{min(side, fixed.Side), max(side, fixed.Side)}) {
+			continue
+		}
+		value, _, _ := fixed.Data.At(s.domain.Wall(side))
+		rate, _, _ := fixed.Rate.At(s.domain.Wall(side))
+		for i, x := range at.Coord[k] {
+			data[i] += (value - data[i]) * math.Exp(-rate*math.Abs(x-s.domain.Wall(fixed.Side)))
+		}
+	}
+}
+
+// steepAlong reports whether a side's data has a front of its own, away from the
+// layers of the sides that it meets. A lift would draw that across the domain.
+func (s *survey) steepAlong(side mesh.Side) bool {
+	const steep = 12 // slope, in scales of u per length of the side
+	if s.dim() == 1 {
+		return false
+	}
+	k, fit := 1-side.Axis(), s.fits[side][0]
+	for _, t := range fit.Edges.Capped(s.domain[k].Len() / 128) {
+		_, slope, _ := fit.At(t)
+		inLayer := slices.ContainsFunc(s.walls[2*k:2*k+2], func(w wall) bool { return w.likely && math.Abs(t-w.At) < 20*w.Thick })
+		if !inLayer && math.Abs(slope)*s.domain[k].Len() > steep*s.scale {
+			return true
+		}
+	}
+	return false
 }
 
 // frame builds in the values of the given sides. A side with a layer gets the
@@ -71,6 +110,9 @@ func (s *survey) frame(sides []mesh.Side, widths map[mesh.Side]float64) trial.Fr
 			if rough(fixed.Rate.Edges) { // a jump in the rate would be a jump in u
 				fixed.Rate = trial.ConstantCurve(span, 1/math.Sqrt(w.Thin*w.Thick))
 			}
+		}
+		if n := len(frame.Sides); n > 0 && fixed.Rate == nil && frame.Sides[n-1].Side == side^1 && frame.Sides[n-1].Rate == nil {
+			frame.Scale *= 4 // the two distances peak at a quarter
 		}
 		frame.Sides = append(frame.Sides, fixed)
 	}

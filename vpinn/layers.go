@@ -154,36 +154,8 @@ func (s *survey) findTurningLines() {
 			if converges || s.dim() == 1 {
 				list = &s.likely[k]
 				s.layers = append(s.layers, Layer{turningLayer, k, at, width})
-				core := mesh.Interval{Min: max(at-4.5*width, span.Min), Max: min(at+4.5*width, span.Max)}
-				list.Stretches = withStretches(list.Stretches, mesh.Tensor(mesh.Uniform(core, 4)), 0)
 			}
-			addSpot(list, span, trial.Spot{At: at, Fine: 3 * width, Coarse: span.Len() / 4})
+			addSpot(list, span, trial.Spot{At: at, Fine: width, Coarse: span.Len() / 2})
 		}
 	}
-}
-
-// withStretches adds the extent of cells on an axis to a list of stretches. Where
-// they overlap, the shorter intervals win.
-func withStretches(stretches []mesh.Interval, cells mesh.Mesh, axis int) []mesh.Interval {
-	candidates := slices.Clone(stretches)
-	for _, cell := range cells {
-		candidates = append(candidates, cell[axis])
-	}
-	slices.SortFunc(candidates, func(a, b mesh.Interval) int {
-		return slices.Compare([]float64{a.Len(), a.Min}, []float64{b.Len(), b.Min})
-	})
-	var out []mesh.Interval // sorted and disjoint
-	for _, iv := range slices.Compact(candidates) {
-		var gaps []mesh.Interval
-		from := iv.Min
-		for _, taken := range append(slices.Clip(out), mesh.Interval{Min: math.Inf(1), Max: math.Inf(1)}) {
-			if gap := (mesh.Interval{Min: from, Max: min(taken.Min, iv.Max)}); gap.Len() > iv.Len()/3 {
-				gaps = append(gaps, gap)
-			}
-			from = max(from, taken.Max)
-		}
-		out = append(out, gaps...)
-		slices.SortFunc(out, func(a, b mesh.Interval) int { return slices.Compare([]float64{a.Min}, []float64{b.Min}) })
-	}
-	return out
 }

@@ -100,8 +100,12 @@ func (s *survey) wallFronts(builtIn func(mesh.Side) bool) []trial.Front {
 		if w.kind == "" || !w.likely || builtIn(side) {
 			continue
 		}
+		first := len(fronts)
 		for d := w.Thin / 2; d < min(16*w.Thick, thickestLayer*s.domain[k].Len()); d *= 2 {
 			across(k, w.At-side.Outward()*d, d)
+		}
+		for i := range fronts[first:] {
+			fronts[first+i].AtWall = true
 		}
 	}
 	for _, layer := range s.layers {
@@ -109,31 +113,6 @@ func (s *survey) wallFronts(builtIn func(mesh.Side) bool) []trial.Front {
 			for _, offset := range []float64{-2, -0.7, 0.7, 2} {
 				across(layer.Axis, layer.At+offset*layer.Width, layer.Width)
 			}
-		}
-	}
-	return fronts
-}
-
-// wakes follows the flow from each jump in the boundary data. The layer that
-// starts there is √(2εt) wide after the time t.
-func (s *survey) wakes() []trial.Front {
-	const maxSteps = 400
-	var fronts []trial.Front
-	for _, p := range s.singular {
-		x, y := s.interior(p.at[0], p.at[1])
-		for elapsed, travelled, steps := 0.0, 0.0, 0; p.jump && steps < maxSteps; steps++ {
-			bx, by := s.b[0].at(x, y), s.b[1].at(x, y)
-			step := min(max(travelled/3, p.reach/4), s.shortestSide()/64)
-			dt := step / math.Hypot(bx, by)
-			if midX, midY := x+bx*dt/2, y+by*dt/2; s.domain.Contains(midX, midY) {
-				bx, by = s.b[0].at(midX, midY), s.b[1].at(midX, midY)
-			}
-			x, y, elapsed, travelled = x+bx*dt, y+by*dt, elapsed+dt, travelled+step
-			width, speed := math.Sqrt(2*s.eps*elapsed), math.Hypot(bx, by)
-			if !s.domain.Contains(x, y) || !(width < thickestLayer*s.shortestSide()) || speed == 0 {
-				break
-			}
-			fronts = append(fronts, trial.Front{At: []float64{x, y}, Normal: []float64{-by / speed, bx / speed}, Width: width})
 		}
 	}
 	return fronts
@@ -152,46 +131,38 @@ func (s *survey) singularFronts() []trial.Front {
 	return fronts
 }
 
-// checkEdges returns, for each axis, a mesh that refines the given one and is
-// graded into every likely or possible feature, and into the frame's factors.
-func (s *survey) checkEdges(cells mesh.Mesh, frame *trial.Frame) []mesh.Edges {
-	const ratio, coarsest, maxCells = 5, 12, 160
-	axes := make([]mesh.Edges, s.dim())
-	for k, span := range s.domain {
-		features := s.features(k)
-		edges := mesh.Edges{span.Min, span.Max}.With(cells.Edges(k)...)
-		for s.dim() == 2 && edges.Cells() > maxCells {
-			edges = edges.Thinned()
-		}
-		for _, spot := range s.likely[k].Spots {
-			edges = edges.With(spot.At)
-		}
-		for _, w := range features.Walls {
-			edges = edges.Graded(w.At, 2*w.Thin, ratio)
-		}
-		for _, spot := range features.Spots {
-			if spot.Fine > 0 {
-				edges = edges.Graded(spot.At, spot.Fine, ratio)
-			}
-		}
-		for _, side := range frame.Sides {
-			if side.Rate != nil && side.Side.Axis() == k {
-				rate, _, _ := side.Rate.At(along(s.domain, side.Side).Mid())
-				edges = edges.Graded(s.domain.Wall(side.Side), max(2/rate, 100*spacing(span)), ratio)
-			}
-		}
-		for _, stretch := range features.Stretches {
-			for _, end := range []float64{stretch.Min, stretch.Max} {
-				if edges.Cell(edges.Find(stretch.Mid())).Len() > 1.5*stretch.Len() {
-					edges = edges.With(end)
-				}
-			}
-		}
-		if s.dim() == 1 { // cells cost next to nothing
-			axes[k] = edges.Capped(span.Len() / (8 * coarsest))
-			continue
-		}
-		axes[k] = edges.Capped(span.Len() / coarsest)
+// checkEdges returns a mesh of an axis that refines the training mesh, and is
+// graded into every likely or possible feature and into the frame's factors.
+func (s *survey) checkEdges(axis int, training mesh.Edges, frame *trial.Frame) mesh.Edges {
+	const ratio, maxCells = 6, 160
+	span, features, edges := s.domain[axis], s.features(axis), training
+	for s.dim() == 2 && edges.Cells() > maxCells {
+		edges = edges.Thinned()
 	}
-	return axes
+	for _, spot := range s.likely[axis].Spots {
+		edges = edges.With(spot.At)
+	}
+	for _, w := range features.Walls {
+		edges = edges.Graded(w.At, 2*w.Thin, ratio)
+	}
+	for _, spot := range features.Spots {
+		if spot.Fine > 0 {
+			edges = edges.Graded(spot.At, spot.Fine, ratio)
+		}
+	}
+	for _, side := range frame.Sides {
+		if side.Rate != nil && side.Side.Axis() == axis {
+			rate, _, _ := side.Rate.At(along(s.domain, side.Side).Mid())
+			edges = edges.Graded(s.domain.Wall(side.Side), max(2/rate, 100*spacing(span)), ratio)
+		}
+	}
+	for _, iv := range s.rough[axis] {
+		if edges.Cell(edges.Find(iv.Mid())).Len() > 2.5*iv.Len() {
+			edges = edges.With(iv.Min, iv.Max)
+		}
+	}
+	if s.dim() == 1 { // points cost next to nothing
+		return edges.Graded(span.Min, span.Len()/1e3, 2).Graded(span.Max, span.Len()/1e3, 2).Capped(span.Len() / 256)
+	}
+	return edges.Capped(span.Len() / 12)
 }

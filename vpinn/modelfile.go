@@ -54,6 +54,7 @@ var storedKinds = map[string]reflect.Type{
 	"mlp":     reflect.TypeFor[trial.MLPSpace](),
 	"fourier": reflect.TypeFor[trial.FourierSpace](),
 	"kan":     reflect.TypeFor[trial.KANSpace](),
+	"curved":  reflect.TypeFor[trial.CurvedSpace](),
 	"product": reflect.TypeFor[trial.ProductSpace](),
 }
 

@@ -2,6 +2,7 @@ package vpinn
 
 import (
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/optim"
 )
@@ -18,6 +19,7 @@ type objective struct {
 // rely on what residual left in the worker.
 type block interface {
 	rows() int
+	points() mesh.Points
 	residual(w *worker, dst []float64)
 	jacobian(w *worker, dst kernel.Matrix)
 	pullback(w *worker, grad, v []float64)

@@ -25,6 +25,8 @@ func newPointBlock(at mesh.Points, op operator, scale []float64) *pointBlock {
 
 func (b *pointBlock) rows() int { return b.at.Len() }
 
+func (b *pointBlock) points() mesh.Points { return b.at }
+
 func (b *pointBlock) residual(w *worker, dst []float64) {
 	w.jet.Resize(w.dim, len(dst), b.op.weights.Order())
 	w.u.Eval(&w.jet, b.at)

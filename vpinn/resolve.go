@@ -2,6 +2,7 @@ package vpinn
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
@@ -17,16 +18,24 @@ const (
 
 // resolution is a mesh on which the data is resolved, and what its splitting revealed.
 type resolution struct {
-	cells  mesh.Mesh
-	split  []mesh.Mesh // by axis, the final cells that came of halving across it
-	fronts []trial.Front
+	cells mesh.Mesh
+	split []mesh.Mesh // by axis, the final cells that came of halving across it
+	steep []steepCell
+}
+
+type steepCell struct {
+	trial.Front
+	swing      float64
+	onBoundary bool
 }
 
 // dataProbe is the verdict on one cell.
 type dataProbe struct {
-	tails  [2]float64 // by axis, the relative change in u that the unresolved data can cause
-	normal []float64  // the direction in which f varies most
-	err    error
+	tails          [2]float64 // by axis, the relative change in u that the unresolved data can cause
+	swing          float64    // the relative change in u that the variation of f can cause
+	centre, normal []float64  // where and in which direction the data varies most
+	onBoundary     bool       // the boundary data is the least resolved
+	err            error
 }
 
 // resolve halves cells until the unresolved part of b, c, f and the boundary data
@@ -60,7 +69,7 @@ func (s *survey) resolve(start mesh.Mesh, threshold float64, maxCells, threads i
 		full := len(out.cells)+children > maxCells
 		for i, p := range level {
 			if len(axes[i]) == 0 || full {
-				out.add(p.cell, p.halved, probes[i].normal)
+				out.add(p.cell, p.halved, probes[i])
 				continue
 			}
 			for _, k := range axes[i] {
@@ -75,7 +84,7 @@ func (s *survey) resolve(start mesh.Mesh, threshold float64, maxCells, threads i
 	return out, nil
 }
 
-func (r *resolution) add(cell mesh.Box, halved [2]bool, normal []float64) {
+func (r *resolution) add(cell mesh.Box, halved [2]bool, probe dataProbe) {
 	r.cells = append(r.cells, cell)
 	width := math.Inf(1)
 	for k, iv := range cell {
@@ -85,8 +94,26 @@ func (r *resolution) add(cell mesh.Box, halved [2]bool, normal []float64) {
 		}
 	}
 	if finite(width) {
-		r.fronts = append(r.fronts, trial.Front{At: cell.Mid(), Normal: normal, Width: width})
+		r.steep = append(r.steep, steepCell{trial.Front{At: probe.centre, Normal: probe.normal, Width: width}, probe.swing, probe.onBoundary})
 	}
+}
+
+// fronts returns the places where f is steep or, if onBoundary, the boundary data.
+// Cells that only lie beside such a place are left out.
+func (r *resolution) fronts(onBoundary bool) []trial.Front {
+	steepest := 0.0
+	for _, c := range r.steep {
+		if c.onBoundary == onBoundary {
+			steepest = max(steepest, c.swing)
+		}
+	}
+	var fronts []trial.Front
+	for _, c := range r.steep {
+		if c.onBoundary == onBoundary && c.swing > steepest/10 {
+			fronts = append(fronts, c.Front)
+		}
+	}
+	return fronts
 }
 
 // probeTail maps values at the probe's nodes to their high Chebyshev coefficients.
@@ -130,8 +157,10 @@ func (s *survey) probeCell(cell mesh.Box) dataProbe {
 		return dataProbe{err: err}
 	}
 	kernel.Axpy(op.rhs, -s.offset, op.weights.U)
-	probe := dataProbe{normal: steepestDirection(op.rhs, nodes)}
+	probe := dataProbe{swing: (slices.Max(op.rhs) - slices.Min(op.rhs)) / s.scale}
+	probe.centre, probe.normal = steepestPart(op.rhs, cell, nodes)
 	weight := s.cellWeight(cell, op.weights, 16*min(cell[0].Len(), cell[s.dim()-1].Len()))
+	probe.swing *= weight
 	for k := range cell {
 		tail := unresolved(op.rhs, s.dim(), k)/s.scale + unresolved(op.weights.U, s.dim(), k)
 		for component, iv := range cell {
@@ -151,8 +180,10 @@ func (s *survey) probeCell(cell mesh.Box) dataProbe {
 		if err != nil {
 			return dataProbe{err: err}
 		}
-		if tail := unresolved(condition.rhs, 1, 0) * largest(s.boundaryWeights(side, at, condition)); tail > probe.tails[1-k] {
-			probe.tails[1-k], probe.normal = tail, unit(2, 1-k)
+		weight := largest(s.boundaryWeights(side, at, condition))
+		if tail := unresolved(condition.rhs, 1, 0) * weight; tail > probe.tails[1-k] {
+			probe.tails[1-k], probe.normal, probe.centre, probe.onBoundary = tail, unit(2, 1-k), cell.Mid(), true
+			probe.centre[k], probe.swing = cell.Wall(side), (slices.Max(condition.rhs)-slices.Min(condition.rhs))*weight
 		}
 	}
 	return probe
@@ -164,23 +195,25 @@ func unit(dim, axis int) []float64 {
 	return v
 }
 
-// steepestDirection returns the leading eigenvector of Σ ∇f∇fᵀ over a probe's grid.
-func steepestDirection(f []float64, nodes [][]float64) []float64 {
+// steepestPart returns the centroid of |∇f|² over a probe's grid, and the leading
+// eigenvector of ∫ ∇f∇fᵀ.
+func steepestPart(f []float64, cell mesh.Box, nodes [][]float64) (centre, normal []float64) {
 	if len(nodes) == 1 {
-		return unit(1, 0)
+		return cell.Mid(), unit(1, 0)
 	}
-	var xx, xy, yy float64
+	var xx, xy, yy, momentX, momentY float64
 	for i := 1; i < probeNodes-1; i++ {
 		for j := 1; j < probeNodes-1; j++ {
-			p := i*probeNodes + j
-			fx := (f[p+probeNodes] - f[p-probeNodes]) / (nodes[0][i+1] - nodes[0][i-1])
-			fy := (f[p+1] - f[p-1]) / (nodes[1][j+1] - nodes[1][j-1])
-			xx, xy, yy = xx+fx*fx, xy+fx*fy, yy+fy*fy
+			p, dx, dy := i*probeNodes+j, nodes[0][i+1]-nodes[0][i-1], nodes[1][j+1]-nodes[1][j-1]
+			fx, fy := (f[p+probeNodes]-f[p-probeNodes])/dx, (f[p+1]-f[p-1])/dy
+			xx, xy, yy = xx+fx*fx*dx*dy, xy+fx*fy*dx*dy, yy+fy*fy*dx*dy
+			energy := (fx*fx + fy*fy) * dx * dy
+			momentX, momentY = momentX+energy*(nodes[0][i]-cell[0].Min), momentY+energy*(nodes[1][j]-cell[1].Min)
 		}
 	}
-	sin, cos := math.Sincos(math.Atan2(2*xy, xx-yy) / 2)
-	if !finite(sin) {
-		return unit(2, 0)
+	if !(xx+yy > 0 && finite(xx+yy)) {
+		return cell.Mid(), unit(2, 0)
 	}
-	return []float64{cos, sin}
+	sin, cos := math.Sincos(math.Atan2(2*xy, xx-yy) / 2)
+	return []float64{cell[0].Min + momentX/(xx+yy), cell[1].Min + momentY/(xx+yy)}, []float64{cos, sin}
 }

@@ -26,7 +26,7 @@ func Solve(ctx context.Context, p *Problem, settings *Settings) (*Result, error)
 	if err := settings.check(p); err != nil {
 		return nil, err
 	}
-	r := &run{Settings: settings, ctx: ctx, started: started, saved: started}
+	r := &run{Settings: settings, ctx: ctx, started: started, saved: started, budget: workBudget}
 	if settings.MaxTime > 0 {
 		var cancel context.CancelFunc
 		r.ctx, cancel = context.WithDeadline(ctx, started.Add(settings.MaxTime))
@@ -46,11 +46,7 @@ func Solve(ctx context.Context, p *Problem, settings *Settings) (*Result, error)
 		}
 	}
 	if p.Exact != nil {
-		grid := r.best.check.grid
-		if grid, err = r.newCheckGrid(grid.edges, max(checkOrder(grid.edges, r.best.quad), min(r.best.quad+2, 700/grid.edges[0].Cells())), r.Threads); err != nil {
-			return nil, err
-		}
-		if res.Errors, err = measureErrors(p, res.Model, grid, r.Threads); err != nil {
+		if res.Errors, err = measureErrors(p, res.Model, r.best.check.grid, r.Threads); err != nil {
 			return nil, err
 		}
 	}
@@ -72,11 +68,13 @@ type run struct {
 	started, saved time.Time
 	checking       time.Duration
 
-	iterations int
-	history    []Step
-	grid       *checkGrid // the latest, for reuse
-	best       *state     // by the estimate
-	stop       string
+	data         dataSurvey
+	iterations   int
+	work, budget float64 // floating-point operations done, and allowed so far
+	history      []Step
+	grid         *checkGrid // the latest, for reuse
+	best         *state     // by the estimate
+	stop         string
 }
 
 // state is a trained function with its check.
@@ -136,7 +134,7 @@ func (r *run) remedy() string {
 	case r.Cells > 0 || r.Quad > 0 || r.BC != AutoBC || r.Trial != nil || !r.usesLM() || r.Loss != Loss{}:
 		return "Try the defaults for trial, bc, cells, quad, tests, loss and optimizer, which adapt to the layers."
 	}
-	return "Try more iters, a wider network (trial mlp:cauchy, width 20), or solve at a larger eps first and go on with init."
+	return "Try more iters, a wider network (trial mlp:cauchy, width 12), or solve at a larger eps first and go on with init."
 }
 
 // scaledResidual returns Lu − f as the relative error that it causes on a cell of the given mesh.

@@ -6,15 +6,14 @@ import (
 	"time"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
-	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/optim"
 )
 
 // Without Settings.Iters a trial space gets a budget of arithmetic, so that the
-// result does not depend on the clock. It is about ten seconds of two cores.
+// result does not depend on the clock. It is about seven seconds of two cores.
 const (
-	workBudget = 4e11
+	workBudget = 3e11
 	leastSteps = 20
 	mostSteps  = 20000
 )
@@ -23,7 +22,6 @@ const (
 type training struct {
 	*run
 	state
-	work    float64
 	steps   int
 	damping float64
 	next    *discretisation // set by a stage that wants a finer mesh
@@ -60,6 +58,10 @@ func (t *training) stepWork() float64 {
 	if !t.usesLM() {
 		return evaluation
 	}
+	if strips := newStripGram(t.Space, t.quad); strips != nil && t.TauTheta == nil && t.Loss == (Loss{}) {
+		local := float64(3 * t.quad * strips.short)
+		return rows*local*local + params*params*(params/3+1000) + points*local*(tested+40)
+	}
 	work := rows*params*params + params*params*params/2 + points*params*tested + 4*evaluation
 	if linear < params || t.TauTheta != nil {
 		work += rows * linear * (3*params + 2*linear)
@@ -80,14 +82,17 @@ func (t *training) stage(limit int) error {
 	if learned, _ := t.learnedTau(); t.Loss == (Loss{}) && !learned.Shared {
 		options.Linear = t.Space.Linear()
 	}
+	if strips := newStripGram(o.space, t.quad); strips != nil {
+		strips.blocks, strips.threads, options.Gram = blocks, t.Threads, strips.form
+	}
 	if t.Iters == 0 {
-		options.Iters = max(int(min((workBudget-t.work)/t.stepWork(), float64(mostSteps-t.steps))), leastSteps-t.steps, 1)
+		options.Iters = max(int(min((t.budget-t.work)/t.stepWork(), float64(mostSteps-t.steps))), leastSteps-t.steps, 1)
 	}
 	if limit > 0 {
 		options.Iters = min(options.Iters, limit)
 	}
 	watch := &watcher{training: t, objective: o, mayRefine: limit == 0 && t.usesLM() && !t.Frozen && t.cells != nil, due: max(2*t.steps, 12)}
-	options.Monitor = watch.step
+	options.Monitor, options.Impatient = watch.step, t.canGrow()
 	if strong, _ := t.Form.(Strong); strong.Resample {
 		options.Redraw = func() {
 			if fresh, err := builder.blocks(t.discretisation, points); err != nil {
@@ -108,7 +113,7 @@ func (t *training) stage(limit int) error {
 		return watch.err
 	case t.best.check.progress() <= t.Tol:
 		t.stop = stopTolerance
-	case t.Iters == 0 && (res.Stop == optim.Budget || t.work >= workBudget) && limit == 0:
+	case t.Iters == 0 && (res.Stop == optim.Budget || t.work >= t.budget) && limit == 0:
 		t.stop = stopWork
 	}
 	if t.finished() || t.stop == stopWork {
@@ -194,27 +199,12 @@ func (w *watcher) inspect(res optim.Result) {
 }
 
 // prepareGrid makes the check grid for the present mesh, unless the last one is the same.
-func (t *training) prepareGrid() error {
-	cells := t.cells
-	if t.Cells > 0 || cells == nil { // a mesh that the data did not shape
-		var err error
-		if cells, err = t.dataMesh(8, noSide); err != nil {
-			return err
-		}
-		cells = append(cells, t.cells...)
+func (t *training) prepareGrid() (err error) {
+	rules := t.checkRules(t.discretisation, &t.Space.Frame)
+	if t.grid == nil || !slices.EqualFunc(t.grid.rules, rules, checkRule.equal) {
+		t.grid, err = t.newCheckGrid(rules, t.Threads)
 	}
-	edges := t.checkEdges(cells, &t.Space.Frame)
-	order := checkOrder(edges, t.quad)
-	if t.grid != nil && t.grid.order == order && slices.EqualFunc(t.grid.edges, edges, slices.Equal[mesh.Edges]) {
-		return nil
-	}
-	grid, err := t.newCheckGrid(edges, order, t.Threads)
-	if err != nil {
-		return err
-	}
-	grid.factor(t.Threads)
-	t.grid = grid
-	return nil
+	return err
 }
 
 // cellNorms returns the norm of the rows of the equation on each cell.

@@ -26,6 +26,9 @@ type survey struct {
 	// it permits, which are taken up only if the residual points at them.
 	likely, possible []trial.Features
 	layers           []Layer
+	wakes            []trial.Front // the layers that the flow carries in from the boundary
+	// rough holds, by axis, the short intervals that the data needs. Every check looks into them.
+	rough [2][]mesh.Interval
 }
 
 func newSurvey(eq *equation, tol float64) (*survey, error) {
@@ -45,7 +48,7 @@ func newSurvey(eq *equation, tol float64) (*survey, error) {
 // features returns the likely and the possible features of an axis together.
 func (s *survey) features(axis int) trial.Features {
 	likely, possible := s.likely[axis], s.possible[axis]
-	return trial.Features{Walls: slices.Concat(likely.Walls, possible.Walls), Spots: slices.Concat(likely.Spots, possible.Spots), Stretches: likely.Stretches}
+	return trial.Features{Walls: slices.Concat(likely.Walls, possible.Walls), Spots: slices.Concat(likely.Spots, possible.Spots)}
 }
 
 // fibres returns the coordinates, on the other axis, of a few lines along an axis.
@@ -148,8 +151,11 @@ func addSpot(f *trial.Features, span mesh.Interval, spot trial.Spot) {
 	}
 	for i := range f.Spots {
 		old := &f.Spots[i]
-		if math.Abs(old.At-spot.At) > 1e-9*span.Len() {
+		if math.Abs(old.At-spot.At) > max(1e-9*span.Len(), min(old.Fine, spot.Fine)) {
 			continue
+		}
+		if old.Fine > spot.Fine && !old.Singular { // the thinner knows its place better
+			old.At = spot.At
 		}
 		spot.At = old.At
 		if max(old.Coarse, spot.Coarse) < 30*min(old.Coarse, spot.Coarse) {

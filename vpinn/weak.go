@@ -44,6 +44,8 @@ type weakScratch struct {
 
 func (b *weakBlock) rows() int { return b.tests.Tests() }
 
+func (b *weakBlock) points() mesh.Points { return b.at }
+
 func (b *weakBlock) shared() bool { return b.learned != nil && b.learned.Shared }
 
 func (s *weakScratch) newField(dim, n int) [][]float64 {

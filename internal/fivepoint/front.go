@@ -90,7 +90,7 @@ func invert(couplings, right kernel.Matrix) bool {
 		row := couplings.Row(p)
 		pivot := excess[p] + sum(row[p+1:])
 		reciprocal := 1 / pivot
-		if !(reciprocal > 0 && reciprocal <= math.MaxFloat64) {
+		if reciprocal == 0 || !(math.Abs(reciprocal) <= math.MaxFloat64) {
 			return false
 		}
 		row[p] = 1

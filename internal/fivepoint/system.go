@@ -16,7 +16,7 @@ import "github.com/hpvpinn/hpvpinn/internal/kernel"
 //
 // West and East couple to i−1 and i+1, South and North to j−1 and j+1. Couplings
 // are not negative, and those that leave the grid are ignored. A Dirichlet node
-// has only Excess. Excess may be negative if the pivots stay positive.
+// has only Excess. Excess may be negative, but there is no pivoting.
 type System struct {
 	Nx, Ny                           int
 	West, East, South, North, Excess []float64
@@ -34,7 +34,7 @@ type Factors struct {
 	fronts []front // children before their parent
 }
 
-// Factor eliminates every node. It reports false if a pivot is not positive or
+// Factor eliminates every node. It reports false if a pivot is zero or
 // not finite. The result does not depend on threads.
 func (s *System) Factor(threads int) (*Factors, bool) {
 	f := &Factors{nodes: s.Nx * s.Ny, fronts: dissect(box{0, s.Nx, 0, s.Ny})}

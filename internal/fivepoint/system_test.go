@@ -140,7 +140,7 @@ func TestRefusesBadPivots(t *testing.T) {
 	for _, g := range grids {
 		n := g[0] * g[1]
 		for _, p := range []int{0, n / 2, n - 1} {
-			for _, excess := range []float64{0, -1e-9, -10, math.NaN(), math.Inf(1)} {
+			for _, excess := range []float64{0, math.NaN(), math.Inf(1)} {
 				s := filled(g[0], g[1], func() float64 { return 1 })
 				s.Excess[p] = excess
 				if _, ok := s.Factor(2); ok {

@@ -46,12 +46,16 @@ func conjugateGradients(t *tracker, s *sweeper) bool {
 	t.offer(x, loss)
 
 	var factor Matrix
+	var order []int
 	if t.options.Gram != nil {
 		factor = kernel.NewMatrix(n, n)
-		t.options.Gram(factor)
+		order = t.options.Gram(t.ctx, factor)
 	} else {
 		gram, _ := s.gram(new(accumulators), x)
 		factor = gram.Slice(0, n, 0, n)
+		for p := range n {
+			order = append(order, p)
+		}
 	}
 	for i := range n {
 		factor.Set(i, i, factor.At(i, i)*(1+shift)+tikhonov*tikhonov)
@@ -61,15 +65,17 @@ func conjugateGradients(t *tracker, s *sweeper) bool {
 	}
 	previous := math.Inf(1)
 	for range maxSteps {
-		copy(z, grad)
+		for i, p := range order {
+			z[i] = grad[p]
+		}
 		kernel.SolveLower(factor, z)
 		gain := kernel.Dot(z, z) // the fall in the loss that the preconditioner predicts
 		if gain <= settled*loss {
 			return true
 		}
 		kernel.SolveLowerT(factor, z)
-		for i := range direction {
-			direction[i] = direction[i]*gain/previous - z[i]
+		for i, p := range order {
+			direction[p] = direction[p]*gain/previous - z[i]
 		}
 		previous = gain
 

@@ -19,8 +19,6 @@ func (LM) String() string { return "lm" }
 const (
 	projectedShare = 0.1 // of the parameters, from which projection pays
 	maxTries       = 25  // of dampings, per step
-	stallWindow    = 15  // steps over which the loss must fall
-	stallFall      = 0.01
 )
 
 // Minimize implements Method.
@@ -44,10 +42,13 @@ func (LM) Minimize(ctx context.Context, p Problem, x []float64, o Options) Resul
 	if !finite(t.Loss) {
 		t.fail(Diverged)
 	}
-	var recent [stallWindow]float64
+	recent, fall := make([]float64, 15), 0.01 // the loss must fall by this share over so many steps
+	if o.Impatient {
+		recent, fall = recent[:3], 0.4
+	}
 	for t.running() {
-		slot := &recent[t.Iterations%stallWindow]
-		stalled := t.Iterations >= stallWindow && t.Loss > (1-stallFall)**slot
+		slot := &recent[t.Iterations%len(recent)]
+		stalled := t.Iterations >= len(recent) && t.Loss > (1-fall)**slot
 		*slot = t.Loss
 		if stalled || !m.improve() {
 			t.fail(Stalled)

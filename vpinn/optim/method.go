@@ -49,11 +49,13 @@ type Options struct {
 	Linear int
 	// StepScale, if not nil, gives each parameter's natural step length, for LM.
 	StepScale func(dst, x []float64)
-	// Gram, if not nil, is a faster way to the lower triangle of JᵀJ of a wholly
-	// linear problem. Six digits more than its condition number are enough.
-	Gram func(dst Matrix)
+	// Gram, if not nil, is a faster way to JᵀJ of a wholly linear problem. It adds
+	// the lower triangle to dst, with row i for parameter order[i].
+	Gram func(ctx context.Context, dst Matrix) (order []int)
 	// Damping is Result.Damping of an earlier run to go on from, for LM.
 	Damping float64
+	// Impatient makes LM stall as soon as it gains slowly, for a caller with a better way on.
+	Impatient bool
 	// Redraw, if not nil, changes the problem before each step, for Adam. Losses
 	// then do not compare, and the latest finite state counts as the best.
 	Redraw func()

@@ -33,8 +33,8 @@ var table = []Option{
 	{"eps", "override the diffusion coefficient with `E`", readFormula},
 	{"set", "override a named parameter: `NAME=VALUE`; may be repeated", readFormula},
 	{"preset", "`paper`: the published protocol of a built-in case; other flags override it", oneOf("paper")},
-	{"trial", "trial `SPACE`: auto (default), ridge, product, mlp, fourier or kan;\nridge and mlp take :icauchy (default), :cauchy, :tanh or :atan", readTrial},
-	{"width", "`N` atoms (ridge), atoms per layer (product) or neurons per layer", readCount},
+	{"trial", "trial `SPACE`: auto (default), ridge, product, curved, mlp, fourier or kan;\nridge and mlp take :icauchy (default), :cauchy, :tanh or :atan", readTrial},
+	{"width", "`N` atoms (ridge, curved), atoms per layer (product) or neurons per layer", readCount},
 	{"depth", "`N` hidden layers", readCount},
 	{"scale", "starting width `D` of the atoms, or spread of the Fourier frequencies", readPositive},
 	{"form", "`FORM` of the residual: weak (default) or strong", oneOf("weak", "strong")},
@@ -176,7 +176,7 @@ func readTau(text string) (string, error) {
 
 func readTrial(text string) (string, error) {
 	kind, activation, given := strings.Cut(text, ":")
-	kind, err := oneOf("auto", "ridge", "product", "mlp", "fourier", "kan")(kind)
+	kind, err := oneOf("auto", "ridge", "product", "curved", "mlp", "fourier", "kan")(kind)
 	switch {
 	case err != nil:
 		return "", err

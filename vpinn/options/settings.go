@@ -26,7 +26,7 @@ func (r *Request) protocol() protocol {
 		return protocol{}
 	}
 	paper := protocols[r.File.Name]
-	if space := r.Values["trial"]; (space == "product" || space == "auto") && !r.Frozen {
+	if space := r.Values["trial"]; (space == "product" || space == "curved" || space == "auto") && !r.Frozen {
 		return paper.forProduct()
 	}
 	return paper
@@ -66,7 +66,7 @@ func unused(key string, v Values) string {
 			return "it shapes a fresh start, and init starts from a saved model"
 		case kind == "auto":
 			return "trial auto chooses its own sizes; name a trial space, such as ridge or mlp"
-		case key == "depth" && (kind == "ridge" || kind == "product"):
+		case key == "depth" && (kind == "ridge" || kind == "product" || kind == "curved"):
 			return kind + " has no hidden layers; mlp, fourier and kan do"
 		case key == "scale" && kind != "ridge" && kind != "fourier" && !strings.HasSuffix(activation, "cauchy"):
 			return v["trial"] + " has no starting scale; ridge, mlp:icauchy, mlp:cauchy and fourier do"
@@ -129,6 +129,8 @@ func design(v Values, network trial.MLP) trial.Design {
 	switch kind {
 	case "ridge":
 		return trial.Ridge{Activation: activation, Width: width, Scale: scale}
+	case "curved":
+		return trial.Curved{Width: width}
 	case "product":
 		return trial.Product{Width: width}
 	case "fourier":

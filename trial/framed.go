@@ -95,8 +95,32 @@ type framedEvaluator struct {
 	weights      Jet
 }
 
+// DerivativeEvaluator is an Evaluator that is faster where u itself is not needed,
+// as in an equation with c = 0. The evaluators of Framed are such.
+type DerivativeEvaluator interface {
+	Evaluator
+	// EvalDerivatives is Eval, but may leave other finite values than u in dst.U.
+	// The weights that follow must be zero in U.
+	EvalDerivatives(dst *Jet, at mesh.Points)
+}
+
 func (e *framedEvaluator) Eval(dst *Jet, at mesh.Points) {
 	e.Evaluator.Eval(dst, at)
+	e.outward(dst, at)
+}
+
+func (e *framedEvaluator) EvalDerivatives(dst *Jet, at mesh.Points) {
+	// With built-in sides, the product rule needs the values of N.
+	if inner, ok := e.Evaluator.(DerivativeEvaluator); ok && len(e.frame.Sides) == 0 {
+		inner.EvalDerivatives(dst, at)
+	} else {
+		e.Evaluator.Eval(dst, at)
+	}
+	e.outward(dst, at)
+}
+
+// outward turns the jet of N into that of u.
+func (e *framedEvaluator) outward(dst *Jet, at mesh.Points) {
 	if len(e.frame.Sides) == 0 {
 		scaleJet(dst, dst, e.frame.Scale)
 		for i := range dst.U {

@@ -56,7 +56,21 @@ func (n *shallowNetwork) Load(theta []float64) {
 
 func (n *shallowNetwork) Eval(dst *Jet, at mesh.Points) {
 	n.atomSum.Eval(dst, at)
-	n.layers.setPoints(at, dst.Order())
+	n.remember(at, dst.Order())
+}
+
+func (n *shallowNetwork) EvalDerivatives(dst *Jet, at mesh.Points) {
+	channels := dst.kernelChannels()
+	for _, channel := range channels {
+		clear(channel)
+	}
+	n.loops.AddDerivatives(channels, int(dst.Order()), at.Coord)
+	n.remember(at, dst.Order())
+}
+
+// remember keeps the batch for Jacobian.
+func (n *shallowNetwork) remember(at mesh.Points, order Order) {
+	n.layers.setPoints(at, order)
 	n.current = false
 }
 

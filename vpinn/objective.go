@@ -1,6 +1,8 @@
 package vpinn
 
 import (
+	"slices"
+
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
@@ -34,7 +36,7 @@ func (o *objective) Blocks() []int {
 }
 
 func (o *objective) NewWorker() optim.Worker {
-	w := &worker{objective: o, params: o.space.Params(), dim: len(o.space.Domain), u: o.space.NewEvaluator()}
+	w := &worker{objective: o, params: o.space.Params(), dim: len(o.space.Domain), u: o.space.NewEvaluator().(trial.DerivativeEvaluator)}
 	if o.tauModel != nil {
 		w.tau = o.tauModel.NewEvaluator()
 	}
@@ -50,7 +52,8 @@ func (o *objective) stepScale(dst, x []float64) {
 type worker struct {
 	objective   *objective
 	params, dim int
-	u, tau      trial.Evaluator
+	u           trial.DerivativeEvaluator
+	tau         trial.Evaluator
 	current     block
 
 	jet, weights trial.Jet
@@ -68,6 +71,16 @@ func (w *worker) Load(x []float64) {
 func (w *worker) Residual(dst []float64, block int) {
 	w.current = w.objective.blocks[block]
 	w.current.residual(w, dst)
+}
+
+// apply sets dst to an operator's value at the points, by way of w.jet.
+func (w *worker) apply(dst []float64, op operator, at mesh.Points) {
+	if slices.ContainsFunc(op.weights.U, func(c float64) bool { return c != 0 }) {
+		w.u.Eval(&w.jet, at)
+	} else {
+		w.u.EvalDerivatives(&w.jet, at)
+	}
+	op.apply(dst, &w.jet)
 }
 
 func (w *worker) Jacobian(dst kernel.Matrix) { w.current.jacobian(w, dst) }

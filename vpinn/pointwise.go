@@ -29,8 +29,7 @@ func (b *pointBlock) points() mesh.Points { return b.at }
 
 func (b *pointBlock) residual(w *worker, dst []float64) {
 	w.jet.Resize(w.dim, len(dst), b.op.weights.Order())
-	w.u.Eval(&w.jet, b.at)
-	b.op.apply(dst, &w.jet)
+	w.apply(dst, b.op, b.at)
 	w.slopes = kernel.Grow(w.slopes, len(dst))
 	if b.shape == nil {
 		return

@@ -63,9 +63,8 @@ func (b *weakBlock) residual(w *worker, dst []float64) {
 		s.aux = kernel.Grow(s.aux, n)
 		w.jet.Aux = s.aux
 	}
-	w.u.Eval(&w.jet, b.at)
 	s.strong = kernel.Grow(s.strong, n)
-	b.op.apply(s.strong, &w.jet)
+	w.apply(s.strong, b.op, b.at)
 	b.evalTau(w)
 
 	g := s.newField(w.dim, n)

@@ -96,7 +96,12 @@ func TestAtomsMatchPortableCode(t *testing.T) {
 				for _, m := range results {
 					checkGuards(t, m)
 				}
-				return append(results, s.gradient)
+				gradient := NewMatrix(gradientFields, count)
+				gradient.CopyFrom(s.gradient)
+				s.AddDerivatives(channels, shape.Order, coord)
+				s.Pullback(channels)
+				checkGuards(t, u)
+				return append(results, gradient, s.gradient)
 			})
 		})
 	}

@@ -37,6 +37,7 @@ type Atoms struct {
 	gradient Matrix // likewise for an AtomGradient
 
 	dim, order int
+	bare       bool // the latest Add left out the values
 	x          Matrix // x, then y or in one dimension a spare row
 	t          Matrix
 	kept       [2]Matrix
@@ -77,8 +78,16 @@ func (s *Atoms) bind(o *atomOperands, channels *[4]strip, u *Channels) (profile 
 
 // Add adds the sum of the atoms, with derivatives up to the order, to u.
 // coord[k][i] is coordinate k of point i.
-func (s *Atoms) Add(u Channels, order int, coord [][]float64) {
-	s.dim, s.order = len(coord), order
+func (s *Atoms) Add(u Channels, order int, coord [][]float64) { s.add(u, order, coord, false) }
+
+// AddDerivatives is Add, but may leave out the values, whose logarithms and
+// arctangents are most of the work. Only Pullback may follow, with zero weights on the values.
+func (s *Atoms) AddDerivatives(u Channels, order int, coord [][]float64) {
+	s.add(u, order, coord, order > 0 && s.profile != ProfileTanh)
+}
+
+func (s *Atoms) add(u Channels, order int, coord [][]float64, bare bool) {
+	s.dim, s.order, s.bare = len(coord), order, bare
 	s.x.resizePadded(2, len(coord[0]))
 	for k, c := range coord {
 		copy(s.x.Row(k), c)
@@ -88,6 +97,10 @@ func (s *Atoms) Add(u Channels, order int, coord [][]float64) {
 	}
 	var o atomOperands
 	profile, _, rows, cols := s.bind(&o, &o.u, &u)
+	if bare {
+		o.bareSlopes(profile, order, rows, cols)
+		return
+	}
 	o.values(profile, 0, rows, cols)
 	if order > 0 {
 		o.slopes(profile, order, rows, cols)
@@ -115,7 +128,11 @@ func (s *Atoms) Pullback(w Channels) {
 	for k, field := range [gradientFields]*strip{&o.dLambda1, &o.dLambda2, &o.dShift, &o.dSlope[0], &o.dSlope[1]} {
 		*field = perRow(s.gradient.Row(k))
 	}
-	o.pullback(s.bind(&o, &o.w, &w))
+	if s.bare {
+		o.barePullback(s.bind(&o, &o.w, &w))
+	} else {
+		o.pullback(s.bind(&o, &o.w, &w))
+	}
 }
 
 // Gradient returns the result of the latest Pullback for atom j.

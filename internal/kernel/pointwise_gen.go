@@ -4123,6 +4123,923 @@ func (o *atomOperands) pullbackAtan2(rows, cols int) {
 	}
 }
 
+func (o *atomOperands) bareSlopes(profile Profile, order int, rows, cols int) {
+	switch {
+	case profile == ProfileICauchy && order == 1:
+		o.bareSlopesICauchy1(rows, cols)
+	case profile == ProfileICauchy && order == 2:
+		o.bareSlopesICauchy2(rows, cols)
+	case profile == ProfileCauchy && order == 1:
+		o.bareSlopesCauchy1(rows, cols)
+	case profile == ProfileCauchy && order == 2:
+		o.bareSlopesCauchy2(rows, cols)
+	case profile == ProfileAtan && order == 1:
+		o.bareSlopesAtan1(rows, cols)
+	case profile == ProfileAtan && order == 2:
+		o.bareSlopesAtan2(rows, cols)
+	default:
+		panic("kernel: no such loop")
+	}
+}
+
+func (o *atomOperands) bareSlopesICauchy1(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.lambda1.check(rows, 1)
+		o.slope[1].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.slope[0].check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.shift.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.u[1].check(rows, cols)
+		o.u[2].check(rows, cols)
+		o.t.check(rows, cols)
+		atomBareSlopesICauchy1AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		lambda1 := o.lambda1.row(r, 1)[0]
+		slope1 := o.slope[1].row(r, 1)[0]
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		slope0 := o.slope[0].row(r, 1)[0]
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		shift := o.shift.row(r, 1)[0]
+		lambda2 := o.lambda2.row(r, 1)[0]
+		u1 := o.u[1].row(r, cols)
+		u2 := o.u[2].row(r, cols)
+		t := o.t.row(r, cols)
+		for i := range cols {
+			v0 := x1[i]
+			v1 := v0 - anchor1
+			v2 := x0[i]
+			v3 := v2 - anchor0
+			v4 := shift + slope0*v3
+			v5 := v4 + slope1*v1
+			v6 := lambda2 + lambda1*v5
+			v7 := 1 + v5*v5
+			v8 := 1 / v7
+			v9 := v6 * v8
+			v10 := u1[i]
+			v11 := v10 + v9*slope0
+			u1[i] = v11
+			v12 := u2[i]
+			v13 := v12 + v9*slope1
+			u2[i] = v13
+			t[i] = v5
+		}
+	}
+}
+
+func (o *atomOperands) bareSlopesICauchy2(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.lambda1.check(rows, 1)
+		o.slope[1].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.slope[0].check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.shift.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.u[1].check(rows, cols)
+		o.u[2].check(rows, cols)
+		o.steepness.check(rows, 1)
+		o.u[3].check(rows, cols)
+		o.t.check(rows, cols)
+		atomBareSlopesICauchy2AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		lambda1 := o.lambda1.row(r, 1)[0]
+		slope1 := o.slope[1].row(r, 1)[0]
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		slope0 := o.slope[0].row(r, 1)[0]
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		shift := o.shift.row(r, 1)[0]
+		lambda2 := o.lambda2.row(r, 1)[0]
+		u1 := o.u[1].row(r, cols)
+		u2 := o.u[2].row(r, cols)
+		steepness := o.steepness.row(r, 1)[0]
+		u3 := o.u[3].row(r, cols)
+		t := o.t.row(r, cols)
+		for i := range cols {
+			v0 := x1[i]
+			v1 := v0 - anchor1
+			v2 := x0[i]
+			v3 := v2 - anchor0
+			v4 := shift + slope0*v3
+			v5 := v4 + slope1*v1
+			v6 := lambda2 + lambda1*v5
+			v7 := 1 + v5*v5
+			v8 := 1 / v7
+			v9 := v6 * v8
+			v10 := u1[i]
+			v11 := v10 + v9*slope0
+			u1[i] = v11
+			v12 := u2[i]
+			v13 := v12 + v9*slope1
+			u2[i] = v13
+			v14 := v5 + v5
+			v15 := lambda1 - v14*v9
+			v16 := v15 * v8
+			v17 := u3[i]
+			v18 := v17 + v16*steepness
+			u3[i] = v18
+			t[i] = v5
+		}
+	}
+}
+
+func (o *atomOperands) bareSlopesCauchy1(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.slope[1].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.slope[0].check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.shift.check(rows, 1)
+		o.lambda1.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.u[1].check(rows, cols)
+		o.u[2].check(rows, cols)
+		o.t.check(rows, cols)
+		atomBareSlopesCauchy1AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		slope1 := o.slope[1].row(r, 1)[0]
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		slope0 := o.slope[0].row(r, 1)[0]
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		shift := o.shift.row(r, 1)[0]
+		lambda1 := o.lambda1.row(r, 1)[0]
+		lambda2 := o.lambda2.row(r, 1)[0]
+		u1 := o.u[1].row(r, cols)
+		u2 := o.u[2].row(r, cols)
+		t := o.t.row(r, cols)
+		for i := range cols {
+			v0 := x1[i]
+			v1 := v0 - anchor1
+			v2 := x0[i]
+			v3 := v2 - anchor0
+			v4 := shift + slope0*v3
+			v5 := v4 + slope1*v1
+			v6 := v5 + v5
+			v7 := lambda2 + lambda1*v5
+			v8 := 1 + v5*v5
+			v9 := 1 / v8
+			v10 := v7 * v9
+			v11 := lambda1 - v6*v10
+			v12 := v11 * v9
+			v13 := u1[i]
+			v14 := v13 + v12*slope0
+			u1[i] = v14
+			v15 := u2[i]
+			v16 := v15 + v12*slope1
+			u2[i] = v16
+			t[i] = v5
+		}
+	}
+}
+
+func (o *atomOperands) bareSlopesCauchy2(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.slope[1].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.slope[0].check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.shift.check(rows, 1)
+		o.lambda1.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.u[1].check(rows, cols)
+		o.u[2].check(rows, cols)
+		o.steepness.check(rows, 1)
+		o.u[3].check(rows, cols)
+		o.t.check(rows, cols)
+		atomBareSlopesCauchy2AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		slope1 := o.slope[1].row(r, 1)[0]
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		slope0 := o.slope[0].row(r, 1)[0]
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		shift := o.shift.row(r, 1)[0]
+		lambda1 := o.lambda1.row(r, 1)[0]
+		lambda2 := o.lambda2.row(r, 1)[0]
+		u1 := o.u[1].row(r, cols)
+		u2 := o.u[2].row(r, cols)
+		steepness := o.steepness.row(r, 1)[0]
+		u3 := o.u[3].row(r, cols)
+		t := o.t.row(r, cols)
+		for i := range cols {
+			v0 := x1[i]
+			v1 := v0 - anchor1
+			v2 := x0[i]
+			v3 := v2 - anchor0
+			v4 := shift + slope0*v3
+			v5 := v4 + slope1*v1
+			v6 := v5 + v5
+			v7 := lambda2 + lambda1*v5
+			v8 := 1 + v5*v5
+			v9 := 1 / v8
+			v10 := v7 * v9
+			v11 := lambda1 - v6*v10
+			v12 := v11 * v9
+			v13 := u1[i]
+			v14 := v13 + v12*slope0
+			u1[i] = v14
+			v15 := u2[i]
+			v16 := v15 + v12*slope1
+			u2[i] = v16
+			v17 := v10 + v6*v12
+			v18 := -2 * v9
+			v19 := v17 * v18
+			v20 := u3[i]
+			v21 := v20 + v19*steepness
+			u3[i] = v21
+			t[i] = v5
+		}
+	}
+}
+
+func (o *atomOperands) bareSlopesAtan1(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.lambda2.check(rows, 1)
+		o.slope[1].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.slope[0].check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.shift.check(rows, 1)
+		o.u[1].check(rows, cols)
+		o.u[2].check(rows, cols)
+		o.t.check(rows, cols)
+		atomBareSlopesAtan1AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		lambda2 := o.lambda2.row(r, 1)[0]
+		slope1 := o.slope[1].row(r, 1)[0]
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		slope0 := o.slope[0].row(r, 1)[0]
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		shift := o.shift.row(r, 1)[0]
+		u1 := o.u[1].row(r, cols)
+		u2 := o.u[2].row(r, cols)
+		t := o.t.row(r, cols)
+		for i := range cols {
+			v0 := x1[i]
+			v1 := v0 - anchor1
+			v2 := x0[i]
+			v3 := v2 - anchor0
+			v4 := shift + slope0*v3
+			v5 := v4 + slope1*v1
+			v6 := 1 + v5*v5
+			v7 := 1 / v6
+			v8 := lambda2 * v7
+			v9 := u1[i]
+			v10 := v9 + v8*slope0
+			u1[i] = v10
+			v11 := u2[i]
+			v12 := v11 + v8*slope1
+			u2[i] = v12
+			t[i] = v5
+		}
+	}
+}
+
+func (o *atomOperands) bareSlopesAtan2(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.lambda2.check(rows, 1)
+		o.slope[1].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.slope[0].check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.shift.check(rows, 1)
+		o.u[1].check(rows, cols)
+		o.u[2].check(rows, cols)
+		o.steepness.check(rows, 1)
+		o.u[3].check(rows, cols)
+		o.t.check(rows, cols)
+		atomBareSlopesAtan2AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		lambda2 := o.lambda2.row(r, 1)[0]
+		slope1 := o.slope[1].row(r, 1)[0]
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		slope0 := o.slope[0].row(r, 1)[0]
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		shift := o.shift.row(r, 1)[0]
+		u1 := o.u[1].row(r, cols)
+		u2 := o.u[2].row(r, cols)
+		steepness := o.steepness.row(r, 1)[0]
+		u3 := o.u[3].row(r, cols)
+		t := o.t.row(r, cols)
+		for i := range cols {
+			v0 := x1[i]
+			v1 := v0 - anchor1
+			v2 := x0[i]
+			v3 := v2 - anchor0
+			v4 := shift + slope0*v3
+			v5 := v4 + slope1*v1
+			v6 := 1 + v5*v5
+			v7 := 1 / v6
+			v8 := lambda2 * v7
+			v9 := u1[i]
+			v10 := v9 + v8*slope0
+			u1[i] = v10
+			v11 := u2[i]
+			v12 := v11 + v8*slope1
+			u2[i] = v12
+			v13 := v5 + v5
+			v14 := 0 - v13*v7
+			v15 := v14 * v7
+			v16 := lambda2 * v15
+			v17 := u3[i]
+			v18 := v17 + v16*steepness
+			u3[i] = v18
+			t[i] = v5
+		}
+	}
+}
+
+func (o *atomOperands) barePullback(profile Profile, order int, rows, cols int) {
+	switch {
+	case profile == ProfileICauchy && order == 1:
+		o.barePullbackICauchy1(rows, cols)
+	case profile == ProfileICauchy && order == 2:
+		o.barePullbackICauchy2(rows, cols)
+	case profile == ProfileCauchy && order == 1:
+		o.barePullbackCauchy1(rows, cols)
+	case profile == ProfileCauchy && order == 2:
+		o.barePullbackCauchy2(rows, cols)
+	case profile == ProfileAtan && order == 1:
+		o.barePullbackAtan1(rows, cols)
+	case profile == ProfileAtan && order == 2:
+		o.barePullbackAtan2(rows, cols)
+	default:
+		panic("kernel: no such loop")
+	}
+}
+
+func (o *atomOperands) barePullbackICauchy1(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.w[2].check(rows, cols)
+		o.slope[1].check(rows, 1)
+		o.w[1].check(rows, cols)
+		o.slope[0].check(rows, 1)
+		o.t.check(rows, cols)
+		o.dLambda2.check(rows, 1)
+		o.dLambda1.check(rows, 1)
+		o.lambda1.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.dShift.check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.dSlope[0].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.dSlope[1].check(rows, 1)
+		atomBarePullbackICauchy1AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		w2 := o.w[2].row(r, cols)
+		slope1 := o.slope[1].row(r, 1)[0]
+		w1 := o.w[1].row(r, cols)
+		slope0 := o.slope[0].row(r, 1)[0]
+		t := o.t.row(r, cols)
+		dLambda2 := 0.0
+		dLambda1 := 0.0
+		lambda1 := o.lambda1.row(r, 1)[0]
+		lambda2 := o.lambda2.row(r, 1)[0]
+		dShift := 0.0
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		dSlope0 := 0.0
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		dSlope1 := 0.0
+		for i := range cols {
+			v0 := w2[i]
+			v1 := w1[i]
+			v2 := v1 * slope0
+			v3 := v2 + v0*slope1
+			v4 := t[i]
+			v5 := 1 + v4*v4
+			v6 := 1 / v5
+			v7 := v3 * v6
+			dLambda2 += v7
+			v8 := v4 * v7
+			dLambda1 += v8
+			v9 := v4 + v4
+			v10 := lambda2 + lambda1*v4
+			v11 := v10 * v6
+			v12 := lambda1 - v9*v11
+			v13 := v12 * v6
+			v14 := v3 * v13
+			dShift += v14
+			v15 := x0[i]
+			v16 := v15 - anchor0
+			v17 := v1 * v11
+			v18 := v17 + v14*v16
+			dSlope0 += v18
+			v19 := x1[i]
+			v20 := v19 - anchor1
+			v21 := v0 * v11
+			v22 := v21 + v14*v20
+			dSlope1 += v22
+		}
+		o.dLambda2.row(r, 1)[0] += dLambda2
+		o.dLambda1.row(r, 1)[0] += dLambda1
+		o.dShift.row(r, 1)[0] += dShift
+		o.dSlope[0].row(r, 1)[0] += dSlope0
+		o.dSlope[1].row(r, 1)[0] += dSlope1
+	}
+}
+
+func (o *atomOperands) barePullbackICauchy2(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.t.check(rows, cols)
+		o.w[3].check(rows, cols)
+		o.steepness.check(rows, 1)
+		o.w[2].check(rows, cols)
+		o.slope[1].check(rows, 1)
+		o.w[1].check(rows, cols)
+		o.slope[0].check(rows, 1)
+		o.dLambda2.check(rows, 1)
+		o.dLambda1.check(rows, 1)
+		o.lambda1.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.dShift.check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.dSlope[0].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.dSlope[1].check(rows, 1)
+		atomBarePullbackICauchy2AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		t := o.t.row(r, cols)
+		w3 := o.w[3].row(r, cols)
+		steepness := o.steepness.row(r, 1)[0]
+		w2 := o.w[2].row(r, cols)
+		slope1 := o.slope[1].row(r, 1)[0]
+		w1 := o.w[1].row(r, cols)
+		slope0 := o.slope[0].row(r, 1)[0]
+		dLambda2 := 0.0
+		dLambda1 := 0.0
+		lambda1 := o.lambda1.row(r, 1)[0]
+		lambda2 := o.lambda2.row(r, 1)[0]
+		dShift := 0.0
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		dSlope0 := 0.0
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		dSlope1 := 0.0
+		for i := range cols {
+			v0 := t[i]
+			v1 := v0 + v0
+			v2 := w3[i]
+			v3 := v2 * steepness
+			v4 := 1 + v0*v0
+			v5 := 1 / v4
+			v6 := v3 * v5
+			v7 := w2[i]
+			v8 := w1[i]
+			v9 := v8 * slope0
+			v10 := v9 + v7*slope1
+			v11 := v10 - v1*v6
+			v12 := v11 * v5
+			dLambda2 += v12
+			v13 := v6 + v0*v12
+			dLambda1 += v13
+			v14 := lambda2 + lambda1*v0
+			v15 := v14 * v5
+			v16 := lambda1 - v1*v15
+			v17 := v16 * v5
+			v18 := v15 + v1*v17
+			v19 := -2 * v5
+			v20 := v18 * v19
+			v21 := v10 * v17
+			v22 := v21 + v3*v20
+			dShift += v22
+			v23 := x0[i]
+			v24 := v23 - anchor0
+			v25 := v2 + v2
+			v26 := v25 * v17
+			v27 := v8 * v15
+			v28 := v27 + v26*slope0
+			v29 := v28 + v22*v24
+			dSlope0 += v29
+			v30 := x1[i]
+			v31 := v30 - anchor1
+			v32 := v7 * v15
+			v33 := v32 + v26*slope1
+			v34 := v33 + v22*v31
+			dSlope1 += v34
+		}
+		o.dLambda2.row(r, 1)[0] += dLambda2
+		o.dLambda1.row(r, 1)[0] += dLambda1
+		o.dShift.row(r, 1)[0] += dShift
+		o.dSlope[0].row(r, 1)[0] += dSlope0
+		o.dSlope[1].row(r, 1)[0] += dSlope1
+	}
+}
+
+func (o *atomOperands) barePullbackCauchy1(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.t.check(rows, cols)
+		o.w[2].check(rows, cols)
+		o.slope[1].check(rows, 1)
+		o.w[1].check(rows, cols)
+		o.slope[0].check(rows, 1)
+		o.dLambda2.check(rows, 1)
+		o.dLambda1.check(rows, 1)
+		o.lambda1.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.dShift.check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.dSlope[0].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.dSlope[1].check(rows, 1)
+		atomBarePullbackCauchy1AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		t := o.t.row(r, cols)
+		w2 := o.w[2].row(r, cols)
+		slope1 := o.slope[1].row(r, 1)[0]
+		w1 := o.w[1].row(r, cols)
+		slope0 := o.slope[0].row(r, 1)[0]
+		dLambda2 := 0.0
+		dLambda1 := 0.0
+		lambda1 := o.lambda1.row(r, 1)[0]
+		lambda2 := o.lambda2.row(r, 1)[0]
+		dShift := 0.0
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		dSlope0 := 0.0
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		dSlope1 := 0.0
+		for i := range cols {
+			v0 := t[i]
+			v1 := v0 + v0
+			v2 := w2[i]
+			v3 := w1[i]
+			v4 := v3 * slope0
+			v5 := v4 + v2*slope1
+			v6 := 1 + v0*v0
+			v7 := 1 / v6
+			v8 := v5 * v7
+			v9 := 0 - v1*v8
+			v10 := v9 * v7
+			dLambda2 += v10
+			v11 := v8 + v0*v10
+			dLambda1 += v11
+			v12 := lambda2 + lambda1*v0
+			v13 := v12 * v7
+			v14 := lambda1 - v1*v13
+			v15 := v14 * v7
+			v16 := v13 + v1*v15
+			v17 := -2 * v7
+			v18 := v16 * v17
+			v19 := v5 * v18
+			dShift += v19
+			v20 := x0[i]
+			v21 := v20 - anchor0
+			v22 := v3 * v15
+			v23 := v22 + v19*v21
+			dSlope0 += v23
+			v24 := x1[i]
+			v25 := v24 - anchor1
+			v26 := v2 * v15
+			v27 := v26 + v19*v25
+			dSlope1 += v27
+		}
+		o.dLambda2.row(r, 1)[0] += dLambda2
+		o.dLambda1.row(r, 1)[0] += dLambda1
+		o.dShift.row(r, 1)[0] += dShift
+		o.dSlope[0].row(r, 1)[0] += dSlope0
+		o.dSlope[1].row(r, 1)[0] += dSlope1
+	}
+}
+
+func (o *atomOperands) barePullbackCauchy2(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.t.check(rows, cols)
+		o.w[3].check(rows, cols)
+		o.steepness.check(rows, 1)
+		o.w[2].check(rows, cols)
+		o.slope[1].check(rows, 1)
+		o.w[1].check(rows, cols)
+		o.slope[0].check(rows, 1)
+		o.dLambda2.check(rows, 1)
+		o.dLambda1.check(rows, 1)
+		o.lambda1.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.dShift.check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.dSlope[0].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.dSlope[1].check(rows, 1)
+		atomBarePullbackCauchy2AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		t := o.t.row(r, cols)
+		w3 := o.w[3].row(r, cols)
+		steepness := o.steepness.row(r, 1)[0]
+		w2 := o.w[2].row(r, cols)
+		slope1 := o.slope[1].row(r, 1)[0]
+		w1 := o.w[1].row(r, cols)
+		slope0 := o.slope[0].row(r, 1)[0]
+		dLambda2 := 0.0
+		dLambda1 := 0.0
+		lambda1 := o.lambda1.row(r, 1)[0]
+		lambda2 := o.lambda2.row(r, 1)[0]
+		dShift := 0.0
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		dSlope0 := 0.0
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		dSlope1 := 0.0
+		for i := range cols {
+			v0 := t[i]
+			v1 := v0 + v0
+			v2 := w3[i]
+			v3 := v2 * steepness
+			v4 := 1 + v0*v0
+			v5 := 1 / v4
+			v6 := -2 * v5
+			v7 := v3 * v6
+			v8 := w2[i]
+			v9 := w1[i]
+			v10 := v9 * slope0
+			v11 := v10 + v8*slope1
+			v12 := v11 + v1*v7
+			v13 := v12 * v5
+			v14 := v7 - v1*v13
+			v15 := v14 * v5
+			dLambda2 += v15
+			v16 := v13 + v0*v15
+			dLambda1 += v16
+			v17 := lambda2 + lambda1*v0
+			v18 := v17 * v5
+			v19 := lambda1 - v1*v18
+			v20 := v19 * v5
+			v21 := v18 + v1*v20
+			v22 := v21 * v6
+			v23 := v20 + v0*v22
+			v24 := -6 * v5
+			v25 := v23 * v24
+			v26 := v11 * v22
+			v27 := v26 + v3*v25
+			dShift += v27
+			v28 := x0[i]
+			v29 := v28 - anchor0
+			v30 := v2 + v2
+			v31 := v30 * v22
+			v32 := v9 * v20
+			v33 := v32 + v31*slope0
+			v34 := v33 + v27*v29
+			dSlope0 += v34
+			v35 := x1[i]
+			v36 := v35 - anchor1
+			v37 := v8 * v20
+			v38 := v37 + v31*slope1
+			v39 := v38 + v27*v36
+			dSlope1 += v39
+		}
+		o.dLambda2.row(r, 1)[0] += dLambda2
+		o.dLambda1.row(r, 1)[0] += dLambda1
+		o.dShift.row(r, 1)[0] += dShift
+		o.dSlope[0].row(r, 1)[0] += dSlope0
+		o.dSlope[1].row(r, 1)[0] += dSlope1
+	}
+}
+
+func (o *atomOperands) barePullbackAtan1(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.w[2].check(rows, cols)
+		o.slope[1].check(rows, 1)
+		o.w[1].check(rows, cols)
+		o.slope[0].check(rows, 1)
+		o.t.check(rows, cols)
+		o.dLambda2.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.dShift.check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.dSlope[0].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.dSlope[1].check(rows, 1)
+		atomBarePullbackAtan1AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		w2 := o.w[2].row(r, cols)
+		slope1 := o.slope[1].row(r, 1)[0]
+		w1 := o.w[1].row(r, cols)
+		slope0 := o.slope[0].row(r, 1)[0]
+		t := o.t.row(r, cols)
+		dLambda2 := 0.0
+		lambda2 := o.lambda2.row(r, 1)[0]
+		dShift := 0.0
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		dSlope0 := 0.0
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		dSlope1 := 0.0
+		for i := range cols {
+			v0 := w2[i]
+			v1 := w1[i]
+			v2 := v1 * slope0
+			v3 := v2 + v0*slope1
+			v4 := t[i]
+			v5 := 1 + v4*v4
+			v6 := 1 / v5
+			v7 := v3 * v6
+			dLambda2 += v7
+			v8 := v4 + v4
+			v9 := 0 - v8*v6
+			v10 := v9 * v6
+			v11 := lambda2 * v10
+			v12 := v3 * v11
+			dShift += v12
+			v13 := x0[i]
+			v14 := v13 - anchor0
+			v15 := lambda2 * v6
+			v16 := v1 * v15
+			v17 := v16 + v12*v14
+			dSlope0 += v17
+			v18 := x1[i]
+			v19 := v18 - anchor1
+			v20 := v0 * v15
+			v21 := v20 + v12*v19
+			dSlope1 += v21
+		}
+		o.dLambda2.row(r, 1)[0] += dLambda2
+		o.dShift.row(r, 1)[0] += dShift
+		o.dSlope[0].row(r, 1)[0] += dSlope0
+		o.dSlope[1].row(r, 1)[0] += dSlope1
+	}
+}
+
+func (o *atomOperands) barePullbackAtan2(rows, cols int) {
+	if rows <= 0 || cols <= 0 {
+		return
+	}
+	if useAVX2 {
+		o.w[3].check(rows, cols)
+		o.steepness.check(rows, 1)
+		o.t.check(rows, cols)
+		o.w[2].check(rows, cols)
+		o.slope[1].check(rows, 1)
+		o.w[1].check(rows, cols)
+		o.slope[0].check(rows, 1)
+		o.dLambda2.check(rows, 1)
+		o.lambda2.check(rows, 1)
+		o.dShift.check(rows, 1)
+		o.x[0].check(rows, cols)
+		o.anchor[0].check(rows, 1)
+		o.dSlope[0].check(rows, 1)
+		o.x[1].check(rows, cols)
+		o.anchor[1].check(rows, 1)
+		o.dSlope[1].check(rows, 1)
+		atomBarePullbackAtan2AVX2(o, rows, cols)
+		return
+	}
+	for r := range rows {
+		w3 := o.w[3].row(r, cols)
+		steepness := o.steepness.row(r, 1)[0]
+		t := o.t.row(r, cols)
+		w2 := o.w[2].row(r, cols)
+		slope1 := o.slope[1].row(r, 1)[0]
+		w1 := o.w[1].row(r, cols)
+		slope0 := o.slope[0].row(r, 1)[0]
+		dLambda2 := 0.0
+		lambda2 := o.lambda2.row(r, 1)[0]
+		dShift := 0.0
+		x0 := o.x[0].row(r, cols)
+		anchor0 := o.anchor[0].row(r, 1)[0]
+		dSlope0 := 0.0
+		x1 := o.x[1].row(r, cols)
+		anchor1 := o.anchor[1].row(r, 1)[0]
+		dSlope1 := 0.0
+		for i := range cols {
+			v0 := w3[i]
+			v1 := v0 * steepness
+			v2 := t[i]
+			v3 := v2 + v2
+			v4 := 1 + v2*v2
+			v5 := 1 / v4
+			v6 := 0 - v3*v5
+			v7 := v6 * v5
+			v8 := w2[i]
+			v9 := w1[i]
+			v10 := v9 * slope0
+			v11 := v10 + v8*slope1
+			v12 := v11 * v5
+			v13 := v12 + v1*v7
+			dLambda2 += v13
+			v14 := v5 + v3*v7
+			v15 := -2 * v5
+			v16 := v14 * v15
+			v17 := lambda2 * v16
+			v18 := lambda2 * v7
+			v19 := v11 * v18
+			v20 := v19 + v1*v17
+			dShift += v20
+			v21 := x0[i]
+			v22 := v21 - anchor0
+			v23 := v0 + v0
+			v24 := v23 * v18
+			v25 := lambda2 * v5
+			v26 := v9 * v25
+			v27 := v26 + v24*slope0
+			v28 := v27 + v20*v22
+			dSlope0 += v28
+			v29 := x1[i]
+			v30 := v29 - anchor1
+			v31 := v8 * v25
+			v32 := v31 + v24*slope1
+			v33 := v32 + v20*v30
+			dSlope1 += v33
+		}
+		o.dLambda2.row(r, 1)[0] += dLambda2
+		o.dShift.row(r, 1)[0] += dShift
+		o.dSlope[0].row(r, 1)[0] += dSlope0
+		o.dSlope[1].row(r, 1)[0] += dSlope1
+	}
+}
+
 type neuronOperands struct {
 	dInverse strip
 	dShape   [3]strip

@@ -111,6 +111,7 @@ func atomLoops() group {
 	slope := []expr{scalar("slope[0]"), scalar("slope[1]")}
 	turn := []expr{scalar("turn[0]"), scalar("turn[1]")}
 	offset := []expr{sub(element("x[0]"), scalar("anchor[0]")), sub(element("x[1]"), scalar("anchor[1]"))}
+	argument := add(scalar("shift"), mul(slope[0], offset[0]), mul(slope[1], offset[1]))
 	atom := func(p profile) composition {
 		t := element("t")
 		return composition{recall(p, t, s), jet{t, slope[0], slope[1], zero}, scalar("steepness")}
@@ -124,11 +125,18 @@ func atomLoops() group {
 		}
 		return effects
 	}
+	pullback := func(p profile, w jet) []effect {
+		dt := atom(p).adjoint(w)
+		return append(linear(p, w, total), total("dShift", dt[value]),
+			total("dSlope[0]", add(dt[1], mul(dt[value], offset[0]))),
+			total("dSlope[1]", add(dt[2], mul(dt[value], offset[1]))))
+	}
+	// The derivatives of these are rational, so the bare loops do without the kept values.
+	rational := []profile{iCauchy, cauchy, atan}
 	return group{"atom", []family{
 		byProfile("values", activations, allOrders[:1], 4, func(p profile, _ int) []effect {
-			t := add(scalar("shift"), mul(slope[0], offset[0]), mul(slope[1], offset[1]))
-			effects, v := keep(p, t, s)
-			return slices.Concat([]effect{store("t", t)}, effects, []effect{addTo("u[0]", v)})
+			effects, v := keep(p, argument, s)
+			return slices.Concat([]effect{store("t", argument)}, effects, []effect{addTo("u[0]", v)})
 		}),
 		byProfile("slopes", activations, allOrders[1:], 2, func(p profile, order int) []effect {
 			return atom(p).result().emit(addTo, "u", order)[1:]
@@ -145,11 +153,17 @@ func atomLoops() group {
 				store("dTurn", add(dot(turn, dt.gradient()), mul(dt[value], dot(turn, offset)))))
 		}),
 		byProfile("pullback", activations, allOrders, 2, func(p profile, order int) []effect {
+			return pullback(p, loadJet("w", order))
+		}),
+		byProfile("bareSlopes", rational, allOrders[1:], 3, func(p profile, order int) []effect {
+			c := atom(p)
+			c.expansion = recall(p, argument, s)
+			return append(c.result().emit(addTo, "u", order)[1:], store("t", argument))
+		}),
+		byProfile("barePullback", rational, allOrders[1:], 2, func(p profile, order int) []effect {
 			w := loadJet("w", order)
-			dt := atom(p).adjoint(w)
-			return append(linear(p, w, total), total("dShift", dt[value]),
-				total("dSlope[0]", add(dt[1], mul(dt[value], offset[0]))),
-				total("dSlope[1]", add(dt[2], mul(dt[value], offset[1]))))
+			w[value] = zero
+			return pullback(p, w)
 		}),
 	}}
 }

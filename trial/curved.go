@@ -46,7 +46,14 @@ func (c Curved) Build(site Site) (Space, []float64, error) {
 	if c.Width < 0 || c.Width > maxCurvedAtoms {
 		return nil, nil, fmt.Errorf("curved takes 1 to %d atoms, not %d", maxCurvedAtoms, c.Width)
 	}
-	level, ok := fitLevelLines(site.Domain, slices.DeleteFunc(slices.Clone(site.Fronts), func(f Front) bool { return f.AtWall }))
+	from := func(source FrontSource) []Front {
+		return slices.DeleteFunc(slices.Clone(site.Fronts), func(f Front) bool { return f.Source != source })
+	}
+	// A steep source can cancel what the flow brings in, so its fronts are the surer.
+	level, ok := fitLevelLines(site.Domain, from(FromData))
+	if !ok {
+		level, ok = fitLevelLines(site.Domain, from(FromFlow))
+	}
 	if !ok {
 		return nil, nil, ErrNoFront
 	}

@@ -38,6 +38,9 @@ func fitLevelLines(domain mesh.Box, fronts []Front) (levelLines, bool) {
 	size := math.Sqrt(domain.Measure())
 	thinnest := slices.MinFunc(fronts, func(a, b Front) int { return cmp.Compare(a.Width, b.Width) }).Width
 	fronts = slices.DeleteFunc(slices.Clone(fronts), func(f Front) bool { return f.Width > max(5*thinnest, size/32) })
+	if fronts = withoutStrays(fronts); len(fronts) == 0 {
+		return levelLines{}, false
+	}
 	chain := linkFronts(fronts)
 	at := mesh.Scatter(nil, nil)
 	for _, f := range fronts {
@@ -69,6 +72,28 @@ func fitLevelLines(domain mesh.Box, fronts []Front) (levelLines, bool) {
 	return best, best.width > 0
 }
 
+// withoutStrays drops repeated fronts, and those whose normal disagrees with most
+// of their neighbours', as happens where f changes sign along a layer. It returns
+// nothing if half of them stray.
+func withoutStrays(fronts []Front) []Front {
+	const neighbours, agree = 6, 0.93 // the cosine of 22°
+	fronts = slices.CompactFunc(fronts, func(a, b Front) bool { return slices.Equal(a.At, b.At) })
+	var kept []Front
+	for _, f := range fronts {
+		distance := func(o Front) float64 { return math.Hypot(o.At[0]-f.At[0], o.At[1]-f.At[1]) }
+		nearest := slices.SortedStableFunc(slices.Values(fronts), func(a, b Front) int { return cmp.Compare(distance(a), distance(b)) })
+		nearest = nearest[1:min(len(nearest), neighbours+1)]
+		others := len(nearest)
+		if 2*len(slices.DeleteFunc(nearest, func(o Front) bool { return math.Abs(kernel.Dot(f.Normal, o.Normal)) < agree })) >= others {
+			kept = append(kept, f)
+		}
+	}
+	if 2*len(kept) < len(fronts) {
+		return nil
+	}
+	return kept
+}
+
 // linkFronts joins the fronts by a shortest spanning tree, and turns each normal
 // to agree with its neighbour's. It labels the chains: the parts of the tree with
 // no link longer than a few widths.
@@ -89,9 +114,7 @@ func linkFronts(fronts []Front) (chain []int) {
 			if chain[j] >= 0 {
 				continue
 			}
-			// A link between normals at right angles could not tell which way to turn.
-			agreement := max(math.Abs(kernel.Dot(f.Normal, other.Normal)), 0.01)
-			if d := math.Hypot(other.At[0]-f.At[0], other.At[1]-f.At[1]) / math.Pow(agreement, 4); d < gap[j] {
+			if d := linkLength(*f, other); d < gap[j] {
 				nearest[j], gap[j] = joined, d
 			}
 			if next < 0 || gap[j] < gap[next] {
@@ -100,6 +123,16 @@ func linkFronts(fronts []Front) (chain []int) {
 		}
 	}
 	return chain
+}
+
+// linkLength is the distance between two fronts, lengthened as far as they do not
+// lie on one arc. Opposite parts of a closed front must not be linked, nor normals
+// at right angles, which cannot tell which way to turn.
+func linkLength(a, b Front) float64 {
+	dx, dy, cosine := b.At[0]-a.At[0], b.At[1]-a.At[1], kernel.Dot(a.Normal, b.Normal)
+	sign := math.Copysign(1, cosine)
+	across := (dx*(a.Normal[0]+sign*b.Normal[0]) + dy*(a.Normal[1]+sign*b.Normal[1])) / 2
+	return (math.Hypot(dx, dy) + 6*max(math.Abs(across)-2*min(a.Width, b.Width), 0)) / max(math.Abs(cosine), 0.01)
 }
 
 // fitLevelDegree asks, at each front, for ∇φ = normal/size and for φ = the mean on

@@ -56,6 +56,8 @@ type Goal struct {
 	Site Site
 	// Gain is the factor by which the error should fall.
 	Gain float64
+	// Stuck says that the last refinement gained nothing, so the function is no guide to what is missing.
+	Stuck bool
 	// Importance says how much an error at a point counts, from 0 to 1.
 	Importance func(x, y float64) float64
 }

@@ -14,7 +14,7 @@ import (
 // normally distributed frequencies. It starts from Glorot's weights.
 type Fourier struct {
 	// Width and Depth count the neurons per hidden layer and the hidden layers:
-	// by default 32 and 3, which give 3,201 parameters.
+	// by default 12 and 3. The first paper's 32 and 3 give 3,201 parameters.
 	Width, Depth int
 	// Scale is the standard deviation of the frequencies, in periods across the
 	// domain. The default, 0.25, did best overall of ⅛, ¼, ½ and 1 under Adam on two layer problems.
@@ -27,7 +27,7 @@ const fourierFrequencies = 16
 func (Fourier) String() string { return "fourier" }
 
 func (f Fourier) space() *FourierSpace {
-	return &FourierSpace{Width: cmp.Or(f.Width, 32), Depth: cmp.Or(f.Depth, 3), Frequencies: make([][]float64, fourierFrequencies)}
+	return &FourierSpace{Width: cmp.Or(f.Width, 12), Depth: cmp.Or(f.Depth, 3), Frequencies: make([][]float64, fourierFrequencies)}
 }
 
 // Size returns the number of parameters, which is the same in any dimension.

@@ -20,7 +20,7 @@ import (
 // only scale and shift.
 type KAN struct {
 	// Width and Depth count the outputs per hidden layer and the hidden layers:
-	// by default 20 and 3, which give 7,065 parameters in two dimensions.
+	// by default 8 and 2. The first paper's 20 and 3 give 7,065 parameters.
 	Width, Depth int
 }
 
@@ -28,7 +28,7 @@ type KAN struct {
 func (KAN) String() string { return "kan" }
 
 func (k KAN) space() *KANSpace {
-	return &KANSpace{Width: cmp.Or(k.Width, 20), Depth: cmp.Or(k.Depth, 3)}
+	return &KANSpace{Width: cmp.Or(k.Width, 8), Depth: cmp.Or(k.Depth, 2)}
 }
 
 // Size returns the number of parameters in dim dimensions.

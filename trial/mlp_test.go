@@ -125,7 +125,7 @@ func TestLayeredNetworksFollowTheirFormulas(t *testing.T) {
 
 func TestMLPStartsAThirdOfItsFirstLayerOnFronts(t *testing.T) {
 	for _, glorot := range []bool{false, true} {
-		space, theta := buildNetwork(t, MLP{Activation: Tanh, Glorot: glorot}, networkSite(mesh.Rect(0, 3, 0, 1), 1e-8))
+		space, theta := buildNetwork(t, MLP{Width: 12, Activation: Tanh, Glorot: glorot}, networkSite(mesh.Rect(0, 3, 0, 1), 1e-8))
 		first, _ := takeDense(theta[space.(Linear).Linear():], 2, 12)
 		for j := range first.Rows {
 			slope, bias := first.At(j, 0), first.At(j, 2)

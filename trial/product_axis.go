@@ -28,7 +28,7 @@ type Axis struct {
 }
 
 // maxAxisSize limits the raw functions of an axis.
-const maxAxisSize = 1500
+const maxAxisSize = 900
 
 func (a *Axis) rawSize() int { return a.Degree + 1 + 2*len(a.Centres) }
 

@@ -18,10 +18,15 @@ type need struct {
 
 // growth returns the levels that should lower the group's tail by a factor.
 func (n need) growth(factor float64) float64 {
+	wanted := math.Log(max(factor, 1)) / n.rate
 	if !(n.rate > 0) {
-		return 2 * float64(n.step)
+		wanted = 2 * float64(n.step)
 	}
-	return min(max(math.Log(factor)/n.rate, float64(n.step)), 0.6*float64(n.level)+float64(n.step))
+	return min(max(wanted, float64(n.step)), n.mostGrowth())
+}
+
+func (n need) mostGrowth() float64 {
+	return 0.6*float64(n.level) + float64(n.step)
 }
 
 // Refine implements Adaptive. A group whose last functions carry much of the
@@ -40,8 +45,12 @@ func (s *ProductSpace) Refine(theta []float64, goal Goal) Space {
 			levels := maps.Clone(a.Levels)
 			for _, n := range needs {
 				// Lesser tails may only be the error that other groups leave.
-				if n.axis == k && n.tail >= largest/5 {
-					levels[n.name] += int(math.Ceil(share * n.growth(3*goal.Gain*n.tail/largest)))
+				switch {
+				case n.axis != k:
+				case goal.Stuck && n.name == degreeGroup:
+					levels[n.name] += int(math.Ceil(share * n.mostGrowth()))
+				case n.tail >= largest/5:
+					levels[n.name] += int(math.Ceil(share * n.growth(3*goal.Gain*n.tail/(largest+math.SmallestNonzeroFloat64))))
 				}
 			}
 			next.Axes = append(next.Axes, planAxis(a.Span, a.features, a.groups, levels))

@@ -39,8 +39,18 @@ type Site struct {
 type Front struct {
 	At, Normal []float64
 	Width      float64
-	AtWall     bool // it belongs to a boundary layer
+	Source     FrontSource
 }
+
+// FrontSource says what a Front was found from.
+type FrontSource int
+
+// The sources of fronts.
+const (
+	FromData  FrontSource = iota // steep coefficients or a steep source
+	FromLayer                    // a boundary layer, or a turning or break line
+	FromFlow                     // steep boundary data, carried along a streamline
+)
 
 // Space is a family of functions. It does not change once built.
 type Space interface {

@@ -21,16 +21,23 @@ func (r *run) adapt(m *Model, site trial.Site) error {
 	if t.discretisation, err = r.discretise(m.Space); err != nil {
 		return err
 	}
-	if _, ok := m.Space.Inner.(trial.Adaptive); ok && r.usesLM() {
+	_, adaptive := m.Space.Inner.(trial.Adaptive)
+	if r.followsJumps = adaptive && !r.Frozen; adaptive && r.usesLM() {
 		return t.growSpace(site)
 	}
+	grownAt, idle := math.Inf(1), 0 // the loss at the last growth, and growths in a row that gained little
 	for {
 		if err := t.stage(0); err != nil || t.finished() || t.stop == stopWork {
 			return err
 		}
 		if t.next != nil {
 			t.discretisation, t.next = *t.next, nil
-		} else if !t.grow() {
+			continue
+		}
+		if idle++; t.loss < grownAt/2 {
+			idle = 0
+		}
+		if grownAt = t.loss; idle == 2 || !t.grow() {
 			return nil
 		}
 	}
@@ -69,7 +76,8 @@ func (t *training) growSpace(site trial.Site) error {
 			return err
 		}
 		progress := t.check.progress()
-		if idle++; progress < 0.7*lowest {
+		// A small space that is far off has not begun to converge, rather than stopped.
+		if idle++; progress < 0.7*lowest || progress > failedAbove && len(t.Theta) < 400 && !t.check.grid.illConditioned() {
 			idle = 0
 		}
 		if lowest = min(lowest, progress); idle >= patience {
@@ -79,9 +87,10 @@ func (t *training) growSpace(site trial.Site) error {
 		if progress > previous/10 {
 			t.followResidual(&site)
 		}
+		stuck := progress > 0.7*previous
 		previous = progress
 
-		next := t.Space.Inner.(trial.Adaptive).Refine(t.Theta, trial.Goal{Site: site, Gain: progress / t.Tol, Importance: t.importance})
+		next := t.Space.Inner.(trial.Adaptive).Refine(t.Theta, trial.Goal{Site: site, Gain: progress / t.Tol, Stuck: stuck, Importance: t.importance})
 		if next == nil {
 			t.stop = stopSize
 			return nil

@@ -48,12 +48,12 @@ func (r *run) solve() error {
 // width with linear solves alone. A curved space holds one family of curved or
 // oblique layers. A deep network holds anything, to a few digits.
 func (r *run) attempts() []attempt {
-	product, curved := attempt{trial.Product{}, 1, 3e-4}, attempt{trial.Curved{}, 0.8, 2e-3}
+	product, curved := attempt{trial.Product{}, 1, 3e-4}, attempt{trial.Curved{}, 0.8, 1e-3}
 	network := attempt{trial.MLP{Activation: trial.Cauchy}, 2, 5e-3}
 	switch {
 	case r.dim() == 1:
 		return []attempt{product}
-	case r.oblique(r.jumpWakes()): // such a layer starts at no width, which only the network can follow
+	case r.oblique(r.singularWakes(true)): // such a layer starts at no width, which only the network can follow
 		network.share, curved.pays = 1.6, failedAbove
 		return []attempt{network, curved}
 	case r.oblique(r.dataFronts(false)) || r.oblique(r.wakes):

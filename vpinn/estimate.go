@@ -69,7 +69,7 @@ func Assess(p *Problem, u Function, tol float64) (Assessment, error) {
 	if err != nil {
 		return Assessment{}, err
 	}
-	return grid.check(u.Eval(grid.at, trial.Laplacians)).assessment(), nil
+	return grid.check(u).assessment(), nil
 }
 
 // check is the estimate for one function on one grid.
@@ -83,7 +83,8 @@ type check struct {
 }
 
 // check solves Le = r for the error, with the boundary mismatch as data.
-func (g *checkGrid) check(u *trial.Jet) *check {
+func (g *checkGrid) check(f Function) *check {
+	u := f.Eval(g.at, trial.Laplacians)
 	c := &check{grid: g, residual: g.residual(u), low: slices.Min(u.U), top: slices.Max(u.U)}
 	c.size = max(-c.low, c.top)
 	if g.factors == nil || !finite(c.size+largest(c.residual)) {
@@ -103,6 +104,9 @@ func (g *checkGrid) check(u *trial.Jet) *check {
 		if !(e <= c.error) && !inDiscs(discs, g.at, p) {
 			c.error, c.worst = e, p
 		}
+	}
+	if streak, node := c.streak(f); signedMargin*streak > c.error {
+		c.error, c.worst = signedMargin*streak, node
 	}
 	if c.error > failedAbove*c.size { // a wild u must not flatter itself by its size
 		c.size = min(c.size, max(corrected, g.scale))

@@ -22,7 +22,11 @@ func (s *survey) addInterior(f *trial.Features, axis int, halved mesh.Mesh) {
 		return
 	}
 	for _, c := range cores {
-		addSpot(f, span, trial.Spot{At: s.roughestPoint(axis, c, halved), Fine: 0.6 * c.h, Coarse: span.Len() / 2})
+		at := s.roughestPoint(axis, c, halved)
+		addSpot(f, span, trial.Spot{At: at, Fine: 0.6 * c.h, Coarse: span.Len() / 2})
+		if !slices.ContainsFunc(s.layers, func(l Layer) bool { return l.Axis == axis && math.Abs(l.At-at) < c.h && l.Width < 4*c.h }) {
+			s.layers = append(s.layers, Layer{dataLayer, axis, at, c.h})
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ const (
 	characteristicLayer = "characteristic"
 	reactionLayer       = "reaction"
 	turningLayer        = "turning"
+	breakLayer          = "break"
 	dataLayer           = "data"
 )
 
@@ -111,12 +112,16 @@ func (s *survey) dataForcesLayer(side mesh.Side) bool {
 	w, k := s.walls[side], side.Axis()
 	relative := w.Thick / s.domain[k].Len()
 	for i, piece := range s.sides[side] {
-		if piece.Flux {
-			return true
-		}
 		for _, t := range mesh.Uniform(piece.span, 16)[1:16] {
 			x, y := s.interior(s.onSide(side, t))
 			g, slope, curvature := s.fits[side][i].At(t)
+			if piece.Flux { // an ordinary slope makes only a low layer
+				alpha := piece.Alpha.at(s.onSide(side, t))
+				if math.Abs(alpha)*w.Thick > 0.1 || math.Abs(g-alpha*s.offset)*w.Thick > min(20*relative, 0.1)*s.scale {
+					return true
+				}
+				continue
+			}
 			defect := -s.eps*curvature + s.b[1-k].at(x, y)*slope + s.c.at(x, y)*g - s.f.at(x, y)
 			rate := s.rate(side, x, y)
 			// Without a layer, the defect is ε times an ordinary curvature across the side.

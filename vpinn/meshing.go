@@ -8,12 +8,15 @@ import (
 	"github.com/hpvpinn/hpvpinn/trial"
 )
 
-// throughSpots makes each spot of an axis an edge.
-func throughSpots(edges mesh.Edges, spots []trial.Spot) mesh.Edges {
-	var fixed []float64
-	for _, spot := range spots {
-		edges = edges.Through(spot.At, fixed...)
-		fixed = append(fixed, spot.At)
+// throughFeatures makes each likely spot and each spike of an axis an edge.
+func (s *survey) throughFeatures(edges mesh.Edges, axis int) mesh.Edges {
+	var points []float64
+	for _, spot := range s.likely[axis].Spots {
+		points = append(points, spot.At)
+	}
+	points = append(points, s.spikes[axis]...)
+	for i, x := range points {
+		edges = edges.Through(x, points[:i]...)
 	}
 	return edges
 }
@@ -35,7 +38,7 @@ func intoLayer(edges mesh.Edges, w trial.Wall, first, ratio float64) mesh.Edges 
 func (s *survey) layerMesh(n int, builtIn func(mesh.Side) bool) mesh.Mesh {
 	axes := make([]mesh.Edges, s.dim())
 	for k, span := range s.domain {
-		edges := throughSpots(mesh.Uniform(span, n), s.likely[k].Spots)
+		edges := s.throughFeatures(mesh.Uniform(span, n), k)
 		for _, side := range s.domain.Sides()[2*k : 2*k+2] {
 			switch w := s.walls[side]; {
 			case w.kind == "" || !w.likely:
@@ -92,7 +95,7 @@ func (s *survey) wallFronts(builtIn func(mesh.Side) bool) []trial.Front {
 	across := func(axis int, at, width float64) {
 		for _, t := range s.fibres(axis) {
 			x, y := s.onAxis(axis, at, t)
-			fronts = append(fronts, trial.Front{At: []float64{x, y}[:s.dim()], Normal: unit(s.dim(), axis), Width: width})
+			fronts = append(fronts, trial.Front{At: []float64{x, y}[:s.dim()], Normal: unit(s.dim(), axis), Width: width, Source: trial.FromLayer})
 		}
 	}
 	for _, side := range s.domain.Sides() {
@@ -100,16 +103,12 @@ func (s *survey) wallFronts(builtIn func(mesh.Side) bool) []trial.Front {
 		if w.kind == "" || !w.likely || builtIn(side) {
 			continue
 		}
-		first := len(fronts)
 		for d := w.Thin / 2; d < min(16*w.Thick, thickestLayer*s.domain[k].Len()); d *= 2 {
 			across(k, w.At-side.Outward()*d, d)
 		}
-		for i := range fronts[first:] {
-			fronts[first+i].AtWall = true
-		}
 	}
 	for _, layer := range s.layers {
-		if layer.Kind == turningLayer || layer.Kind == dataLayer {
+		if layer.Kind == turningLayer || layer.Kind == breakLayer {
 			for _, offset := range []float64{-2, -0.7, 0.7, 2} {
 				across(layer.Axis, layer.At+offset*layer.Width, layer.Width)
 			}

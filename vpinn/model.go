@@ -35,6 +35,16 @@ func (m *Model) Eval(at mesh.Points, order trial.Order) *trial.Jet {
 	return evalSpace(m.Space, m.Theta, at, order, 1)
 }
 
+// threaded is a model that evaluates on several threads.
+type threaded struct {
+	*Model
+	threads int
+}
+
+func (m threaded) Eval(at mesh.Points, order trial.Order) *trial.Jet {
+	return evalSpace(m.Space, m.Theta, at, order, m.threads)
+}
+
 func evalSpace(space trial.Space, theta []float64, at mesh.Points, order trial.Order, threads int) *trial.Jet {
 	dim, size := len(at.Coord), batchSize
 	if len(at.Grid) == 2 { // whole strips, so that a space with per-axis factors keeps its shortcut

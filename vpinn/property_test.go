@@ -82,7 +82,7 @@ func hideExact(p *vpinn.Problem, rng *rand.Rand) (exact vpinn.Func) {
 func worstError(m *vpinn.Model, exact vpinn.Func) float64 {
 	var nodes [][]float64
 	for _, iv := range m.Domain {
-		nodes = append(nodes, mesh.Uniform(iv, 61).Graded(iv.Min, 1e-11*iv.Len(), 1.7).Graded(iv.Max, 1e-11*iv.Len(), 1.7))
+		nodes = append(nodes, mesh.Uniform(iv, []int{20011, 307}[len(m.Domain)-1]).Graded(iv.Min, 1e-11*iv.Len(), 1.7).Graded(iv.Max, 1e-11*iv.Len(), 1.7))
 	}
 	at, worst, size := mesh.Grid(nodes...), 0.0, 0.0
 	for i, u := range m.Eval(at, trial.Values).U {

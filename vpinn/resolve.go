@@ -105,6 +105,8 @@ func (r *resolution) fronts(onBoundary bool) []trial.Front {
 	for _, c := range r.steep {
 		if c.onBoundary == onBoundary {
 			steepest = max(steepest, c.swing)
+		} else { // the two kinds of swing compare only roughly
+			steepest = max(steepest, c.swing/3)
 		}
 	}
 	var fronts []trial.Front

@@ -9,7 +9,7 @@ type Result struct {
 
 	History []Step     `json:"-"`
 	Cells   []mesh.Box `json:"-"` // the final mesh; nil with random points
-	Layers  []Layer    `json:"-"`
+	Layers  []Layer    `json:"-"` // those that the solution has
 	// Nodes holds, for each axis, sorted coordinates from end to end that are
 	// graded into every layer.
 	Nodes [][]float64 `json:"-"`
@@ -120,7 +120,7 @@ type Step struct {
 
 // Layer is a layer that runs across the domain at right angles to one axis.
 type Layer struct {
-	Kind  string // "outflow", "characteristic", "reaction", "turning" or "data"
+	Kind  string // "outflow", "characteristic", "reaction", "turning", "break" (in b, c or f) or "data"
 	Axis  int
 	At    float64 // its coordinate on Axis
 	Width float64

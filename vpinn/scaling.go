@@ -15,11 +15,23 @@ import (
 //	1/(Σₖ (|bₖ| + 6ε/ℓₖ)/hₖ + |c|),
 //
 // with b and c at their largest on the cell. Diffusion turns the residual into a
-// jump in the flux, which acts over the length ℓ.
+// jump in the flux, which acts over the length ℓ: at most reach, and not far
+// beyond a Dirichlet side or the distance at which the other terms damp it.
 func (s *survey) cellWeight(cell mesh.Box, coefficients *trial.Jet, reach float64) float64 {
-	sum := largest(coefficients.U)
+	reaction := largest(coefficients.U)
+	sum := reaction
 	for k, iv := range cell {
-		sum += (largest(coefficients.Grad[k]) + 6*s.eps/min(reach, s.domain[k].Len())) / iv.Len()
+		length, damping := min(reach, s.domain[k].Len()), reaction
+		if s.dim() == 2 {
+			damping += largest(coefficients.Grad[1-k]) / s.domain[1-k].Len()
+		}
+		length = min(length, max(30*math.Sqrt(s.eps/damping), iv.Len()))
+		for _, side := range []mesh.Side{mesh.Side(2 * k), mesh.Side(2*k + 1)} {
+			if !s.pieceAt(side, cell[(1-k)%s.dim()].Mid()).Flux {
+				length = min(length, 30*math.Abs(iv.Mid()-s.domain.Wall(side)))
+			}
+		}
+		sum += (largest(coefficients.Grad[k]) + 6*s.eps/length) / iv.Len()
 	}
 	return 1 / sum
 }
@@ -48,8 +60,12 @@ func (s *survey) reach(x, y float64) float64 {
 func (s *survey) importance(x, y float64) float64 {
 	share := 1.0
 	for _, p := range s.singular {
+		reach := p.reach
+		if s.followsJumps {
+			reach = p.nearReach
+		}
 		if p.jump {
-			share = min(share, math.Hypot(x-p.at[0], y-p.at[1])/p.reach)
+			share = min(share, math.Hypot(x-p.at[0], y-p.at[1])/reach)
 		}
 	}
 	return share

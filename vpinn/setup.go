@@ -19,7 +19,7 @@ const (
 )
 
 // maxAdaptiveParams limits a space that grows: its solve then takes a few seconds.
-const maxAdaptiveParams = 4200
+const maxAdaptiveParams = 6400
 
 // train builds a design's space and trains it. Unless insist is set, it gives
 // trial.ErrTooLarge for a space that cannot follow the data within its limit.
@@ -135,7 +135,7 @@ func (r *run) site(frame *trial.Frame, threshold float64) (site trial.Site, err 
 	}
 	// Each source of fronts gets a like share of the atoms, however many samples it has.
 	const samples = 210
-	for _, fronts := range [][]trial.Front{r.wallFronts(builtIn(frame)), r.dataFronts(false), r.wakes} {
+	for _, fronts := range [][]trial.Front{r.wallFronts(builtIn(frame)), r.dataFronts(false), r.wakes, r.kinkWakes} {
 		for i := 0; i < samples && len(fronts) > 0; i++ {
 			site.Fronts = append(site.Fronts, fronts[i*len(fronts)/samples])
 		}
@@ -211,5 +211,5 @@ func (r *run) dataMesh(base int, builtIn func(mesh.Side) bool) (mesh.Mesh, error
 	}
 	data, err := r.resolve(r.layerMesh(base, builtIn), threshold, maxDataCells, r.Threads)
 	cells := towardFronts(data.cells, r.singularFronts(), 1, len(data.cells)+200)
-	return towardFronts(cells, r.wakes, 6, len(cells)+400), err
+	return towardFronts(cells, slices.Concat(r.wakes, r.kinkWakes), 6, len(cells)+400), err
 }

@@ -16,8 +16,9 @@ const excludedRadius = 0.01
 type singularity struct {
 	at   [2]float64
 	jump bool
-	// reach is the distance within which an error next to a jump fades downstream.
-	reach float64
+	// reach is the width of a jump's layer across the domain, and nearReach its
+	// width at the edge of the excluded disc. An error thinner than that has faded by there.
+	reach, nearReach float64
 }
 
 func (s *survey) shortestSide() float64 {
@@ -32,16 +33,20 @@ func (s *survey) jumpSize() float64 { return max(s.tol/10, 1e-9) * s.scale }
 func (s *survey) addSingularity(x, y float64, jump, strong bool, coarse [2]float64) {
 	point := singularity{at: [2]float64{x, y}, jump: jump, reach: excludedRadius * s.shortestSide()}
 	x, y = s.interior(x, y)
-	if speed := math.Hypot(s.b[0].at(x, y), s.b[1].at(x, y)); speed > 0 {
-		point.reach = min(point.reach, math.Sqrt(s.eps*s.shortestSide()/speed))
+	wakeAt := func(distance float64) float64 { // the width of the jump's layer so far downstream
+		return min(point.reach, math.Sqrt(s.eps*distance/math.Hypot(s.b[0].at(x, y), s.b[1].at(x, y))))
 	}
+	point.reach, point.nearReach = wakeAt(s.shortestSide()), wakeAt(point.reach)
 	s.singular = append(s.singular, point)
 	for k, span := range s.domain {
 		spot := trial.Spot{At: point.at[k], Coarse: coarse[k], Singular: true}
+		if cross, speed := math.Abs(s.b[k].at(x, y)), math.Abs(s.b[1-k].at(x, y)); cross < 1e-6*speed { // its layer follows the other axis
+			spot.Coarse = min(spot.Coarse, 8*math.Sqrt(s.eps*s.domain[1-k].Len()/speed))
+		}
 		if jump {
-			spot.Fine = 3e-3 * point.reach
+			spot.Fine = 3e-3 * point.nearReach
 		} else if strong {
-			spot.Fine = 2e-3 * coarse[k]
+			spot.Fine = 2e-3 * spot.Coarse
 		}
 		addSpot(&s.likely[k], span, spot)
 	}
@@ -54,21 +59,23 @@ type dataBreak struct {
 }
 
 // breaks finds where the fit of f had to narrow without end. Changes below
-// least are not jumps. Boundary layers on the axis are left aside.
+// least are not jumps. Boundary layers on the axis are left aside, and a place
+// that is thin but smooth is noted as a spike.
 func (s *survey) breaks(f func(float64) float64, fit *trial.Curve, axis int, least float64) []dataBreak {
 	span, edges := s.domain[axis], fit.Edges
+	thin := 2e-3 * span.Len()
 	var found []dataBreak
 	for i := 0; i < edges.Cells(); i++ {
 		narrowest := edges.Cell(i)
-		for ; i < edges.Cells() && edges.Cell(i).Len() < 1e-4*span.Len(); i++ {
+		for ; i < edges.Cells() && edges.Cell(i).Len() <= thin; i++ {
 			if edges.Cell(i).Len() < narrowest.Len() {
 				narrowest = edges.Cell(i)
 			}
 		}
 		inWall := slices.ContainsFunc(s.walls[2*axis:2*axis+2], func(w wall) bool {
-			return math.Abs(narrowest.Mid()-w.At) < max(min(50*w.Thin, 1e-4*span.Len()), 1e3*spacing(span))
+			return math.Abs(narrowest.Mid()-w.At) < max(min(50*w.Thick, 30*narrowest.Len()), 1e3*spacing(span))
 		})
-		if narrowest.Len() > 1e-5*span.Len() || inWall {
+		if narrowest.Len() > thin || inWall {
 			continue
 		}
 		low, high := max(narrowest.Min-narrowest.Len(), edges[0]), min(narrowest.Max+narrowest.Len(), edges[len(edges)-1])
@@ -78,8 +85,10 @@ func (s *survey) breaks(f func(float64) float64, fit *trial.Curve, axis int, lea
 		case change > least && narrowest.Len() < 300*spacing(span):
 			at := bisect(low, high, spacing(span), func(x float64) bool { return math.Abs(f(x)-before) < change/2 })
 			found = append(found, dataBreak{at.Max, true})
-		case change < 1e3*least:
+		case change < 1e3*least && narrowest.Len() < 1e-5*span.Len():
 			found = append(found, dataBreak{narrowest.Mid(), false})
+		case len(s.spikes[axis]) < 8 && !slices.ContainsFunc(s.spikes[axis], func(x float64) bool { return math.Abs(x-narrowest.Mid()) < 4*narrowest.Len() }):
+			s.spikes[axis] = append(s.spikes[axis], narrowest.Mid())
 		}
 	}
 	if len(found) > 12 { // noise, or too many to treat one by one
@@ -88,9 +97,14 @@ func (s *survey) breaks(f func(float64) float64, fit *trial.Curve, axis int, lea
 	return found
 }
 
+// skewCells cuts an interval at no round number. A kink on an edge of a fit would go unseen.
+func skewCells(iv mesh.Interval) mesh.Edges {
+	return mesh.Edges{iv.Min, iv.At(-math.Pi / 7), iv.At(math.E / 41), iv.At(math.Phi / 3), iv.Max}
+}
+
 // wallEdges returns a mesh of part of an axis on which a fit cannot miss the axis's layers.
 func (s *survey) wallEdges(axis int, part mesh.Interval) mesh.Edges {
-	edges := mesh.Uniform(part, 4)
+	edges := skewCells(part)
 	for _, w := range s.walls[2*axis : 2*axis+2] {
 		if w.kind != "" {
 			edges = edges.Graded(w.At, 4*w.Thin, 40)
@@ -137,13 +151,33 @@ func (s *survey) breaksOnFibre(f Func, axis int, t float64, isSource bool) []dat
 			size = max(size, v)
 		}
 	}
-	edges := mesh.Uniform(inner, 4)
+	edges := skewCells(inner)
 	if isSource {
 		x, y := s.onAxis(axis, span.Mid(), t)
 		size = max(size, s.scale*(math.Abs(s.b[axis].at(x, y))+s.eps/span.Len())/span.Len())
 		edges = s.wallEdges(axis, inner)
 	}
-	return s.breaks(fibre, trial.FitCurve(fibre, edges, size), axis, 1e-7*size)
+	return s.breaks(fibre, s.scan(fibre, edges, size), axis, 1e-7*size)
+}
+
+// scan fits a function of one variable, and looks between the fit's nodes for a
+// spike that they missed.
+func (s *survey) scan(f func(float64) float64, edges mesh.Edges, size float64) *trial.Curve {
+	const maxSpikes = 16
+	samples := 1 << 16
+	if s.dim() == 2 {
+		samples = 1 << 9
+	}
+	fit := trial.FitCurve(f, edges, size)
+	span, spikes := mesh.Interval{Min: edges[0], Max: edges[len(edges)-1]}, 0
+	for i := 0; i < samples && spikes < maxSpikes; i++ {
+		x := span.At((2*float64(i)+0.9)/float64(samples) - 1)
+		if v, _, _ := fit.At(x); math.Abs(f(x)-v) > 1e-5*max(size, math.Abs(v)) {
+			edges, spikes = edges.With(x), spikes+1
+			fit = trial.FitCurve(f, edges, size)
+		}
+	}
+	return fit
 }
 
 // addBreakLine adds a line on which the data breaks. u has a layer there, whose
@@ -157,11 +191,14 @@ func (s *survey) addBreakLine(axis int, b dataBreak, t float64) {
 			width = min(width, 1/s.decayRate(side, x, y, transport))
 		}
 	}
-	width = max(min(width, span.Len()/32), 1e-6*span.Len())
+	width = max(min(width, span.Len()/32), thinnestLayer*spacing(span))
+	if s.dim() == 2 && !s.bJumps { // the layer is no higher than it is wide, and atoms are dear
+		width = max(width, 1e-4*span.Len())
+	}
 	spots := len(s.likely[axis].Spots)
 	addSpot(&s.likely[axis], span, trial.Spot{At: b.at, Fine: width / 4, Coarse: span.Len() / 4, Singular: true})
 	if len(s.likely[axis].Spots) > spots {
-		s.layers = append(s.layers, Layer{dataLayer, axis, b.at, width})
+		s.layers = append(s.layers, Layer{breakLayer, axis, b.at, width})
 	}
 }
 
@@ -187,7 +224,7 @@ func (s *survey) findBreaksOnBoundary() {
 				size /= s.domain[k].Len()
 			}
 			data := s.pieceData(piece, size)
-			fit := trial.FitCurve(data, s.wallEdges(1-k, piece.span), size)
+			fit := s.scan(data, s.wallEdges(1-k, piece.span), size)
 			s.fits[side] = append(s.fits[side], fit)
 			s.smooth[side] = s.smooth[side] && fit.Resolved()
 			for _, b := range s.breaks(data, fit, 1-k, s.jumpSize()*size/s.scale) {

@@ -104,7 +104,8 @@ func (t *training) stage(limit int) error {
 	}
 	res := t.Optimizer.Minimize(t.ctx, o, slices.Concat(t.Theta, t.TauTheta), options)
 	t.damping, t.stop = res.Damping, string(res.Stop)
-	if watch.err == nil && (watch.checkedLoss != res.Loss || watch.checkedLoss == 0) {
+	cutShort := res.Stop == optim.Cancelled && res.Iterations == 0 && t.best != nil
+	if watch.err == nil && !cutShort && (watch.checkedLoss != res.Loss || watch.checkedLoss == 0) {
 		watch.mayRefine = watch.mayRefine && res.Stop == optim.Stalled
 		watch.inspect(res)
 	}
@@ -180,7 +181,7 @@ func (w *watcher) inspect(res optim.Result) {
 	if w.err = w.prepareGrid(); w.err != nil {
 		return
 	}
-	w.check = w.grid.check(evalSpace(w.Space, w.Theta, w.grid.at, trial.Laplacians, w.Threads))
+	w.check = w.grid.check(threaded{w.Model, w.Threads})
 	// Errors are compared as they are, since a wild function inflates its own size.
 	// An optimiser's own latest state stands in an unscaled run, as in the papers.
 	if w.best == nil || w.check.error <= w.best.check.error || w.check.progress() <= w.Tol || w.Unscaled && w.best.Space == w.Space {

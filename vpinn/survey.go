@@ -21,12 +21,18 @@ type survey struct {
 	smooth   []bool           // by side: one Dirichlet condition, without jump or kink
 	singular []singularity
 	bJumps   bool
+	// followsJumps says that the trial space has atoms deep inside each jump. Any
+	// other would ring if the rows there counted as much.
+	followsJumps bool
 
 	// likely holds the features that the data calls for, and possible those that
 	// it permits, which are taken up only if the residual points at them.
 	likely, possible []trial.Features
 	layers           []Layer
 	wakes            []trial.Front // the layers that the flow carries in from the boundary
+	kinkWakes        []trial.Front // and those in the slope of u alone
+	// spikes holds, by axis, features too thin for a cell's probe to find unless they lie on its edge.
+	spikes [2][]float64
 	// rough holds, by axis, the short intervals that the data needs. Every check looks into them.
 	rough [2][]mesh.Interval
 }

@@ -11,7 +11,7 @@ import (
 // steepest of the given places on the boundary.
 func (s *survey) traceWakes(steep []trial.Front) {
 	const most = 8
-	s.wakes = s.jumpWakes()
+	s.wakes, s.kinkWakes = s.singularWakes(true), s.singularWakes(false)
 	steep = slices.DeleteFunc(steep, func(f trial.Front) bool {
 		return f.Width > thickestLayer*s.shortestSide()/1.5 || slices.ContainsFunc(s.singular, func(p singularity) bool { return math.Hypot(f.At[0]-p.at[0], f.At[1]-p.at[1]) < 4*f.Width })
 	})
@@ -21,11 +21,16 @@ func (s *survey) traceWakes(steep []trial.Front) {
 	}
 }
 
-func (s *survey) jumpWakes() []trial.Front {
+// singularWakes follows the flow from the jumps, or from the other singular points.
+func (s *survey) singularWakes(jumps bool) []trial.Front {
 	var fronts []trial.Front
 	for _, p := range s.singular {
-		if p.jump {
-			fronts = append(fronts, s.wake(p.at[0], p.at[1], 0, p.reach/4)...)
+		firstStep := p.reach / 4
+		if !jumps { // the layer of a kink is as low as it is thin
+			firstStep = s.shortestSide() / 64
+		}
+		if p.jump == jumps {
+			fronts = append(fronts, s.wake(p.at[0], p.at[1], 0, firstStep)...)
 		}
 	}
 	return fronts
@@ -41,12 +46,11 @@ func (s *survey) wake(x, y, startWidth, firstStep float64) []trial.Front {
 		bx, by := s.b[0].at(x, y), s.b[1].at(x, y)
 		step := min(max(travelled/3, firstStep), s.shortestSide()/64)
 		dt := step / math.Hypot(bx, by)
-		if midX, midY := x+bx*dt/2, y+by*dt/2; s.domain.Contains(midX, midY) {
-			bx, by = s.b[0].at(midX, midY), s.b[1].at(midX, midY)
-		}
-		x, y, elapsed, travelled = x+bx*dt, y+by*dt, elapsed+dt, travelled+step
+		x, y = s.drift(x, y, dt)
+		elapsed, travelled = elapsed+dt, travelled+step
 		width := math.Sqrt(startWidth*startWidth + 2*s.eps*elapsed)
-		if !s.domain.Contains(x, y) || !(width < thickestLayer*s.shortestSide()) {
+		alongSide := min(x-s.domain[0].Min, s.domain[0].Max-x, y-s.domain[1].Min, s.domain[1].Max-y) < 1e-9*s.shortestSide()
+		if alongSide || !s.domain.Contains(x, y) || !(width < thickestLayer*s.shortestSide()) {
 			break
 		}
 		bx, by = s.b[0].at(x, y), s.b[1].at(x, y)
@@ -54,7 +58,7 @@ func (s *survey) wake(x, y, startWidth, firstStep float64) []trial.Front {
 		if !(speed > 0) {
 			break
 		}
-		fronts = append(fronts, trial.Front{At: []float64{x, y}, Normal: []float64{-by / speed, bx / speed}, Width: width})
+		fronts = append(fronts, trial.Front{At: []float64{x, y}, Normal: []float64{-by / speed, bx / speed}, Width: width, Source: trial.FromFlow})
 	}
 	return fronts
 }

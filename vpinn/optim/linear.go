@@ -36,7 +36,7 @@ func conjugateGradients(t *tracker, s *sweeper) bool {
 	const (
 		maxSteps = 40
 		shift    = 1e-14 // on the diagonal, relative to it
-		settled  = 1e-7  // the share of the loss that a last step may remove
+		settled  = 1e-6  // the share of the loss that a last step may remove
 	)
 	n := s.params
 	x := slices.Clone(t.X)
@@ -94,5 +94,7 @@ func conjugateGradients(t *tracker, s *sweeper) bool {
 			return finite(loss) // rounding has the last word
 		}
 	}
-	return false
+	// What is left is not worth a QR that takes ten times as long.
+	const large, little = 1500, 0.02
+	return n > large && previous < little*loss
 }

@@ -18,6 +18,8 @@ import (
 type protocol struct {
 	choices Values
 	mlp     trial.MLP
+	fourier trial.Fourier
+	kan     trial.KAN
 	scales  []startScale
 
 	strong      vpinn.Strong
@@ -66,6 +68,8 @@ func collocation(d ...float64) protocol {
 	p := protocol{
 		choices:    Values{"trial": "mlp:icauchy", "form": "strong", "bc": "penalty", "optimizer": "adam+lbfgs"},
 		mlp:        trial.MLP{Depth: 1, Width: 120},
+		fourier:    trial.Fourier{Width: 32, Depth: 3},
+		kan:        trial.KAN{Width: 20, Depth: 3},
 		strong:     vpinn.Strong{Points: 10000, BoundaryPoints: 400},
 		meanSquare: true,
 		penalty:    40,

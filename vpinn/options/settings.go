@@ -96,7 +96,7 @@ func (r *Request) settings(eps float64) *vpinn.Settings {
 	v, paper := r.InEffect(), r.protocol()
 	plan := paper.schedule(v)
 	s := &vpinn.Settings{
-		Trial:     design(v, paper.network(v, eps)),
+		Trial:     design(v, paper, eps),
 		Optimizer: optimizer(v, plan.adam),
 		Loss:      vpinn.Loss{Limited: strings.HasPrefix(v["loss"], "limited"), Crosswind: strings.HasSuffix(v["loss"], "crosswind")},
 		Cells:     cmp.Or(v.count("cells"), paper.cells),
@@ -121,8 +121,9 @@ func (r *Request) settings(eps float64) *vpinn.Settings {
 	return s
 }
 
-// design returns the trial space. An mlp starts from the given network.
-func design(v Values, network trial.MLP) trial.Design {
+// design returns the trial space. Sizes that are left out are the protocol's.
+func design(v Values, paper protocol, eps float64) trial.Design {
+	network := paper.network(v, eps)
 	kind, name, _ := strings.Cut(v["trial"], ":")
 	activation := trial.Activation(slices.Index(activations, name))
 	width, depth, scale := v.count("width"), v.count("depth"), v.number("scale")
@@ -134,9 +135,9 @@ func design(v Values, network trial.MLP) trial.Design {
 	case "product":
 		return trial.Product{Width: width}
 	case "fourier":
-		return trial.Fourier{Width: width, Depth: depth, Scale: scale}
+		return trial.Fourier{Width: cmp.Or(width, paper.fourier.Width), Depth: cmp.Or(depth, paper.fourier.Depth), Scale: scale}
 	case "kan":
-		return trial.KAN{Width: width, Depth: depth}
+		return trial.KAN{Width: cmp.Or(width, paper.kan.Width), Depth: cmp.Or(depth, paper.kan.Depth)}
 	case "mlp":
 		if layers := network.Widths; len(layers) > 0 && width+depth > 0 {
 			network.Width, network.Depth, network.Widths = slices.Max(layers), len(layers), nil

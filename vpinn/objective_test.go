@@ -1,0 +1,272 @@
+package vpinn
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/quad"
+	"github.com/hpvpinn/hpvpinn/supg"
+	"github.com/hpvpinn/hpvpinn/testfuncs"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/optim"
+)
+
+// mixedProblem has variable coefficients and, unless it is for built-in values, every kind of condition.
+func mixedProblem(dim int, dirichlet bool) *Problem {
+	p := &Problem{
+		Domain: mesh.Rect(0, 2, 1, 2)[:dim], Eps: 0.3,
+		B:         []Func{func(x, y float64) float64 { return 1 + x*y }, func(x, _ float64) float64 { return 2 - x }}[:dim],
+		C:         func(x, _ float64) float64 { return 1 + x },
+		F:         func(x, y float64) float64 { return math.Sin(x + 2*y) },
+		Elsewhere: []Condition{Dirichlet(func(x, y float64) float64 { return x + y*y })},
+	}
+	if !dirichlet {
+		p.Boundary = map[mesh.Side][]Condition{mesh.Right: {Robin(Const(2), Const(1))}}
+	}
+	return p
+}
+
+// smallObjective assembles a design on two cells per axis, and returns generic parameters for it.
+func smallObjective(t *testing.T, p *Problem, design trial.Design, settings Settings, d discretisation) (*objective, []float64) {
+	t.Helper()
+	eq, err := p.equation()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := newSurvey(eq, DefaultTol)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sides, err := s.fixedSides(settings.BC, math.Inf(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rng := rand.New(rand.NewPCG(1, 2))
+	site := trial.Site{Domain: p.Domain, Tol: 1e-3, MaxParams: 2000, Rand: rng}
+	for _, y := range []float64{1.2, 1.5, 1.8} {
+		site.Fronts = append(site.Fronts, trial.Front{At: []float64{y - 0.5, y}[:s.dim()], Normal: []float64{0.6, -0.8}[:s.dim()], Width: 0.2})
+	}
+	inner, x, err := design.Build(site)
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := &objective{space: &trial.Framed{Frame: s.frame(sides, nil), Inner: inner}}
+	if learned, ok := settings.learnedTau(); ok && !learned.Shared {
+		var more []float64
+		if o.tauModel, more, err = learned.Model(site); err != nil {
+			t.Fatal(err)
+		}
+		x = append(x, more...)
+	}
+	for i := range x {
+		x[i] += 0.05 * rng.NormFloat64()
+	}
+	if d.cells == nil {
+		d.cells = mesh.Tensor([]mesh.Edges{{0, 0.7, 2}, {1, 1.6, 2}}[:s.dim()]...)
+	}
+	if o.blocks, err = (assembler{s, settings.withDefaults(), &o.space.Frame}).blocks(d, rng); err != nil {
+		t.Fatal(err)
+	}
+	return o, x
+}
+
+// evaluate returns the residuals, the Jacobian (a row per parameter) and the pullback of cos(i).
+func evaluate(o *objective, x []float64) (r []float64, jacobian kernel.Matrix, pulled []float64) {
+	offsets, w := o.Blocks(), o.NewWorker()
+	rows := offsets[len(o.blocks)]
+	r, jacobian, pulled = make([]float64, rows), kernel.NewMatrix(len(x), rows), make([]float64, len(x))
+	w.Load(x)
+	for b := range o.blocks {
+		w.Residual(r[offsets[b]:offsets[b+1]], b)
+		w.Jacobian(jacobian.Slice(0, len(x), offsets[b], offsets[b+1]))
+		w.Pullback(pulled, cosines(rows)[offsets[b]:offsets[b+1]])
+	}
+	return r, jacobian, pulled
+}
+
+func cosines(n int) []float64 {
+	v := make([]float64, n)
+	for i := range v {
+		v[i] = math.Cos(float64(i))
+	}
+	return v
+}
+
+func checkDerivatives(t *testing.T, o *objective, x []float64) {
+	t.Helper()
+	const h = 1e-6
+	r, jacobian, pulled := evaluate(o, x)
+	direction, moved := cosines(len(x)), [2][]float64{}
+	for i, sign := range []float64{1, -1} {
+		y := slices.Clone(x)
+		kernel.Axpy(y, sign*h, direction)
+		moved[i], _, _ = evaluate(o, y)
+	}
+	got, want := make([]float64, len(r)), make([]float64, len(x))
+	kernel.TMulVec(got, jacobian, direction)
+	size := largest(got)
+	kernel.Axpy(got, -1/(2*h), moved[0])
+	kernel.Axpy(got, 1/(2*h), moved[1])
+	if !(largest(got) < 1e-6*size) {
+		t.Errorf("the Jacobian is %.1e from differences, of %.1e", largest(got), size)
+	}
+	kernel.MulVec(want, jacobian, cosines(len(r)))
+	if kernel.Axpy(pulled, -1, want); !(largest(pulled) < 1e-11*largest(want)) {
+		t.Errorf("the pullback is %.1e from the Jacobian's, of %.1e", largest(pulled), largest(want))
+	}
+}
+
+func smallDesigns(dim int) []trial.Design {
+	designs := []trial.Design{trial.Product{}, trial.Fourier{Width: 3, Depth: 1}, trial.KAN{Width: 3, Depth: 1}}
+	for a := trial.ICauchy; a <= trial.Atan; a++ {
+		designs = append(designs, trial.Ridge{Activation: a, Width: 4}, trial.MLP{Activation: a, Width: 3, Depth: 2})
+	}
+	if dim == 2 {
+		designs = append(designs, trial.Curved{})
+	}
+	return designs
+}
+
+var everyForm = []Form{
+	Strong{}, Weak{Tau: supg.None{}}, Weak{Tau: supg.Constant(0.05)}, Weak{Tau: supg.Auto{}, Family: testfuncs.Chebyshev},
+	Weak{Tau: supg.Learned{}}, Weak{Tau: supg.Learned{}, DropDiffusion: true},
+}
+
+func TestEveryPairingHasItsDerivatives(t *testing.T) {
+	for dim := 1; dim <= 2; dim++ {
+		type pairing struct {
+			design   trial.Design
+			settings Settings
+		}
+		var pairings []pairing
+		for _, design := range smallDesigns(dim) {
+			for _, form := range everyForm {
+				pairings = append(pairings, pairing{design, Settings{Form: form}})
+			}
+			pairings = append(pairings, pairing{design, Settings{Form: Strong{Points: 50}, Unscaled: true, Loss: Loss{Limited: true, Crosswind: dim == 2}}},
+				pairing{design, Settings{Loss: Loss{Crosswind: dim == 2}}})
+		}
+		for _, drop := range []bool{false, true} {
+			pairings = append(pairings, pairing{trial.MLP{Width: 3, Depth: 2, Aux: true}, Settings{Form: Weak{Tau: supg.Learned{Shared: true}, DropDiffusion: drop}}})
+		}
+		for i, p := range pairings {
+			for _, p.settings.BC = range []BoundaryMode{Hard, Penalty} {
+				t.Run(fmt.Sprint(dim, "D/", p.design, "/", i), func(t *testing.T) {
+					o, x := smallObjective(t, mixedProblem(dim, p.settings.BC == Hard), p.design, p.settings, discretisation{quad: 4, tests: 2})
+					checkDerivatives(t, o, x)
+				})
+			}
+		}
+	}
+}
+
+func TestEveryPairingLowersItsLoss(t *testing.T) {
+	p := mixedProblem(2, false)
+	p.F = func(x, y float64) float64 { return math.Tanh(30 * (x - y + 0.5)) } // a front, for the curved space
+	for _, design := range smallDesigns(2) {
+		for _, form := range everyForm {
+			for _, method := range []optim.Method{optim.LM{}, optim.Adam{}, optim.LBFGS{}, optim.AdamLBFGS{}} {
+				o, x := smallObjective(t, p, design, Settings{Form: form}, discretisation{quad: 4, tests: 3})
+				r, _, _ := evaluate(o, x)
+				res := method.Minimize(t.Context(), o, x, optim.Options{Iters: 3, Linear: o.space.Linear(), StepScale: o.stepScale})
+				if !(res.Loss < kernel.Dot(r, r)) {
+					t.Errorf("%v, %+v, %v: from %v to %v", design, form, method, kernel.Dot(r, r), res.Loss)
+				}
+			}
+		}
+	}
+}
+
+// The rows are compared with ∫ ε∇u·∇v + (b·∇u + cu − f)v + τ(Lu − f) b·∇v, written out.
+func TestWeakRowsEqualTheirFormula(t *testing.T) {
+	const points, tests = 24, 3
+	p, cell := mixedProblem(2, true), mesh.Rect(0, 0.7, 1, 1.6)
+	rule := quad.Gauss(points)
+	table := testfuncs.Legendre.Tabulate(tests, rule.Nodes)
+	at, weights := rule.Cell(cell)
+	var firstRows []float64
+	for _, form := range []Weak{{Tau: supg.None{}}, {Tau: supg.Constant(0.2)}, {Tau: supg.Auto{}}, {Tau: supg.Constant(0.2), DropDiffusion: true}} {
+		o, x := smallObjective(t, p, trial.MLP{Width: 3, Depth: 2}, Settings{Form: form, Unscaled: true}, discretisation{quad: points, tests: tests})
+		rows, _, _ := evaluate(o, x)
+		u := evalSpace(o.space, x, at, trial.Laplacians, 1)
+		for test := range tests * tests {
+			want, n, m := 0.0, test/tests, test%tests
+			for k, w := range weights {
+				x, y := at.XY(k)
+				i, j, b := k/points, k%points, []float64{p.B[0](x, y), p.B[1](x, y)}
+				v, vx, vy := table.Value[n][i]*table.Value[m][j], table.Slope[n][i]*table.Value[m][j]*2/0.7, table.Value[n][i]*table.Slope[m][j]*2/0.6
+				reduced := b[0]*u.Grad[0][k] + b[1]*u.Grad[1][k] + p.C(x, y)*u.U[k] - p.F(x, y)
+				strong := reduced
+				if !form.DropDiffusion {
+					strong -= p.Eps * u.Lap[k]
+				}
+				tau := form.Tau.Tau(supg.Local{Eps: p.Eps, B: b, H: []float64{0.7, 0.6}, Tests: tests})
+				want += w * (p.Eps*(u.Grad[0][k]*vx+u.Grad[1][k]*vy) + reduced*v + tau*strong*(b[0]*vx+b[1]*vy))
+			}
+			if got := rows[test] * tests; math.Abs(got-want) > 1e-10 {
+				t.Errorf("%+v, test %d: got %v, want %v", form, test, got, want)
+			}
+		}
+		if slices.ContainsFunc(firstRows, func(r float64) bool { return math.Abs(r-rows[0]) < 1e-5 }) {
+			t.Errorf("%+v does not change the residual", form)
+		}
+		firstRows = append(firstRows, rows[0])
+	}
+}
+
+func TestLossRootsSquareToTheirFormulas(t *testing.T) {
+	for _, r := range []float64{-2, -0.3, 0, 0.1, 0.9} {
+		limited, crosswind, s := 1.0, math.Sqrt(math.Abs(r)), r*r/0.1
+		if s <= 1 {
+			limited = s*s*s*s/2 - s*s*s - s*s/2 + 2*s
+		}
+		if a := math.Abs(r); a < 1 {
+			crosswind = (5*a*a - 3*a*a*a) / 2
+		}
+		l, _ := limitedRoot(r)
+		c, _ := crosswindRoot(r)
+		if math.Abs(l*l-limited) > 1e-14 || math.Abs(c*c-crosswind) > 1e-14 {
+			t.Errorf("at %v: %v and %v, want %v and %v", r, l*l, c*c, limited, crosswind)
+		}
+	}
+}
+
+// sized is a product design with given degrees.
+type sized struct {
+	trial.Product
+	degrees [2]int
+}
+
+func (s sized) Build(site trial.Site) (trial.Space, []float64, error) {
+	seed := &trial.ProductSpace{}
+	for _, degree := range s.degrees {
+		seed.Axes = append(seed.Axes, &trial.Axis{Levels: map[string]int{"degree": degree}})
+	}
+	space := seed.Moved(site)
+	return space, make([]float64, space.Params()), nil
+}
+
+func TestStripGramEqualsThePlainOne(t *testing.T) {
+	for _, degrees := range [][2]int{{17, 3}, {3, 17}} {
+		for _, settings := range []Settings{{BC: Hard}, {BC: Penalty, Form: Strong{}}} {
+			o, x := smallObjective(t, mixedProblem(2, settings.BC == Hard), sized{degrees: degrees}, settings, discretisation{quad: 3, tests: 2})
+			_, jacobian, _ := evaluate(o, x)
+			strips, got := newStripGram(o.space, 3), kernel.NewMatrix(len(x), len(x))
+			strips.blocks, strips.threads = o.blocks, 3
+			order := strips.form(t.Context(), got)
+			for i, p := range order {
+				for j, q := range order[:i+1] {
+					want := kernel.Dot(jacobian.Row(p), jacobian.Row(q))
+					if math.Abs(got.At(i, j)-want) > 1e-12*math.Sqrt(got.At(i, i)*got.At(j, j)) {
+						t.Fatalf("degrees %v: element (%d, %d) is %v, want %v", degrees, i, j, got.At(i, j), want)
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,278 @@
+package vpinn_test
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/supg"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/cases"
+	"github.com/hpvpinn/hpvpinn/vpinn/optim"
+)
+
+// builtIn returns a built-in case, with overrides given as name, value, name, value….
+func builtIn(t testing.TB, name string, overrides ...string) *vpinn.Problem {
+	t.Helper()
+	file, err := cases.Load(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := map[string]string{}
+	for pair := range slices.Chunk(overrides, 2) {
+		values[pair[0]] = pair[1]
+	}
+	p, err := file.Problem(values)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func solve(t testing.TB, p *vpinn.Problem, settings *vpinn.Settings) *vpinn.Result {
+	t.Helper()
+	res, err := vpinn.Solve(t.Context(), p, settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return res
+}
+
+func wantAccurate(t *testing.T, p *vpinn.Problem, settings *vpinn.Settings, tol float64) *vpinn.Result {
+	t.Helper()
+	res := solve(t, p, settings)
+	if worst := worstError(res.Model, p.Exact); !(worst <= tol) || res.Verdict != vpinn.Converged {
+		t.Errorf("ε = %g, %s, %s: error %.1e, estimate %.1e, %s", p.Eps, res.Trial, res.Form, worst, res.Estimate, res.Verdict)
+	}
+	return res
+}
+
+func TestCasesAreRightInsideTheirLayers(t *testing.T) {
+	layered, published, all := []string{"1e-2", "1e-5", "1e-8"}, []string{"0.5", "0.05", "0.01"}, []string{"1", "1e-2", "1e-4", "1e-6", "1e-8"}
+	for name, epsilons := range map[string][]string{
+		"task1": {"1"}, "task2": published, "task3": layered, "task4": published, "task5": layered, "task6": {"1e-8"}, "eriksson-johnson": layered,
+		"reaction": all, "turning-point": all, "bvp-3.7": all, "bvp-3.8": all, "bvp-4.5": all, "bvp-5.6": all, "bvp-5.7": all,
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, eps := range epsilons {
+				wantAccurate(t, builtIn(t, name, "eps", eps), nil, 1e-6)
+			}
+		})
+	}
+	for _, form := range []vpinn.Form{vpinn.Strong{}, vpinn.Weak{}} {
+		if res := wantAccurate(t, builtIn(t, "task5"), &vpinn.Settings{Form: form, Tol: 1e-10}, 1e-10); res.Bound.L2 > 1e-5 {
+			t.Errorf("%v: bound %v", form, res.Bound)
+		}
+	}
+}
+
+func TestUnusualProblems(t *testing.T) {
+	const square, line = "domain: {x: [0, 1], y: [0, 1]}\n", "domain: {x: [0, 1]}\n"
+	for name, text := range map[string]string{
+		"a spike between the probes": line + "eps: 1e-6\nb: 1\nexact: tanh((x-0.37)/1e-4)",
+		"many waves":                 line + "eps: 1e-5\nb: 1\nexact: sin(40*pi*x) + exp((x-1)/eps)",
+		"a jump in f":                line + "eps: 1e-6\nc: 1\nf: sign(x-0.5)\nexact: sign(x-0.5)*(1 - exp(-abs(x-0.5)/sqrt(eps)))",
+		"a negative c":               square + "eps: 1\nc: -30\nexact: x*sin(2*x+y)",
+		"a turning line":             square + "eps: 1e-5\nb: [0.5-x, 1]\nc: 1\nexact: erf((x-0.5)/sqrt(2*eps))*(1+y^2)",
+		"a split side":               square + "eps: 0.1\nb: [1, 0]\nexact: exp(x)*cos(y)\nboundary:\n  bottom: [{where: x > 0.3, neumann: 0}, {dirichlet: exp(x)}]",
+	} {
+		t.Run(name, func(t *testing.T) { wantAccurate(t, parse(t, text), nil, 1e-6) })
+	}
+}
+
+func TestCurvedLayerOfAnotherShape(t *testing.T) {
+	p := parse(t, "domain: {x: [0, 1], y: [0, 1]}\neps: 1e-6\nb: [1+y, 0.5]\nc: 1\nexact: (2+x)*tanh(10*(((x-0.45)/0.3)^2 + ((y-0.55)/0.25)^2 - 1))")
+	if res := wantAccurate(t, p, &vpinn.Settings{Tol: 1e-3}, 1e-3); res.Trial != "curved" {
+		t.Errorf("chose %s", res.Trial)
+	}
+}
+
+func TestParabolicLayersMatchTheSeries(t *testing.T) {
+	file, err := os.Open("../testdata/parabolic.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	rows, err := csv.NewReader(file).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	solutions := map[string]*vpinn.Result{}
+	for _, row := range rows[1:] {
+		if solutions[row[0]] == nil {
+			solutions[row[0]] = solve(t, builtIn(t, "parabolic", "eps", row[0]), &vpinn.Settings{Tol: 1e-4})
+		}
+		var v [4]float64
+		for i := range v {
+			v[i], _ = strconv.ParseFloat(row[i], 64)
+		}
+		if got := solutions[row[0]].At(v[1], v[2]); !(math.Abs(got-v[3]) < 5e-5) {
+			t.Errorf("%v: got %v", row, got)
+		}
+	}
+}
+
+func TestSmithHuttonOutletProfile(t *testing.T) {
+	for eps, profile := range map[string][]float64{
+		"0.1":  {1.402, 1.146, 0.946, 0.775, 0.621, 0.480, 0.349, 0.227, 0.111},
+		"1e-3": {2.0000, 1.9998, 1.9919, 1.8257, 0.9668, 0.1476, 0.0059, 0.0001, 0},
+	} {
+		res := solve(t, builtIn(t, "smith-hutton", "eps", eps), &vpinn.Settings{Tol: 2e-3})
+		for i, want := range profile {
+			if got := res.At(float64(i+1)/10, 0); !(math.Abs(got-want) < 0.005) {
+				t.Errorf("ε = %s, x = 0.%d: got %.4f, want %v", eps, i+1, got, want)
+			}
+		}
+	}
+}
+
+func TestSkewLayerHasItsPlaceAndWidth(t *testing.T) {
+	res := solve(t, builtIn(t, "skew"), nil)
+	crossing := func(level float64) (x float64) {
+		for x < 0.9 && res.At(x, 0.25) < level {
+			x += 2e-4
+		}
+		return x
+	}
+	at, width := crossing(0.5), crossing(0.9)-crossing(0.1)
+	if math.Abs(at-0.2598) > 0.005 || math.Abs(width/0.0302-1) > 0.15 || res.Min < -0.02 || res.Max > 1.02 || len(res.Excluded) != 2 || res.Verdict == vpinn.Failed {
+		t.Errorf("at %.4f, width %.4f, range [%.3f, %.3f], excluded %v", at, width, res.Min, res.Max, res.Excluded)
+	}
+}
+
+// The twins are one problem in other units, at another place, and mirrored.
+func TestNothingDependsOnUnitsPlaceOrDirection(t *testing.T) {
+	const twin = "domain: {x: [%[1]g, %[2]g], y: [%[3]g, %[4]g]}\neps: %[5]g\nb: [%[6]g, 0]\nparams:\n  s: %[7]s\n  w: (y - (%[3]g))/(%[4]g - (%[3]g))\n" +
+		"exact: %[8]g + %[9]g*(1 - exp((s-1)/1e-5))*sin(pi*w)"
+	var errs []float64
+	for _, c := range []struct {
+		x0, x1, y0, y1, speed float64
+		s                     string
+		level, height         float64
+	}{
+		{0, 1, 0, 0.1, 1, "x", 0, 1},
+		{0, 0.02, 0, 0.002, 0.05, "x/0.02", 300, 0.5},
+		{-3000, -1000, 500, 700, -40, "(-1000 - x)/2000", 0, 1e-9},
+	} {
+		p := parse(t, fmt.Sprintf(twin, c.x0, c.x1, c.y0, c.y1, 1e-5*math.Abs(c.speed)*(c.x1-c.x0), c.speed, c.s, c.level, c.height))
+		errs = append(errs, solve(t, p, nil).Errors.Max/c.height)
+	}
+	if slices.Max(errs) > 1e-6 || slices.Max(errs) > 3*slices.Min(errs) {
+		t.Errorf("errors over the height of u: %.1e", errs)
+	}
+}
+
+func TestNetworksReachThePublishedProblems(t *testing.T) {
+	ridge := solve(t, builtIn(t, "task3", "eps", "0.1"), &vpinn.Settings{Trial: trial.Ridge{}, Form: vpinn.Strong{}, Tol: 1e-6})
+	if ridge.Errors.RelL2 > 1e-6 {
+		t.Errorf("ridge: %+v", ridge.Errors)
+	}
+	p := builtIn(t, "task5")
+	res := wantAccurate(t, p, &vpinn.Settings{Trial: trial.MLP{}, Form: vpinn.Weak{Tau: supg.Constant(5e-4)}, Tol: 1e-5}, 1e-5)
+	if res.BC != "hard" {
+		t.Errorf("bc %s", res.BC)
+	}
+}
+
+func TestLearnedTauMoves(t *testing.T) {
+	at := mesh.Grid([]float64{0.2, 0.8}, []float64{0.3, 0.6})
+	tau := func(iters int) []float64 {
+		return solve(t, builtIn(t, "task5"), &vpinn.Settings{Trial: trial.MLP{Width: 4, Depth: 2}, Form: vpinn.Weak{Tau: supg.Learned{}}, Iters: iters, Cells: 4}).TauAt(at)
+	}
+	auto := supg.Auto{}.Tau(supg.Local{Eps: 1e-8, B: []float64{2, 3}, H: []float64{0.25, 0.25}, Tests: 5})
+	early, late, moved := tau(1), tau(30), 0.0
+	for i := range early {
+		if moved = max(moved, math.Abs(late[i]/early[i]-1)); math.Abs(early[i]/auto-1) > 0.2 {
+			t.Errorf("τ starts at %v, and auto is %v", early[i], auto)
+		}
+	}
+	if moved < 0.01 {
+		t.Errorf("τ went from %v to %v", early, late)
+	}
+}
+
+func TestSameBitsAtAnyThreadCount(t *testing.T) {
+	for _, settings := range []vpinn.Settings{
+		{Tol: 1e-9}, {Trial: trial.Ridge{Width: 20}, Iters: 4}, {Trial: trial.MLP{Width: 4, Depth: 2}, Iters: 4},
+		{Trial: trial.MLP{Width: 4, Depth: 2}, Iters: 10, Optimizer: optim.AdamLBFGS{}, Form: vpinn.Strong{Points: 500}},
+	} {
+		var results []*vpinn.Result
+		for _, settings.Threads = range []int{1, 2, 7} {
+			results = append(results, solve(t, builtIn(t, "task5", "eps", "1e-2"), &settings))
+			if last := results[len(results)-1]; !slices.Equal(last.Theta, results[0].Theta) || last.Estimate != results[0].Estimate {
+				t.Errorf("%s differs on %d threads", last.Trial, settings.Threads)
+			}
+		}
+	}
+}
+
+func TestExactSolutionSteersNothing(t *testing.T) {
+	p := builtIn(t, "task3")
+	p.Elsewhere = []vpinn.Condition{vpinn.Dirichlet(p.Exact)}
+	with := solve(t, p, nil)
+	p.Exact, p.ExactGrad, p.Layer = nil, nil, nil
+	if without := solve(t, p, nil); !slices.Equal(with.Theta, without.Theta) || with.Estimate != without.Estimate || without.Errors != nil {
+		t.Errorf("with exact: %+v\nwithout: %+v", with.Record, without.Record)
+	}
+}
+
+func TestInterruptedSolveGivesItsBestStateToGoOnFrom(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var saved *vpinn.Model
+	first, err := vpinn.Solve(ctx, builtIn(t, "task5", "eps", "1e-7"), &vpinn.Settings{
+		Trial: trial.MLP{Width: 6, Depth: 2}, CheckpointEvery: 1,
+		Checkpoint: func(m *vpinn.Model) error { saved = m; return nil },
+		Progress: func(s vpinn.Step) {
+			if s.Iteration == 15 {
+				cancel()
+			}
+		},
+	})
+	if !errors.Is(err, context.Canceled) || first.Stop != "interrupted" || first.Iterations != 15 || !slices.Equal(saved.Theta, first.Theta) {
+		t.Fatalf("%v: %+v", err, first.Record)
+	}
+	if next := solve(t, builtIn(t, "task5"), &vpinn.Settings{Init: saved, Iters: 5}); !(next.Errors.Max < first.Errors.Max) {
+		t.Errorf("error %.1e before, %.1e after five more steps at another ε", first.Errors.Max, next.Errors.Max)
+	}
+	product := solve(t, builtIn(t, "task3", "eps", "1e-3"), nil)
+	wantAccurate(t, builtIn(t, "task3", "eps", "1e-7"), &vpinn.Settings{Init: product.Model}, 1e-6)
+}
+
+func TestRefusals(t *testing.T) {
+	kinked := parse(t, "domain: {x: [0, 1], y: [0, 1]}\neps: 1\nboundary: abs(x - 0.5)")
+	pole := &vpinn.Problem{Domain: mesh.Line(0, 1), Eps: 1, Elsewhere: []vpinn.Condition{vpinn.Dirichlet(nil)},
+		F: func(x, _ float64) float64 { return math.Sqrt(math.Abs(x-0.4) - 0.01) }}
+	for _, c := range []struct {
+		problem    *vpinn.Problem
+		settings   vpinn.Settings
+		key, cause string
+	}{
+		{kinked, vpinn.Settings{BC: vpinn.Hard}, "bc", "kink"},
+		{parse(t, "domain: {x: [0, 1], y: [0, 1]}\neps: 1\nboundary: {all: 0, top: 1}"), vpinn.Settings{BC: vpinn.Hard}, "bc", "jumps"},
+		{builtIn(t, "smith-hutton"), vpinn.Settings{BC: vpinn.Hard}, "bc", "split"},
+		{pole, vpinn.Settings{}, "f", "NaN at x = 0."},
+		{builtIn(t, "task1"), vpinn.Settings{Cells: 5000}, "cells", "GB"},
+		{builtIn(t, "task1"), vpinn.Settings{Trial: trial.Ridge{Width: 1000000}}, "width", "GB"},
+		{builtIn(t, "task1"), vpinn.Settings{Trial: trial.Curved{}}, "trial", "front"},
+		{builtIn(t, "task1"), vpinn.Settings{Loss: vpinn.Loss{Limited: true}}, "loss", "strong"},
+		{builtIn(t, "reaction"), vpinn.Settings{Loss: vpinn.Loss{Crosswind: true}}, "loss", "across the flow"},
+		{builtIn(t, "task1"), vpinn.Settings{Quad: 2, Form: vpinn.Weak{Tests: 3}}, "quad", "apart"},
+		{builtIn(t, "task1"), vpinn.Settings{Tol: math.NaN()}, "tol", "positive"},
+		{&vpinn.Problem{Domain: mesh.Line(0, 1), Eps: 1}, vpinn.Settings{}, "boundary.left", "no condition"},
+	} {
+		_, err := vpinn.Solve(t.Context(), c.problem, &c.settings)
+		if input, ok := errors.AsType[*vpinn.InputError](err); !ok || input.Key != c.key || !strings.Contains(input.Cause, c.cause) {
+			t.Errorf("got %v, want %s: …%s…", err, c.key, c.cause)
+		}
+	}
+}

@@ -40,9 +40,6 @@ func (s *survey) addSingularity(x, y float64, jump, strong bool, coarse [2]float
 	s.singular = append(s.singular, point)
 	for k, span := range s.domain {
 		spot := trial.Spot{At: point.at[k], Coarse: coarse[k], Singular: true}
-		if cross, speed := math.Abs(s.b[k].at(x, y)), math.Abs(s.b[1-k].at(x, y)); cross < 1e-6*speed { // its layer follows the other axis
-			spot.Coarse = min(spot.Coarse, 8*math.Sqrt(s.eps*s.domain[1-k].Len()/speed))
-		}
 		if jump {
 			spot.Fine = 3e-3 * point.nearReach
 		} else if strong {

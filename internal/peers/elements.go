@@ -1,0 +1,180 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hpvpinn/hpvpinn/vpinn/options"
+)
+
+// elementPeer is an entry of setups.json: the fastest set-up that tune.py found
+// for a method to reach an error level.
+type elementPeer struct {
+	Problem string
+	Level   float64
+	Peer    string // "stated" and "q2" have fixed elements; "best" has a free choice
+	Method  string
+	Setup   json.RawMessage
+}
+
+func (p elementPeer) kind() string { return p.Peer + " " + p.Method }
+
+var peerNames = map[string]string{
+	"stated scikit": "scikit-fem",
+	"best scikit":   "scikit-fem, best set-up",
+	"q2 scikit":     "scikit-fem Q2 SUPG",
+	"q2 supg":       "Q2 SUPG, per-axis assembly",
+	"best supg":     "High-order SUPG, per-axis assembly",
+	"best schur":    "High order, per-axis assembly and solve",
+}
+
+func (p elementPeer) target() target {
+	switch {
+	case p.Peer == "stated", p.Peer == "q2" && p.Problem == "task6" && p.Level == 1e-6:
+		return target{least: 10}
+	case p.Peer == "q2" && p.Problem == "task6" && p.Level == 1e-5:
+		return target{least: 3}
+	}
+	return target{}
+}
+
+func elementPeers(problem string, level float64) (peers []elementPeer, err error) {
+	text, err := os.ReadFile(scripts + "/setups.json")
+	if err == nil {
+		err = json.Unmarshal(text, &peers)
+	}
+	return slices.DeleteFunc(peers, func(p elementPeer) bool { return p.Problem != problem || p.Level != level }), err
+}
+
+// problemSamples returns rows of x, y, ε, b, c, f and u, by which a peer verifies its problem.
+func problemSamples(name string) (rows [][]float64, err error) {
+	p, _, err := job{Problem: name}.build()
+	if err != nil {
+		return nil, err
+	}
+	line := []float64{0.1, 0.25, 0.5, 0.74, 1 - p.Eps}
+	for _, x := range line {
+		for _, y := range line {
+			rows = append(rows, []float64{x, y, p.Eps, p.B[0](x, y), p.B[1](x, y), p.C(x, y), p.F(x, y), p.Exact(x, y)})
+		}
+	}
+	return rows, nil
+}
+
+// againstElements adds a row for each peer at an error level, and returns by the
+// peer's name whether we reached the level and were faster.
+func (b *bench) againstElements(work, problem string, level float64, ours runner) (won map[string]bool, err error) {
+	peers, err := elementPeers(problem, level)
+	if err != nil {
+		return nil, err
+	}
+	samples, err := problemSamples(problem)
+	if err != nil {
+		return nil, err
+	}
+	sides := []runner{ours}
+	for _, p := range peers {
+		sides = append(sides, func() (sample, error) {
+			s, err := b.python.call(request{"call": "elements", "name": problem, "method": p.Method, "setup": p.Setup, "samples": samples})
+			if err == nil && !(s.Accuracy <= level) {
+				err = fmt.Errorf("%s: %s reaches only %.2g; run tune.py", work, peerNames[p.kind()], s.Accuracy)
+			}
+			return s, err
+		})
+	}
+	runs, err := b.interleave(sides...)
+	if err != nil {
+		return nil, err
+	}
+	won = map[string]bool{}
+	for i, p := range peers {
+		name := peerNames[p.kind()]
+		r := row{work + " (" + runs[0][0].Setup + ")", name + " (" + runs[i+1][0].Setup + ")", runs[0], runs[i+1], "%.1e", p.target()}
+		r.target.unreached = !(runs[0][0].Accuracy <= level)
+		won[name] = b.add(duration, r) > 1 && !r.target.unreached
+	}
+	return won, nil
+}
+
+// outflow compares default settings on Task 5, by the largest error with the layers.
+func (b *bench) outflow() error {
+	_, err := b.againstElements("task5 to a largest error of 1e-06", "task5", 1e-6, func() (sample, error) {
+		s, err := job{Problem: "task5"}.run()
+		s.Accuracy = s.MaxError
+		return s, err
+	})
+	return err
+}
+
+// ladder holds the values of --tol that are left to try, from the loosest.
+type ladder []string
+
+// descend drops tolerances until one takes grid_rms to the level, or the solver
+// falls short of it. It returns a runner for that one, whose first run is the search's.
+func (l *ladder) descend(j job, level float64) (runner, error) {
+	for ; ; *l = (*l)[1:] {
+		tried := j.with("tol", (*l)[0])
+		s, err := tried.run()
+		if err != nil {
+			return nil, err
+		}
+		if s.Accuracy <= level || !s.Converged || len(*l) == 1 {
+			fresh := true
+			return func() (sample, error) {
+				if fresh {
+					fresh = false
+					return s, nil
+				}
+				return tried.run()
+			}, nil
+		}
+	}
+}
+
+// atLevels compares a job at levels of grid_rms, each with the loosest tolerance
+// that gets there, and notes where we win.
+func (b *bench) atLevels(label string, j job, tolerances ladder, levels ...float64) error {
+	wins, losses := map[string][]string{}, map[string][]string{}
+	for _, level := range levels {
+		ours, err := tolerances.descend(j, level)
+		if err != nil {
+			return err
+		}
+		text := fmt.Sprintf("%.0e", level)
+		outcomes, err := b.againstElements(label+" to grid_rms "+text+", tol "+tolerances[0], j.Problem, level, ours)
+		if err != nil {
+			return err
+		}
+		for name, won := range outcomes {
+			if won {
+				wins[name] = append(wins[name], text)
+			} else {
+				losses[name] = append(losses[name], text)
+			}
+		}
+	}
+	list := func(levels []string) string { return cmp.Or(strings.Join(levels, ", "), "no level") }
+	for _, name := range slices.Sorted(maps.Values(peerNames)) {
+		if wins[name] != nil || losses[name] != nil {
+			b.note("%s against %s: we win at %s, and lose at %s.", label, name, list(wins[name]), list(losses[name]))
+		}
+	}
+	return nil
+}
+
+// curvedLayer compares default settings on a problem with a curved interior layer.
+func (b *bench) curvedLayer(problem string) error {
+	tolerances := strings.Fields("1e-1 3e-2 1e-2 3e-3 1e-3 3e-4 1e-4 3e-5 1e-5 3e-6 1e-6 3e-7 1e-7")
+	return b.atLevels(problem, job{Problem: problem}, tolerances, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
+}
+
+// network compares a plain network, which knows nothing of the layer's shape, on Task 6.
+func (b *bench) network() error {
+	mlp := job{Problem: "task6", Flags: options.Values{"trial": "mlp"}}
+	return b.atLevels("task6 by mlp", mlp, ladder{"3e-3", "1e-3", "3e-4"}, 1e-4)
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/cases"
+	"github.com/hpvpinn/hpvpinn/vpinn/options"
+)
+
+// job is one solve of ours. Each runs in a new process, as a user's would.
+type job struct {
+	Problem string
+	Flags   options.Values
+	Threads int  // zero is one
+	Points  int  // replaces the number of random points of a strong preset
+	Steps   bool // report the median optimiser step, not the whole solve
+	Purego  bool
+}
+
+// with returns the job with one more flag.
+func (j job) with(key, value string) job {
+	flags := options.Values{key: value}
+	maps.Insert(flags, maps.All(j.Flags))
+	j.Flags = flags
+	return j
+}
+
+func (j job) build() (*vpinn.Problem, *vpinn.Settings, error) {
+	name := j.Problem
+	if name == "ellipse" {
+		name = scripts + "/ellipse.yaml"
+	}
+	file, err := cases.Open(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	request, err := options.New(file, j.Flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	problem, settings, err := request.Build()
+	if err != nil {
+		return nil, nil, err
+	}
+	settings.Threads = cmp.Or(j.Threads, 1)
+	if j.Points > 0 {
+		settings.Form = vpinn.Strong{Points: j.Points}
+	}
+	return problem, settings, nil
+}
+
+// run does the job in a process that has no more cores than threads.
+func (j job) run() (s sample, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return s, err
+	}
+	cmd := exec.Command(self, "--job")
+	if j.Purego {
+		cmd = exec.Command("go", "run", "-tags", "purego", "./internal/peers", "--job")
+	}
+	request, err := json.Marshal(j)
+	if err != nil {
+		return s, err
+	}
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(request), os.Stderr
+	cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(cmp.Or(j.Threads, 1)))
+	reply, err := cmd.Output()
+	if err != nil {
+		return s, fmt.Errorf("%s %v: %w", j.Problem, j.Flags, err)
+	}
+	return s, json.Unmarshal(reply, &s)
+}
+
+func serveJob(in io.Reader, out io.Writer) error {
+	var j job
+	if err := json.NewDecoder(in).Decode(&j); err != nil {
+		return err
+	}
+	problem, settings, err := j.build()
+	if err != nil {
+		return err
+	}
+	measure := measureSolve
+	if j.Steps {
+		measure = measureSteps
+	}
+	s, err := measure(problem, settings)
+	if err != nil {
+		return err
+	}
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	s.Memory = float64(memory.Sys)
+	return json.NewEncoder(out).Encode(s)
+}
+
+// measureSolve times Solve with its error estimate. As for the peers, the
+// comparison with the exact solution is not counted.
+func measureSolve(problem *vpinn.Problem, settings *vpinn.Settings) (sample, error) {
+	res, err := vpinn.Solve(context.Background(), problem, settings)
+	if err != nil {
+		return sample{}, err
+	}
+	return sample{Seconds: res.Seconds, Accuracy: res.Errors.GridRMS, MaxError: res.Errors.Max,
+		Converged: res.Verdict == vpinn.Converged, Setup: fmt.Sprintf("%s, %d parameters", res.Trial, res.Params)}, nil
+}
+
+// measureSteps returns the median time and allocation between steps, checks aside.
+func measureSteps(problem *vpinn.Problem, settings *vpinn.Settings) (sample, error) {
+	var seconds, allocated []float64
+	var last time.Time
+	var before, now runtime.MemStats
+	settings.Progress = func(step vpinn.Step) {
+		elapsed := time.Since(last)
+		runtime.ReadMemStats(&now)
+		if !last.IsZero() && step.Estimate == 0 {
+			seconds, allocated = append(seconds, elapsed.Seconds()), append(allocated, float64(now.TotalAlloc-before.TotalAlloc))
+		}
+		runtime.ReadMemStats(&before)
+		last = time.Now()
+	}
+	res, err := vpinn.Solve(context.Background(), problem, settings)
+	if err != nil {
+		return sample{}, err
+	}
+	if len(seconds) == 0 {
+		return sample{}, errors.New("the solve ended before a step could be timed")
+	}
+	return sample{Seconds: median(seconds), Allocated: median(allocated), Accuracy: res.Loss}, nil
+}

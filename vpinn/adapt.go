@@ -70,6 +70,10 @@ func (t *training) growSpace(site trial.Site) error {
 		stepsPerStage = 6 // where learned τ or the loss makes the problem nonlinear
 		patience      = 3 // stages in a row that gain nothing
 	)
+	if t.Cells > 0 || t.Frozen { // the mesh stays, and its rows can fix no more parameters than there are of them
+		rows := float64(len(t.cells)) * math.Pow(float64(cmp.Or(t.tests, t.quad)), float64(t.dim()))
+		site.MaxParams = int(min(rows, float64(site.MaxParams)))
+	}
 	lowest, previous, idle := math.Inf(1), math.Inf(1), 0
 	for {
 		if err := t.stage(stepsPerStage); err != nil || t.finished() {

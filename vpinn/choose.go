@@ -19,6 +19,9 @@ type attempt struct {
 // solve trains the trial space of the settings or, by default, tries those that
 // suit the problem in turn, until one is accurate enough.
 func (r *run) solve() error {
+	if r.Frozen {
+		r.expectFluxLayers()
+	}
 	if err := r.surveyData(); err != nil {
 		return err
 	}

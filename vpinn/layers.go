@@ -100,12 +100,30 @@ func (s *survey) sortWalls() {
 			s.possible[k].Walls = append(s.possible[k].Walls, w.Wall)
 			continue
 		}
-		s.likely[k].Walls = append(s.likely[k].Walls, w.Wall)
-		s.layers = append(s.layers, Layer{w.kind, k, w.At, w.Thin})
+		s.expectWall(side)
 		if s.dim() == 1 && w.transport > 0 { // where the flow stagnates u is like a power of the distance
 			addSpot(&s.likely[k], s.domain[k], trial.Spot{At: w.At, Fine: 4 * w.Thick, Coarse: s.domain[k].Len() / 4})
 		}
 	}
+}
+
+// expectFluxLayers makes the low layers of sides with a flux condition likely, for
+// a mesh that cannot wait for the residual to show them.
+func (s *survey) expectFluxLayers() {
+	for _, side := range s.domain.Sides() {
+		w, k := &s.walls[side], side.Axis()
+		if w.kind == "" || w.likely || !slices.ContainsFunc(s.sides[side], func(p piece) bool { return p.Flux }) {
+			continue
+		}
+		s.possible[k].Walls = slices.DeleteFunc(s.possible[k].Walls, func(other trial.Wall) bool { return other == w.Wall })
+		s.expectWall(side)
+	}
+}
+
+func (s *survey) expectWall(side mesh.Side) {
+	w, k := &s.walls[side], side.Axis()
+	w.likely, s.likely[k].Walls = true, append(s.likely[k].Walls, w.Wall)
+	s.layers = append(s.layers, Layer{w.kind, k, w.At, w.Thin})
 }
 
 func (s *survey) dataForcesLayer(side mesh.Side) bool {

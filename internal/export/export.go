@@ -5,7 +5,6 @@ package export
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
 	"github.com/hpvpinn/hpvpinn/internal/figure"
+	"github.com/hpvpinn/hpvpinn/internal/table"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
@@ -29,12 +29,11 @@ const (
 // Pictures that an earlier run wrote, and this one does not, are removed.
 func Write(dir string, problem *vpinn.Problem, res *vpinn.Result, imageFormat string) error {
 	// The model and its record belong together, so encode both before replacing either.
-	var model bytes.Buffer
+	var model, record bytes.Buffer
 	if err := res.Save(&model); err != nil {
 		return err
 	}
-	record, err := json.MarshalIndent(res.Record, "", "  ")
-	if err != nil {
+	if err := table.WriteJSON(&record, res.Record); err != nil {
 		return fmt.Errorf("cannot save the result: %w", err)
 	}
 	if err := atomicfile.CheckDir(dir); err != nil {
@@ -46,7 +45,7 @@ func Write(dir string, problem *vpinn.Problem, res *vpinn.Result, imageFormat st
 		write func(io.Writer) error
 	}{
 		{modelName, content(model.Bytes())},
-		{resultName, content(append(record, '\n'))},
+		{resultName, content(record.Bytes())},
 		{historyName, func(w io.Writer) error { return writeHistory(w, res.History) }},
 		{tableName, func(w io.Writer) error { return solution().writeCSV(w) }},
 		{gridName, func(w io.Writer) error { return solution().writeVTU(w) }},

@@ -37,7 +37,7 @@ type Atoms struct {
 	gradient Matrix // likewise for an AtomGradient
 
 	dim, order int
-	bare       bool // the latest Add left out the values
+	bare       bool   // the latest Add left out the values
 	x          Matrix // x, then y or in one dimension a spare row
 	t          Matrix
 	kept       [2]Matrix

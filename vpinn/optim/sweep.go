@@ -147,7 +147,7 @@ func (a accumulators) sum(lanes int) Matrix {
 // gram returns the lower triangle of [J r]ᵀ[J r] at x, held in grams.
 func (s *sweeper) gram(grams *accumulators, x []float64) (Matrix, bool) {
 	n := s.params
-	lanes := s.lanesFor(n, 0)
+	lanes := s.lanesFor(n, 2*n)
 	grams.reset(lanes, n+1, n+1)
 	ok := s.stream(x, n, lanes, func(lane, threads int, chunk Matrix) { kernel.AddGram(threads, (*grams)[lane], chunk) })
 	return grams.sum(lanes), ok

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hpvpinn/hpvpinn/internal/formula"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
@@ -114,7 +115,7 @@ func split(name, text string, sweep bool) ([]entry, error) {
 	if _, err := lookup(name); err != nil {
 		return nil, err
 	}
-	items := splitOutsideParentheses(text)
+	items := formula.SplitList(text)
 	if name == "init" && !sweep {
 		items = []string{text}
 	}
@@ -147,23 +148,6 @@ func split(name, text string, sweep bool) ([]entry, error) {
 		}
 	}
 	return entries, nil
-}
-
-// splitOutsideParentheses splits at commas, but keeps pow(2, 3) whole.
-func splitOutsideParentheses(text string) []string {
-	var items []string
-	depth, start := 0, 0
-	for i, r := range text {
-		switch {
-		case r == '(':
-			depth++
-		case r == ')':
-			depth--
-		case r == ',' && depth <= 0:
-			items, start = append(items, text[start:i]), i+1
-		}
-	}
-	return append(items, text[start:])
 }
 
 // standard checks the value of a key, and returns its standard spelling.

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/hpvpinn/hpvpinn/internal/formula"
 	"github.com/hpvpinn/hpvpinn/internal/spelling"
 )
 
@@ -160,11 +161,11 @@ func (v value) formulas(count int, example string) ([]*source, error) {
 
 // splitTuple guesses the items of "(2, 3)", "2, 3" or "2 3", to show them in a message.
 func splitTuple(text string) []string {
-	if items := splitList(text); len(items) > 1 {
+	if items := formula.SplitList(text); len(items) > 1 {
 		return items
 	}
 	if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
-		if items := splitList(text[1 : len(text)-1]); len(items) > 1 {
+		if items := formula.SplitList(text[1 : len(text)-1]); len(items) > 1 {
 			return items
 		}
 	}

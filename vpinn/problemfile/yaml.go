@@ -11,6 +11,8 @@ import (
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/hpvpinn/hpvpinn/internal/formula"
 )
 
 // plainSpaces undoes what pasting and other systems do to spaces and line ends.
@@ -146,7 +148,7 @@ func (d document) fix(number int) string {
 		case strings.ContainsAny(text, `"'{`):
 			return "close each quote and bracket, and put the quotes round a whole formula"
 		case isList:
-			return fmt.Sprintf("write %s: %s", key, quoteList(splitList(strings.TrimSuffix(list, "]"))))
+			return fmt.Sprintf("write %s: %s", key, quoteList(formula.SplitList(strings.TrimSuffix(list, "]"))))
 		}
 		return fmt.Sprintf("write %s: %q", key, clip(text))
 	}
@@ -154,23 +156,6 @@ func (d document) fix(number int) string {
 		return fmt.Sprintf("write %s: %s, with a colon and a space", clip(match[1]), clip(match[2]))
 	}
 	return `write key: value, line up the keys of a section, and quote formulas as in f: "-x^2"`
-}
-
-// splitList cuts text at the commas that lie outside parentheses.
-func splitList(text string) []string {
-	var items []string
-	depth, start := 0, 0
-	for i, r := range text {
-		switch {
-		case r == '(':
-			depth++
-		case r == ')':
-			depth--
-		case r == ',' && depth == 0:
-			items, start = append(items, text[start:i]), i+1
-		}
-	}
-	return append(items, text[start:])
 }
 
 func quoteList(items []string) string {

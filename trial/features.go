@@ -40,7 +40,7 @@ type Adaptive interface {
 	// Refine returns a richer space for the function with parameters theta, or
 	// nil if it has none within Site.MaxParams.
 	Refine(theta []float64, goal Goal) Space
-	// Moved returns a space of the same richness for another site.
+	// Moved returns the same functions, to be meshed and refined for another site.
 	Moved(site Site) Space
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
@@ -34,11 +35,18 @@ func (p Product) Build(site Site) (Space, []float64, error) {
 		return nil, nil, fmt.Errorf("product takes 1 to %d atoms per layer, not %d", maxWallAtoms, p.Width)
 	}
 	empty := &ProductSpace{WallAtoms: p.Width}
-	space := empty.replanned(site)
-	if space.tooLarge(site.MaxParams) || space.orthonormalised().Params() > site.MaxParams {
-		return nil, nil, ErrTooLarge
+	for ; ; site.Tol *= 10 { // many layers may not all start at full size
+		space := empty.replanned(site)
+		if p.Width > 0 && !slices.ContainsFunc(space.Axes, func(a *Axis) bool { return len(a.features.Walls) > 0 }) {
+			return nil, nil, errors.New("the width of product counts the atoms of a boundary layer, and this problem has none; leave it out")
+		}
+		if !space.tooLarge(site.MaxParams) && space.orthonormalised().Params() <= site.MaxParams {
+			return space, make([]float64, space.Params()), nil
+		}
+		if !(0 < site.Tol && site.Tol < 1e-3) {
+			return nil, nil, ErrTooLarge
+		}
 	}
-	return space, make([]float64, space.Params()), nil
 }
 
 // ProductSpace is a built Product. θ holds c by rows.
@@ -79,7 +87,14 @@ func (s *ProductSpace) orthonormalised() *ProductSpace {
 }
 
 // Moved implements Adaptive.
-func (s *ProductSpace) Moved(site Site) Space { return s.replanned(site).orthonormalised() }
+func (s *ProductSpace) Moved(site Site) Space {
+	moved := s.replanned(site)
+	for k, a := range moved.Axes {
+		old := s.Axes[k]
+		a.Degree, a.Centres, a.Widths, a.Mix = old.Degree, old.Centres, old.Widths, old.Mix
+	}
+	return moved
+}
 
 // Params returns the number of coefficients.
 func (s *ProductSpace) Params() int {

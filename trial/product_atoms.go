@@ -26,7 +26,7 @@ func groupsFor(span mesh.Interval, f Features, digits float64) []group {
 	for _, w := range f.Walls {
 		groups = append(groups, group{
 			name:  fmt.Sprintf("wall %.3f", span.Ref(w.At)),
-			start: int(math.Round(min(digits+1, 11) + 2*math.Log(w.Thick/w.Thin))),
+			start: int(math.Round(min(digits+1, 11) + min(2*math.Log(w.Thick/w.Thin), 4))),
 			step:  1,
 			poles: func(m int) []complex128 { return wallPoles(span, w, m) },
 		})

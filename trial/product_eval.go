@@ -112,6 +112,8 @@ func (e *productEvaluator) Load(theta []float64) { e.c = kernel.View(e.rows, e.c
 func (e *productEvaluator) Eval(dst *Jet, at mesh.Points) {
 	if e.grid = len(at.Grid) == 2; e.grid {
 		e.x, e.y = e.tables[0].gridded(at.Grid[0]), e.tables[1].gridded(at.Grid[1])
+	} else if len(at.Grid) == 1 {
+		e.x, e.y = e.tables[0].gridded(at.Grid[0]), e.tables[1].scattered(at.Grid[0], dst.Order())
 	} else {
 		e.x, e.y = e.tables[0].scattered(at.Coord[0], dst.Order()), e.tables[1].scattered(at.Coord[len(at.Coord)-1], dst.Order())
 	}

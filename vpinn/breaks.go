@@ -16,10 +16,10 @@ type dataBreak struct {
 
 // breaks finds where the fit of f had to narrow without end. Changes below
 // least are not jumps. Boundary layers on the axis are left aside, and a place
-// that is thin but smooth is noted as a spike.
+// that is thin but smooth is noted.
 func (s *survey) breaks(f func(float64) float64, fit *trial.Curve, axis int, least float64) []dataBreak {
 	span, edges := s.domain[axis], fit.Edges
-	thin := 2e-3 * span.Len()
+	thin := span.Len() / 40
 	var found []dataBreak
 	for i := 0; i < edges.Cells(); i++ {
 		narrowest := edges.Cell(i)
@@ -37,20 +37,44 @@ func (s *survey) breaks(f func(float64) float64, fit *trial.Curve, axis int, lea
 		low, high := max(narrowest.Min-narrowest.Len(), edges[0]), min(narrowest.Max+narrowest.Len(), edges[len(edges)-1])
 		before, after := f(low), f(high)
 		change := math.Abs(after - before)
+		wider := math.Abs(f(min(high+100*narrowest.Len(), edges[len(edges)-1])) - f(max(low-100*narrowest.Len(), edges[0])))
+		endless := narrowest.Len() < 300*spacing(span)
 		switch {
-		case change > least && narrowest.Len() < 300*spacing(span):
+		case endless && change > max(least, wider/2): // a cusp's change shrinks with the interval
 			at := bisect(low, high, spacing(span), func(x float64) bool { return math.Abs(f(x)-before) < change/2 })
 			found = append(found, dataBreak{at.Max, true})
-		case change < 1e3*least && narrowest.Len() < 1e-5*span.Len():
+		case endless || change < 1e3*least && narrowest.Len() < 1e-5*span.Len():
 			found = append(found, dataBreak{narrowest.Mid(), false})
-		case len(s.spikes[axis]) < 8 && !slices.ContainsFunc(s.spikes[axis], func(x float64) bool { return math.Abs(x-narrowest.Mid()) < 4*narrowest.Len() }):
-			s.spikes[axis] = append(s.spikes[axis], narrowest.Mid())
+		default:
+			s.noteThin(f, axis, narrowest, mesh.Interval{Min: edges[0], Max: edges[len(edges)-1]})
 		}
 	}
 	if len(found) > 12 { // noise, or too many to treat one by one
 		return nil
 	}
 	return found
+}
+
+// noteThin records an interval on which f is steep, for every check to look into.
+// If the probe of a cell would step over it, it also becomes an edge of the mesh.
+func (s *survey) noteThin(f func(float64) float64, axis int, at, within mesh.Interval) {
+	const most, mostSpikes = 24, 8
+	if len(s.thin[axis]) == most || slices.ContainsFunc(s.thin[axis], func(iv mesh.Interval) bool { return iv.Len() < 2*at.Len() && math.Abs(iv.Mid()-at.Mid()) < 2*at.Len() }) {
+		return
+	}
+	s.thin[axis] = append(s.thin[axis], at)
+	sample := func(iv mesh.Interval) []float64 {
+		values := probeAxis(mesh.Interval{Min: max(iv.Min, within.Min), Max: min(iv.Max, within.Max)})
+		for j, x := range values {
+			values[j] = f(x)
+		}
+		return values
+	}
+	cells := mesh.Uniform(s.domain[axis], baseCells)
+	near, probed := sample(mesh.Interval{Min: at.Min - at.Len(), Max: at.Max + at.Len()}), sample(cells.Cell(cells.Find(at.Mid())))
+	if len(s.spikes[axis]) < mostSpikes && unresolved(probed, 1, 0) < 2*unresolved(near, 1, 0) {
+		s.spikes[axis] = append(s.spikes[axis], at.Mid())
+	}
 }
 
 // skewCells cuts an interval at no round number. A kink on an edge of a fit would go unseen.

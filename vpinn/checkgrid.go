@@ -21,6 +21,7 @@ type checkGrid struct {
 	weights []float64
 	op      operator
 	sides   []checkSide
+	gains   []float64          // by node, inside closed streamlines; nil if there are none
 	factors *fivepoint.Factors // nil if the scheme is singular
 }
 
@@ -126,6 +127,7 @@ func (s *survey) newCheckGrid(rules []checkRule, threads int) (*checkGrid, error
 		g.sides = append(g.sides, checked)
 	}
 	g.factor(threads)
+	g.gains = g.eddyGains()
 	return g, nil
 }
 
@@ -140,6 +142,22 @@ func (g *checkGrid) stride(axis int) int {
 // position returns a node's index along an axis.
 func (g *checkGrid) position(node, axis int) int {
 	return node / g.stride(axis) % len(g.axes[axis].Nodes)
+}
+
+// nodesIn returns, by axis, the range of positions of the nodes in a box.
+func (g *checkGrid) nodesIn(box mesh.Box) (first, end [2]int) {
+	end[1] = 1
+	for k, iv := range box {
+		first[k], _ = slices.BinarySearch(g.axes[k].Nodes, iv.Min)
+		end[k], _ = slices.BinarySearch(g.axes[k].Nodes, math.Nextafter(iv.Max, math.Inf(1)))
+	}
+	return first, end
+}
+
+// solve turns a residual into the error that it causes.
+func (g *checkGrid) solve(r []float64) {
+	g.factors.Solve(r)
+	multiply(r, g.gains, r)
 }
 
 // residual returns Lu − f at the inner nodes, the mismatch of the condition at

@@ -56,12 +56,15 @@ func Assess(p *Problem, u Function, tol float64) (Assessment, error) {
 	if err != nil {
 		return Assessment{}, err
 	}
+	if !(0 <= tol && tol <= 1) {
+		return Assessment{}, inputErrorf("tol", "is %g; it must lie between 0 and 1", tol)
+	}
 	threads := runtime.GOMAXPROCS(0)
 	s, err := newSurvey(eq, cmp.Or(tol, DefaultTol))
 	if err != nil {
 		return Assessment{}, err
 	}
-	data, err := s.resolve(s.layerMesh(8, noSide), fineData, maxDataCells, threads)
+	data, err := s.resolve(s.layerMesh(baseCells, noSide), fineData, maxDataCells, threads)
 	if err != nil {
 		return Assessment{}, err
 	}
@@ -95,8 +98,8 @@ func (g *checkGrid) check(f Function) *check {
 	for p, r := range c.residual {
 		barrier[p] = math.Abs(r)
 	}
-	g.factors.Solve(signed)
-	g.factors.Solve(barrier)
+	g.solve(signed)
+	g.solve(barrier)
 	hidden, discs, corrected := g.hiddenSteps(u), g.excluded(), 0.0
 	for p := range signed {
 		corrected = max(corrected, math.Abs(u.U[p]-signed[p]))
@@ -168,7 +171,7 @@ func (c *check) assessment() Assessment {
 	x, y := g.at.XY(c.worst)
 	a := Assessment{Estimate: c.estimate(), WorstAt: []float64{x, y}[:g.dim()], Excluded: g.excluded(), Min: clampFinite(c.low), Max: clampFinite(c.top)}
 	switch {
-	case a.Estimate <= min(g.tol, failedAbove):
+	case a.Estimate <= g.tol:
 		a.Verdict = Converged
 	case a.Estimate <= failedAbove:
 		a.Verdict = Approximate
@@ -214,7 +217,7 @@ func (g *checkGrid) illConditioned() bool {
 			response[p] = stiffness
 		}
 	}
-	g.factors.Solve(response)
+	g.solve(response)
 	return !(largest(response) < 1e4)
 }
 
@@ -222,12 +225,7 @@ func (g *checkGrid) illConditioned() bool {
 // residual on a cell, both scaled as its rows are.
 func (c *check) cellResidual(cell mesh.Box) (rms, top float64) {
 	g := c.grid
-	var first, end [2]int
-	end[1] = 1
-	for k, iv := range cell {
-		first[k], _ = slices.BinarySearch(g.axes[k].Nodes, iv.Min)
-		end[k], _ = slices.BinarySearch(g.axes[k].Nodes, math.Nextafter(iv.Max, math.Inf(1)))
-	}
+	first, end := g.nodesIn(cell)
 	coefficients := trial.NewJet(g.dim(), 1, trial.Gradients)
 	sum, measure := 0.0, 0.0
 	for i := first[0]; i < end[0]; i++ {

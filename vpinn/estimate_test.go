@@ -67,6 +67,7 @@ func TestEstimateAndBoundHoldAtEveryBudget(t *testing.T) {
 
 func TestTrapsEndFailedOrRight(t *testing.T) {
 	thin := map[mesh.Side]float64{mesh.Left: 1e-9, mesh.Right: 1e-9, mesh.Bottom: 1e-9, mesh.Top: 1e-9}
+	const square = "domain: {x: [0, 1], y: [0, 1]}\n"
 	small := trial.MLP{Width: 6, Depth: 2, Activation: trial.Tanh}
 	for name, c := range map[string]struct {
 		problem  *vpinn.Problem
@@ -77,7 +78,10 @@ func TestTrapsEndFailedOrRight(t *testing.T) {
 		"too few ridges":           {builtIn(t, "task3", "eps", "1e-6"), vpinn.Settings{Trial: trial.Ridge{Width: 8}, Iters: 60}},
 		"ill-conditioned":          {builtIn(t, "task2", "eps", "1e-8"), vpinn.Settings{Iters: 1}},
 		"one test function":        {builtIn(t, "task3"), vpinn.Settings{Cells: 1, Form: vpinn.Weak{Tests: 1}, Iters: 4}},
-		"a streak along the flow":  {parse(t, "domain: {x: [0, 1], y: [0, 1]}\neps: 1e-6\nb: [2, 1]\nexact: tanh((x-2*y+0.3)/0.005)"), vpinn.Settings{Trial: trial.Curved{}, Iters: 3}},
+		"a weak plume":             {parse(t, square+"eps: 1e-8\nb: [1, 0.7]\nexact: x + 1e-2*exp(-((y-0.7*x-0.2)/2e-3)^2)"), vpinn.Settings{Trial: trial.Product{}, Iters: 1}},
+		"a faint plume":            {parse(t, square+"eps: 1e-8\nb: [1, 0]\nexact: x + 1e-4*exp(-((y-0.2)/2e-3)^2)"), vpinn.Settings{Iters: 1}},
+		"a cusp on the boundary":   {parse(t, square+"eps: 1\nexact: sqrt(hypot(x-0.5, y))*cos(atan2(y, x-0.5)/2)\nf: 0"), vpinn.Settings{Iters: 1}},
+		"a streak along the flow":  {parse(t, square+"eps: 1e-6\nb: [2, 1]\nexact: tanh((x-2*y+0.3)/0.005)"), vpinn.Settings{Trial: trial.Curved{}, Iters: 3}},
 	} {
 		res := solve(t, c.problem, &c.settings)
 		worst := worstError(res.Model, c.problem.Exact)
@@ -87,6 +91,13 @@ func TestTrapsEndFailedOrRight(t *testing.T) {
 		if res.Verdict == vpinn.Failed && !strings.Contains(res.Advice, "largest near") {
 			t.Errorf("%s: advice %q", name, res.Advice)
 		}
+	}
+}
+
+func TestALooseToleranceThatIsMetConverges(t *testing.T) {
+	res := solve(t, builtIn(t, "task1"), &vpinn.Settings{Trial: trial.Ridge{Width: 3}, Tol: 0.9, Iters: 2})
+	if res.Estimate < 1e-2 || res.Verdict != vpinn.Converged {
+		t.Errorf("estimate %v: %s", res.Estimate, res.Verdict)
 	}
 }
 

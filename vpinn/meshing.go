@@ -8,6 +8,9 @@ import (
 	"github.com/hpvpinn/hpvpinn/trial"
 )
 
+// baseCells is the number of cells per axis from which the data is probed.
+const baseCells = 8
+
 // throughFeatures makes each likely spot and each spike of an axis an edge.
 func (s *survey) throughFeatures(edges mesh.Edges, axis int) mesh.Edges {
 	var points []float64
@@ -158,6 +161,11 @@ func (s *survey) checkEdges(axis int, training mesh.Edges, frame *trial.Frame) m
 	for _, iv := range s.rough[axis] {
 		if edges.Cell(edges.Find(iv.Mid())).Len() > 2.5*iv.Len() {
 			edges = edges.With(iv.Min, iv.Max)
+		}
+	}
+	for _, iv := range s.thin[axis] {
+		if edges.Cell(edges.Find(iv.Mid())).Len() > 2*iv.Len() {
+			edges = edges.With(iv.Min-iv.Len(), iv.Min, iv.Max, iv.Max+iv.Len())
 		}
 	}
 	if s.dim() == 1 { // points cost next to nothing

@@ -243,11 +243,10 @@ type sized struct {
 }
 
 func (s sized) Build(site trial.Site) (trial.Space, []float64, error) {
-	seed := &trial.ProductSpace{}
-	for _, degree := range s.degrees {
-		seed.Axes = append(seed.Axes, &trial.Axis{Levels: map[string]int{"degree": degree}})
+	space := &trial.ProductSpace{}
+	for k, degree := range s.degrees {
+		space.Axes = append(space.Axes, &trial.Axis{Span: site.Domain[k], Degree: degree, Mix: cosines((degree + 1) * (degree + 1))})
 	}
-	space := seed.Moved(site)
 	return space, make([]float64, space.Params()), nil
 }
 

@@ -63,7 +63,7 @@ func (r *run) remedy() string {
 	case r.ctx.Err() != nil || r.Iters > 0 && r.iterations >= r.Iters:
 		return "The solve was cut short: allow more iters or max-time, or go on from this model with init."
 	case grid.illConditioned():
-		return "The problem itself magnifies a residual more than ten thousand times, as where the flow leaves a region on all sides and c = 0: try a larger eps, or check b, c and the boundary conditions."
+		return "The problem itself magnifies a residual more than ten thousand times, as where c = 0 and the flow circles, or leaves a region on all sides: try a larger eps, or check b, c and the boundary conditions."
 	case r.Cells > 0 || r.Quad > 0 || r.BC != AutoBC || r.Trial != nil || !r.usesLM() || r.Loss != Loss{}:
 		return "Try the defaults for trial, bc, cells, quad, tests, loss and optimizer, which adapt to the layers."
 	}

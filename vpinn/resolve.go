@@ -144,15 +144,20 @@ func unresolved(values []float64, dim, axis int) float64 {
 	return largest(high.Data)
 }
 
+func probeAxis(iv mesh.Interval) []float64 {
+	nodes := make([]float64, probeNodes)
+	for j := range nodes {
+		nodes[j] = iv.At(-math.Cos(math.Pi * float64(j) / (probeNodes - 1)))
+	}
+	return nodes
+}
+
 func (s *survey) probeCell(cell mesh.Box) dataProbe {
 	nodes := make([][]float64, s.dim())
 	for k, iv := range cell {
 		// The ends stay inside the cell, because the data may break on its edges.
 		margin := max(1e-7*iv.Len(), 4*spacing(s.domain[k]))
-		inner := mesh.Interval{Min: iv.Min + margin, Max: iv.Max - margin}
-		for j := range probeNodes {
-			nodes[k] = append(nodes[k], inner.At(-math.Cos(math.Pi*float64(j)/(probeNodes-1))))
-		}
+		nodes[k] = probeAxis(mesh.Interval{Min: iv.Min + margin, Max: iv.Max - margin})
 	}
 	op, err := s.operatorAt(mesh.Grid(nodes...))
 	if err != nil {

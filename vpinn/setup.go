@@ -78,12 +78,7 @@ func (r *run) resume() error {
 	}
 	m := &Model{Domain: r.domain, Design: r.Init.Design, Space: &trial.Framed{Frame: frame, Inner: old.Inner}, Theta: r.Init.Theta, TauTheta: r.Init.TauTheta}
 	if adaptive, ok := old.Inner.(trial.Adaptive); ok {
-		if m.Space.Inner = adaptive.Moved(site); m.Space.Params() > maxAdaptiveParams {
-			m.Space.Inner = old.Inner
-		}
-		if m.Space.Params() != len(m.Theta) {
-			m.Theta = make([]float64, m.Space.Params())
-		}
+		m.Space.Inner = adaptive.Moved(site)
 	}
 	return r.adapt(m, site)
 }
@@ -138,11 +133,11 @@ func (r *run) discretise(space *trial.Framed) (discretisation, error) {
 		}
 		d.cells = mesh.Tensor(axes...)
 	case r.Frozen:
-		d.cells, err = r.dataMesh(8, noSide)
+		d.cells, err = r.dataMesh(baseCells, noSide)
 	default:
 		const rowsPerParam = 3
 		base := math.Pow(rowsPerParam*float64(space.Params()), 1/float64(r.dim())) / float64(rowsPerAxis)
-		d.cells, err = r.dataMesh(max(8, int(math.Ceil(min(base, 200)))), builtIn(&space.Frame))
+		d.cells, err = r.dataMesh(max(baseCells, int(math.Ceil(min(base, 200)))), builtIn(&space.Frame))
 	}
 	return d, cmp.Or(err, r.checkMemory(r.dim(), float64(len(d.cells)), d.quad, d.tests, space.Params()))
 }

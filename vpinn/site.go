@@ -11,7 +11,7 @@ import (
 type dataSurvey struct{ small, large resolution }
 
 func (r *run) resolveData(threshold float64) (d dataSurvey, err error) {
-	if d.small, err = r.resolve(r.layerMesh(8, noSide), threshold, maxDataCells, r.Threads); err != nil {
+	if d.small, err = r.resolve(r.layerMesh(baseCells, noSide), threshold, maxDataCells, r.Threads); err != nil {
 		return d, err
 	}
 	d.large, err = r.resolve(r.layerMesh(2, noSide), threshold/10, maxDataCells, r.Threads)

@@ -78,12 +78,14 @@ func TestCasesAreRightInsideTheirLayers(t *testing.T) {
 func TestUnusualProblems(t *testing.T) {
 	const square, line = "domain: {x: [0, 1], y: [0, 1]}\n", "domain: {x: [0, 1]}\n"
 	for name, text := range map[string]string{
-		"a spike between the probes": line + "eps: 1e-6\nb: 1\nexact: tanh((x-0.37)/1e-4)",
-		"many waves":                 line + "eps: 1e-5\nb: 1\nexact: sin(40*pi*x) + exp((x-1)/eps)",
-		"a jump in f":                line + "eps: 1e-6\nc: 1\nf: sign(x-0.5)\nexact: sign(x-0.5)*(1 - exp(-abs(x-0.5)/sqrt(eps)))",
-		"a negative c":               square + "eps: 1\nc: -30\nexact: x*sin(2*x+y)",
-		"a turning line":             square + "eps: 1e-5\nb: [0.5-x, 1]\nc: 1\nexact: erf((x-0.5)/sqrt(2*eps))*(1+y^2)",
-		"a split side":               square + "eps: 0.1\nb: [1, 0]\nexact: exp(x)*cos(y)\nboundary:\n  bottom: [{where: x > 0.3, neumann: 0}, {dirichlet: exp(x)}]",
+		"a spike between the probes":   line + "eps: 1e-6\nb: 1\nexact: tanh((x-0.37)/1e-4)",
+		"many waves":                   line + "eps: 1e-5\nb: 1\nexact: sin(40*pi*x) + exp((x-1)/eps)",
+		"a jump in f":                  line + "eps: 1e-6\nc: 1\nf: sign(x-0.5)\nexact: sign(x-0.5)*(1 - exp(-abs(x-0.5)/sqrt(eps)))",
+		"a negative c":                 square + "eps: 1\nc: -30\nexact: x*sin(2*x+y)",
+		"a turning line":               square + "eps: 1e-5\nb: [0.5-x, 1]\nc: 1\nexact: erf((x-0.5)/sqrt(2*eps))*(1+y^2)",
+		"closed streamlines":           square + "eps: 1e-8\nb: [\"sin(pi*x)*cos(pi*y)\", \"-cos(pi*x)*sin(pi*y)\"]\nexact: x + sin(pi*x)*sin(pi*y)",
+		"flow in and out of each side": square + "eps: 1e-6\nb: [0.5-y, x-0.5]\nc: 1\nexact: x + y",
+		"a split side":                 square + "eps: 0.1\nb: [1, 0]\nexact: exp(x)*cos(y)\nboundary:\n  bottom: [{where: x > 0.3, neumann: 0}, {dirichlet: exp(x)}]",
 	} {
 		t.Run(name, func(t *testing.T) { wantAccurate(t, parse(t, text), nil, 1e-6) })
 	}
@@ -244,6 +246,8 @@ func TestInterruptedSolveGivesItsBestStateToGoOnFrom(t *testing.T) {
 	if next := solve(t, builtIn(t, "task5"), &vpinn.Settings{Init: saved, Iters: 5}); !(next.Errors.Max < first.Errors.Max) {
 		t.Errorf("error %.1e before, %.1e after five more steps at another ε", first.Errors.Max, next.Errors.Max)
 	}
+	grown := solve(t, builtIn(t, "turning-point"), nil)
+	wantAccurate(t, builtIn(t, "turning-point"), &vpinn.Settings{Init: grown.Model, Optimizer: optim.Adam{}, Iters: 1}, 1e-6)
 	product := solve(t, builtIn(t, "task3", "eps", "1e-3"), nil)
 	wantAccurate(t, builtIn(t, "task3", "eps", "1e-7"), &vpinn.Settings{Init: product.Model}, 1e-6)
 }
@@ -267,6 +271,8 @@ func TestRefusals(t *testing.T) {
 		{builtIn(t, "task1"), vpinn.Settings{Loss: vpinn.Loss{Limited: true}}, "loss", "strong"},
 		{builtIn(t, "reaction"), vpinn.Settings{Loss: vpinn.Loss{Crosswind: true}}, "loss", "across the flow"},
 		{builtIn(t, "task1"), vpinn.Settings{Quad: 2, Form: vpinn.Weak{Tests: 3}}, "quad", "apart"},
+		{builtIn(t, "task1"), vpinn.Settings{Tol: 3}, "tol", "limit"},
+		{builtIn(t, "task1"), vpinn.Settings{Trial: trial.Product{Width: 5}}, "trial", "has none"},
 		{builtIn(t, "task1"), vpinn.Settings{Tol: math.NaN()}, "tol", "positive"},
 		{&vpinn.Problem{Domain: mesh.Line(0, 1), Eps: 1}, vpinn.Settings{}, "boundary.left", "no condition"},
 	} {

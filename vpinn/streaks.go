@@ -17,7 +17,7 @@ func (c *check) streak(u Function) (worst float64, node int) {
 	g := c.grid
 	for _, seed := range c.streakSeeds() {
 		x, y := g.at.XY(seed)
-		path := g.streamline(x, y)
+		path := g.streamline(x, y, min(g.axes[0].Weights[g.position(seed, 0)]/g.domain[0].Len(), g.axes[1].Weights[g.position(seed, 1)]/g.domain[1].Len())/4)
 		if len(path.times) == 0 {
 			continue
 		}
@@ -113,13 +113,16 @@ type path struct {
 	times []float64
 }
 
-func (s *survey) streamline(startX, startY float64) path {
+// streamline follows the flow both ways from a point, with steps that grow from
+// first, since the residual there may be a short patch.
+func (s *survey) streamline(startX, startY, first float64) path {
 	const maxSteps = 2 / streamStep // each way; a closed streamline never ends
 	var xs, ys, times []float64
 	for _, direction := range []float64{-1, 1} {
-		x, y := startX, startY
+		x, y, length := startX, startY, min(first, streamStep)
 		for step := 0; step < maxSteps; step++ {
-			dt := streamStep / math.Hypot(s.b[0].at(x, y)/s.domain[0].Len(), s.b[1].at(x, y)/s.domain[1].Len())
+			dt := length / math.Hypot(s.b[0].at(x, y)/s.domain[0].Len(), s.b[1].at(x, y)/s.domain[1].Len())
+			length = min(1.15*length, streamStep)
 			if direction > 0 || step > 0 {
 				xs, ys, times = append(xs, x), append(ys, y), append(times, dt)
 			}

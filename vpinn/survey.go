@@ -31,6 +31,8 @@ type survey struct {
 	layers           []Layer
 	wakes            []trial.Front // the layers that the flow carries in from the boundary
 	kinkWakes        []trial.Front // and those in the slope of u alone
+	// thin holds, by axis, where a fit of the data on some line was steepest, however low the feature.
+	thin [2][]mesh.Interval
 	// spikes holds, by axis, features too thin for a cell's probe to find unless they lie on its edge.
 	spikes [2][]float64
 	// rough holds, by axis, the short intervals that the data needs. Every check looks into them.
@@ -130,11 +132,11 @@ func (s *survey) measureScale() error {
 		}
 	}
 	s.scale = max(s.scale, source/stiffness, 1e-6*math.Abs(s.offset))
-	if !finite(s.scale) || s.scale > 1e100 {
-		return inputErrorf("f", "with the boundary data, gives a solution too large for float64; use other units")
-	}
-	if s.scale < 1e-200 {
+	if s.scale == 0 {
 		s.scale = 1
+	}
+	if !(1e-100 < s.scale && s.scale < 1e100) {
+		return inputErrorf("f", "with the boundary data, gives a solution of size %.0e, whose square float64 may not hold; use other units", s.scale)
 	}
 	return nil
 }

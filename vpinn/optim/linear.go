@@ -13,7 +13,14 @@ func solveLinear(t *tracker, s *sweeper) {
 		t.offer(t.X, s.residual(make([]float64, s.rows()), t.X))
 		return
 	}
-	if !conjugateGradients(t, s) && t.running() {
+	// A large problem cannot afford QR, which takes ten times as long. It keeps what
+	// the iteration reached, or tries a larger shift if that could not start.
+	const large = 1500
+	if start := slices.Clone(t.X); s.params > large {
+		if !conjugateGradients(t, s, 1e-14) && slices.Equal(t.X, start) {
+			conjugateGradients(t, s, 1e-11)
+		}
+	} else if !conjugateGradients(t, s, 1e-14) && t.running() {
 		x := make([]float64, s.params)
 		p := projector{sweeper: s, linear: s.params}
 		if _, ok := p.solve(x); ok {
@@ -31,12 +38,12 @@ func solveLinear(t *tracker, s *sweeper) {
 
 // conjugateGradients iterates on the true residuals, so it is as accurate as QR;
 // the Cholesky factor of JᵀJ, at a third of the cost, only preconditions it. It
-// reports false if the problem is too ill-conditioned for that to converge.
-func conjugateGradients(t *tracker, s *sweeper) bool {
+// adds shift times the diagonal first, and reports false if the problem is too
+// ill-conditioned for that to converge.
+func conjugateGradients(t *tracker, s *sweeper, shift float64) bool {
 	const (
 		maxSteps = 40
-		shift    = 1e-14 // on the diagonal, relative to it
-		settled  = 1e-6  // the share of the loss that a last step may remove
+		settled  = 1e-6 // the share of the loss that a last step may remove
 	)
 	n := s.params
 	x := slices.Clone(t.X)
@@ -94,7 +101,5 @@ func conjugateGradients(t *tracker, s *sweeper) bool {
 			return finite(loss) // rounding has the last word
 		}
 	}
-	// What is left is not worth a QR that takes ten times as long.
-	const large, little = 1500, 0.02
-	return n > large && previous < little*loss
+	return false
 }

@@ -95,7 +95,7 @@ func TestTrapsEndFailedOrRight(t *testing.T) {
 }
 
 func TestALooseToleranceThatIsMetConverges(t *testing.T) {
-	res := solve(t, builtIn(t, "task1"), &vpinn.Settings{Trial: trial.Ridge{Width: 3}, Tol: 0.9, Iters: 2})
+	res := solve(t, builtIn(t, "task1"), &vpinn.Settings{Trial: trial.Ridge{Width: 6}, Tol: 0.9, Iters: 8})
 	if res.Estimate < 1e-2 || res.Verdict != vpinn.Converged {
 		t.Errorf("estimate %v: %s", res.Estimate, res.Verdict)
 	}

@@ -136,7 +136,7 @@ func (s *survey) singularFronts() []trial.Front {
 // checkEdges returns a mesh of an axis that refines the training mesh, and is
 // graded into every likely or possible feature and into the frame's factors.
 func (s *survey) checkEdges(axis int, training mesh.Edges, frame *trial.Frame) mesh.Edges {
-	const ratio, maxCells = 6, 160
+	const ratio, maxCells = 6, 80
 	span, features, edges := s.domain[axis], s.features(axis), training
 	for s.dim() == 2 && edges.Cells() > maxCells {
 		edges = edges.Thinned()

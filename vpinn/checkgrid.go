@@ -154,6 +154,18 @@ func (g *checkGrid) nodesIn(box mesh.Box) (first, end [2]int) {
 	return first, end
 }
 
+// largestGiven returns the largest magnitude of the Dirichlet data.
+func (g *checkGrid) largestGiven() (top float64) {
+	for side, checked := range g.sides {
+		for j, value := range checked.op.rhs {
+			if checked.op.weights.Grad[mesh.Side(side).Axis()][j] == 0 {
+				top = max(top, math.Abs(value))
+			}
+		}
+	}
+	return top
+}
+
 // solve turns a residual into the error that it causes.
 func (g *checkGrid) solve(r []float64) {
 	g.factors.Solve(r)

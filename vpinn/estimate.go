@@ -100,9 +100,9 @@ func (g *checkGrid) check(f Function) *check {
 	}
 	g.solve(signed)
 	g.solve(barrier)
-	hidden, discs, corrected := g.hiddenSteps(u), g.excluded(), 0.0
+	hidden, discs, surely := g.hiddenSteps(u), g.excluded(), g.largestGiven()
 	for p := range signed {
-		corrected = max(corrected, math.Abs(u.U[p]-signed[p]))
+		surely = max(surely, math.Abs(u.U[p]-signed[p])-math.Abs(signed[p]))
 		e := max(signedMargin*math.Abs(signed[p]), barrierShare*math.Abs(barrier[p]), hidden[p])
 		if !(e <= c.error) && !inDiscs(discs, g.at, p) {
 			c.error, c.worst = e, p
@@ -111,8 +111,8 @@ func (g *checkGrid) check(f Function) *check {
 	if streak, node := c.streak(f); signedMargin*streak > c.error {
 		c.error, c.worst = signedMargin*streak, node
 	}
-	if c.error > failedAbove*c.size { // a wild u must not flatter itself by its size
-		c.size = min(c.size, max(corrected, g.scale))
+	if c.error > failedAbove*c.size { // a wild u must not flatter itself, so take what the solution surely reaches
+		c.size = min(c.size, max(surely, g.scale/4))
 	}
 	return c
 }

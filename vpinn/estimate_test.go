@@ -20,7 +20,7 @@ var wholeTable = flag.Bool("table", false, "check the estimate on every case, tr
 const negligible = 1e-10
 
 func TestEstimateAndBoundHoldAtEveryBudget(t *testing.T) {
-	names, budgets := []string{"task3", "task5", "turning-point", "bvp-4.5"}, []int{1, 6}
+	names, budgets := []string{"task2", "task5", "turning-point", "bvp-4.5"}, []int{1, 6}
 	if *wholeTable {
 		names, budgets = nil, []int{1, 10, 0}
 		for _, c := range cases.All() {

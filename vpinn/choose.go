@@ -32,12 +32,13 @@ func (r *run) solve() error {
 		return r.train(r.Trial, true)
 	}
 	const totalShare = 2
+	whole := r.budget
 	for _, a := range r.attempts() {
 		if r.best != nil && (r.finished() || r.best.check.grid.illConditioned()) {
 			break
 		}
-		r.budget = min(r.work+a.share*workBudget, totalShare*workBudget)
-		if r.best != nil && (r.best.check.progress() < a.pays || r.Iters == 0 && r.budget-r.work < a.share*workBudget/3) {
+		r.budget = min(r.work+a.share*whole, totalShare*whole)
+		if r.best != nil && (r.best.check.progress() < a.pays || r.Iters == 0 && r.budget-r.work < a.share*whole/3) {
 			continue
 		}
 		if err := r.train(a.design, r.dim() == 1); err != nil && !errors.Is(err, trial.ErrTooLarge) && !errors.Is(err, trial.ErrNoFront) {

@@ -11,10 +11,11 @@ import (
 )
 
 // Thresholds of survey.resolve. A space that follows the data needs it well
-// resolved; a network only needs to be told where it is steep.
+// resolved; a network only needs to be told where it is steep. A frozen mesh must do for both.
 const (
 	fineData     = 1e-3
 	coarseData   = 5e-2
+	frozenData   = 5e-3
 	maxDataCells = 800
 )
 
@@ -148,6 +149,8 @@ func (r *run) dataMesh(base int, builtIn func(mesh.Side) bool) (mesh.Mesh, error
 	threshold := coarseData
 	if r.dim() == 1 {
 		threshold = fineData
+	} else if r.Frozen {
+		threshold = frozenData
 	}
 	data, err := r.resolve(r.layerMesh(base, builtIn), threshold, maxDataCells, r.Threads)
 	cells := towardFronts(data.cells, r.singularFronts(), 1, len(data.cells)+200)

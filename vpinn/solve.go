@@ -24,6 +24,9 @@ func Solve(ctx context.Context, p *Problem, settings *Settings) (*Result, error)
 		return nil, err
 	}
 	r := &run{Settings: settings, ctx: ctx, started: started, saved: started, budget: workBudget}
+	if settings.Frozen {
+		r.budget *= frozenBudget
+	}
 	if settings.MaxTime > 0 {
 		var cancel context.CancelFunc
 		r.ctx, cancel = context.WithDeadline(ctx, started.Add(settings.MaxTime))

@@ -14,8 +14,10 @@ import (
 // result does not depend on the clock. It is about seven seconds of two cores.
 const (
 	workBudget = 3e11
-	leastSteps = 20
-	mostSteps  = 20000
+	// A frozen mesh serves every trial space, so it has several times the rows.
+	frozenBudget = 4
+	leastSteps   = 20
+	mostSteps    = 20000
 )
 
 // training is the progress of one trial space within a run.

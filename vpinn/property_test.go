@@ -70,7 +70,8 @@ func hideExact(p *vpinn.Problem, rng *rand.Rand) (exact vpinn.Func) {
 		inflow := side.Outward()*p.B[k](p.Domain[0].Mid(), p.Domain[1].Mid()) < 0
 		if kind := rng.IntN(4); !inflow && kind < 2 {
 			alpha := float64(kind) * 10 * rng.Float64() / p.Domain[k].Len()
-			condition = vpinn.Robin(vpinn.Const(alpha), func(x, y float64) float64 { return side.Outward()*gradient[k](x, y) + alpha*exact(x, y) })
+			value := func(x, y float64) float64 { return side.Outward()*gradient[k](x, y) + alpha*exact(x, y) }
+			condition = []vpinn.Condition{vpinn.Neumann(value), vpinn.Robin(vpinn.Const(alpha), value)}[kind]
 		}
 		p.Boundary[side] = []vpinn.Condition{condition}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/quad"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/optim"
 )
@@ -37,10 +38,48 @@ func (r *run) adapt(m *Model, site trial.Site) error {
 		if idle++; t.loss < grownAt/2 {
 			idle = 0
 		}
+		if idle > 0 && t.releaseSides() {
+			grownAt, idle = math.Inf(1), 0
+			continue
+		}
 		if grownAt = t.loss; idle == 2 || !t.grow() {
 			return nil
 		}
 	}
+}
+
+// releaseSides gives a penalty to the built-in sides at which no layer has formed,
+// and reports whether there were any. Their factor forces on the space a false
+// layer, δ times the slope of u high, which it cannot undo. Away from those sides
+// the function stays the same.
+func (t *training) releaseSides() bool {
+	const lowest = 0.1 // height of a layer, in scales of u
+	frame := t.Space.Frame
+	if !t.canGrow() || t.BC != AutoBC || t.Frozen || slices.ContainsFunc(frame.Sides, func(f trial.FixedSide) bool { return f.Rate == nil }) {
+		return false
+	}
+	frame.Sides = nil
+	outer := &trial.Framed{Frame: frame, Inner: t.Space.Inner}
+	for _, fixed := range t.Space.Sides {
+		at, _ := t.sideRule(fixed.Side, quad.Gauss(2), t.check.grid.edges)
+		for i, u := range evalSpace(outer, t.Theta, at, trial.Values, 1).U {
+			if g, _, _ := fixed.Data.At(at.Coord[(1-fixed.Side.Axis())%t.dim()][i]); !(math.Abs(u-g) < lowest*t.scale) {
+				frame.Sides = append(frame.Sides, fixed)
+				break
+			}
+		}
+	}
+	if len(frame.Sides) == len(t.Space.Sides) {
+		return false
+	}
+	t.replace(frame, t.Space.Inner, t.Theta)
+	return true
+}
+
+// replace goes on with another function.
+func (t *training) replace(frame trial.Frame, inner trial.Space, theta []float64) {
+	t.Model = &Model{Domain: t.domain, Design: t.Design, Space: &trial.Framed{Frame: frame, Inner: inner}, Theta: theta, TauTheta: t.TauTheta}
+	t.damping = 0
 }
 
 // canGrow reports whether the space takes more parameters once it gains slowly.
@@ -59,8 +98,7 @@ func (t *training) grow() bool {
 		t.stop = stopSize
 		return false
 	}
-	t.Model = &Model{Domain: t.domain, Design: t.Design, Space: &trial.Framed{Frame: t.Space.Frame, Inner: inner}, Theta: theta, TauTheta: t.TauTheta}
-	t.damping = 0
+	t.replace(t.Space.Frame, inner, theta)
 	return t.Iters > 0 || t.work+3*t.stepWork() < t.budget
 }
 
@@ -178,6 +216,9 @@ func (t *training) finerMesh(rowNorms []float64) *discretisation {
 	total := 0.0
 	for i, cell := range t.cells {
 		checked[i], _ = t.check.cellResidual(cell)
+		if mismatch := t.check.cellMismatch(cell); mismatch > unseen*math.Sqrt(t.loss) { // no boundary row can have seen it
+			checked[i] = max(checked[i], mismatch)
+		}
 		total += checked[i] * checked[i]
 	}
 	var missing []int

@@ -220,30 +220,3 @@ func (g *checkGrid) illConditioned() bool {
 	g.solve(response)
 	return !(largest(response) < 1e4)
 }
-
-// cellResidual returns the root mean square and the largest magnitude of the
-// residual on a cell, both scaled as its rows are.
-func (c *check) cellResidual(cell mesh.Box) (rms, top float64) {
-	g := c.grid
-	first, end := g.nodesIn(cell)
-	coefficients := trial.NewJet(g.dim(), 1, trial.Gradients)
-	sum, measure := 0.0, 0.0
-	for i := first[0]; i < end[0]; i++ {
-		for j := first[1]; j < end[1]; j++ {
-			p := i*g.stride(0) + j
-			if g.weights[p] == 0 {
-				continue
-			}
-			sum, measure, top = sum+g.weights[p]*c.residual[p]*c.residual[p], measure+g.weights[p], max(top, math.Abs(c.residual[p]))
-			coefficients.U[0] = max(coefficients.U[0], math.Abs(g.op.weights.U[p]))
-			for k := range cell {
-				coefficients.Grad[k][0] = max(coefficients.Grad[k][0], math.Abs(g.op.weights.Grad[k][p]))
-			}
-		}
-	}
-	if measure == 0 {
-		return 0, 0
-	}
-	weight := g.rowWeight(cell, coefficients)
-	return weight * math.Sqrt(sum/measure), weight * top
-}

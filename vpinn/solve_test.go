@@ -98,6 +98,11 @@ func TestCurvedLayerOfAnotherShape(t *testing.T) {
 	}
 }
 
+// The front is thinner than the first mesh at the inflow, and leaves by a side that has no layer.
+func TestObliqueFrontThroughTheBoundary(t *testing.T) {
+	wantAccurate(t, parse(t, "domain: {x: [0, 1], y: [0, 1]}\neps: 1e-5\nb: [2, 1]\nexact: tanh((x-2*y+0.3)/0.005)"), &vpinn.Settings{Tol: 1e-4}, 1e-4)
+}
+
 func TestParabolicLayersMatchTheSeries(t *testing.T) {
 	file, err := os.Open("../testdata/parabolic.csv")
 	if err != nil {

@@ -19,6 +19,7 @@ func (LM) String() string { return "lm" }
 const (
 	projectedShare = 0.1 // of the parameters, from which projection pays
 	maxTries       = 25  // of dampings, per step
+	impatientTries = 7
 )
 
 // Minimize implements Method.
@@ -96,7 +97,11 @@ func (m *marquardt) improve() bool {
 	}
 	m.factor.Resize(n, n)
 	m.velocity = kernel.Grow(m.velocity, n)
-	for range maxTries {
+	tries := maxTries
+	if m.options.Impatient {
+		tries = impatientTries
+	}
+	for range tries {
 		for i := range n {
 			copy(m.factor.Row(i), gram.Row(i)[:i+1])
 			m.factor.Set(i, i, gram.At(i, i)+m.Damping*meanDiagonal)

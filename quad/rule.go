@@ -2,9 +2,7 @@
 package quad
 
 import (
-	"slices"
-
-	gonumquad "gonum.org/v1/gonum/integrate/quad"
+	"math"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
@@ -16,13 +14,29 @@ type Rule struct {
 
 // Gauss returns the n-point Gauss–Legendre rule on [−1, 1], which is exact up to degree 2n−1.
 func Gauss(n int) Rule {
+	const newtonSteps = 5 // the start has three digits, and each step doubles them
 	r := Rule{make([]float64, n), make([]float64, n)}
-	gonumquad.Legendre{}.FixedLocations(r.Nodes, r.Weights, -1, 1)
-	if r.Nodes[0] > 0 {
-		slices.Reverse(r.Nodes)
-		slices.Reverse(r.Weights)
+	for i := range (n + 1) / 2 {
+		x := math.Sin(math.Pi * float64(n-1-2*i) / float64(2*n+1)) // near root i of Pₙ, from the right
+		value, slope := legendre(n, x)
+		for range newtonSteps {
+			x -= value / slope
+			value, slope = legendre(n, x)
+		}
+		weight := 2 / ((1 - x) * (1 + x) * slope * slope)
+		r.Nodes[i], r.Weights[i] = -x, weight
+		r.Nodes[n-1-i], r.Weights[n-1-i] = x, weight
 	}
 	return r
+}
+
+// legendre returns Pₙ and its derivative at a point inside (−1, 1).
+func legendre(n int, x float64) (value, slope float64) {
+	previous, value := 0.0, 1.0
+	for k := range n {
+		previous, value = value, (float64(2*k+1)*x*value-float64(k)*previous)/float64(k+1)
+	}
+	return value, float64(n) * (previous - x*value) / ((1 - x) * (1 + x))
 }
 
 // Over repeats a rule of [−1, 1] on each cell.

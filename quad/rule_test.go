@@ -22,7 +22,7 @@ func Example() {
 }
 
 func TestGaussIsExactUpToItsDegreeAndNoFurther(t *testing.T) {
-	for _, n := range []int{1, 2, 3, 7, 10, 33, 101, 200} {
+	for n := 1; n <= 210; n++ {
 		rule := quad.Gauss(n)
 		if !slices.IsSorted(rule.Nodes) {
 			t.Errorf("n = %d: nodes %v", n, rule.Nodes)
@@ -35,7 +35,7 @@ func TestGaussIsExactUpToItsDegreeAndNoFurther(t *testing.T) {
 			if degree%2 == 0 {
 				want = 2 / float64(1-degree*degree)
 			}
-			if exact := math.Abs(sum-want) < 1e-12; exact != (degree < 2*n) {
+			if exact := math.Abs(sum-want) < 1e-13; exact != (degree < 2*n) {
 				t.Errorf("n = %d, degree %d: got %v, want %v", n, degree, sum, want)
 			}
 		}

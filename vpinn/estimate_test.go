@@ -35,15 +35,18 @@ func TestEstimateAndBoundHoldAtEveryBudget(t *testing.T) {
 		tightest := math.Inf(1)
 		for _, name := range names {
 			p := builtIn(t, name)
+			if design == (trial.Curved{}) && len(p.Domain) == 1 {
+				continue
+			}
 			for _, iters := range budgets {
 				res, err := vpinn.Solve(t.Context(), p, &vpinn.Settings{Trial: design, Iters: iters})
-				if err != nil && design.String() == "curved" { // it needs a front in two dimensions
+				if err != nil && strings.Contains(err.Error(), trial.ErrNoFront.Error()) {
 					break
 				} else if err != nil {
 					t.Fatal(err)
 				}
 				worst, l2 := worstError(res.Model, p.Exact), res.Errors.RMS*math.Sqrt(p.Domain.Measure())
-				if worst > max(3*res.Estimate, negligible) || res.Bound != nil && l2 > max(res.Bound.L2, negligible) {
+				if !(worst <= max(3*res.Estimate, negligible)) || res.Bound != nil && !(l2 <= max(res.Bound.L2, negligible)) {
 					t.Errorf("%s, %v, %d steps: error %.1e, estimate %.1e; L2 error %.1e, bound %v", name, design, iters, worst, res.Estimate, l2, res.Bound)
 				}
 				if worst > negligible {
@@ -84,7 +87,7 @@ func TestTrapsEndFailedOrRight(t *testing.T) {
 	} {
 		res := solve(t, c.problem, &c.settings)
 		worst := worstError(res.Model, c.problem.Exact)
-		if res.Verdict != vpinn.Failed && worst > 3*res.Estimate {
+		if res.Verdict != vpinn.Failed && !(worst <= 3*res.Estimate) {
 			t.Errorf("%s: %s with estimate %.1e and error %.1e", name, res.Verdict, res.Estimate, worst)
 		}
 		if res.Verdict == vpinn.Failed && !strings.Contains(res.Advice, "largest near") {

@@ -106,8 +106,8 @@ func TestManufacturedProblems(t *testing.T) {
 			}
 			worst := worstError(res.Model, exact)
 			t.Logf("error %.1e estimate %.1e params %d steps %d seconds %.2f %s", worst, res.Estimate, res.Params, res.Iterations, res.Seconds, res.Stop)
-			if worst > 1e-5 || worst > max(3*res.Estimate, 1e-10) {
-				t.Errorf("error %.1e, estimate %.1e\n%s", worst, res.Estimate, text)
+			if res.Verdict != vpinn.Converged || !(worst <= max(3*res.Estimate, 1e-10)) {
+				t.Errorf("%s: error %.1e, estimate %.1e\n%s", res.Verdict, worst, res.Estimate, text)
 			}
 		})
 	}

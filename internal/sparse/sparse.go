@@ -1,0 +1,121 @@
+// Package sparse is a multifrontal direct solver for a sum of dense, unsymmetric
+// element matrices over blocks of unknowns, where no block is in more than two
+// elements. No result depends on the number of threads.
+//
+// Elements are merged in pairs into ever larger clusters. Each merger is a front
+//
+//	F11 F12    k unknowns that no other cluster has
+//	F21 F22    m unknowns of the boundary
+//
+// which keeps the LU factors of F11, Z = F11⁻¹F12 and F21, and hands the Schur
+// complement F22 − F21·Z to its parent. Pivots are sought within F11 only.
+package sparse
+
+import (
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+)
+
+// ErrSingular means that the F11 of some front is singular or not finite, or that
+// an unknown is in no element.
+var ErrSingular = errors.New("sparse: singular matrix")
+
+// Element is one term of the matrix.
+type Element struct {
+	Blocks []int         // the blocks of its rows and columns, in order
+	Matrix kernel.Matrix // square; only read
+}
+
+// Solver factors a matrix and solves with it. The zero value is ready, and the
+// storage is kept from one matrix to the next. It is not safe for concurrent use.
+type Solver struct {
+	starts   []int
+	elements int     // nodes below this index are elements, and the rest fronts
+	nodes    []node  // children come before their parents
+	blocks   []int32 // the lists of all nodes
+	runs     []run   // the same
+	covered  bool    // every unknown is in an element
+	flops    float64
+	ordering ordering
+
+	sequence []int32  // the fronts, task after task
+	stages   [][]task // the tasks of a stage need only those of earlier stages
+	words    int      // the length of store that the plan needs
+
+	store    []float64 // factors from the start, Schur complements from the end
+	pivots   []int32
+	scales   []float64 // of each block's rows
+	work     []float64
+	factored bool
+}
+
+// span is the part [from, to) of a list.
+type span struct{ from, to int32 }
+
+// node is an element or a front.
+type node struct {
+	k, m            int
+	inner, boundary span     // the blocks of the k and of the m unknowns
+	runs            span     // where the boundary goes in the parent
+	children        [2]int32 // the second may be none
+	pivots          int32    // offset in Solver.pivots
+	factors         int      // offset of [F11 | F12], then F21, from the start of the store
+	schur           int      // offset of the end of F22 from the end of the store
+}
+
+const none = -1
+
+// run says that n unknowns of a child, starting at from, start at to in its
+// parent. A run lies wholly within the parent's k or within its m.
+type run struct{ from, to, n int32 }
+
+// Analyse orders the elimination and lays out the storage. Block b has the
+// unknowns starts[b] to starts[b+1]−1. It does not read the matrices. It panics
+// if a block is in three elements, or twice in one.
+func (s *Solver) Analyse(starts []int, elements []Element) {
+	s.starts = append(s.starts[:0], starts...)
+	s.elements, s.factored = len(elements), false
+	s.order(elements)
+	s.plan()
+}
+
+// Bytes returns the memory that Factor will use at its peak, without the
+// elements' own. Storage kept from or for a larger matrix is not counted.
+func (s *Solver) Bytes() float64 {
+	o := &s.ordering
+	return 8*float64(s.words) + (4+8)*float64(s.unknowns()) + // store, pivots and work
+		2*bytesOf(s.starts) + // with scales
+		bytesOf(s.nodes) + bytesOf(s.blocks) + bytesOf(s.runs) + bytesOf(s.sequence) +
+		bytesOf(o.owners) + bytesOf(o.place) + bytesOf(o.shared) + bytesOf(o.merged)
+}
+
+// Flops returns the number of additions and multiplications that Factor will make.
+func (s *Solver) Flops() float64 { return s.flops }
+
+func (s *Solver) unknowns() int {
+	if len(s.starts) == 0 {
+		return 0
+	}
+	return s.starts[len(s.starts)-1]
+}
+
+func (s *Solver) size(block int32) int { return s.starts[block+1] - s.starts[block] }
+
+func (s *Solver) list(p span) []int32 { return s.blocks[p.from:p.to] }
+
+// frontFlops counts the LU, Z and the Schur complement.
+func frontFlops(k, m float64) float64 { return 2 * k * (k*k/3 + k*m + m*m) }
+
+func bytesOf[T any](list []T) float64 { return float64(len(list)) * float64(unsafe.Sizeof(list[0])) }
+
+// filled returns n copies of v, reusing list if it is large enough.
+func filled[T any](list []T, n int, v T) []T {
+	list = slices.Grow(list[:0], n)[:n]
+	for i := range list {
+		list[i] = v
+	}
+	return list
+}

@@ -1,0 +1,146 @@
+package formula
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
+
+// maxProbeWork bounds the instructions that one call evaluates, to some tens of
+// milliseconds. It serves a sum of a few hundred bells.
+const maxProbeWork = 4 << 20
+
+// Probes returns a function that calls visit with points of the box
+// [lo[0], hi[0]] × [lo[1], hi[1]] at which the formulas may differ most from what
+// a few samples show. It is deterministic and safe for concurrent use. An axis
+// may have no length (a side of a cell; y in one dimension).
+//
+// One pass of interval arithmetic tells which parts are sharp on the box
+// (watch.go), and each of those is searched by itself (search.go), the smallest
+// first, until maxProbeWork is spent. A point may lie on the edge of the box, on
+// a jump, or where a formula is not finite.
+func Probes(formulas ...Expr) func(lo, hi [2]float64, visit func(x, y float64)) {
+	code := compileWatches(formulas)
+	if !code.watched {
+		return func(_, _ [2]float64, _ func(x, y float64)) {}
+	}
+	pool := sync.Pool{New: func() any { return newProber(code) }}
+	return func(lo, hi [2]float64, visit func(x, y float64)) {
+		p := pool.Get().(*prober)
+		defer pool.Put(p)
+		p.probe(box{lo, hi})
+		for _, at := range p.points {
+			visit(at[0], at[1])
+		}
+	}
+}
+
+type box struct{ lo, hi [2]float64 }
+
+// prober is the memory of one call.
+type prober struct {
+	watchedCode
+	bounds []enclosure // by slot, as are values and marks
+	values []float64
+	marks  []mark
+	sharp  []watch
+	points [][2]float64
+	work   int // left
+
+	search
+}
+
+// mark is what a call knows of a slot.
+type mark struct {
+	sources uint64 // one bit for each sharp t on which the slot depends
+	bit     uint64 // the slot's own, if it is a sharp t
+	kinds   uint8  // one bit for each kind of watch that found it sharp
+	needed  bool   // by the t being searched
+}
+
+// manySources is the bit that all sharp values after the 63rd share.
+const manySources = 1 << 63
+
+func newProber(code watchedCode) *prober {
+	n := len(code.code)
+	p := &prober{watchedCode: code, bounds: make([]enclosure, n), values: make([]float64, n), marks: make([]mark, n)}
+	for i, in := range p.code {
+		p.bounds[i], p.values[i] = between(in.value, in.value).flat(), in.value
+	}
+	return p
+}
+
+func (p *prober) probe(b box) {
+	p.points, p.work = p.points[:0], maxProbeWork
+	p.findSharp(b)
+	slices.SortStableFunc(p.sharp, func(v, w watch) int { return cmp.Compare(p.size[v.slot], p.size[w.slot]) })
+	for _, w := range p.sharp {
+		if p.work > 0 {
+			p.examine(w, b)
+		}
+	}
+}
+
+func (p *prober) setBox(b box) {
+	p.bounds[0] = enclosure{interval: interval{b.lo[0], b.hi[0]}, mid: (b.lo[0] + b.hi[0]) / 2, du: (b.hi[0] - b.lo[0]) / 2}
+	p.bounds[1] = enclosure{interval: interval{b.lo[1], b.hi[1]}, mid: (b.lo[1] + b.hi[1]) / 2, dv: (b.hi[1] - b.lo[1]) / 2}
+}
+
+func (p *prober) enclose(slot int32) {
+	in := &p.code[slot]
+	p.bounds[slot].set(in.op, &p.bounds[in.args[0]], &p.bounds[in.args[1]], &p.bounds[in.args[2]])
+}
+
+// findSharp lists the watches that are sharp on the box.
+func (p *prober) findSharp(b box) {
+	p.sharp = p.sharp[:0]
+	clear(p.marks)
+	p.setBox(b)
+	for i := range p.code {
+		in, slot := &p.code[i], int32(i)
+		if in.op.arity() == 0 {
+			continue
+		}
+		p.enclose(slot)
+		if p.bounds[i].lo == p.bounds[i].hi {
+			continue
+		}
+		// Unused operands are slot 0, which has no sources.
+		first, rest := p.marks[in.args[0]].sources, p.marks[in.args[1]].sources|p.marks[in.args[2]].sources
+		sources := first | rest
+		if in.op.multiplies() && in.args[0] != in.args[1] && independent(first, rest) {
+			p.list(watch{overlap, slot})
+		}
+		for _, w := range in.watches {
+			// A sum of steps can equal a threshold on a whole region without crossing it.
+			if w.kind != 0 && (w.kind.sharp(p.bounds[w.slot].interval) || in.op.compares() && sources != 0) {
+				sources |= p.list(w)
+			}
+		}
+		p.marks[i].sources = sources
+	}
+}
+
+// multiplies reports whether one operand can switch another off.
+func (o op) multiplies() bool {
+	return o == opMul || o == opDiv || o == opMin || o == opMax || o == opWhere
+}
+
+// independent reports whether each of two factors has a source that the other
+// lacks. Those of tanh t · sech² t do not, and the search of t serves both.
+func independent(a, b uint64) bool {
+	return a&^b != 0 && b&^a != 0 || a&b&manySources != 0
+}
+
+// list adds a watch to the sharp ones, once, and returns the bit of its t.
+func (p *prober) list(w watch) uint64 {
+	m := &p.marks[w.slot]
+	if m.bit == 0 {
+		m.bit = 1 << min(len(p.sharp), 63)
+	}
+	if m.kinds&(1<<w.kind) == 0 {
+		m.kinds |= 1 << w.kind
+		p.sharp = append(p.sharp, w)
+	}
+	return m.bit
+}

@@ -7,7 +7,7 @@ import (
 )
 
 // maxProbeWork bounds the instructions that one call evaluates, to some tens of
-// milliseconds. It serves a sum of a few hundred bells.
+// milliseconds. It serves a sum of 250 bells.
 const maxProbeWork = 4 << 20
 
 // Probes returns a function that calls visit with points of the box
@@ -107,17 +107,20 @@ func (p *prober) findSharp(b box) {
 		}
 		// Unused operands are slot 0, which has no sources.
 		first, rest := p.marks[in.args[0]].sources, p.marks[in.args[1]].sources|p.marks[in.args[2]].sources
-		sources := first | rest
+		var own uint64
+		for _, w := range in.watches {
+			// A sum of steps can equal a threshold on a whole region without crossing it.
+			if w.kind != 0 && (w.kind.sharp(p.bounds[w.slot].interval) || in.op.compares() && first|rest != 0) {
+				own |= p.list(w)
+			}
+		}
+		if in.op == opDiv { // the second factor is 1/b
+			rest |= own
+		}
 		if in.op.multiplies() && in.args[0] != in.args[1] && independent(first, rest) {
 			p.list(watch{overlap, slot})
 		}
-		for _, w := range in.watches {
-			// A sum of steps can equal a threshold on a whole region without crossing it.
-			if w.kind != 0 && (w.kind.sharp(p.bounds[w.slot].interval) || in.op.compares() && sources != 0) {
-				sources |= p.list(w)
-			}
-		}
-		p.marks[i].sources = sources
+		p.marks[i].sources = first | rest | own
 	}
 }
 
@@ -135,7 +138,9 @@ func independent(a, b uint64) bool {
 // list adds a watch to the sharp ones, once, and returns the bit of its t.
 func (p *prober) list(w watch) uint64 {
 	m := &p.marks[w.slot]
-	if m.bit == 0 {
+	if o := p.code[w.slot].op; w.kind == pole && (o == opHypot || o == opSqrt) && m.sources != 0 {
+		m.bit = m.sources // a root vanishes with its argument, so it is no new source
+	} else if m.bit == 0 {
 		m.bit = 1 << min(len(p.sharp), 63)
 	}
 	if m.kinds&(1<<w.kind) == 0 {

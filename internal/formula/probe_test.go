@@ -100,7 +100,7 @@ var thinFeatures = map[float64][]string{
 		"p > 0 and q > 0 and p + q < 1", "(p > 0)*(q > 0)*(p + q/5 < 1)", "(p > 0) + (q > 0) + (p + q < 1) >= 3",
 		"where(p > 0, where(q > 0, where(p + q < 1, 1, 0), 0), 0)", "where(abs(p) < 1, exp(-q^2), 0)",
 		"1 < r < 1.2", "r < 1 and hypot(p - 0.3, q) > 1", "max(0, 1 - r)", "max(0, 1 - r^2)^3", "where(r < 1, sqrt(1 - r^2), 0)",
-		"1/(1 + p^2 + q^2)", "(1 + r^2)^-1.5", "sech(r)^2", "sech(p)^2*sech(q)^2", "1/cosh(p)^2/cosh(q)^2", "2^(-r^2)", "1 - tanh(r^2)",
+		"1/(1 + p^2 + q^2)", "1/(1 + p^2)/(1 + q^2)", "(1 + r^2)^-1.5", "sech(r)^2", "sech(p)^2*sech(q)^2", "1/cosh(p)^2/cosh(q)^2", "2^(-r^2)", "1 - tanh(r^2)",
 		"(tanh(p + 1) - tanh(p - 1))*(tanh(q + 1) - tanh(q - 1))/2.3", "((p > 0) - (p > 1))*((q > 0) - (q > 1))",
 		"2.33*p*exp(-r^2)", "2.33*p*(exp(-p^2)*exp(-q^2))", "(cos(x - a)*cos(y - b))^(2*1e-2/w^2)",
 	},

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// maxSplits bounds one climb. Reaching a patch of 1e-7 takes 50 splits, and
-	// several times that where its sides meet at a small angle.
-	maxSplits = 1000
+	// A climb has baseSplits, and extraSplits over the length of its program. A patch
+	// of 1e-7 takes 50, and some thousands if its sides meet at an angle of 1°.
+	baseSplits, extraSplits = 400, 60000
 	// inwardSplits prefer the half towards the centre, so that a ridge is met
 	// inside the box and not at its edge, where other factors often vanish.
 	inwardSplits = 6
@@ -180,7 +180,7 @@ func (p *prober) climb(b box, centre reading) reading {
 	}
 	p.open = p.open[:0]
 	var coin rand.PCG
-	current := p.bound(b)
+	current, maxSplits := p.bound(b), baseSplits+extraSplits/(len(p.program)+1)
 	for splits := 0; splits < maxSplits && p.work > 0 && promising(current); splits++ {
 		halves, ok := current.split(centre.at)
 		if !ok { // at a pole or a jump, where the bound may never be reached

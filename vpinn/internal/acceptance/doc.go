@@ -1,0 +1,14 @@
+// Package acceptance holds only tests. Through the public API, they hold the
+// solver's answers and verdicts against truths that owe nothing to it:
+//
+//   - TestRandomProblems solves problem files drawn from seeds.
+//   - TestTruths checks that the truths of those draws solve their files.
+//   - TestFaults solves the problems in testdata/hard, which invite a confident wrong answer.
+//   - TestReferenceValues compares built-in cases with testdata/references.csv.
+//
+// The full table, one draw with its file, and the networks at their full budget:
+//
+//	go test ./vpinn/internal/acceptance -v -run RandomProblems -draws 1000 -timeout 0
+//	go test ./vpinn/internal/acceptance -v -run RandomProblems -first 417 -draws 1 -files
+//	go test ./vpinn/internal/acceptance -v -run Faults -trained -timeout 0
+package acceptance

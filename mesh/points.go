@@ -54,3 +54,10 @@ func (p Points) Slice(i, j int) Points {
 	}
 	return part
 }
+
+// Lattice is the image of a grid of Shape[0] × Shape[1] points, with the last axis running
+// fastest. Neighbours in it span quadrilaterals or, in one dimension, where Shape[1] is 1, intervals.
+type Lattice struct {
+	Points
+	Shape [2]int
+}

@@ -31,6 +31,15 @@ func (f Family) Polynomials(p, dp, ddp []float64, t float64) {
 	}
 }
 
+// LegendreValues sets p[n] to Pₙ(t): the quick part of Legendre.Polynomials.
+func LegendreValues(p []float64, t float64) {
+	previous, value := 0.0, 1.0
+	for n := range p {
+		b := float64(n) / float64(n+1)
+		p[n], previous, value = value, value, (1+b)*t*value-b*previous
+	}
+}
+
 // Table holds test functions at fixed nodes: Value[n−1][i] is vₙ at node i, and
 // Slope[n−1][i] its derivative.
 type Table struct {

@@ -12,20 +12,20 @@ import (
 // Coons patch of the sides' data, and h is a product of one factor per side that
 // vanishes there. With no sides, u = Offset + Scale·N.
 type Frame struct {
-	Domain mesh.Box    `json:"domain"`
-	Offset float64     `json:"offset"`
-	Scale  float64     `json:"scale"`
-	Sides  []FixedSide `json:"sides"`
+	Domain mesh.Box
+	Offset float64
+	Scale  float64
+	Sides  []FixedSide
 }
 
 // FixedSide is a side with built-in values. Its curves run along the side; in
 // one dimension they are constant.
 type FixedSide struct {
-	Side mesh.Side `json:"side"`
-	Data *Curve    `json:"data"`
+	Side mesh.Side
+	Data *Curve
 	// Rate is κ in the factor 1 − exp(−κ·distance). If it is nil, the factor is
 	// the distance over the domain's length.
-	Rate *Curve `json:"rate,omitempty"`
+	Rate *Curve
 }
 
 // Fixes reports whether a side's values are built in.

@@ -2,6 +2,7 @@ package vpinn
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"runtime"
@@ -10,6 +11,8 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/estimate"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
 )
@@ -38,8 +41,8 @@ func (f Pointwise) Eval(at mesh.Points, order trial.Order) *trial.Jet {
 	return jet
 }
 
-// Assess estimates and bounds the error of any smooth function as a solution of
-// the problem. It does not use Problem.Exact. A tol of zero means DefaultTol.
+// Assess estimates and bounds the error of any function as a solution of the problem, by
+// solving that with trial.Elements. It does not use Problem.Exact. A tol of zero means DefaultTol.
 func Assess(p *Problem, u Function, tol float64) (Assessment, error) {
 	eq, err := p.equation()
 	if err != nil {
@@ -48,35 +51,48 @@ func Assess(p *Problem, u Function, tol float64) (Assessment, error) {
 	if !(0 <= tol && tol <= 1) {
 		return Assessment{}, inputErrorf("tol", "is %g; it must lie between 0 and 1", tol)
 	}
-	s, err := survey.New(eq, survey.Options{Tol: cmp.Or(tol, DefaultTol), Threads: runtime.GOMAXPROCS(0)})
-	if err != nil {
-		return Assessment{}, asInputError(err)
-	}
+	a, err := assess(eq, u, cmp.Or(tol, DefaultTol))
+	return a, asInputError(err)
+}
+
+func assess(eq *equation.Equation, u Function, tol float64) (Assessment, error) {
 	const order = 9 // more than a solve would train with
+	ctx, threads := context.Background(), runtime.GOMAXPROCS(0)
+	s, err := survey.New(eq, survey.Options{Tol: tol, Threads: threads})
+	if err != nil {
+		return Assessment{}, err
+	}
 	grid, err := estimate.NewGrid(s, s.ResolvedMesh(), order, &trial.Frame{}, nil)
 	if err != nil {
-		return Assessment{}, asInputError(err)
+		return Assessment{}, err
 	}
-	return assessment(grid.Check(u), s.Layers), nil
+	reference, err := estimate.NewReference(ctx, eq, threads)
+	if err != nil {
+		return Assessment{}, err
+	}
+	check, err := reference.Check(ctx, u, grid, survey.ExcludedShare*eq.ShortestSide())
+	if err != nil {
+		return Assessment{}, err
+	}
+	return assessment(eq, check, tol, s.Layers), nil
 }
 
 // assessment gives the verdict on a check. The layers serve to name the place of an error.
-func assessment(c *estimate.Check, layers []survey.Layer) Assessment {
-	a := Assessment{Estimate: c.Estimate(), WorstAt: c.WorstAt(), Min: num.Clamp(c.Low), Max: num.Clamp(c.Top)}
-	for _, disc := range c.Grid.Excluded() {
-		a.Excluded = append(a.Excluded, Disc(disc))
+func assessment(eq *equation.Equation, c *estimate.Check, tol float64, layers []survey.Layer) Assessment {
+	summary := c.Summarise()
+	a := Assessment{Estimate: c.Estimate(), WorstAt: slices.Clone(c.At[:eq.Dim()]), Min: summary.Range.Min, Max: summary.Range.Max, ResidualL2: summary.ResidualL2}
+	for _, disc := range c.Discs {
+		a.Excluded = append(a.Excluded, Disc{disc.Centre[:], disc.Radius})
 	}
 	switch {
-	case a.Estimate <= c.Grid.Tol:
+	case c.Relative() <= tol:
 		a.Verdict = Converged
-	case a.Estimate <= estimate.FailedAbove:
+	case c.Relative() <= estimate.FailedAbove:
 		a.Verdict = Approximate
 	default:
-		a.Verdict, a.Advice = Failed, diagnosis(c, layers)
+		a.Verdict, a.Advice = Failed, diagnosis(eq, c, layers)
 	}
-	bounds, residualL2 := c.Bounds()
-	a.ResidualL2 = residualL2
-	for _, b := range bounds {
+	for _, b := range summary.Bounds {
 		a.Bounds = append(a.Bounds, Bound(b))
 		if b.Fails == "" && (a.Bound == nil || b.L2 < a.Bound.L2) {
 			a.Bound = new(Bound(b))
@@ -85,18 +101,34 @@ func assessment(c *estimate.Check, layers []survey.Layer) Assessment {
 	return a
 }
 
-// diagnosis says where the error lies.
-func diagnosis(c *estimate.Check, layers []survey.Layer) string {
-	if !num.Finite(c.WorstError) {
-		return "The error cannot be estimated: the solution is not finite, or the problem is singular."
+// diagnosis says where the error lies, or why no solver could avoid it.
+func diagnosis(eq *equation.Equation, c *estimate.Check, layers []survey.Layer) string {
+	const causes = "as where c is near a resonance, a Robin coefficient is negative, or c = 0 and the flow leaves a region on all sides"
+	cause, gain := c.Cause()
+	place := eq.Place(c.At[0], c.At[1])
+	switch {
+	case isIllPosed(c) && !num.Finite(gain):
+		return "The problem is singular, so it has no solution or many, " + causes + ". Check b, c and the boundary conditions."
+	case isIllPosed(c):
+		return fmt.Sprintf("The problem magnifies an error in its terms by %.0e or more near %s, so float64 cannot settle it, %s. Try a larger eps, or check b, c and the boundary conditions.", gain, place, causes)
+	case !num.Finite(c.Error):
+		return "The error cannot be estimated, because the solution is not finite."
+	case c.ReferenceFails && cause == elements.Data:
+		return "The data cannot be resolved near " + place + ": it is too thin or too rough there, along a line that is not parallel to an axis, or it is unbounded. Widen or smooth it."
 	}
-	at := c.WorstAt()
-	where := "The error is largest near " + c.Grid.Place(at[0], at[len(at)-1])
-	widths := func(l survey.Layer) float64 { return math.Abs(at[l.Axis]-l.At) / l.Width }
+	where := "The error is largest near " + place
+	widths := func(l survey.Layer) float64 { return math.Abs(c.At[l.Axis]-l.At) / l.Width }
 	if len(layers) > 0 {
-		if l := slices.MinFunc(layers, func(a, b survey.Layer) int { return cmp.Compare(widths(a), widths(b)) }); widths(l) < 30 {
+		const within = 30 // widths
+		if l := slices.MinFunc(layers, func(a, b survey.Layer) int { return cmp.Compare(widths(a), widths(b)) }); widths(l) < within {
 			return fmt.Sprintf("%s, in the %s layer at %c = %.6g, which is %.1e wide.", where, l.Kind, "xy"[l.Axis], l.At, l.Width)
 		}
 	}
 	return where + "."
+}
+
+// isIllPosed reports whether the problem itself keeps any solver in float64 from an answer.
+func isIllPosed(c *estimate.Check) bool {
+	cause, _ := c.Cause()
+	return c.ReferenceFails && (cause == elements.Rounding || cause == elements.UnknownGain)
 }

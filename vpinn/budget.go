@@ -16,7 +16,9 @@ func (s *Settings) workBudget() float64 {
 }
 
 // affords reports whether so much more work is allowed.
-func (r *run) affords(work float64) bool { return r.settings.Iters > 0 || r.work+work <= r.budget }
+func (r *run) affords(work float64) bool {
+	return r.settings.Iters > 0 || r.work+work <= r.settings.workBudget()
+}
 
 // stepsLeft returns the most steps that the next stage may take.
 func (t *training) stepsLeft() int {
@@ -24,7 +26,7 @@ func (t *training) stepsLeft() int {
 	if t.settings.Iters > 0 {
 		return t.settings.Iters - t.iterations
 	}
-	return max(int(min((t.budget-t.work)/t.stepWork(), float64(mostSteps-t.steps))), leastSteps-t.steps, 1)
+	return max(int(min((t.settings.workBudget()-t.work)/t.stepWork(), float64(mostSteps-t.steps))), leastSteps-t.steps, 1)
 }
 
 // stepWork returns roughly the floating-point operations of one optimiser step.

@@ -1,69 +1,90 @@
 package vpinn
 
 import (
-	"errors"
-
+	"github.com/hpvpinn/hpvpinn/testfuncs"
 	"github.com/hpvpinn/hpvpinn/trial"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/estimate"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
 )
 
-// attempt is one trial space that the default choice may try.
-type attempt struct {
-	design trial.Design
-	share  float64 // of the work budget of one space
-	// pays is the error above which it is worth trying after another.
-	pays float64
+// plan returns the settings with their defaults, checked. Its Trial is a trial.Elements,
+// or another design, or nil for the model of Init or else the trained space that suits the problem.
+func (s *Settings) plan(p *Problem) (*Settings, error) {
+	plan := s.withDefaults()
+	if design, ok := plan.Trial.(*trial.Elements); ok {
+		plan.Trial = byValue[trial.Design](design, trial.Elements{})
+	}
+	_, named := plan.Trial.(trial.Elements)
+	resumed := plan.Trial == nil && plan.Init != nil && plan.Init.Design == trial.Elements{}.String()
+	switch key := s.trainedOnly(); {
+	case key != "" && named:
+		return nil, inputErrorf(key, "this needs a trained space, and elements are not trained; leave it out, or choose another trial space")
+	case key != "" && resumed:
+		return nil, inputErrorf(key, "this needs a trained space, and the model given to init is of elements; leave out one of the two")
+	case resumed || key == "" && plan.Trial == nil && plan.Init == nil:
+		plan.Trial = trial.Elements{}
+	}
+	return plan, plan.check(p)
 }
 
-// totalShare is the work of all attempts together, in budgets of one space.
-const totalShare = 2
-
-// solve trains the trial space of the settings or, by default, tries those that
-// suit the problem in turn, until one is accurate enough.
-func (r *run) solve() error {
-	whole := r.settings.workBudget()
-	switch r.budget = whole; {
-	case r.settings.Init != nil:
-		return r.resume(r.settings.Init)
-	case r.settings.Trial != nil:
-		return r.start(r.settings.Trial, true)
+// trainedOnly returns the key of a setting that only a trained space can use, or "".
+func (s *Settings) trainedOnly() string {
+	if s == nil {
+		return ""
 	}
-	attempts := attemptsFor(r.survey)
-	for _, a := range attempts {
-		if r.best != nil && (r.finished() || r.best.check.Grid.IllConditioned()) {
-			break
-		}
-		r.budget = min(r.work+a.share*whole, totalShare*whole)
-		if r.best != nil && (r.best.check.Progress() < a.pays || !r.affords(a.share*whole/3)) {
-			continue
-		}
-		err := r.start(a.design, len(attempts) == 1)
-		_, refused := errors.AsType[*InputError](err) // for its sizes, which must not lose an earlier result
-		if err != nil && !errors.Is(err, trial.ErrTooLarge) && !errors.Is(err, trial.ErrNoFront) && !(refused && r.best != nil) {
-			return err
+	full := s.withDefaults()
+	weak, isWeak := full.Form.(Weak)
+	_, learns := full.learnedTau()
+	for _, setting := range []struct {
+		key   string
+		given bool
+	}{
+		{"form", !isWeak || weak.DropDiffusion}, {"tau", learns}, {"tests", weak.Tests != 0}, {"family", weak.Family != testfuncs.Legendre},
+		{"loss", s.Loss != Loss{} || s.Unscaled}, {"optimizer", s.Optimizer != nil}, {"quad", s.Quad != 0},
+		{"penalty", s.Penalty != 0}, {"bc", s.BC != AutoBC || len(s.FactorWidths) > 0},
+	} {
+		if setting.given {
+			return setting.key
 		}
 	}
-	return nil
+	return ""
 }
 
-// attemptsFor orders the trial spaces. A product holds layers along the axes at any
-// width with linear solves alone. A curved space holds one family of curved or
-// oblique layers. A deep network holds anything, to a few digits.
-func attemptsFor(s *survey.Survey) []attempt {
-	product, curved := attempt{trial.Product{}, 1, 3e-4}, attempt{trial.Curved{}, 0.8, 1e-3}
-	network := attempt{trial.MLP{Activation: trial.Cauchy}, totalShare, 5e-3}
+// TrialFor returns the trial space that Solve takes for the problem, or nil for the trained model of Init.
+func (s *Settings) TrialFor(p *Problem) (trial.Design, error) {
+	eq, err := p.equation()
+	if err != nil {
+		return nil, err
+	}
+	plan, err := s.plan(p)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Trial != nil || plan.Init != nil {
+		return plan.Trial, nil
+	}
+	found, err := survey.New(eq, plan.surveyOptions())
+	if err != nil {
+		return nil, asInputError(err)
+	}
+	return trainedSpaceFor(found), nil
+}
+
+// trainedSpaceFor chooses a trained space from the data. A product holds layers along the
+// axes at any width with linear solves alone. A curved space holds one family of curved or
+// oblique layers. The layer from a jump starts at no width, which only a deep network can follow.
+func trainedSpaceFor(s *survey.Survey) trial.Design {
 	switch {
-	case s.Dim() == 1:
-		return []attempt{product}
-	case s.HasObliqueJump():
-		// Such a layer starts at no width, which only the network can follow. It
-		// leaves half a share to the curved space, for the case that it fails.
-		network.share -= curved.share / 2
-		curved.pays = estimate.FailedAbove
-		return []attempt{network, curved}
-	case s.HasObliqueFront():
-		return []attempt{curved, product, network}
+	case s.Dim() == 2 && s.HasObliqueJump():
+		return trial.MLP{Activation: trial.Cauchy}
+	case s.Dim() == 2 && s.HasObliqueFront():
+		site, err := s.Site(&trial.Frame{}, 1)
+		if _, _, noLevels := (trial.Curved{}).Build(site); err == nil && noLevels == nil {
+			return trial.Curved{}
+		}
 	}
-	return []attempt{product, curved, network}
+	return trial.Product{}
+}
+
+func (s *Settings) surveyOptions() survey.Options {
+	return survey.Options{Tol: s.Tol, Threads: s.Threads, Frozen: s.Frozen}
 }

@@ -11,9 +11,35 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/estimate"
 )
 
-// measureErrors compares a model with the exact solution on a grid.
-func measureErrors(p *Problem, m *Model, g *estimate.Grid, threads int) (*Errors, error) {
-	u := evalSpace(m.Space, m.Theta, g.At, trial.Laplacians, threads)
+// measureErrors compares a model with the exact solution. Of several rules it keeps the
+// larger figures, since one that misses a thin feature gives too little.
+func measureErrors(p *Problem, m *Model, rules []*estimate.Rule, threads int) (*Errors, error) {
+	all := &Errors{GridRMS: gridRMS(p, m, threads)}
+	if p.Layer != nil {
+		all.RelLayer = new(0.0)
+	}
+	for _, rule := range rules {
+		e, err := errorsOn(p, m, rule, threads)
+		if err != nil {
+			return nil, err
+		}
+		for i, v := range e.figures() {
+			*all.figures()[i] = num.Clamp(max(*all.figures()[i], *v))
+		}
+	}
+	return all, nil
+}
+
+func (e *Errors) figures() []*float64 {
+	figures := []*float64{&e.RelL2, &e.RelH1, &e.Max, &e.RelMax, &e.GridRMS, &e.BCMax, &e.ResidualRMS, &e.RMS}
+	if e.RelLayer != nil {
+		figures = append(figures, e.RelLayer)
+	}
+	return figures
+}
+
+func errorsOn(p *Problem, m *Model, g *estimate.Rule, threads int) (*Errors, error) {
+	u := m.on(threads).Eval(g.At, trial.Laplacians)
 	exact, inLayer := exactJet(p, g, threads)
 	residual := g.Residual(u)
 	var e Errors
@@ -48,22 +74,22 @@ func measureErrors(p *Problem, m *Model, g *estimate.Grid, threads int) (*Errors
 	if p.Layer != nil {
 		e.RelLayer = new(ratio(layer))
 	}
+	return &e, nil
+}
 
+// gridRMS returns the root mean square error on a uniform grid.
+func gridRMS(p *Problem, m *Model, threads int) float64 {
 	const gridPoints = 100
-	nodes := make([][]float64, g.Dim())
-	for k, iv := range g.Domain {
+	nodes := make([][]float64, len(p.Domain))
+	for k, iv := range p.Domain {
 		nodes[k] = mesh.Uniform(iv, gridPoints-1)
 	}
-	at := mesh.Grid(nodes...)
-	for i, v := range evalSpace(m.Space, m.Theta, at, trial.Values, threads).U {
+	at, mean := mesh.Grid(nodes...), 0.0
+	for i, v := range m.on(threads).Eval(at, trial.Values).U {
 		miss := v - exactAt(p, at, i)
-		e.GridRMS += miss * miss / float64(at.Len())
+		mean += miss * miss / float64(at.Len())
 	}
-	e.GridRMS = math.Sqrt(e.GridRMS)
-	for _, v := range []*float64{&e.Max, &e.BCMax, &e.RMS, &e.ResidualRMS, &e.GridRMS} {
-		*v = num.Clamp(*v)
-	}
-	return &e, nil
+	return math.Sqrt(mean)
 }
 
 // exactAt returns the exact solution at point i or, where its formula has no value
@@ -85,11 +111,11 @@ func relativeOrAbsolute(err, size float64) float64 {
 	if size == 0 {
 		size = 1
 	}
-	return estimate.Relative(err, size)
+	return num.Relative(err, size)
 }
 
 // exactJet evaluates the exact solution, its gradient at the inner nodes, and the layer region.
-func exactJet(p *Problem, g *estimate.Grid, threads int) (exact *trial.Jet, inLayer []bool) {
+func exactJet(p *Problem, g *estimate.Rule, threads int) (exact *trial.Jet, inLayer []bool) {
 	const perTask = 1024
 	n := g.At.Len()
 	exact, inLayer = trial.NewJet(g.Dim(), n, trial.Gradients), make([]bool, n)
@@ -101,12 +127,12 @@ func exactJet(p *Problem, g *estimate.Grid, threads int) (exact *trial.Jet, inLa
 				continue
 			}
 			inLayer[i] = p.Layer != nil && p.Layer(x, y)
-			for k, axis := range g.Axes {
+			for k, spacing := range g.Spacing {
 				if p.ExactGrad != nil {
 					exact.Grad[k][i] = equation.Func(p.ExactGrad[k]).At(x, y)
 					continue
 				}
-				at, step := [2]float64{x, y}, max(axis.Weights[g.Position(i, k)]/1024, equation.Spacing(g.Domain[k]))
+				at, step := [2]float64{x, y}, max(spacing[i]/1024, equation.Spacing(g.Domain[k]))
 				low, high := max(at[k]-step, g.Domain[k].Min), min(at[k]+step, g.Domain[k].Max)
 				exact.Grad[k][i] = (p.Exact(g.OnAxis(k, high, at[1-k])) - p.Exact(g.OnAxis(k, low, at[1-k]))) / (high - low)
 			}

@@ -3,15 +3,11 @@ package vpinn
 import (
 	"slices"
 
-	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 )
 
-// batchSize is the number of scattered points that a space evaluates at once.
-const batchSize = 128
-
-// Model is a trained function: a trial space and its parameters. It is safe for
+// Model is a solution: a trial space and its parameters. It is safe for
 // concurrent use.
 type Model struct {
 	Domain mesh.Box
@@ -47,43 +43,10 @@ func (m *Model) At(point ...float64) float64 {
 
 // Eval returns u and its derivatives up to the given order at the points.
 func (m *Model) Eval(at mesh.Points, order trial.Order) *trial.Jet {
-	return evalSpace(m.Space, m.Theta, at, order, 1)
+	return m.on(1).Eval(at, order)
 }
 
-// threaded is a model that evaluates on several threads.
-type threaded struct {
-	*Model
-	threads int
-}
-
-func (m threaded) Eval(at mesh.Points, order trial.Order) *trial.Jet {
-	return evalSpace(m.Space, m.Theta, at, order, m.threads)
-}
-
-func evalSpace(space trial.Space, theta []float64, at mesh.Points, order trial.Order, threads int) *trial.Jet {
-	dim, size := len(at.Coord), batchSize
-	if len(at.Grid) == 2 { // whole strips, so that a space with per-axis factors keeps its shortcut
-		size = len(at.Grid[1]) * max(1, 4*batchSize/len(at.Grid[1]))
-	}
-	out := trial.NewJet(dim, at.Len(), order)
-	evaluators := make([]trial.Evaluator, threads)
-	kernel.Parallel(threads, (at.Len()+size-1)/size, func(worker, task int) {
-		if evaluators[worker] == nil {
-			evaluators[worker] = space.NewEvaluator()
-			evaluators[worker].Load(theta)
-		}
-		i, j := task*size, min((task+1)*size, at.Len())
-		batch, part := at.Slice(i, j), trial.Jet{U: out.U[i:j]}
-		if len(at.Grid) == 2 {
-			batch.Grid = [][]float64{at.Grid[0][i/len(at.Grid[1]) : j/len(at.Grid[1])], at.Grid[1]}
-		}
-		for _, grad := range out.Grad {
-			part.Grad = append(part.Grad, grad[i:j])
-		}
-		if out.Lap != nil {
-			part.Lap = out.Lap[i:j]
-		}
-		evaluators[worker].Eval(&part, batch)
-	})
-	return out
+// on returns the model as a function that so many threads evaluate.
+func (m *Model) on(threads int) trial.Member {
+	return trial.Member{Space: m.Space, Theta: m.Theta, Threads: threads}
 }

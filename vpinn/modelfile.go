@@ -16,7 +16,7 @@ import (
 
 const (
 	modelFormat  = "hpvpinn-model"
-	modelVersion = 1
+	modelVersion = 2 // the newest
 
 	// These limits admit the largest network that package trial builds.
 	maxModelBytes   = 128 << 20
@@ -33,13 +33,10 @@ type modelFile struct {
 }
 
 // modelBody is the part of the file that the checksum covers.
-type modelBody struct {
-	Design string `json:"design"`
-	trial.Frame
-	Kind     string          `json:"kind"`
-	Space    json.RawMessage `json:"space"`
-	Theta    []float64       `json:"theta"`
-	TauTheta []float64       `json:"tau_theta,omitempty"`
+type modelBody interface {
+	version() int
+	// model checks that the body is safe to evaluate, and returns it as a Model.
+	model() (*Model, error)
 }
 
 // Save writes the model as JSON, from which [LoadModel] restores it bit for bit.
@@ -58,9 +55,14 @@ func (m *Model) encode() ([]byte, error) {
 	if m == nil || m.Space == nil {
 		return nil, errors.New("it has no trial space")
 	}
-	body := modelBody{Design: m.Design, Frame: m.Space.Frame, Theta: m.Theta, TauTheta: m.TauTheta}
+	var body modelBody
 	var err error
-	if body.Kind, body.Space, err = trial.Encode(m.Space.Inner); err != nil {
+	if space, ok := m.Space.Inner.(*trial.Piecewise); ok {
+		body, err = newFormat2(m, space)
+	} else {
+		body, err = newFormat1(m)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if _, err := body.model(); err != nil {
@@ -70,17 +72,17 @@ func (m *Model) encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := sealModel(text)
+	data, err := sealModel(body.version(), text)
 	return data, cmp.Or(err, checkModelSize(data))
 }
 
 // sealModel wraps a body in the outer object.
-func sealModel(body []byte) ([]byte, error) {
+func sealModel(version int, body []byte) ([]byte, error) {
 	_, checksum, err := canonicalJSON(body)
 	if err != nil {
 		return nil, err
 	}
-	data, err := json.Marshal(modelFile{Format: modelFormat, Version: modelVersion, Checksum: checksum, Model: body})
+	data, err := json.Marshal(modelFile{Format: modelFormat, Version: version, Checksum: checksum, Model: body})
 	return append(data, '\n'), err
 }
 
@@ -123,7 +125,7 @@ func LoadModel(r io.Reader) (*Model, error) {
 	if err != nil || checksum != file.Checksum {
 		return nil, errors.New("the model was altered or damaged after it was saved: its checksum does not match")
 	}
-	m, err := decodeModelBody(text)
+	m, err := decodeModelBody(file.Version, text)
 	if err != nil {
 		return nil, fmt.Errorf("the model is not valid: %w", err)
 	}
@@ -171,27 +173,12 @@ func decodeModelFile(data []byte) (*modelFile, error) {
 	return &file, nil
 }
 
-func decodeModelBody(text []byte) (*Model, error) {
-	var body modelBody
+func decodeModelBody(version int, text []byte) (*Model, error) {
+	body := [modelVersion]modelBody{new(format1), new(format2)}[version-1]
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&body); err != nil {
+	if err := decoder.Decode(body); err != nil {
 		return nil, err
 	}
 	return body.model()
-}
-
-// model checks that the body is safe to evaluate, and returns it as a Model.
-func (b *modelBody) model() (*Model, error) {
-	if err := b.Frame.Validate(); err != nil {
-		return nil, err
-	}
-	space, err := trial.Decode(b.Kind, b.Space, len(b.Domain))
-	if err != nil {
-		return nil, err
-	}
-	if len(b.Theta) != space.Params() {
-		return nil, fmt.Errorf("theta has %d numbers, and the space needs %d", len(b.Theta), space.Params())
-	}
-	return newModel(b.Design, b.Frame, space, b.Theta, b.TauTheta), nil
 }

@@ -153,7 +153,7 @@ func TestBadModelFilesAreRefusedWithTheCause(t *testing.T) {
 	good := string(savedModel(t, smallModels(t)["kan-2d"]))
 	edit := func(old, new string) string { return strings.Replace(good, old, new, 1) }
 	resealed := func(old, new string) string {
-		data, err := sealModel([]byte(modelBodyOf(t, []byte(edit(old, new)))))
+		data, err := sealModel(1, []byte(modelBodyOf(t, []byte(edit(old, new)))))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -168,7 +168,7 @@ func TestBadModelFilesAreRefusedWithTheCause(t *testing.T) {
 		{good[:len(good)/2], "cut short"},
 		{good + good, "more text follows"},
 		{edit(`"theta":[`, `"theta":[,`), "damaged at byte"},
-		{edit(`"version":1`, `"version":2,"checksum":{}`), "format version 2"},
+		{edit(`"version":1`, `"version":3,"checksum":{}`), "format version 3"},
 		{edit(`"version":1`, `"version":"1"`), "no valid format version"},
 		{edit(`"scale":3`, `"scale":3.0000000000000004`), "checksum"},
 		{edit(`"checksum"`, `"sum"`), "checksum"},
@@ -256,8 +256,9 @@ func FuzzLoadModel(f *testing.F) {
 	}
 	f.Add(savedModel(f, smallModels(f)["ridge:tanh-1d"]))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		sealed, _ := sealModel(data)
-		for _, file := range [][]byte{data, sealed} {
+		first, _ := sealModel(1, data)
+		second, _ := sealModel(2, data)
+		for _, file := range [][]byte{data, first, second} {
 			if m, err := LoadModel(bytes.NewReader(file)); err == nil {
 				modelBits(m)
 				if err := m.Save(io.Discard); err != nil {

@@ -29,6 +29,9 @@ func (p *Problem) equation() (*equation.Equation, error) {
 	for _, outline := range p.Outlines {
 		eq.Outlines = append(eq.Outlines, equation.Func(outline))
 	}
+	if eq.Probes = p.Probes; p.Probes == nil {
+		eq.Probes = eq.BlindProbes
+	}
 	probe := probePoints(p.Domain)
 	var badExact, badData error // a fault in exact comes first, since f may be derived from it
 	exactSize, reacts := 0.0, false

@@ -17,6 +17,9 @@ type Result struct {
 	// Nodes holds, for each axis, sorted coordinates from end to end that are
 	// graded into every layer.
 	Nodes [][]float64 `json:"-"`
+	// Lattices returns the points on which to plot the solution: a lattice in each of its
+	// cells or, for a trained space, the product of the Nodes.
+	Lattices func() []mesh.Lattice `json:"-"`
 	// ResidualAt returns Lu − f at the points, scaled as the error of u that it
 	// causes nearby, over the largest |u|.
 	ResidualAt func(at mesh.Points) []float64 `json:"-"`
@@ -39,6 +42,7 @@ type Record struct {
 	CellCount  int     `json:"cells"`
 	Quad       int     `json:"quad"`
 	Tests      int     `json:"tests"`
+	Degree     int     `json:"degree,omitempty"` // the highest of a cell of elements
 	Iterations int     `json:"iterations"`
 	Seconds    float64 `json:"seconds"`
 	Loss       float64 `json:"loss"`

@@ -20,7 +20,7 @@ const DefaultTol = 1e-6
 // Settings says how to solve. A zero field leaves the choice to the solver; any
 // other is used as given, or refused with an *InputError.
 type Settings struct {
-	Trial     trial.Design // nil: chosen from the problem and from how the solve goes
+	Trial     trial.Design // nil: trial.Elements{}, unless another setting needs a trained space
 	Form      Form         // nil: Weak{}
 	Loss      Loss
 	Optimizer optim.Method // nil: optim.LM{}
@@ -35,14 +35,15 @@ type Settings struct {
 	Quad  int // Gauss points per cell and axis
 	// Frozen takes the mesh, the quadrature, the test functions and the boundary
 	// treatment from the problem alone, whatever the trial space, and never
-	// splits a cell. Runs that differ in one setting then share all else.
+	// splits a cell. Runs that differ in one setting then share all else. It leaves
+	// elements free to adapt, since their mesh is their trial space.
 	Frozen bool
 	// Unscaled makes the loss the plain mean square of the residuals, as in the
 	// papers, in place of rows scaled to measure the error of u.
 	Unscaled bool
 
 	Tol     float64       // estimated relative error at which to stop
-	Iters   int           // optimiser steps, over all stages
+	Iters   int           // optimiser steps, over all stages; for elements, solves on ever finer meshes
 	MaxTime time.Duration // zero: the clock decides nothing
 
 	Seed    uint64
@@ -52,8 +53,7 @@ type Settings struct {
 	// Progress is called after each optimiser step, and after each check.
 	Progress func(Step)
 	// Checkpoint is called at most once in CheckpointEvery (default 10 s) with the
-	// optimiser's best state, or with that of an earlier space until it is beaten.
-	// An error from it ends the solve.
+	// optimiser's best state, or the latest solution of elements. An error from it ends the solve.
 	Checkpoint      func(*Model) error
 	CheckpointEvery time.Duration
 }

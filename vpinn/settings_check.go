@@ -10,6 +10,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/supg"
 	"github.com/hpvpinn/hpvpinn/testfuncs"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
 	"github.com/hpvpinn/hpvpinn/vpinn/optim"
 )
 
@@ -27,7 +28,8 @@ func (s *Settings) Validate(p *Problem) error {
 	if err := p.checkShape(); err != nil {
 		return err
 	}
-	return s.withDefaults().check(p)
+	_, err := s.plan(p)
+	return err
 }
 
 func (s *Settings) check(p *Problem) error {
@@ -89,6 +91,9 @@ func (s *Settings) check(p *Problem) error {
 			return inputErrorf("bc", "a factor width must be positive, on a side of the domain")
 		}
 	}
+	if design, ok := s.Trial.(trial.Elements); ok {
+		return cmp.Or(s.checkInit(p.Domain), s.checkElements(design, dim))
+	}
 	return cmp.Or(s.checkInit(p.Domain), s.checkGivenSizes(dim))
 }
 
@@ -116,6 +121,17 @@ func (s *Settings) hasAux() bool {
 		network, ok = s.Init.Space.Inner.(trial.TwoOutputs)
 	}
 	return ok && network.HasAux()
+}
+
+// checkElements refuses a degree, or a mesh, that is too large.
+func (s *Settings) checkElements(design trial.Elements, dim int) error {
+	if design.Degree < 0 || design.Degree > trial.MaxDegree {
+		return inputErrorf("degree", "is %d; it must be from 1 to %d", design.Degree, trial.MaxDegree)
+	}
+	if need := elements.Bytes(dim, max(s.Cells, 1), design.Degree); need > maxMemory {
+		return tooLarge("cells", need, "lower cells or degree")
+	}
+	return nil
 }
 
 // checkGivenSizes refuses sizes that need too much memory even on the least mesh.
@@ -146,5 +162,9 @@ func (s *Settings) checkMemory(dim int, cells float64, quad, tests, params int) 
 	if onSpace > onMesh {
 		key, fix = "width", "lower width or depth, or use optimizer adam or lbfgs, which need less"
 	}
-	return inputErrorf(key, "these sizes need about %.3g GB, and the limit is %.3g GB; %s", (onMesh+onSpace)/(1<<30), maxMemory/(1<<30), fix)
+	return tooLarge(key, onMesh+onSpace, fix)
+}
+
+func tooLarge(key string, bytes float64, fix string) error {
+	return inputErrorf(key, "these sizes need about %.3g GB, and the limit is %.3g GB; %s", bytes/(1<<30), maxMemory/(1<<30), fix)
 }

@@ -12,9 +12,8 @@ import (
 const maxAdaptiveParams = 6400
 
 // start builds a design's space and trains it. A space that cannot follow the data
-// within its limit is built for the data seen more coarsely: once, after which
-// the error is trial.ErrTooLarge, or if insist is set for as long as it takes.
-func (r *run) start(design trial.Design, insist bool) error {
+// within its limit is built for the data seen ever more coarsely.
+func (r *run) start(design trial.Design) error {
 	sides, err := r.fixedSides(design)
 	if err != nil {
 		return err
@@ -32,8 +31,6 @@ func (r *run) start(design trial.Design, insist bool) error {
 		switch {
 		case err == nil:
 			return r.train(newModel(design.String(), frame, space, theta, nil), site)
-		case !insist && (errors.Is(err, trial.ErrNoFront) || coarseness > 1):
-			return err
 		case !errors.Is(err, trial.ErrTooLarge) || coarseness > 1e6:
 			return inputErrorf("trial", "%v", err)
 		}

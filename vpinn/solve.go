@@ -2,15 +2,11 @@ package vpinn
 
 import (
 	"context"
-	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/hpvpinn/hpvpinn/trial"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/estimate"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/forms"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
-	"github.com/hpvpinn/hpvpinn/vpinn/optim"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
 // Solve solves the problem and says how wrong the answer can be. settings may be nil.
@@ -24,35 +20,32 @@ func Solve(ctx context.Context, p *Problem, settings *Settings) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	settings = settings.withDefaults()
-	if err := settings.check(p); err != nil {
+	if settings, err = settings.plan(p); err != nil {
 		return nil, err
 	}
-	s, err := survey.New(eq, survey.Options{Tol: settings.Tol, Threads: settings.Threads, Frozen: settings.Frozen})
+	limited := ctx
+	if settings.MaxTime > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithDeadline(ctx, started.Add(settings.MaxTime))
+		defer cancel()
+	}
+	engine := train
+	if _, ok := settings.Trial.(trial.Elements); ok {
+		engine = solveElements
+	}
+	res, check, err := engine(&job{ctx: limited, settings: settings, eq: eq, started: started, saved: started})
 	if err != nil {
 		return nil, asInputError(err)
 	}
-	r := &run{ctx: ctx, settings: settings, survey: s, started: started, saved: started, layers: slices.Clone(s.Layers)}
-	if settings.MaxTime > 0 {
-		var cancel context.CancelFunc
-		r.ctx, cancel = context.WithDeadline(ctx, started.Add(settings.MaxTime))
-		defer cancel()
-	}
-	if err := r.solve(); err != nil {
-		return nil, asInputError(err)
-	}
-	res := r.result()
 	switch {
 	case res.Stop == stopTolerance:
 	case ctx.Err() != nil:
 		res.Stop = stopInterrupted
-	case r.ctx.Err() != nil:
+	case limited.Err() != nil:
 		res.Stop = stopTime
-	case r.cutShort():
-		res.Stop = string(optim.Budget)
 	}
 	if p.Exact != nil {
-		if res.Errors, err = measureErrors(p, res.Model, r.best.check.Grid, settings.Threads); err != nil {
+		if res.Errors, err = measureErrors(p, res.Model, check.Rules(), settings.Threads); err != nil {
 			return nil, asInputError(err)
 		}
 	}
@@ -61,55 +54,29 @@ func Solve(ctx context.Context, p *Problem, settings *Settings) (*Result, error)
 
 // The reasons to stop, besides the optimisers' own.
 const (
-	stopTolerance   = "tolerance"
-	stopSize        = "size limit"
-	stopWork        = "work limit"
-	stopTime        = "max-time"
-	stopInterrupted = "interrupted"
+	stopTolerance   = elements.StopTolerance
+	stopSize        = elements.StopSize
+	stopWork        = elements.StopWork
+	stopTime        = elements.StopTime
+	stopInterrupted = elements.StopCancelled
 )
 
-// run is the state of one call of Solve. It sees the problem only through the survey.
-type run struct {
+// job is one call of Solve, whichever engine does it. It sees the problem only as an equation.
+type job struct {
 	ctx      context.Context
 	settings *Settings
-	survey   *survey.Survey
+	eq       *equation.Equation
 
 	started, saved time.Time // saved is that of the latest checkpoint
 	checking       time.Duration
-	iterations     int
-	work, budget   float64 // floating-point operations done, and allowed so far
 	history        []Step
-	layers         []survey.Layer // the survey's, and those that the residual has shown since
-	grid           *estimate.Grid // the latest, for reuse
-	best           *state         // by the estimate
-	stop           string
 }
 
-// state is a trained function with its check.
-type state struct {
-	model    *Model
-	tauModel trial.Space // nil unless τ is learned by a network of its own
-	mesh     forms.Discretisation
-	loss     float64
-	check    *estimate.Check
+// checkpoint hands a model to Settings.Checkpoint, if that is due.
+func (j *job) checkpoint(model func() *Model) (err error) {
+	if s := j.settings; s.Checkpoint != nil && time.Since(j.saved) >= s.CheckpointEvery {
+		err = s.Checkpoint(model())
+		j.saved = time.Now()
+	}
+	return err
 }
-
-// finished reports whether the accuracy is reached or the user's budget spent.
-func (r *run) finished() bool { return r.stop == stopTolerance || r.cutShort() }
-
-// cutShort reports whether the user's time or steps have run out.
-func (r *run) cutShort() bool {
-	return r.ctx.Err() != nil || r.settings.Iters > 0 && r.iterations >= r.settings.Iters
-}
-
-// random returns the seed's stream for one purpose, so that what one part draws
-// does not depend on what the others do.
-func (r *run) random(purpose uint64) *rand.Rand {
-	return rand.New(rand.NewPCG(r.settings.Seed, purpose))
-}
-
-const (
-	forTrial = iota + 1
-	forTau
-	forPoints
-)

@@ -9,6 +9,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/estimate"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/forms"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
 	"github.com/hpvpinn/hpvpinn/vpinn/optim"
 )
 
@@ -40,9 +41,9 @@ func (t *training) stage(limit int) error {
 	switch {
 	case w.err != nil:
 		return w.err
-	case t.best.check.Progress() <= s.Tol:
+	case t.best.check.Relative() <= s.Tol:
 		t.stop = stopTolerance
-	case s.Iters == 0 && (res.Stop == optim.Budget || t.work >= t.budget) && limit == unlimited:
+	case s.Iters == 0 && (res.Stop == optim.Budget || t.work >= s.workBudget()) && limit == unlimited:
 		t.stop = stopWork
 	}
 	return nil
@@ -68,21 +69,17 @@ func (w *watcher) step(best optim.Result) (stop bool) {
 	w.history = append(w.history, Step{Iteration: w.iterations, Seconds: time.Since(w.started).Seconds(), Params: len(best.X), Loss: num.Clamp(best.Loss)})
 	expected := math.Sqrt(best.Loss / float64(max(len(w.now.mesh.Cells), 1)))
 	if w.checkedLoss > 0 {
-		expected = w.now.check.Progress() * math.Sqrt(best.Loss/w.checkedLoss)
+		expected = w.now.check.Relative() * math.Sqrt(best.Loss/w.checkedLoss)
 	}
 	spaced := w.checkedLoss == 0 || w.steps-w.checkedStep > w.steps/10
 	if w.err == nil && (w.steps >= w.due || expected < 0.8*s.Tol && spaced) {
 		w.inspect(best)
-		stop = w.err == nil && (w.now.check.Progress() <= s.Tol || w.finer != nil)
+		stop = w.err == nil && (w.now.check.Relative() <= s.Tol || w.finer != nil)
 	} else if s.Progress != nil {
 		s.Progress(w.history[len(w.history)-1])
 	}
-	if s.Checkpoint != nil && w.err == nil && time.Since(w.saved) >= s.CheckpointEvery {
-		m := w.now.model.withParams(best.X)
-		if w.best != nil && w.best.model.Space != m.Space { // an earlier space, not yet beaten
-			m = w.best.model
-		}
-		w.err, w.saved = s.Checkpoint(m), time.Now()
+	if w.err == nil {
+		w.err = w.checkpoint(func() *Model { return w.now.model.withParams(best.X) })
 	}
 	return stop || w.err != nil
 }
@@ -98,11 +95,13 @@ func (w *watcher) inspect(res optim.Result) {
 	if w.grid, w.err = estimate.NewGrid(w.weights, now.mesh.Cells, now.mesh.Quad, &now.model.Space.Frame, w.grid); w.err != nil {
 		return
 	}
-	now.check = w.grid.Check(threaded{now.model, s.Threads})
-	met := now.check.Progress() <= s.Tol
+	if now.check, w.err = w.reference.Check(w.ctx, now.model.on(s.Threads), w.grid, survey.ExcludedShare*w.survey.ShortestSide()); w.err != nil {
+		return
+	}
+	met := now.check.Relative() <= s.Tol
 	// Errors are compared as they are, since a wild function inflates its own size.
 	// An optimiser's own latest state stands in an unscaled run, as in the papers.
-	if w.best == nil || now.check.WorstError <= w.best.check.WorstError || met || s.Unscaled && w.best.model.Space == now.model.Space {
+	if w.best == nil || now.check.Error <= w.best.check.Error || met || s.Unscaled && w.best.model.Space == now.model.Space {
 		w.best = new(*now)
 	}
 	w.checking += time.Since(started)

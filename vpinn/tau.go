@@ -29,12 +29,12 @@ func (st *state) tauAt(learned supg.Learned, eq *equation.Equation, at mesh.Poin
 	if learned.Shared {
 		evaluator := m.Space.NewEvaluator()
 		evaluator.Load(m.Theta)
-		for i := 0; i < at.Len(); i += batchSize {
-			j := min(i+batchSize, at.Len())
+		for i := 0; i < at.Len(); i += trial.BatchSize {
+			j := min(i+trial.BatchSize, at.Len())
 			evaluator.Eval(&trial.Jet{U: make([]float64, j-i), Aux: output[i:j]}, at.Slice(i, j))
 		}
 	} else {
-		output = evalSpace(st.tauModel, m.TauTheta, at, trial.Values, 1).U
+		output = trial.Member{Space: st.tauModel, Theta: m.TauTheta}.Eval(at, trial.Values).U
 	}
 	local := supg.Local{Eps: eq.Eps, B: make([]float64, eq.Dim()), H: make([]float64, eq.Dim()), Tests: st.mesh.Tests}
 	cell := cells[0]

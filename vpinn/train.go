@@ -113,7 +113,7 @@ func (t *training) releaseSides() bool {
 	outer := &trial.Framed{Frame: frame, Inner: m.Space.Inner}
 	for _, fixed := range m.Space.Sides {
 		at := t.survey.SidePoints(fixed.Side, 2, t.now.check.Grid.Edges)
-		for i, u := range evalSpace(outer, m.Theta, at, trial.Values, 1).U {
+		for i, u := range (trial.Member{Space: outer, Theta: m.Theta}).Eval(at, trial.Values).U {
 			if g, _, _ := fixed.Data.At(at.Coord[(1-fixed.Side.Axis())%t.survey.Dim()][i]); !(math.Abs(u-g) < lowest*t.survey.Scale) {
 				frame.Sides = append(frame.Sides, fixed)
 				break
@@ -147,8 +147,8 @@ func (t *training) refineSpace(site trial.Site) error {
 			return err
 		}
 		m, checked := t.now.model, t.now.check
-		progress := checked.Progress()
-		if idle++; progress < 0.7*lowest || progress > estimate.FailedAbove && len(m.Theta) < smallSpace && !checked.Grid.IllConditioned() {
+		progress := checked.Relative()
+		if idle++; progress < 0.7*lowest || progress > estimate.FailedAbove && len(m.Theta) < smallSpace && !checked.ReferenceFails {
 			idle = 0
 		}
 		if lowest = min(lowest, progress); idle >= patience {

@@ -26,6 +26,9 @@ func summary(r vpinn.Record) table.Table {
 	if r.CellCount > 0 {
 		add("cells", "%d", r.CellCount)
 	}
+	if r.Degree > 0 {
+		add("degree", "up to %d", r.Degree)
+	}
 	add("iterations", "%d", r.Iterations)
 	add("seconds", "%.2f", r.Seconds)
 	add("loss", "%.2e", r.Loss)

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"slices"
@@ -12,11 +13,13 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
-// grid is the solution on the product of the graded nodes, with x running fastest.
+// grid is the solution on the points of its lattices. A point that several of them share
+// stands once. The points are in order of y and then x, so x runs fastest.
 type grid struct {
-	nodes  [][]float64
 	coord  [][]float64 // per axis, at each point
 	fields []column
+	// cells holds the points of each interval or, anticlockwise, of each quadrilateral.
+	cells []int32
 }
 
 type column struct {
@@ -25,10 +28,7 @@ type column struct {
 }
 
 func sample(problem *vpinn.Problem, res *vpinn.Result) *grid {
-	reversed := slices.Clone(res.Nodes)
-	slices.Reverse(reversed)
-	g := &grid{nodes: res.Nodes, coord: mesh.Grid(reversed...).Coord}
-	slices.Reverse(g.coord)
+	g := join(res.Lattices())
 	// Scattered points give the bits that eval gives; a grid's shortcut rounds otherwise.
 	at := mesh.Scatter(g.coord...)
 	u := res.Eval(at, trial.Values).U
@@ -40,6 +40,44 @@ func sample(problem *vpinn.Problem, res *vpinn.Result) *grid {
 			difference[i] = u[i] - exact[i]
 		}
 		g.fields = append(g.fields, column{"exact", exact}, column{"error", difference})
+	}
+	return g
+}
+
+// join returns the points and the cells of the lattices.
+func join(lattices []mesh.Lattice) *grid {
+	type point struct {
+		x, y  float64
+		index int32 // among the points of all lattices
+	}
+	var points []point
+	g := &grid{coord: make([][]float64, len(lattices[0].Coord))}
+	for _, l := range lattices {
+		across := int32(l.Shape[1])
+		for i := range l.Len() {
+			x, y := l.XY(i)
+			p := int32(len(points))
+			switch points = append(points, point{x, y, p}); {
+			case i < l.Shape[1]:
+			case across == 1:
+				g.cells = append(g.cells, p-1, p)
+			case i%l.Shape[1] > 0:
+				g.cells = append(g.cells, p-across-1, p-1, p, p-across)
+			}
+		}
+	}
+	slices.SortFunc(points, func(a, b point) int { return cmp.Or(cmp.Compare(a.y, b.y), cmp.Compare(a.x, b.x)) })
+	position := make([]int32, len(points))
+	for i, p := range points {
+		if i == 0 || p.x != points[i-1].x || p.y != points[i-1].y {
+			for k := range g.coord {
+				g.coord[k] = append(g.coord[k], [2]float64{p.x, p.y}[k])
+			}
+		}
+		position[p.index] = int32(len(g.coord[0]) - 1)
+	}
+	for i, p := range g.cells {
+		g.cells[i] = position[p]
 	}
 	return g
 }

@@ -52,26 +52,8 @@ func newVTUArray[T float64 | int32 | uint8](name, vtkType string, values []T) vt
 	return vtuArray{Type: vtkType, Name: name, Format: "binary", Base64: base64.StdEncoding.EncodeToString(data)}
 }
 
-// cells returns the points of each cell, anticlockwise, with their number and the cells' kind.
-func (g *grid) cells() (connectivity []int32, corners int, kind uint8) {
-	nx := int32(len(g.nodes[0]))
-	if len(g.nodes) == 1 {
-		for i := range nx - 1 {
-			connectivity = append(connectivity, i, i+1)
-		}
-		return connectivity, 2, vtkLine
-	}
-	for j := range int32(len(g.nodes[1])) - 1 {
-		for i := range nx - 1 {
-			p := j*nx + i
-			connectivity = append(connectivity, p, p+1, p+1+nx, p+nx)
-		}
-	}
-	return connectivity, 4, vtkQuad
-}
-
 func (g *grid) writeVTU(w io.Writer) error {
-	connectivity, corners, kind := g.cells()
+	connectivity, corners, kind := g.cells, 2*len(g.coord), []uint8{vtkLine, vtkQuad}[len(g.coord)-1]
 	piece := vtuPiece{PointCount: len(g.coord[0]), CellCount: len(connectivity) / corners}
 	points := make([]float64, 3*piece.PointCount)
 	for k, coord := range g.coord {

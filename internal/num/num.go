@@ -14,6 +14,18 @@ func Clamp(v float64) float64 {
 	return min(max(v, -math.MaxFloat64), math.MaxFloat64)
 }
 
+// Relative returns err/size, or a huge finite number in place of one that is not finite.
+func Relative(err, size float64) float64 {
+	const huge = 1e30
+	if err == 0 {
+		return 0
+	}
+	if ratio := err / size; ratio < huge {
+		return ratio
+	}
+	return huge
+}
+
 // Largest returns the largest magnitude among the values, or NaN if there is one.
 func Largest(values []float64) float64 {
 	top := 0.0

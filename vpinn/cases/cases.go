@@ -24,7 +24,7 @@ var listed = []Case{
 	{Name: "task5", Alias: "outflow"}, {Name: "task6", Alias: "circular"},
 	{Name: "bvp-3.7"}, {Name: "bvp-3.8"}, {Name: "bvp-4.5"}, {Name: "bvp-5.6"}, {Name: "bvp-5.7"},
 	{Name: "eriksson-johnson"}, {Name: "parabolic"}, {Name: "smith-hutton"}, {Name: "skew"},
-	{Name: "reaction"}, {Name: "turning-point"},
+	{Name: "glazing"}, {Name: "eddies"}, {Name: "patch"}, {Name: "reaction"}, {Name: "turning-point"},
 }
 
 func (c Case) text() []byte {

@@ -3,6 +3,7 @@ package options
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ var defaults = Values{
 
 // protocol returns the preset's protocol, which is zero without a preset.
 func (r *Request) protocol() protocol {
-	if !r.Values.has("preset") {
+	if !r.Values.has("preset") || r.namesElements() {
 		return protocol{}
 	}
 	paper := protocols[r.File.Name]
@@ -28,6 +29,12 @@ func (r *Request) protocol() protocol {
 		return paper.formOnly()
 	}
 	return paper
+}
+
+// namesElements reports whether the values ask for elements, by name or by a degree.
+func (r *Request) namesElements() bool {
+	name := cmp.Or(r.Values["trial"], "auto")
+	return name == elements || name == "auto" && r.Values.has("degree")
 }
 
 // InEffect returns Values, filled up with the preset's choices and the defaults.
@@ -38,7 +45,13 @@ func (r *Request) InEffect() Values {
 	if r.Values.has("penalty") {
 		v["bc"] = "penalty"
 	}
+	if r.namesElements() {
+		delete(v, "optimizer")
+	}
 	maps.Copy(v, r.Values)
+	if r.namesElements() {
+		v["trial"] = elements
+	}
 	if v["form"] == "strong" {
 		delete(v, "tau")
 		delete(v, "family")
@@ -56,7 +69,14 @@ func (r *Request) Unused(key string) error {
 }
 
 func unused(key string, v Values) string {
+	if v["trial"] == elements && needsTraining(key, v[key]) {
+		return "it needs a trained space, and elements are not trained; leave it out, or choose another trial space"
+	}
 	switch key {
+	case "degree":
+		if v["trial"] != elements {
+			return "it is the degree of elements, and the trial space is " + v["trial"]
+		}
 	case "width", "depth", "scale":
 		return v.unusedSize(key)
 	case "tau", "tests", "family":
@@ -79,21 +99,34 @@ func unused(key string, v Values) string {
 	return ""
 }
 
+// needsTraining reports whether only a trained space can use the value of a key.
+func needsTraining(key, value string) bool {
+	switch key {
+	case "form", "loss", "bc", "family":
+		return value != defaults[key]
+	case "tau":
+		return value == "learned"
+	}
+	return slices.Contains([]string{"preset", "penalty", "quad", "tests", "optimizer", "rate"}, key)
+}
+
 // settings lays the values over the preset's protocol. It leaves out Init.
 func (r *Request) settings(eps float64) *vpinn.Settings {
 	v, paper := r.InEffect(), r.protocol()
 	plan := paper.schedule(v)
 	s := &vpinn.Settings{
-		Trial:     v.design(paper.networksAt(v, eps)),
-		Optimizer: optimizer(v, plan.adam),
-		Loss:      vpinn.Loss{Limited: strings.HasPrefix(v["loss"], "limited"), Crosswind: strings.HasSuffix(v["loss"], "crosswind")},
-		Cells:     cmp.Or(v.count("cells"), paper.cells),
-		Quad:      cmp.Or(v.count("quad"), paper.quad),
-		Unscaled:  paper.unscaled(v),
-		Tol:       cmp.Or(v.number("tol"), plan.tol, vpinn.DefaultTol),
-		Iters:     cmp.Or(v.count("iters"), plan.iters),
-		Threads:   v.count("threads"),
-		Frozen:    r.Frozen,
+		Trial:    v.design(paper.networksAt(v, eps)),
+		Loss:     vpinn.Loss{Limited: strings.HasPrefix(v["loss"], "limited"), Crosswind: strings.HasSuffix(v["loss"], "crosswind")},
+		Cells:    cmp.Or(v.count("cells"), paper.cells),
+		Quad:     cmp.Or(v.count("quad"), paper.quad),
+		Unscaled: paper.unscaled(v),
+		Tol:      cmp.Or(v.number("tol"), plan.tol, vpinn.DefaultTol),
+		Iters:    cmp.Or(v.count("iters"), plan.iters),
+		Threads:  v.count("threads"),
+		Frozen:   r.Frozen,
+	}
+	if r.Values.has("optimizer") || paper.choices.has("optimizer") { // to name one is to ask for a trained space
+		s.Optimizer = optimizer(v, plan.adam)
 	}
 	s.Seed, _ = strconv.ParseUint(v["seed"], 10, 64)
 	s.MaxTime, _ = time.ParseDuration(v["max-time"])

@@ -25,14 +25,18 @@ type space struct {
 type shape struct {
 	activation   trial.Activation
 	width, depth int
+	degree       int
 	scale        float64
 	paper        networks
 }
+
+const elements = "elements"
 
 func always(trial.Activation) bool { return true }
 
 var spaces = []space{
 	{name: "auto", ownMesh: true, design: func(shape) trial.Design { return nil }},
+	{name: elements, design: func(s shape) trial.Design { return trial.Elements{Degree: s.degree} }},
 	{name: "ridge", hasActivation: true, hasScale: always, design: func(s shape) trial.Design {
 		return trial.Ridge{Activation: s.activation, Width: s.width, Scale: s.scale}
 	}},
@@ -94,7 +98,7 @@ func (v Values) space() (space, trial.Activation) {
 // design returns the trial space. Sizes that are left out are the paper's.
 func (v Values) design(paper networks) trial.Design {
 	s, activation := v.space()
-	return s.design(shape{activation, v.count("width"), v.count("depth"), v.number("scale"), paper})
+	return s.design(shape{activation, v.count("width"), v.count("depth"), v.count("degree"), v.number("scale"), paper})
 }
 
 // unusedSize says why the trial space has no use for width, depth or scale, or is empty.
@@ -104,6 +108,8 @@ func (v Values) unusedSize(key string) string {
 		return "it shapes a fresh start, and init starts from a saved model"
 	case s.name == "auto":
 		return "trial auto chooses its own sizes; name a trial space, such as ridge or mlp"
+	case s.name == elements:
+		return "elements have no " + key + "; their sizes are degree and cells"
 	case key == "depth" && !s.hasDepth:
 		return s.name + " has no hidden layers; mlp, fourier and kan do"
 	case key == "scale" && (s.hasScale == nil || !s.hasScale(activation)):

@@ -49,10 +49,11 @@ func (f *File) Problem(overrides map[string]string) (*vpinn.Problem, error) {
 // its methods do nothing and return zero values.
 type builder struct {
 	*File
-	scope  *formula.Scope
-	named  map[string]*source // eps and the parameters, after overrides
-	parsed map[*source]formula.Expr
-	err    *Error
+	scope   *formula.Scope
+	named   map[string]*source // eps and the parameters, after overrides
+	parsed  map[*source]formula.Expr
+	derived formula.Expr // f, if it comes from exact
+	err     *Error
 }
 
 // check keeps err, if it is the first, as a fault at the source or in the parameter to blame.
@@ -121,29 +122,46 @@ func (b *builder) problem() (p *vpinn.Problem, terms []vpinn.Func) {
 		terms = b.differentiate(p)
 	}
 	if b.err == nil {
-		for _, outline := range formula.Outlines(b.data()...) {
-			p.Outlines = append(p.Outlines, outline)
-		}
+		b.findFeatures(p)
 	}
 	return p, terms
 }
 
-// data returns the formulas of the coefficients and the conditions. exact is among
-// them only if it stands for one that is left out.
-func (b *builder) data() (formulas []formula.Expr) {
-	sources := append(slices.Clone(b.b), b.c, cmp.Or(b.f, b.exact))
-	for _, side := range make(mesh.Box, len(b.domain)).Sides() {
+// findFeatures tells the solver where the formulas may hide something from its samples.
+// exact is among them only if it stands for one that is left out.
+func (b *builder) findFeatures(p *vpinn.Problem) {
+	var boundary []*source
+	for _, side := range p.Domain.Sides() {
 		conditions := b.sides[side]
 		if conditions == nil {
 			conditions = b.elsewhere
 		}
 		if conditions == nil {
-			sources = append(sources, b.exact)
+			boundary = append(boundary, b.exact)
 		}
 		for _, c := range conditions {
-			sources = append(sources, c.alpha, c.value)
+			boundary = append(boundary, c.alpha, c.value)
 		}
 	}
+	inside, onSides := b.formulas(append(slices.Clone(b.b), b.c, cmp.Or(b.f, b.exact))), b.formulas(boundary)
+	for _, outline := range formula.Outlines(slices.Concat(inside, onSides)...) {
+		p.Outlines = append(p.Outlines, outline)
+	}
+	if b.f == nil && b.exact != nil {
+		inside = append(inside, b.derived)
+	}
+	dim, probeInside, probeSide := len(p.Domain), formula.Probes(inside...), formula.Probes(onSides...)
+	p.Probes = func(lo, hi [2]float64, visit func(x, y float64)) {
+		if lo[0] == hi[0] || dim == 2 && lo[1] == hi[1] {
+			probeSide(lo, hi, visit)
+		} else {
+			probeInside(lo, hi, visit)
+		}
+	}
+}
+
+// formulas returns those of the sources that are given.
+func (b *builder) formulas(sources []*source) (formulas []formula.Expr) {
 	for _, s := range sources {
 		if s != nil {
 			formulas = append(formulas, b.parsed[s])
@@ -173,7 +191,7 @@ func (b *builder) differentiate(p *vpinn.Problem) []vpinn.Func {
 		for _, term := range terms[1:] {
 			sum = sum.Plus(term)
 		}
-		p.F = b.compile(b.exact, sum)
+		p.F, b.derived = b.compile(b.exact, sum), sum
 		return nil
 	}
 	var funcs []vpinn.Func

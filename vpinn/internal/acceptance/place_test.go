@@ -39,7 +39,7 @@ func place(r dice, m *model) *draw {
 		if r.oneIn(2) && size <= 2 {
 			d.sign[k], d.origin[k] = -1, size
 		}
-		shift := r.decades(0, 4)
+		shift := min(r.decades(0, 4), 1e7*size) // a domain must span 1e7 floats
 		for _, mark := range m.marks[k] {
 			shift = min(shift, 1e7*mark.width)
 		}

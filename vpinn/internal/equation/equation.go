@@ -29,6 +29,9 @@ type Equation struct {
 	Sides  [][]Piece // by side, in order along it
 	// Outlines are least in magnitude where the data may be abrupt.
 	Outlines []Func
+	// Probes visits the points of a box, or of a stretch of the boundary, at which
+	// the data may differ most from what a few samples show.
+	Probes func(lo, hi [2]float64, visit func(x, y float64))
 }
 
 // Piece is a stretch of one side under one condition: u = Value or, if Flux is set, du/dn + Alpha·u = Value.
@@ -94,13 +97,16 @@ func (eq *Equation) Interior(x, y float64) (float64, float64) {
 // equation across a side, with c raised by extra: εκ² − (b·n)κ − c = 0.
 func (eq *Equation) DecayRate(side mesh.Side, x, y, extra float64) float64 {
 	x, y = eq.Interior(x, y)
-	outflow := side.Outward() * eq.B[side.Axis()].At(x, y)
-	c := max(eq.C.At(x, y), 0) + extra
-	root := math.Hypot(outflow, 2*math.Sqrt(eq.Eps*c))
+	return Decay(eq.Eps, side.Outward()*eq.B[side.Axis()].At(x, y), max(eq.C.At(x, y), 0)+extra)
+}
+
+// Decay returns the root κ ≥ 0 of εκ² − outflow·κ − c = 0, for c ≥ 0.
+func Decay(eps, outflow, c float64) float64 {
+	root := math.Hypot(outflow, 2*math.Sqrt(eps*c))
 	if outflow < 0 {
 		return 2 * c / (root - outflow)
 	}
-	return (outflow + root) / (2 * eq.Eps)
+	return (outflow + root) / (2 * eps)
 }
 
 // Drift moves a point with the flow for a time, by the midpoint rule.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
@@ -18,41 +19,71 @@ type Bound struct {
 	Fails    string
 }
 
-// Bounds returns ‖r‖ and the a-posteriori bounds ‖e‖ ≤ C‖r‖ + |Ω|^½·m. The energy,
-// weighted and contraction constants are Theorems 3.6, 4.4 and 5.5 of Yoo and Lee.
-// The term in m, the largest boundary mismatch, comes from the maximum principle.
-func (c *Check) Bounds() (all []Bound, residualL2 float64) {
-	g := c.Grid
-	sum, mismatch := 0.0, 0.0
-	for p, w := range g.Weights {
-		if r := c.residual[p]; w > 0 {
-			sum += w * r * r
-		} else {
-			mismatch = max(mismatch, math.Abs(r))
+// residualNorms holds ‖r‖ and the largest mismatch on the boundary. Of several rules it
+// keeps the larger, since a rule that misses a thin feature gives too little.
+type residualNorms struct{ inside, mismatch float64 }
+
+func (n *residualNorms) include(rule *Rule, residual []float64) {
+	n.inside = max(n.inside, rule.norm(residual))
+	for _, side := range rule.boundary {
+		for _, p := range side.nodes {
+			n.mismatch = max(n.mismatch, math.Abs(residual[p]))
 		}
 	}
-	all, residualL2 = g.constants(), num.Clamp(math.Sqrt(sum))
-	for i := range all {
-		if b := &all[i]; b.Fails == "" && c.missesData {
-			*b = Bound{Theorem: b.Theorem, Fails: "its quadrature misses a thin, oblique feature of the data"}
-		} else if b.Fails == "" {
-			if b.L2 = b.Constant*residualL2 + math.Sqrt(g.Domain.Measure())*mismatch; !num.Finite(b.L2) {
-				*b = Bound{Theorem: b.Theorem, Fails: "it overflows float64"}
-			}
-		}
-	}
-	return all, residualL2
 }
 
+// norm returns the L2 norm of values at the rule's points.
+func (r *Rule) norm(values []float64) float64 {
+	sum := 0.0
+	for p, w := range r.Weights {
+		sum += w * values[p] * values[p]
+	}
+	return math.Sqrt(sum)
+}
+
+// bounds returns the a-posteriori bounds ‖e‖ ≤ C‖r‖ + |Ω|^½·m. The energy, weighted
+// and contraction constants are Theorems 3.6, 4.4 and 5.5 of Yoo and Lee. The term in m,
+// the largest boundary mismatch, comes from the maximum principle.
+func (c *Check) bounds(norms residualNorms) []Bound {
+	const slack = 1.01 // of the quadrature of the distance
+	rule := c.Rules()[0]
+	root, all := math.Sqrt(rule.Domain.Measure()), rule.constants(c.reference.FlowJumps)
+	for i := range all {
+		b := &all[i]
+		if b.Fails != "" {
+			continue
+		}
+		if b.L2 = b.Constant*norms.inside + root*norms.mismatch; c.own != nil {
+			b.L2 += c.own.Seams.Bound(b.Constant)
+		}
+		switch {
+		case c.own != nil && c.reference.FlowJumps:
+			b.Fails = needsContinuousFlow
+		case !num.Finite(b.L2):
+			b.Fails = "it overflows float64"
+		case c.reference.Cause == elements.Data && root*c.reference.Error > b.L2:
+			b.Fails = "its quadrature cannot resolve the data"
+		case c.distanceL2-root*c.reference.Error > slack*b.L2:
+			b.Fails = "it needs a function with a continuous gradient, and no feature between the points of its quadrature"
+		}
+		if b.Fails != "" {
+			*b = Bound{Theorem: b.Theorem, Fails: b.Fails}
+		}
+	}
+	return all
+}
+
+const needsContinuousFlow = "it needs a continuous b"
+
 // constants returns each theorem's C, or the hypothesis that fails.
-func (g *Grid) constants() []Bound {
+func (r *Rule) constants(flowJumps bool) []Bound {
 	bounds := []Bound{{Theorem: "energy"}, {Theorem: "weighted"}, {Theorem: "contraction"}, {Theorem: "tilted"}}
 	energy, weighted, contraction, tilted := &bounds[0], &bounds[1], &bounds[2], &bounds[3]
-	leastC, common := slices.Min(g.op.Weights.U), ""
+	leastC, common := slices.Min(r.op.Weights.U), ""
 	if leastC < 0 {
 		common = fmt.Sprintf("it needs c ≥ 0, but c falls to %.3g", leastC)
 	}
-	for _, pieces := range g.Sides {
+	for _, pieces := range r.Sides {
 		if slices.ContainsFunc(pieces, func(p equation.Piece) bool { return p.Flux }) {
 			common = "it needs Dirichlet data on the whole boundary"
 		}
@@ -64,9 +95,9 @@ func (g *Grid) constants() []Bound {
 		return bounds
 	}
 
-	if g.Dim() == 1 {
-		spread := g.logSpreadOfRho()
-		energy.Constant = math.Exp(spread + 2*math.Log(g.Domain[0].Len()) - math.Log(g.Eps))
+	if r.Dim() == 1 {
+		spread := r.logSpreadOfRho()
+		energy.Constant = math.Exp(spread + 2*math.Log(r.Domain[0].Len()) - math.Log(r.Eps))
 		if weighted.Fails = "it needs c ≥ λ > 0, but c falls to 0"; leastC > 0 {
 			weighted.Constant, weighted.Fails = math.Exp(spread/2)/leastC, ""
 		}
@@ -74,46 +105,46 @@ func (g *Grid) constants() []Bound {
 		energy.Fails, weighted.Fails = "it holds in one dimension only", "it holds in one dimension only"
 	}
 
-	if g.BJumps {
-		contraction.Fails, tilted.Fails = "it needs a continuous b", "it needs a continuous b"
+	if flowJumps {
+		contraction.Fails, tilted.Fails = needsContinuousFlow, needsContinuousFlow
 		return bounds
 	}
-	coercivity := g.coercivity()
+	coercivity := r.coercivity()
 	if gamma := slices.Min(coercivity); gamma > 0 {
 		contraction.Constant = 1 / gamma
 	} else {
 		contraction.Fails = fmt.Sprintf("it needs c − ½ div b > 0, but that falls to %.3g", gamma)
 	}
-	if tilted.Constant = g.tiltedConstant(coercivity); !num.Finite(tilted.Constant) {
+	if tilted.Constant = r.tiltedConstant(coercivity); !num.Finite(tilted.Constant) {
 		tilted.Constant, tilted.Fails = 0, "no vector k was found that makes c − ½ div b + b·k − ε|k|² + επ²Σ1/L² positive"
 	}
 	return bounds
 }
 
 // logSpreadOfRho returns log(max ρ/min ρ) for ρ = exp(−∫b/ε).
-func (g *Grid) logSpreadOfRho() float64 {
+func (r *Rule) logSpreadOfRho() float64 {
 	integral, low, high := 0.0, 0.0, 0.0
-	for p, w := range g.Weights {
-		integral += w * g.op.Weights.Grad[0][p]
+	for p, w := range r.Weights {
+		integral += w * r.op.Weights.Grad[0][p]
 		low, high = min(low, integral), max(high, integral)
 	}
-	return (high - low) / g.Eps
+	return (high - low) / r.Eps
 }
 
 // coercivity returns c − ½ div b at each node, lowered by the rounding error of its differences.
-func (g *Grid) coercivity() []float64 {
-	out := slices.Clone(g.op.Weights.U)
-	for k, span := range g.Domain {
-		if g.B[k] == nil {
+func (r *Rule) coercivity() []float64 {
+	out := slices.Clone(r.op.Weights.U)
+	for k, span := range r.Domain {
+		if r.B[k] == nil {
 			continue
 		}
 		step := 1e-6 * span.Len()
 		inner := mesh.Interval{Min: equation.Inside(span, span.Min), Max: equation.Inside(span, span.Max)}
 		for p := range out {
-			x, y := g.At.XY(p)
+			x, y := r.At.XY(p)
 			at := [2]float64{x, y}
 			low, high := max(at[k]-step, inner.Min), min(at[k]+step, inner.Max)
-			before, after := g.B[k](g.OnAxis(k, low, at[1-k])), g.B[k](g.OnAxis(k, high, at[1-k]))
+			before, after := r.B[k](r.OnAxis(k, low, at[1-k])), r.B[k](r.OnAxis(k, high, at[1-k]))
 			if before != after {
 				out[p] -= (after - before + 1e-15*math.Abs(after)) / (2 * (high - low))
 			}
@@ -127,20 +158,20 @@ func (g *Grid) coercivity() []float64 {
 //	C = exp(max k·x − min k·x)/γₖ,  γₖ = min(c − ½ div b + b·k − ε|k|²) + επ² Σ 1/Lᵢ².
 //
 // It searches for k on a sample of the nodes, and evaluates γₖ on them all.
-func (g *Grid) tiltedConstant(coercivity []float64) float64 {
+func (r *Rule) tiltedConstant(coercivity []float64) float64 {
 	terms := func(k [2]float64, stride int) (gamma, span float64) {
 		gamma = math.Inf(1)
 		for p := 0; p < len(coercivity); p += stride {
 			v := coercivity[p]
-			for axis, b := range g.op.Weights.Grad {
+			for axis, b := range r.op.Weights.Grad {
 				v += b[p] * k[axis]
 			}
 			if !(v >= gamma) {
 				gamma = v
 			}
 		}
-		for axis, iv := range g.Domain {
-			gamma += g.Eps * (math.Pi*math.Pi/(iv.Len()*iv.Len()) - k[axis]*k[axis])
+		for axis, iv := range r.Domain {
+			gamma += r.Eps * (math.Pi*math.Pi/(iv.Len()*iv.Len()) - k[axis]*k[axis])
 			span += math.Abs(k[axis]) * iv.Len()
 		}
 		return gamma, span
@@ -161,7 +192,7 @@ func (g *Grid) tiltedConstant(coercivity []float64) float64 {
 		from := k
 		for _, move := range [][2]float64{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}} {
 			next, reach := from, 0.0
-			for axis, iv := range g.Domain {
+			for axis, iv := range r.Domain {
 				next[axis] += step * move[axis] / iv.Len()
 				reach = max(reach, math.Abs(next[axis])*iv.Len())
 			}

@@ -1,141 +1,142 @@
-// Package estimate estimates and bounds the error of any smooth function as a
-// solution of an equation, from its residual at points that training did not use.
+// Package estimate says how wrong a function is as a solution of an equation. A solution
+// in the local polynomial space brings its own estimate. Any other function is measured
+// against such a solution, the reference. For both it evaluates the a-posteriori bounds.
 package estimate
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-const (
-	// FailedAbove is the estimate above which the verdict is Failed.
-	FailedAbove = 1e-2
-	// hopeless stands for an estimate that is not finite, so that records stay finite.
-	hopeless = 1e30
-
-	// The scheme is of first order, so its solution gets a margin.
-	signedMargin = 1.5
-	// Its numerical diffusion can also damp an error that oscillates across the
-	// flow. The solution for |r| cannot lose that, but is far too large for the
-	// usual residual, which oscillates along the flow too; a share of it is kept.
-	barrierShare = 0.05
-)
+// FailedAbove is the relative error above which the verdict is Failed.
+const FailedAbove = 1e-2
 
 // Function is anything that supplies its derivatives.
 type Function interface {
 	Eval(at mesh.Points, order trial.Order) *trial.Jet
 }
 
-// Check is the estimate for one function on one grid.
+// Disc is the set of points within Radius of Centre.
+type Disc struct {
+	Centre mesh.Point
+	Radius float64
+}
+
+// Check is the estimate for one function.
 type Check struct {
-	Grid       *Grid
-	WorstError float64 // in the units of u
-	Low, Top   float64 // the range of u
+	Error float64    // the largest outside the discs, in the units of u
+	At    mesh.Point // where it, or its cause, lies
+	Discs []Disc     // round the jumps in the Dirichlet data
+	// ReferenceFails says that the most of Error is that of the reference itself.
+	ReferenceFails bool
+	// Grid is that on which a trained function's residual is known, or nil.
+	Grid *Grid
 
-	residual []float64
-	worst    int     // the node of WorstError
-	size     float64 // the largest |u|
-	// missesData says that a thin feature of the data causes more error than the grid shows.
-	missesData bool
+	f          Function
+	own        *elements.Solution // the solution whose function f is, or nil
+	reference  *elements.Solution
+	cells      *Rule     // on those of the reference
+	residual   []float64 // on Grid
+	distanceL2 float64   // from the reference, outside the discs
 }
 
-// Check solves Le = r for the error, with the boundary mismatch as data.
-func (g *Grid) Check(f Function) *Check {
-	u := f.Eval(g.At, trial.Laplacians)
-	c := &Check{Grid: g, residual: g.Residual(u), Low: slices.Min(u.U), Top: slices.Max(u.U)}
-	c.size = max(-c.Low, c.Top)
-	if g.factors == nil || !num.Finite(c.size+num.Largest(c.residual)) {
-		c.WorstError = math.Inf(1)
-		return c
-	}
-	signed, barrier := slices.Clone(c.residual), make([]float64, len(c.residual))
-	for p, r := range c.residual {
-		barrier[p] = math.Abs(r)
-	}
-	g.solve(signed)
-	g.solve(barrier)
-	hidden, discs, surely := g.hiddenSteps(u), g.Excluded(), g.largestGiven()
-	for p := range signed {
-		surely = max(surely, math.Abs(u.U[p]-signed[p])-math.Abs(signed[p]))
-		e := max(signedMargin*math.Abs(signed[p]), barrierShare*math.Abs(barrier[p]), hidden[p])
-		if !(e <= c.WorstError) && !inDiscs(discs, g.At, p) {
-			c.WorstError, c.worst = e, p
-		}
-	}
-	raise := func(e float64, node int) {
-		if signedMargin*e > c.WorstError {
-			c.WorstError, c.worst = signedMargin*e, node
-		}
-	}
-	raise(c.streak(f))
-	onGrid := c.WorstError
-	for _, crossing := range g.Crossings {
-		raise(g.crossingError(f, crossing))
-	}
-	c.missesData = c.WorstError > onGrid
-	if c.WorstError > FailedAbove*c.size { // a wild u must not flatter itself, so take what the solution surely reaches
-		c.size = min(c.size, max(surely, g.Scale/4))
-	}
-	return c
+// Of returns the check that a solution brings with it.
+func Of(eq *equation.Equation, s *elements.Solution, threads int) (c *Check, err error) {
+	c = &Check{Error: s.Error, At: s.At, ReferenceFails: true, f: functionOf(s, threads), own: s, reference: s}
+	c.Discs = discsAt(s.Jumps, elements.ExcludedShare*eq.ShortestSide())
+	c.cells, err = newCellRule(eq, s.Space, threads)
+	return c, err
 }
 
-func inDiscs(discs []survey.Disc, at mesh.Points, i int) bool {
+// CheckSolution is Check for a solution whose mesh was not free to adapt.
+func (r *Reference) CheckSolution(ctx context.Context, s *elements.Solution) (*Check, error) {
+	rule, err := newCellRule(r.eq, s.Space, r.threads)
+	if err != nil {
+		return nil, err
+	}
+	c, err := r.Check(ctx, functionOf(s, r.threads), &Grid{Rule: rule}, elements.ExcludedShare*r.eq.ShortestSide())
+	if err == nil {
+		c.own = s
+	}
+	return c, err
+}
+
+func discsAt(jumps []elements.Jump, radius float64) (discs []Disc) {
+	for _, jump := range jumps {
+		discs = append(discs, Disc{jump.At, radius})
+	}
+	return discs
+}
+
+func (c *Check) isExcluded(at mesh.Points, i int) bool {
 	x, y := at.XY(i)
-	return slices.ContainsFunc(discs, func(d survey.Disc) bool { return math.Hypot(x-d.Centre[0], y-d.Centre[1]) < d.Radius })
+	return slices.ContainsFunc(c.Discs, func(d Disc) bool {
+		return math.Abs(x-d.Centre[0]) < d.Radius && d.Centre.Distance(mesh.Point{x, y}) < d.Radius
+	})
 }
 
-// hiddenSteps returns, at each node, the change in u toward a neighbour that the
-// slopes nearby cannot explain. A step between two nodes leaves no residual at
-// either, and would otherwise go unseen.
-func (g *Grid) hiddenSteps(u *trial.Jet) []float64 {
-	hidden := make([]float64, len(u.U))
-	for k, axis := range g.Axes {
-		stride, last, slope := g.stride(k), len(axis.Nodes)-1, u.Grad[k]
-		for p := range hidden {
-			i := g.Position(p, k)
-			if i == last {
-				continue
-			}
-			gap, q := axis.Nodes[i+1]-axis.Nodes[i], p+stride
-			step := math.Abs(u.U[q]-u.U[p]-gap*(slope[p]+slope[q])/2) - gap*math.Abs(slope[q]-slope[p])
-			for j := max(i-2, 0); step > 0 && j <= min(i+3, last); j++ {
-				step -= gap * math.Abs(slope[p+(j-i)*stride]-slope[p])
-			}
-			if step > 0 {
-				hidden[p], hidden[q] = max(hidden[p], step), max(hidden[q], step)
-			}
+// distances returns |u − reference| at the points: zero in the discs, and infinite for NaN.
+func (c *Check) distances(at mesh.Points, u, reference []float64) []float64 {
+	out := make([]float64, len(u))
+	for i := range out {
+		if d := math.Abs(u[i] - reference[i]); math.IsNaN(d) {
+			out[i] = math.Inf(1)
+		} else if !c.isExcluded(at, i) {
+			out[i] = d
 		}
 	}
-	return hidden
+	return out
 }
 
-// Estimate returns the largest error over the largest |u|.
-func (c *Check) Estimate() float64 { return Relative(c.WorstError, c.size) }
+// Estimate returns the largest error over the largest |u|. That is the reference's, so
+// that a wild function cannot flatter itself.
+func (c *Check) Estimate() float64 { return c.reference.OverSize(c.Error) }
 
-// Progress returns the largest error over the lesser of the largest |u| and the
-// range of u. Solving stops on this, so that adding a constant to u costs no accuracy.
-func (c *Check) Progress() float64 {
-	return Relative(c.WorstError, min(c.size, max(c.Top-c.Low, 1e-4*c.size)))
+// Relative returns the largest error over the lesser of the largest |u| and the range of u.
+// The verdict and the stop rest on it, so that adding a constant to u changes neither.
+func (c *Check) Relative() float64 { return num.Relative(c.Error, c.scale()) }
+
+func (c *Check) scale() float64 {
+	return elements.ErrorScale(c.reference.Range.Min, c.reference.Range.Max)
 }
 
-// Relative returns err/size, or a huge finite number in place of one that is not finite.
-func Relative(err, size float64) float64 {
-	if err == 0 {
-		return 0
+// Cause returns what the error of the reference comes from, and the problem's gain.
+func (c *Check) Cause() (cause elements.Cause, gain float64) {
+	return c.reference.Cause, c.reference.Gain
+}
+
+// Rules returns the rules on which the function is known to be resolved.
+func (c *Check) Rules() []*Rule {
+	if c.Grid == nil {
+		return []*Rule{c.cells}
 	}
-	if ratio := err / size; ratio < hopeless {
-		return ratio
-	}
-	return hopeless
+	return []*Rule{c.Grid.Rule, c.cells}
 }
 
-// WorstAt returns the point of the largest error.
-func (c *Check) WorstAt() []float64 {
-	x, y := c.Grid.At.XY(c.worst)
-	return []float64{x, y}[:c.Grid.Dim()]
+// Summary holds what is worked out once, for the function that a solve ends with.
+type Summary struct {
+	Range      mesh.Interval
+	Bounds     []Bound
+	ResidualL2 float64
+}
+
+// Summarise finds the extremes of the function, and evaluates the bounds.
+func (c *Check) Summarise() Summary {
+	var peaks [2][]peak
+	var norms residualNorms
+	for _, rule := range c.Rules() {
+		u := c.f.Eval(rule.At, trial.Laplacians)
+		norms.include(rule, rule.Residual(u))
+		for i, sign := range signs {
+			peaks[i] = append(peaks[i], c.extremes(rule, u, sign)...)
+		}
+	}
+	return Summary{c.extremeValues(peaks), c.bounds(norms), num.Clamp(norms.inside)}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 )
@@ -32,22 +31,22 @@ func (c *Check) CellResidual(cell mesh.Box) (rms, top float64) {
 	if measure == 0 {
 		return 0, 0
 	}
-	weight := g.RowWeight(cell, coefficients)
+	weight := g.survey.RowWeight(cell, coefficients)
 	return weight * math.Sqrt(sum/measure), weight * top
 }
 
 // CellMismatch returns the largest mismatch of the Dirichlet data on a cell's
 // part of the boundary, away from jumps, over the scale of u.
 func (c *Check) CellMismatch(cell mesh.Box) (top float64) {
-	g, discs := c.Grid, c.Grid.Excluded()
+	g := c.Grid
 	for _, side := range g.Domain.Sides() {
 		if cell.Wall(side) != g.Domain.Wall(side) {
 			continue
 		}
 		checked := g.boundary[side]
 		for j, p := range checked.nodes {
-			if x, y := g.At.XY(p); checked.op.Weights.Grad[side.Axis()][j] == 0 && cell.Contains(x, y) && !inDiscs(discs, g.At, p) {
-				top = max(top, math.Abs(c.residual[p])/g.Scale)
+			if x, y := g.At.XY(p); checked.op.Weights.Grad[side.Axis()][j] == 0 && cell.Contains(x, y) && !c.isExcluded(g.At, p) {
+				top = max(top, math.Abs(c.residual[p])/g.survey.Scale)
 			}
 		}
 	}
@@ -70,23 +69,24 @@ func (c *Check) WorstCells() (worst mesh.Mesh) {
 	return worst
 }
 
-// ResidualField returns Lu − f of the checked function, as the relative error that
-// it causes on a cell of the grid. The result does not keep the grid alive.
-func (c *Check) ResidualField(u Function) func(at mesh.Points) []float64 {
-	s, edges, size := c.Grid.Survey, c.Grid.Edges, c.size
+// ResidualField returns Lu − f of the function, as the relative error that it causes on a
+// cell of the reference. The result keeps no rule alive.
+func (c *Check) ResidualField() func(at mesh.Points) []float64 {
+	eq, f, reference := c.cells.Equation, c.f, c.reference
 	return func(at mesh.Points) []float64 {
 		out := make([]float64, at.Len())
-		op, _ := s.OperatorAt(at) // where the data is not finite, the clamp below shows it
-		op.Apply(out, u.Eval(at, trial.Laplacians))
-		cell, coefficients := make(mesh.Box, s.Dim()), trial.NewJet(s.Dim(), 1, trial.Gradients)
+		op, _ := eq.OperatorAt(at) // where the data is not finite, the result is huge
+		op.Apply(out, f.Eval(at, trial.Laplacians))
 		for i := range out {
-			coefficients.U[0] = op.Weights.U[i]
-			for k := range cell {
-				cell[k], coefficients.Grad[k][0] = edges[k].Cell(edges[k].Find(at.Coord[k][i])), op.Weights.Grad[k][i]
+			x, y := at.XY(i)
+			leaf, _ := reference.Space.Tree().Find(mesh.Point{x, y})
+			u, lengths := reference.Space.Coefficients(reference.Theta, leaf), reference.Space.Tree().Cell(leaf).Lengths()
+			size := math.Abs(op.Weights.U[i]) // of L on a wave that the cell just resolves
+			for k, b := range op.Weights.Grad {
+				number := float64([2]int{u.Rows, u.Cols}[k]) / lengths[k]
+				size += (math.Abs(b[i]) + eq.Eps*number) * number
 			}
-			if out[i] != 0 {
-				out[i] = num.Clamp(out[i] * s.RowWeight(cell, coefficients) * s.Scale / size)
-			}
+			out[i] = math.Copysign(reference.OverSize(math.Abs(out[i])/size), out[i])
 		}
 		return out
 	}

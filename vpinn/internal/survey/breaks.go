@@ -21,26 +21,16 @@ func (s *Survey) addBreakLine(axis int, at, t, room float64) {
 		}
 	}
 	width = max(min(width, span.Len()/32), s.Thinnest(axis))
-	if s.Dim() == 2 && !s.BJumps { // the layer is no higher than it is wide, and atoms are dear
+	if s.Dim() == 2 && !s.flowJumps { // the layer is no higher than it is wide, and atoms are dear
 		width = max(width, 1e-4*span.Len())
 	}
 	width = min(width, room/2)
 	spots := len(s.likely[axis].Spots)
 	addSpot(&s.likely[axis], span, trial.Spot{At: at, Fine: width / 4, Coarse: span.Len() / 4, Singular: true})
 	if len(s.likely[axis].Spots) > spots {
-		s.Layers = append(s.Layers, Layer{breakLayer, axis, at, width})
+		s.Layers = append(s.Layers, Layer{BreakLayer, axis, at, width})
 		s.addAnchor(axis, at, t)
 	}
-}
-
-// BreakLines returns the coordinates on an axis of the lines on which the data breaks.
-func (s *Survey) BreakLines(axis int) (lines []float64) {
-	for _, layer := range s.Layers {
-		if layer.Kind == breakLayer && layer.Axis == axis {
-			lines = append(lines, layer.At)
-		}
-	}
-	return lines
 }
 
 // anchor is a line within width of which reaction outweighs diffusion.

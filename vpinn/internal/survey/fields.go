@@ -10,17 +10,6 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// Crossing is a thin feature of b, c or f where a line along an axis crosses it.
-type Crossing struct {
-	Axis int
-	Span mesh.Interval // on that axis
-	At   float64       // the line's coordinate on the other
-}
-
-// slender is the relative width below which an oblique feature may hold fewer than
-// ten of the 100 × 100 nodes that every check has.
-const slender = 1e-3
-
 // field is one of b, c and f.
 type field struct {
 	equation.Func
@@ -32,7 +21,7 @@ type field struct {
 func (s *Survey) examineFields() {
 	fields := []field{{Func: s.B[0], isFlow: true}, {Func: s.B[1], isFlow: true}, {Func: s.C}, {Func: s.F, isSource: true}}
 	fields = slices.DeleteFunc(fields, func(f field) bool { return f.Func == nil })
-	for k, span := range s.Domain {
+	for k := range s.Domain {
 		marks := map[float64][]float64{}
 		for _, t := range s.fibres(k) {
 			marks[t] = s.marks(k, t)
@@ -41,29 +30,12 @@ func (s *Survey) examineFields() {
 			for _, t := range s.fibres(k) {
 				places := s.examineFibre(f, k, t, marks[t])
 				s.record(f, k, t, places, 0.01*equation.Along(s.Domain, mesh.Side(2*k)).Len())
-				for _, place := range places {
-					if s.Dim() == 2 && place.kind == steep && place.Len() < slender*span.Len() {
-						s.Crossings = append(s.Crossings, Crossing{k, place.Interval, t})
-					}
-				}
 			}
 		}
 	}
 	if s.Dim() == 2 {
-		s.dropAlignedCrossings()
 		s.findPatches(fields)
 	}
-}
-
-// dropAlignedCrossings leaves out the features that several lines meet at one
-// coordinate, since a tensor grid can follow those.
-func (s *Survey) dropAlignedCrossings() {
-	all := slices.Clone(s.Crossings)
-	s.Crossings = slices.DeleteFunc(s.Crossings, func(c Crossing) bool {
-		return slices.ContainsFunc(all, func(o Crossing) bool {
-			return o.Axis == c.Axis && o.At != c.At && math.Abs(o.Span.Mid()-c.Span.Mid()) < c.Span.Len()/2
-		})
-	})
 }
 
 // findPatches looks for features that are too small, in both directions, for the
@@ -104,7 +76,7 @@ func (s *Survey) record(f field, axis int, t float64, places []abrupt, step floa
 			s.noteThin(s.fibre(f, axis, t), axis, place.Interval, insideOf(span))
 			continue
 		}
-		s.BJumps = s.BJumps || f.isFlow && place.kind == jump
+		s.flowJumps = s.flowJumps || f.isFlow && place.kind == jump
 		if s.Dim() == 1 || slices.ContainsFunc(further(), func(o abrupt) bool { return o.kind != steep && math.Abs(o.at()-place.at()) < 1e-5*span.Len() }) {
 			room := span.Len()
 			for _, other := range places {

@@ -25,7 +25,7 @@ func (s *Survey) axisFeatures(data dataSurvey, axis int) (f trial.Features, laye
 	for _, c := range cores {
 		at := s.roughestPoint(axis, c, halved)
 		addSpot(&f, span, trial.Spot{At: at, Fine: 0.6 * c.h, Coarse: span.Len() / 2})
-		layers = append(layers, Layer{dataLayer, axis, at, c.h})
+		layers = append(layers, Layer{DataLayer, axis, at, c.h})
 	}
 	return f, layers
 }

@@ -23,8 +23,8 @@ const (
 	characteristicLayer = "characteristic"
 	reactionLayer       = "reaction"
 	turningLayer        = "turning"
-	breakLayer          = "break"
-	dataLayer           = "data"
+	BreakLayer          = "break"
+	DataLayer           = "data"
 )
 
 // thickestLayer is the width, relative to the domain, above which a layer is just a smooth function.
@@ -157,17 +157,6 @@ func (s *Survey) dataForcesLayer(side mesh.Side) bool {
 			if height := math.Abs(defect) / (s.Eps * rate * rate) / s.Scale; height > min(100*relative*relative, 0.1) {
 				return true
 			}
-		}
-	}
-	return false
-}
-
-// InLayer reports whether a point lies in the layer that a side may have, taken to be
-// at least a share of the domain wide.
-func (s *Survey) InLayer(x, y, share float64) bool {
-	for side, w := range s.walls {
-		if w.kind != "" && math.Abs([2]float64{x, y}[side/2]-w.At) < max(4*w.Thick, share*s.Domain[side/2].Len()) {
-			return true
 		}
 	}
 	return false

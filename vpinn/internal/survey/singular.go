@@ -6,9 +6,9 @@ import (
 	"github.com/hpvpinn/hpvpinn/trial"
 )
 
-// excludedRadius is the radius, relative to the domain's shortest side, round a
+// ExcludedShare is the radius, relative to the domain's shortest side, round a
 // jump in the Dirichlet data within which no continuous function is near u.
-const excludedRadius = 0.01
+const ExcludedShare = 0.01
 
 // singularity is a point of the boundary at which u is not smooth.
 type singularity struct {
@@ -25,7 +25,7 @@ func (s *Survey) jumpSize() float64 { return max(s.Tol/10, 1e-9) * s.Scale }
 // addSingularity records a singular point with structure up to coarse on each
 // axis. strong says that the gradient of u is unbounded there.
 func (s *Survey) addSingularity(x, y float64, jump, strong bool, coarse [2]float64) {
-	point := singularity{at: [2]float64{x, y}, jump: jump, reach: excludedRadius * s.ShortestSide()}
+	point := singularity{at: [2]float64{x, y}, jump: jump, reach: ExcludedShare * s.ShortestSide()}
 	x, y = s.Interior(x, y)
 	wakeAt := func(distance float64) float64 { // the width of the jump's layer so far downstream
 		return min(point.reach, math.Sqrt(s.Eps*distance/math.Hypot(s.B[0].At(x, y), s.B[1].At(x, y))))
@@ -41,21 +41,4 @@ func (s *Survey) addSingularity(x, y float64, jump, strong bool, coarse [2]float
 		}
 		addSpot(&s.likely[k], span, spot)
 	}
-}
-
-// Disc is the set of points within Radius of Centre.
-type Disc struct {
-	Centre []float64
-	Radius float64
-}
-
-// Excluded returns the neighbourhoods of the jumps.
-func (s *Survey) Excluded() []Disc {
-	var discs []Disc
-	for _, p := range s.singular {
-		if p.jump {
-			discs = append(discs, Disc{p.at[:], excludedRadius * s.ShortestSide()})
-		}
-	}
-	return discs
 }

@@ -53,7 +53,7 @@ func (s *Survey) wallFronts(frame *trial.Frame) []trial.Front {
 		}
 	}
 	for _, layer := range s.Layers {
-		if layer.Kind == turningLayer || layer.Kind == breakLayer {
+		if layer.Kind == turningLayer || layer.Kind == BreakLayer {
 			for _, offset := range []float64{-2, -0.7, 0.7, 2} {
 				across(layer.Axis, layer.At+offset*layer.Width, layer.Width)
 			}

@@ -25,11 +25,8 @@ type Survey struct {
 	// u is expected to stay within a few times Scale of Offset.
 	Offset, Scale float64
 	Layers        []Layer // those that the data calls for
-	// Crossings samples the thin features of the data that are curved or oblique. They
-	// may slip between the nodes of any tensor grid.
-	Crossings []Crossing
-	BJumps    bool // b has a jump
 
+	flowJumps    bool
 	walls        []wall           // by side
 	fits         [][]*trial.Curve // the boundary data, by side and piece
 	smooth       []bool           // by side: one Dirichlet condition, without jump or kink
@@ -85,6 +82,20 @@ func New(eq *equation.Equation, o Options) (s *Survey, err error) {
 	}
 	s.traceWakes(s.data.fronts(true))
 	return s, nil
+}
+
+// LayersOf returns the layers that the sides and the turning lines of an equation can have.
+// Unlike New, it takes no time to speak of.
+func LayersOf(eq *equation.Equation) []Layer {
+	s := &Survey{Equation: eq, likely: make([]trial.Features, eq.Dim()), possible: make([]trial.Features, eq.Dim())}
+	s.findWalls()
+	for side, w := range s.walls {
+		if w.kind != "" {
+			s.expectWall(mesh.Side(side))
+		}
+	}
+	s.findTurningLines()
+	return s.Layers
 }
 
 // fibres returns the coordinates, on the other axis, of a few lines along an axis.

@@ -1,0 +1,120 @@
+package mesh
+
+import "math"
+
+// Point is a place in the plane or in a box of parameters. Its second coordinate is 0 in one dimension.
+type Point [2]float64
+
+// Distance returns the distance to another point.
+func (p Point) Distance(q Point) float64 { return math.Hypot(p[0]-q[0], p[1]-q[1]) }
+
+// Dot returns the scalar product with another vector.
+func (p Point) Dot(q Point) float64 { return p[0]*q[0] + p[1]*q[1] }
+
+// Norm returns the length of a vector whose square float64 holds.
+func (p Point) Norm() float64 { return math.Sqrt(p.Dot(p)) }
+
+// Jacobian is the derivative of a map: element [i][k] is ∂xᵢ/∂sₖ.
+type Jacobian [2][2]float64
+
+// Det returns the determinant.
+func (d Jacobian) Det() float64 { return d[0][0]*d[1][1] - d[0][1]*d[1][0] }
+
+// Gradients returns ∇s₀ and ∇s₁, the rows of the inverse.
+func (d Jacobian) Gradients() [2]Point {
+	r := 1 / d.Det()
+	return [2]Point{{d[1][1] * r, -d[0][1] * r}, {-d[1][0] * r, d[0][0] * r}}
+}
+
+// Map takes parameters s to points x, smoothly and keeping the orientation.
+type Map interface {
+	At(s Point) (Point, Jacobian)
+	// Inverse returns the parameters of a point of the patch, or near it.
+	Inverse(x Point) Point
+}
+
+// Identity is the map of a patch that is a box. Its cells have their true coordinates,
+// so a point keeps every digit inside a thin one.
+type Identity struct{}
+
+// At implements Map.
+func (Identity) At(s Point) (Point, Jacobian) { return s, Jacobian{{1, 0}, {0, 1}} }
+
+// Inverse implements Map.
+func (Identity) Inverse(x Point) Point { return x }
+
+// Patch is the image of a box of parameters.
+type Patch struct {
+	Box Box
+	Map Map
+}
+
+// Cell is the image of a box inside a patch. Its own coordinates ξ run from −1 to 1.
+type Cell struct {
+	*Patch
+	Box Box
+}
+
+// Parameters returns the patch's parameters at ξ.
+func (c Cell) Parameters(xi Point) (s Point) {
+	for k, iv := range c.Box {
+		s[k] = iv.At(xi[k])
+	}
+	return s
+}
+
+// At returns the point at ξ, and its derivative with respect to ξ.
+func (c Cell) At(xi Point) (Point, Jacobian) { return c.AtParameters(c.Parameters(xi)) }
+
+// AtParameters is At for a place that is given by the patch's parameters.
+func (c Cell) AtParameters(s Point) (Point, Jacobian) {
+	x, d := c.Map.At(s)
+	for k, iv := range c.Box {
+		d[0][k] *= iv.Len() / 2
+		d[1][k] *= iv.Len() / 2
+	}
+	return x, d
+}
+
+// Ref returns the ξ of the patch's parameters.
+func (c Cell) Ref(s Point) (xi Point) {
+	for k, iv := range c.Box {
+		xi[k] = iv.Ref(s[k])
+	}
+	return xi
+}
+
+// Corners returns the cell's corners, or its two ends twice in one dimension.
+func (c Cell) Corners() (corners [4]Point) {
+	for i, xi := range []Point{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}} {
+		corners[i], _ = c.At(xi)
+	}
+	return corners
+}
+
+// Lengths returns the cell's thickness across each of its axes, at its centre.
+func (c Cell) Lengths() (h [2]float64) {
+	_, d := c.At(Point{})
+	for k, g := range d.Gradients() {
+		h[k] = 2 / math.Hypot(g[0], g[1])
+	}
+	return h
+}
+
+// OnBoundary reports whether a side of the cell lies on that of its patch.
+func (c Cell) OnBoundary(side Side) bool { return c.Box.Wall(side) == c.Patch.Box.Wall(side) }
+
+// Lattice returns evenly spread points of the cell, its corners among them, with so many on each axis.
+func (c Cell) Lattice(shape [2]int) Lattice {
+	l := Lattice{Points{Coord: make([][]float64, len(c.Box))}, shape}
+	place := func(i, n int) float64 { return float64(2*i-n+1) / float64(max(n-1, 1)) }
+	for i := range shape[0] {
+		for j := range shape[1] {
+			x, _ := c.At(Point{place(i, shape[0]), place(j, shape[1])})
+			for k := range l.Coord {
+				l.Coord[k] = append(l.Coord[k], x[k])
+			}
+		}
+	}
+	return l
+}

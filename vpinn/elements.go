@@ -1,0 +1,139 @@
+package vpinn
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/estimate"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
+)
+
+// solveElements is the engine of the local polynomial space.
+func solveElements(j *job) (*Result, *estimate.Check, error) {
+	s := j.settings
+	options := elements.Options{
+		Degree: s.Trial.(trial.Elements).Degree, Cells: s.Cells, Tau: s.weak().Tau, Rounds: s.Iters, Threads: s.Threads, Progress: j.endRound,
+	}
+	if s.Init != nil {
+		options.Start, _ = s.Init.Space.Inner.(*trial.Piecewise)
+	}
+	solution, err := elements.NewSolver(j.eq, options).Solve(j.ctx, s.Tol)
+	if err != nil {
+		return nil, nil, err
+	}
+	checking := time.Now()
+	check, err := j.checkElements(solution)
+	if err != nil {
+		return nil, nil, err
+	}
+	j.checking = solution.Checking + time.Since(checking)
+
+	space, degree := solution.Space, slices.Max(solution.Space.Degrees())
+	res := &Result{Model: elementsModel(solution.Function), Lattices: space.Lattices, Record: Record{
+		Optimizer: "none", BC: "penalty", Degree: degree, Tests: degree + 1, Quad: elements.Points(degree),
+		Iterations: len(j.history), Loss: solution.Indicator * solution.Indicator, Stop: solution.Stop,
+	}}
+	for _, leaf := range space.Tree().Leaves() {
+		res.Cells = append(res.Cells, space.Tree().Cell(leaf).Box)
+	}
+	res.Nodes = nodesOf(res.Cells, degree)
+	j.complete(res, check, innerLayers(survey.LayersOf(j.eq), res.Cells, j.eq.Domain, solution.Breaks), j.elementsRemedy(solution.Stop))
+	return res, check, nil
+}
+
+// checkElements returns the solution's own check. On a fixed mesh, which may be far too
+// coarse for two degrees to tell the error, it measures against a reference as for any function.
+func (j *job) checkElements(solution *elements.Solution) (*estimate.Check, error) {
+	if j.settings.Cells == 0 {
+		return estimate.Of(j.eq, solution, j.settings.Threads)
+	}
+	reference, err := estimate.NewReference(j.ctx, j.eq, j.settings.Threads)
+	if err != nil {
+		return nil, err
+	}
+	return reference.CheckSolution(j.ctx, solution)
+}
+
+func elementsModel(f elements.Function) *Model {
+	return newModel(trial.Elements{}.String(), f.Framed().Frame, f.Space, f.Theta, nil)
+}
+
+// endRound records a solve on one mesh as a step.
+func (j *job) endRound(round elements.Round) error {
+	step := Step{Iteration: len(j.history) + 1, Seconds: time.Since(j.started).Seconds(), Params: round.Params, Loss: num.Clamp(round.Indicator * round.Indicator)}
+	if round.Checked != nil {
+		step.Estimate = round.Checked.OverSize(round.Checked.Error)
+	}
+	if j.history = append(j.history, step); j.settings.Progress != nil {
+		j.settings.Progress(step)
+	}
+	return j.checkpoint(func() *Model { return elementsModel(round.Function()) })
+}
+
+// elementsRemedy says what to try after a failed verdict.
+func (j *job) elementsRemedy(stop string) string {
+	switch s := j.settings; {
+	case stop == elements.StopRounds || stop == stopTime || stop == stopInterrupted:
+		return cutShortRemedy
+	case s.Cells > 0 || s.Trial != trial.Elements{}:
+		return "Leave out cells and degree, so that the mesh adapts to the layers."
+	case stop == stopSize || stop == stopWork:
+		return "The cells that it needs pass the " + stop + ", as for a very thin layer that is not parallel to an axis. Try a larger eps."
+	}
+	return "More cells did not help, and no setting is known that would."
+}
+
+// nodesOf returns, for each axis, the edges of the cells, with points between them such
+// that each cell has about as many as its degree.
+func nodesOf(cells mesh.Mesh, degree int) [][]float64 {
+	nodes := make([][]float64, len(cells[0]))
+	for k := range nodes {
+		edges := cells.Edges(k)
+		for i := range edges.Cells() {
+			nodes[k] = append(nodes[k], mesh.Uniform(edges.Cell(i), degree)[:degree]...)
+		}
+		nodes[k] = slices.Compact(append(nodes[k], edges[edges.Cells()]))
+	}
+	return nodes
+}
+
+// innerLayers adds to the known layers those that the mesh shows: the thinnest of its cells
+// that are long, and far from any other layer.
+func innerLayers(layers []survey.Layer, cells mesh.Mesh, domain mesh.Box, breaks [2][]float64) []survey.Layer {
+	const (
+		mostPerAxis = 6
+		thickest    = 1.0 / 32 // share of the domain
+		shortest    = 1.0 / 32 // the same along the layer
+		slender     = 8        // the ratio of the two shares
+		apart       = 8        // cell thicknesses, which hold the cells that only grade toward a layer
+		widths      = 4        // of a layer, in a cell that resolves it
+	)
+	for k, span := range domain {
+		thin := slices.DeleteFunc(slices.Clone(cells), func(c mesh.Box) bool {
+			across, other := c[k].Len()/span.Len(), len(c)-1-k
+			along := c[other].Len() / domain[other].Len()
+			return across > thickest || len(c) == 2 && along < max(shortest, slender*across)
+		})
+		slices.SortStableFunc(thin, func(a, b mesh.Box) int { return cmp.Compare(a[k].Len(), b[k].Len()) })
+		limit := len(layers) + mostPerAxis
+		for _, c := range thin {
+			iv := c[k]
+			near := func(at float64) bool { return math.Abs(at-iv.Mid()) < apart*iv.Len() }
+			if len(layers) == limit || near(span.Min) || near(span.Max) || slices.ContainsFunc(layers, func(l survey.Layer) bool { return l.Axis == k && near(l.At) }) {
+				continue
+			}
+			layer := survey.Layer{Kind: survey.DataLayer, Axis: k, At: iv.Mid(), Width: iv.Len() / widths}
+			if i := slices.IndexFunc(breaks[k], near); i >= 0 {
+				layer.Kind, layer.At = survey.BreakLayer, breaks[k][i]
+			}
+			layers = append(layers, layer)
+		}
+	}
+	return layers
+}

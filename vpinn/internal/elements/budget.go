@@ -1,0 +1,107 @@
+package elements
+
+import (
+	"math"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// The reasons to stop.
+const (
+	StopTolerance = "tolerance"
+	StopStalled   = "stalled"
+	StopSize      = "size limit"
+	StopWork      = "work limit"
+	StopRounds    = "iterations"
+	StopTime      = "max-time"
+	StopCancelled = "interrupted"
+)
+
+const (
+	// maxBytes is the memory that the factors may hold. The garbage collector needs up to as much again.
+	maxBytes = 600 << 20
+	// maxWork is the floating-point operations of a solve without a number of rounds: about eight seconds of two cores.
+	maxWork = 2e11
+)
+
+// elementWork returns the operations that it takes to make an element of so many
+// polynomials. What is not matrix arithmetic counts as the operations that would take as long.
+func elementWork(size int) float64 {
+	n := float64(size)
+	return 2.5*n*n*n + 1e4*n + 2e5
+}
+
+// roundWork returns the same for one solve with an element that is made.
+func roundWork(size int) float64 { return 20*float64(size*size) + 1e5 }
+
+// elementBytes returns the memory of an element, with its share of the sparse factors.
+func elementBytes(modes [2]int) float64 {
+	n, edge := float64(modes[0]*modes[1]), float64(modes[0]+modes[1])
+	if modes[1] == 1 {
+		return 8*n*n + 150*n + 2000
+	}
+	return 8*n*n + 100*n + 300*edge*edge + 2000
+}
+
+// budget counts what a mesh will need, to the end of its check.
+type budget struct {
+	bytes, work     float64
+	maxWork, inTime float64 // inTime is the work that can be done by the deadline
+}
+
+func (s *Solver) budget() *budget {
+	b := &budget{work: s.work, maxWork: maxWork, inTime: math.Inf(1)}
+	if s.options.Rounds > 0 {
+		b.maxWork = math.Inf(1)
+	}
+	if deadline, set := s.ctx.Deadline(); set {
+		b.inTime = s.work + (s.work-s.workBefore)*time.Until(deadline).Seconds()/time.Since(s.started).Seconds()
+	}
+	for _, c := range s.mesh.cells {
+		b.add(c, 1)
+	}
+	return b
+}
+
+// add counts a cell in, or with the sign −1 out. It may be nil.
+func (b *budget) add(c *cell, sign float64) {
+	if c == nil {
+		return
+	}
+	const checkSolves = 8 // with the bounds and the errors
+	for slot, extra := range []int{0, checkDegrees} {
+		modes := c.modes(extra)
+		b.bytes += sign * elementBytes(modes)
+		b.work += sign * checkSolves * roundWork(modes[0]*modes[1])
+		if c.elements[slot] == nil || slot == 1 {
+			b.work += sign * elementWork(modes[0]*modes[1])
+		}
+	}
+}
+
+// exceeded returns the limit that is passed, or "".
+func (b *budget) exceeded() string {
+	switch {
+	case b.bytes > tune.mem*(1<<20):
+		return StopSize
+	case b.work > b.maxWork:
+		return StopWork
+	case b.work > b.inTime:
+		return StopTime
+	}
+	return ""
+}
+
+// Bytes returns the memory, garbage included, that a uniform mesh of so many cells per
+// axis needs at least. A degree of zero is left to the solver.
+func Bytes(dim, cells, degree int) float64 {
+	c := &cell{Cell: mesh.Cell{Box: make(mesh.Box, dim)}}
+	for k := range dim {
+		c.degree[k] = degreesFor(dim, degree, 0).first
+	}
+	var b budget
+	b.add(c, num.Power(cells, dim))
+	return 2 * b.bytes
+}

@@ -1,0 +1,198 @@
+package elements
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+)
+
+const (
+	// checkDegrees is how far the degrees of the check lie above those of the mesh.
+	checkDegrees = 2
+	epsilon      = 0x1p-52
+)
+
+// cellError is the estimated error of one cell, by its causes.
+type cellError struct {
+	parts  [causes]float64
+	at     mesh.Point
+	values mesh.Interval // the range of u − offset at the samples
+}
+
+func (c *cellError) total() float64 { return sumOfMagnitudes(c.parts[:]) }
+
+// check solves again with higher degrees on the same cells, and estimates the error.
+// The solution is the second one, unless the degree is fixed. It raises the state's
+// indicators to those of the second solution.
+func (s *Solver) check(st *state) (*Solution, error) {
+	started := time.Now()
+	firstGain := st.solution(forGain)
+	finer, err := s.solveOnce(checkDegrees, true)
+	if err != nil {
+		return nil, err
+	}
+	y, u, noise := finer.system, finer.u, finer.noise
+	indicators, gain := y.indicators(u, true, st.jumps), y.solution(forGain)
+	gainIndicators, largestGain := y.indicators(gain, false, st.jumps), num.Largest(gain.cells)
+	s.addShiftedBreaks(y, u, indicators)
+	unsampled := y.unsampledResponse(u, gain, indicators)
+	rounding := s.roundingOfTerms(y, st)
+
+	cells := make([]cellError, len(y.elements))
+	y.each(func(i int, e *element, scratch *scratch) {
+		c, in := &cells[i], &indicators[i]
+		second, _ := y.of(u, i)
+		first, _ := st.of(st.u, i)
+		var difference float64
+		difference, c.at, c.values = compare(e, second, st.elements[i].view(first), scratch)
+		c.parts[Resolution] = max(difference+remainder(difference, in.tail, st.indicators[i].tail, e), in.jump)
+		if s.options.Degree > 0 {
+			c.parts[Resolution] += min(difference, in.worst())
+		}
+		w, _ := y.of(gain, i)
+		firstW, _ := st.of(firstGain, i)
+		c.parts[Rounding] = noise + rounding*math.Abs(w[0]) + epsilon*math.Abs(s.offset) + 4*epsilon*st.size
+		if !e.settles(w[0], firstW[0], gainIndicators[i].worst(), largestGain) {
+			c.parts[UnknownGain] = st.size
+		}
+		if unsampled.cells != nil {
+			e, _ := y.of(unsampled, i)
+			c.parts[Data] = sumOfMagnitudes(e)
+		}
+		if in.worst() > st.indicators[i].worst() {
+			st.indicators[i] = *in
+		}
+	})
+	solution := s.newSolution(y, cells, indicators, st.jumps)
+	if s.options.Degree > 0 {
+		y, u = st.system, st.u
+	}
+	solution.Function, solution.Seams = s.function(y, u)(), y.seams(u)
+	solution.Gain, solution.Indicator = largestGain, st.worst()/st.scale
+	s.checking += time.Since(started)
+	solution.Checking = s.checking
+	if tune.debug {
+		fmt.Printf("check: rel %.2e cause %d at %v gain %.2e noise %.1e work %.2e, %v\n", solution.Relative(), solution.Cause, solution.At, solution.Gain, noise, s.work, time.Since(started))
+	}
+	return solution, nil
+}
+
+// compare returns the largest difference between the second and the first solution on
+// a cell, its place, and the range of the second.
+func compare(e *element, second []float64, first matrix, s *scratch) (difference float64, at mesh.Point, values mesh.Interval) {
+	values = rangeOf(s.sandwich(e.bases[0].dense, e.view(second), e.bases[1].dense).Data)
+	samples, worst := s.sandwich(e.bases[0].dense, subtract(e.view(second), first, s), e.bases[1].dense), 0
+	for p, v := range samples.Data {
+		if !(math.Abs(v) <= difference) {
+			difference, worst = math.Abs(v), p
+		}
+	}
+	at, _ = e.cell.At(mesh.Point{e.bases[0].denseNodes[worst/samples.Cols], e.bases[1].denseNodes[worst%samples.Cols]})
+	return difference, at, values
+}
+
+func rangeOf(values []float64) mesh.Interval {
+	r := mesh.Interval{Min: math.Inf(1), Max: math.Inf(-1)}
+	for _, v := range values {
+		r.Min, r.Max = min(r.Min, v), max(r.Max, v)
+	}
+	return r
+}
+
+// remainder returns how far the second solution may be off, beyond its difference from the
+// first, at the rate that the last coefficients of the two show. If two degrees gain the
+// factor r, it is off by r/(1 − r) differences. Beside a singular point the rate worsens
+// with the degree, which doubles that, up to the degree itself. The rate tells nothing
+// of the part of a difference that comes from other cells.
+func remainder(difference, tail, firstTail float64, e *element) float64 {
+	const ownTails = 3 // the most of a difference that the last coefficients account for
+	if tail == 0 {
+		return 0
+	}
+	r := min(tail/firstTail, 1)
+	return min(max(2*r/(1-r)-1, 0), float64(max(e.bases[0].modes, e.bases[1].modes))) * min(difference, ownTails*tail)
+}
+
+// settles reports whether the gain is known in a cell, from its means at the two degrees
+// and its indicator. Where the true gain is exponentially large, the mesh's own error stands
+// in for the tiny terms that fix u. Both degrees may then give the same wrong u, but they
+// differ in the gain. A larger gain from elsewhere can mask that, so where the flow parts
+// or c is negative, which is where such gains arise, the cell must also resolve the gain.
+func (e *element) settles(gain, first, indicator, largest float64) bool {
+	const (
+		agreement, ordinary = 0.1, 1 // below an ordinary gain, a difference does no harm
+		resolved, noise     = 0.03, 1e-13
+		incompressible      = 1e-6 // div b from rounding, over the size of the terms
+	)
+	expands := e.expansion*e.measure[0] > incompressible*e.rate[0]
+	return math.Abs(gain-first) <= agreement*math.Abs(gain)+ordinary && (!expands || indicator <= resolved+noise*largest)
+}
+
+// addShiftedBreaks counts, as a source that is not sampled, that a line on which the
+// data breaks is known only to the nearest float.
+func (s *Solver) addShiftedBreaks(y *system, u field, indicators []indicator) {
+	for i, e := range y.elements {
+		for k, iv := range e.cell.Box {
+			if slices.Contains(s.mesh.breaks[k], iv.Min) || slices.Contains(s.mesh.breaks[k], iv.Max) {
+				own, _ := y.of(u, i)
+				indicators[i].unsampled += (e.source + e.reaction*s.multiplier(reaction, own)) * equation.Spacing(e.cell.Patch.Box[k]) / iv.Len()
+			}
+		}
+	}
+}
+
+// subtract returns the coefficients of a polynomial less one of no higher degree.
+func subtract(a, b matrix, s *scratch) matrix {
+	difference := s.matrix(a.Rows, a.Cols)
+	difference.CopyFrom(a)
+	for i := range b.Rows {
+		kernel.Axpy(difference.Row(i)[:b.Cols], -1, b.Row(i))
+	}
+	return difference
+}
+
+// roundingOfTerms returns the error of u that rounding causes for each unit of the gain.
+// The level of u takes part only if c or a flux condition multiplies it.
+func (s *Solver) roundingOfTerms(y *system, st *state) float64 {
+	const roundings = 2 // in the sum of an equation's terms
+	size := st.size
+	for _, e := range y.elements {
+		multiplied := e.reaction > 0
+		for _, f := range e.faces {
+			multiplied = multiplied || f.boundary != nil && f.boundary.isFlux && f.boundary.robin.At(0, 0) != 0
+		}
+		if multiplied {
+			size = st.size + math.Abs(s.offset)
+		}
+	}
+	return roundings * epsilon * size
+}
+
+// unsampledResponse returns the change in u that the data's gaps can cause, each with
+// the sign that does most harm. It has no cells if there is no gap.
+func (y *system) unsampledResponse(u, gain field, indicators []indicator) field {
+	if !slices.ContainsFunc(indicators, func(in indicator) bool { return in.gap != nil || in.unsampled > 0 }) {
+		return field{}
+	}
+	f, sign := y.newField(), func(i int) float64 { return math.Copysign(1, gain.cells[y.cellStarts[i]]) }
+	y.each(func(i int, e *element, s *scratch) {
+		own, _ := y.of(u, i)
+		_, fluxes := y.of(f, i)
+		e.eachFace(nil, s, func(face *face, _ []float64, from, to int) {
+			if face.boundary != nil && to > from {
+				for _, g := range face.boundary.gaps {
+					fluxes[from] += sign(i) * y.multiplier(g.kind, own) * max(g.mean[0], g.mean[1]) * face.boundary.conductance
+				}
+			}
+		})
+	})
+	return y.response(f, func(i int) [rightSides]float64 {
+		return [rightSides]float64{forSource: sign(i) * indicators[i].unsampled}
+	})
+}

@@ -1,0 +1,281 @@
+package elements
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+)
+
+// The kinds of data, by what a change in them multiplies.
+const (
+	source   = iota // f or a boundary value: nothing
+	reaction        // c or Robin's α: u
+	flow            // b, axis by axis: the slope of u
+)
+
+// gap is the part of one function of the data that the Gauss points of a region do not resolve.
+type gap struct {
+	region
+	kind  int
+	value equation.Func
+	mean  [2]float64 // over the region, by the axis across which a cut would help
+	peak  float64    // the largest difference from the interpolant at a probe
+
+	// at is the place of a feature that no Gauss point hits, and width its size. If the
+	// points do show the feature, width is zero, and the roughest lines pass through at.
+	at    mesh.Point
+	width [2]float64
+}
+
+// valueAt returns the function at the patch's parameters.
+func (g *gap) valueAt(s mesh.Point) float64 { return g.value.At(g.point(s)) }
+
+// probes returns the parameters of the points of a region at which the data may differ
+// most from what the Gauss points show.
+func (p *problem) probes(r region) (points []mesh.Point) {
+	inner := [2]mesh.Interval{r.inner(0), r.inner(1)}
+	lo, _ := r.cell.Map.At(mesh.Point{inner[0].Min, inner[1].Min})
+	hi, _ := r.cell.Map.At(mesh.Point{inner[0].Max, inner[1].Max})
+	p.Probes(lo, hi, func(x, y float64) { points = append(points, r.cell.Map.Inverse(mesh.Point{x, y})) })
+	return points
+}
+
+func (p *problem) interiorGaps(g *grid, fields [][]float64, probes []mesh.Point, s *scratch) (gaps []gap, err error) {
+	for kind, values := range fields {
+		value := [...]equation.Func{source: p.F, reaction: p.C, flow: p.B[0], flow + 1: p.B[1]}[kind]
+		if value == nil {
+			continue
+		}
+		found := gap{region: g.region, kind: kind, value: value}
+		if at, finite := found.measure(g, values, probes, s); !finite {
+			return nil, p.CheckCoefficients(g.point(at))
+		}
+		if found.mean != [2]float64{} {
+			gaps = append(gaps, found)
+		}
+	}
+	return gaps, nil
+}
+
+func (p *problem) boundaryGaps(g *grid, piece equation.Piece, values, alphas []float64, s *scratch) (gaps []gap, err error) {
+	first, second := g.inner(0), g.inner(1)
+	probes := append(p.probes(g.region), mesh.Point{first.Min, second.Min}, mesh.Point{first.Max, second.Max})
+	for kind, value := range []equation.Func{source: piece.Value, reaction: piece.Alpha} {
+		if value == nil {
+			continue
+		}
+		found := gap{region: g.region, kind: kind, value: value}
+		if at, finite := found.measure(g, [][]float64{values, alphas}[kind], probes, s); !finite {
+			x, y := g.point(at)
+			return nil, p.CheckFinite("boundary."+piece.Side.String(), x, y, value)
+		}
+		if found.peak > 0 || found.mean != [2]float64{} {
+			gaps = append(gaps, found)
+		}
+	}
+	return gaps, nil
+}
+
+// measure fills in the gap from samples and probes, or returns a place where the data is not finite.
+func (g *gap) measure(samples *grid, values []float64, probes []mesh.Point, s *scratch) (bad mesh.Point, finite bool) {
+	const (
+		rounding     = 3e-14 // of a sum of coefficients, over the largest sample
+		unexplained  = 8     // an interpolant is seldom off by so many times its last coefficients
+		mostFeatures = 16    // that are measured; their cuts bring the others into view
+	)
+	coefficients, noise, tails := samples.view(values).Slice(0, 1, 0, 1), rounding*num.Largest(values), 0.0
+	if !isConstant(values) {
+		coefficients = s.sandwich(samples.bases[0].analysis, samples.view(values), samples.bases[1].analysis)
+		for k, sums := range modeSums(coefficients, s) {
+			if q := len(sums); q > 1 {
+				tail := max(sums[q-1]+sums[q-2]-noise, 0)
+				tails += tail
+				if mean := aliased(tail, sums[q/2]+sums[q/2-1]); mean > noise {
+					g.mean[k], g.at[1-k] = mean, samples.roughestLine(values, k)
+				}
+			}
+		}
+	}
+	difference := func(at mesh.Point) float64 {
+		var xi mesh.Point
+		for k, iv := range g.box {
+			if iv.Len() > 0 {
+				xi[k] = iv.Ref(at[k])
+			}
+		}
+		return math.Abs(g.valueAt(at) - interpolate(coefficients, xi))
+	}
+	type feature struct {
+		at     mesh.Point
+		height float64
+	}
+	var hidden []feature
+	for _, at := range probes {
+		height := difference(at)
+		if !num.Finite(height) { // a single point, as 0/0, does no harm
+			if at = g.beside(at); !num.Finite(difference(at)) {
+				return at, false
+			}
+			height = difference(at)
+		}
+		if height > noise {
+			g.peak = max(g.peak, height)
+		}
+		if height > unexplained*(tails+noise) {
+			hidden = append(hidden, feature{at, height})
+		}
+	}
+	slices.SortStableFunc(hidden, func(a, b feature) int { return cmp.Compare(b.height, a.height) })
+	largest := max(g.mean[0], g.mean[1])
+	for _, f := range hidden[:min(len(hidden), mostFeatures)] {
+		if f.height < largest {
+			break
+		}
+		width, share := g.extent(f.at, difference)
+		if mean := f.height * share; mean > largest {
+			largest, g.at, g.width = mean, f.at, width
+			g.mean = [2]float64{}
+			for k, thin := range g.thinAxes() {
+				if thin {
+					g.mean[k] = mean
+				}
+			}
+		}
+	}
+	return mesh.Point{}, true
+}
+
+// beside returns a point a few floats from at, toward the middle of the region.
+func (g *gap) beside(at mesh.Point) mesh.Point {
+	for k, iv := range g.box {
+		if iv.Len() > 0 {
+			at[k] += math.Copysign(float64(3+k)*g.margin(k), iv.Mid()-at[k])
+		}
+	}
+	return at
+}
+
+// aliased returns the error of a Gauss rule in a function's mean, from the sizes of the
+// last coefficients that it shows and of those halfway. The rule is exact to twice the
+// degree, and the decay is taken to go on. At a jump, the rule errs by a third of the tail.
+func aliased(tail, halfway float64) float64 {
+	if tail == 0 {
+		return 0
+	}
+	decay := min(tail/halfway, 1)
+	return tail * decay * decay / 3
+}
+
+// modeSums returns, for each axis and polynomial, the sum of the magnitudes of its coefficients.
+func modeSums(coefficients matrix, s *scratch) [2][]float64 {
+	rows, columns := s.vector(coefficients.Rows), s.vector(coefficients.Cols)
+	for i := range rows {
+		for j, v := range coefficients.Row(i) {
+			rows[i] += math.Abs(v)
+			columns[j] += math.Abs(v)
+		}
+	}
+	return [2][]float64{rows, columns}
+}
+
+// roughestLine returns the parameter, on the other axis, of the line of samples along
+// an axis whose last coefficients are largest.
+func (g *grid) roughestLine(values []float64, axis int) (at float64) {
+	analysis, strides, roughest := g.bases[axis].analysis, [2]int{len(g.nodes[1]), 1}, -1.0
+	for j, node := range g.nodes[1-axis] {
+		var last, previous float64
+		for i := range analysis.Cols {
+			v := values[i*strides[axis]+j*strides[1-axis]]
+			last, previous = last+v*analysis.At(analysis.Rows-1, i), previous+v*analysis.At(analysis.Rows-2, i)
+		}
+		if size := math.Abs(last) + math.Abs(previous); size > roughest {
+			at, roughest = node, size
+		}
+	}
+	return at
+}
+
+// thinShare is the width, as a share of its region, of a feature that is thin along an axis.
+const thinShare = 1.0 / 16
+
+// thinAxes returns the axes along which a hidden feature is thin or, if it is nowhere thin, all.
+func (g *gap) thinAxes() (thin [2]bool) {
+	for k, iv := range g.box {
+		thin[k] = g.width[k] < thinShare*iv.Len()
+	}
+	if thin == [2]bool{} {
+		return [2]bool{g.box[0].Len() > 0, g.box[1].Len() > 0}
+	}
+	return thin
+}
+
+// extent returns the widths of a feature along the axes through its peak, and the share
+// of the region that it may cover. One that is thin along both may be an oblique strip.
+func (g *gap) extent(peak mesh.Point, height func(mesh.Point) float64) (width [2]float64, share float64) {
+	shares := [2]float64{1, 1}
+	for k, iv := range g.box {
+		if iv.Len() == 0 {
+			continue
+		}
+		line := func(t float64) float64 {
+			at := peak
+			at[k] = t
+			return height(at)
+		}
+		width[k] = bumpWidth(line, peak[k], g.inner(k), g.margin(k))
+		shares[k] = (width[k] + g.unsampled(peak, k)/line(peak[k])) / iv.Len()
+	}
+	if max(shares[0], shares[1]) < thinShare {
+		return width, max(shares[0], shares[1])
+	}
+	return width, shares[0] * shares[1]
+}
+
+// bumpWidth returns the integral of what f ≥ 0 has above its least value, over the
+// same at its peak. It samples at distances that grow by a factor from the first.
+func bumpWidth(f func(float64) float64, peak float64, span mesh.Interval, first float64) float64 {
+	const growth, level = 4, 0.9 // a function that stays above this share of its peak has no bump
+	top := f(peak)
+	least, integral := top, 0.0
+	for _, end := range []float64{span.Min, span.Max} {
+		reach, before, previous := math.Abs(end-peak), 0.0, top
+		for d := first; before < reach; d *= growth {
+			d = min(d, reach)
+			v := f(peak + math.Copysign(d, end-peak))
+			if !num.Finite(v) {
+				v = previous
+			}
+			least, integral = min(least, v), integral+(d-before)*(v+previous)/2
+			before, previous = d, v
+		}
+	}
+	if least > level*top {
+		return span.Len()
+	}
+	return min(max((integral-least*span.Len())/(top-least), first), span.Len())
+}
+
+// unsampled returns, if the function grows like a power of the distance from a point,
+// its integral below the floats that can tell so: a fifth of the whole, for x^−0.95.
+func (g *gap) unsampled(peak mesh.Point, axis int) float64 {
+	const (
+		nearest      = 256 // margins; the peak itself is one margin from the pole
+		weakest      = 0.3 // below this power, the samples have nearly all
+		steady, pole = 0.05, 1e-3
+	)
+	var sizes [3]float64
+	for i := range sizes {
+		at := peak
+		at[axis] += math.Copysign(nearest*g.margin(axis)*math.Pow(4, float64(i)), g.cell.Patch.Box[axis].Mid()-peak[axis])
+		sizes[i] = math.Abs(g.valueAt(at))
+	}
+	power := math.Log2(sizes[0]/sizes[1]) / 2
+	if !(power > weakest && math.Abs(math.Log2(sizes[1]/sizes[2])/2-power) < steady) {
+		return 0
+	}
+	return math.Abs(g.valueAt(peak)) * g.margin(axis) / max(1-power, pole)
+}

@@ -1,0 +1,126 @@
+package elements
+
+import (
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+)
+
+// region is a part of a cell on which data is sampled: all of it, or a segment of
+// one side, which has no length on one axis.
+type region struct {
+	cell mesh.Cell
+	box  [2]mesh.Interval // of the patch's parameters
+}
+
+func wholeOf(cell mesh.Cell) region {
+	r := region{cell: cell}
+	copy(r.box[:], cell.Box)
+	return r
+}
+
+// margin returns the distance, a few floats, at which data has its limit from one side of a line.
+func (r region) margin(axis int) float64 {
+	if axis >= len(r.cell.Box) {
+		return 0
+	}
+	return min(2*equation.Spacing(r.cell.Patch.Box[axis]), r.cell.Box[axis].Len()/64)
+}
+
+// inner returns the region's extent on an axis, less the margins.
+func (r region) inner(axis int) mesh.Interval {
+	margin := min(r.margin(axis), r.box[axis].Len()/4)
+	return mesh.Interval{Min: r.box[axis].Min + margin, Max: r.box[axis].Max - margin}
+}
+
+// point returns the place of the patch's parameters.
+func (r region) point(s mesh.Point) (x, y float64) {
+	p, _ := r.cell.Map.At(s)
+	return p[0], p[1]
+}
+
+// grid is the Gauss points of a region, with the second axis running fastest.
+type grid struct {
+	region
+	bases     [2]*basis
+	nodes     [2][]float64 // parameters
+	at        mesh.Points
+	weights   []float64       // of the rule, times the Jacobian of the cell
+	gradients [][2]mesh.Point // of the cell's coordinates ξ
+}
+
+func newGrid(r region, bases [2]*basis, s *scratch) *grid {
+	g := &grid{region: r, bases: bases}
+	for k, b := range bases {
+		g.nodes[k] = s.vector(len(b.Nodes))
+		for i, t := range b.Nodes {
+			g.nodes[k][i] = r.box[k].At(t)
+		}
+	}
+	n := len(g.nodes[0]) * len(g.nodes[1])
+	coord := [][]float64{s.vector(n), s.vector(n)}
+	g.at, g.weights, g.gradients = mesh.Scatter(coord[:len(r.cell.Box)]...), s.vector(n), make([][2]mesh.Point, n)
+	p := 0
+	for i, s0 := range g.nodes[0] {
+		for j, s1 := range g.nodes[1] {
+			x, d := r.cell.AtParameters(mesh.Point{s0, s1})
+			coord[0][p], coord[1][p] = x[0], x[1]
+			g.weights[p], g.gradients[p] = bases[0].Weights[i]*bases[1].Weights[j]*d.Det(), d.Gradients()
+			p++
+		}
+	}
+	return g
+}
+
+func (g *grid) view(values []float64) matrix {
+	return kernel.View(len(g.nodes[0]), len(g.nodes[1]), values)
+}
+
+// slope returns the derivative of sampled values along one of the region's own coordinates.
+func (g *grid) slope(values []float64, axis int, s *scratch) []float64 {
+	out := s.vector(len(values))
+	if axis == 0 {
+		kernel.Mul(g.view(out), g.bases[0].slopes, g.view(values))
+	} else {
+		kernel.MulT(g.view(out), g.view(values), g.bases[1].slopes)
+	}
+	return out
+}
+
+// unround moves samples from the nodes as float64 holds them to the true Gauss points,
+// to first order. In a cell 1e-12 thick the two differ by 1e-4 of the cell.
+func (g *grid) unround(s *scratch, fields ...[]float64) {
+	const negligible = 1e-14 // of the cell
+	for k, b := range g.bases {
+		iv := g.box[k]
+		if len(b.Nodes) == 1 || equation.Spacing(iv) < negligible*iv.Len() {
+			continue
+		}
+		for _, values := range fields {
+			if isConstant(values) {
+				continue
+			}
+			for p, slope := range g.slope(values, k, s) {
+				i := [2]int{p / len(g.nodes[1]), p % len(g.nodes[1])}[k]
+				values[p] -= (iv.Ref(g.nodes[k][i]) - b.Nodes[i]) * slope
+			}
+		}
+	}
+}
+
+func isConstant(values []float64) bool {
+	for _, v := range values {
+		if v != values[0] {
+			return false
+		}
+	}
+	return true
+}
+
+// flowAt returns b at point p of an operator.
+func flowAt(op equation.Operator, p int) (b mesh.Point) {
+	for k, component := range op.Weights.Grad {
+		b[k] = component[p]
+	}
+	return b
+}

@@ -1,0 +1,207 @@
+package elements
+
+import (
+	"math"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// indicator says how much error a cell causes, in the units of u, and what would remove it.
+type indicator struct {
+	error  [2]float64 // by the axis along which the cell lacks resolution
+	decay  [2]float64 // the ratio of one Legendre coefficient to that before it, at the last ones
+	toward [2]int     // the end of the axis, −1 or 1, at which the last coefficients add up; else 0
+	layers [4]bool    // by side: u misses a layer there
+
+	gap       *gap // the data that does the most harm by being unresolved
+	gapError  [2]float64
+	tail      float64 // the size of the last coefficients
+	jump      float64 // the largest |u − û|, or miss of the Dirichlet data
+	unsampled float64 // the mean size of the source that stands for the gaps inside the cell
+}
+
+func (in *indicator) worst() float64 { return max(in.along(0), in.along(1)) }
+
+func (in *indicator) along(axis int) float64 { return max(in.error[axis], in.gapError[axis]) }
+
+func (in *indicator) scale(factor float64) {
+	kernel.Scale(in.error[:], factor)
+	kernel.Scale(in.gapError[:], factor)
+}
+
+// indicate examines a field on an element. withData says that it is the solution, and
+// else its boundary data is zero.
+func (p *problem) indicate(e *element, u []float64, withData bool, s *scratch) (in indicator) {
+	coefficients := e.view(u)
+	sums := modeSums(coefficients, s)
+	for k := range e.cell.Box {
+		in.error[k], in.decay[k] = extrapolate(sums[k])
+		in.toward[k] = concentration(coefficients, k)
+		in.tail = max(in.tail, sums[k][len(sums[k])-1]+sums[k][len(sums[k])-2])
+	}
+	if withData {
+		p.addGaps(&in, e, u, sums)
+	}
+	return in
+}
+
+// extrapolate returns the error that the sizes of a cell's coefficients along one axis
+// foretell, and their decay. Pairs are compared, since u may be even or odd.
+func extrapolate(sums []float64) (next, decay float64) {
+	const fastest = 0.1 // a faster decay is not trusted to go on
+	n := len(sums)
+	if decay = 1; n > 4 && sums[n-1]+sums[n-2] < sums[n-3]+sums[n-4] {
+		decay = math.Sqrt((sums[n-1] + sums[n-2]) / (sums[n-3] + sums[n-4]))
+	}
+	if n == 2 { // the mean tells nothing
+		return sums[1], decay
+	}
+	trusted := min(max(decay, fastest), 0.5)
+	return tune.tail * trusted * max(sums[n-1], trusted*sums[n-2]), decay
+}
+
+// concentration returns the end of an axis at which the last coefficients add up while
+// they cancel at the other, as they do for a singularity near that end, or else 0.
+func concentration(coefficients matrix, axis int) int {
+	const count, contrast = 4, 3
+	sizes, strides := [2]int{coefficients.Rows, coefficients.Cols}, [2]int{coefficients.Stride, 1}
+	var low, high float64
+	for j := range sizes[1-axis] {
+		var plain, alternating float64
+		for i := max(sizes[axis]-count, 1); i < sizes[axis]; i++ {
+			v := coefficients.Data[i*strides[axis]+j*strides[1-axis]]
+			plain, alternating = plain+v, v-alternating
+		}
+		low, high = low+math.Abs(alternating), high+math.Abs(plain)
+	}
+	switch {
+	case low > contrast*high:
+		return -1
+	case high > contrast*low:
+		return 1
+	}
+	return 0
+}
+
+// addJumps takes u − û into account. A jump is mostly caused by too little resolution
+// along its side, so the coefficients pick the axis, and the jump only the size. But one
+// far above them is a hidden layer: its part that is smooth along the side asks for a cut parallel to it.
+func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, neighbour func(face int) float64, s *scratch) {
+	const hiddenAbove = 100
+	largest := 0.0
+	var smooth [4][]float64 // by side, the jump's projection on the cell's polynomials
+	jumps := make([][]float64, 0, len(e.faces))
+	e.eachFace(u, s, func(f *face, edge []float64, from, to int) {
+		trace := part(traces, from, to)
+		if !f.isUnknown() && withData {
+			trace = f.boundary.data
+		}
+		jump := f.jump(edge, trace, s)
+		size := sumOfMagnitudes(jump)
+		if in.jump = max(in.jump, size); size < tune.blame*neighbour(len(jumps)) {
+			clear(jump)
+		} else {
+			largest = max(largest, size)
+		}
+		jumps = append(jumps, jump)
+		if smooth[f.side] == nil {
+			smooth[f.side] = s.vector(f.restrict.Cols)
+		}
+		share := 1.0
+		if f.restrict.Cols > 1 {
+			share = f.restrict.At(1, 1)
+		}
+		for i, v := range jump[:f.restrict.Cols] {
+			kernel.Axpy(smooth[f.side], share*v/float64(2*i+1), f.restrict.Row(i))
+		}
+	})
+	if worst := max(in.error[0], in.error[1]); largest <= hiddenAbove*worst {
+		if factor := tune.jump * largest / worst; factor > 1 {
+			kernel.Scale(in.error[:], factor)
+		}
+		return
+	}
+	for _, projection := range smooth {
+		for k := range projection {
+			projection[k] *= float64(2*k + 1)
+		}
+	}
+	for i, jump := range jumps {
+		f := &e.faces[i]
+		k, height := f.side.Axis(), sumOfMagnitudes(smooth[f.side])
+		in.error[k] = max(in.error[k], height)
+		in.layers[f.side] = height > largest/hiddenAbove
+		if len(e.cell.Box) == 2 {
+			in.error[1-k] = max(in.error[1-k], sumOfMagnitudes(f.jump(smooth[f.side], jump, s)))
+		}
+	}
+}
+
+func sumOfMagnitudes(values []float64) (sum float64) {
+	for _, v := range values {
+		sum += math.Abs(v)
+	}
+	return sum
+}
+
+// addGaps takes into account the data that the Gauss points do not resolve.
+func (p *problem) addGaps(in *indicator, e *element, u []float64, sums [2][]float64) {
+	consider := func(g *gap, harm [2]float64) {
+		if num.Largest(harm[:]) > num.Largest(in.gapError[:]) {
+			in.gap = g
+		}
+		for k, v := range harm {
+			in.gapError[k] = max(in.gapError[k], v)
+		}
+	}
+	h, influence := e.cell.Lengths(), p.influence(e)
+	for i := range e.gaps {
+		g, factor := &e.gaps[i], p.multiplier(e.gaps[i].kind, u)
+		if k := g.kind - flow; k >= 0 {
+			factor = 2 * sumOfMagnitudes(sums[k][1:]) / h[k]
+		}
+		in.unsampled += factor * max(g.mean[0], g.mean[1])
+		consider(g, [2]float64{influence * factor * g.mean[0], influence * factor * g.mean[1]})
+	}
+	for _, f := range e.faces {
+		if f.boundary == nil {
+			continue
+		}
+		for i := range f.boundary.gaps {
+			g, k := &f.boundary.gaps[i], f.side.Axis()
+			var harm [2]float64
+			if f.boundary.isFlux { // as a source spread over the cell
+				harm[1-k] = influence * p.multiplier(g.kind, u) * g.mean[1-k] * p.Eps / h[k]
+			} else {
+				harm[1-k] = max(g.peak, g.mean[1-k])
+				in.jump = max(in.jump, harm[1-k])
+			}
+			consider(g, harm)
+		}
+	}
+}
+
+// multiplier returns the size of what a source or a reaction multiplies, on a cell.
+func (p *problem) multiplier(kind int, u []float64) float64 {
+	if kind == source {
+		return 1
+	}
+	return math.Abs(p.offset+u[0]) + sumOfMagnitudes(u[1:])
+}
+
+// influence returns roughly the change in u that a unit source on a cell causes:
+// 1/(Σ|bₖ|/hₖ + |c| + ε/(h₀h₁)), where an interval's h₁ is a quarter of the domain.
+func (p *problem) influence(e *element) float64 {
+	h := e.cell.Lengths()
+	if p.Dim() == 1 {
+		h[1] = p.Domain[0].Len() / 4
+	}
+	return 1 / (e.crossings[0] + e.crossings[1] + e.reaction + p.Eps/(h[0]*h[1]))
+}
+
+// target returns the corner or the middle of the edge of a cell toward which to grade.
+func (in *indicator) target(c mesh.Cell) mesh.Point {
+	return c.Parameters(mesh.Point{float64(in.toward[0]), float64(in.toward[1])})
+}

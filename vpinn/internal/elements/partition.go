@@ -1,0 +1,146 @@
+package elements
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+)
+
+// partition is a mesh with the degrees of its cells.
+type partition struct {
+	*mesh.Tree
+	cells    []*cell      // by node; nil for one that is cut
+	breaks   [2][]float64 // by axis, the lines on which the data is known to break
+	thinnest [2]float64   // by axis, the length below which nothing is cut
+}
+
+// cell is a leaf of the tree, with what is kept of it from round to round.
+type cell struct {
+	mesh.Cell
+	degree   [2]int      // 0 on the missing axis of an interval
+	elements [2]*element // the latest of its degree, and of the check's
+	probes   []mesh.Point
+	probed   bool
+	stuck    [2]bool // it cannot be refined along that axis
+	// It came of grading toward an edge or a corner, by so many levels.
+	toward [2]int
+	levels int
+}
+
+// modes returns the number of polynomials on each axis, with the degree raised by extra.
+func (c *cell) modes(extra int) [2]int {
+	modes := [2]int{1, 1}
+	for k := range c.Box {
+		modes[k] = c.degree[k] + extra + 1
+	}
+	return modes
+}
+
+// fewestFloats is the number of float64 spacings that a cell must span, for its Gauss points to differ.
+const fewestFloats = 128
+
+// newPartition returns the cells of a tree, with a degree for each axis of each.
+func newPartition(tree *mesh.Tree, degree func(i, axis int) int) *partition {
+	m := &partition{Tree: tree, cells: make([]*cell, tree.Nodes())}
+	for i, leaf := range tree.Leaves() {
+		m.cells[leaf] = &cell{Cell: tree.Cell(leaf)}
+		for k := range tree.Patch().Box {
+			m.cells[leaf].degree[k] = degree(i, k)
+		}
+	}
+	for k, iv := range tree.Patch().Box {
+		m.thinnest[k] = fewestFloats * equation.Spacing(iv)
+	}
+	return m
+}
+
+// split cuts a cell, unless a part would be too thin. The parts keep its degree.
+func (m *partition) split(node, axis int, at float64) (parts []int) {
+	parent := m.cells[node]
+	iv := parent.Box[axis]
+	if !(min(at-iv.Min, iv.Max-at) >= max(m.thinnest[axis], fewestFloats*equation.Spacing(mesh.Interval{Max: at}))) {
+		return nil
+	}
+	low, high := m.Split(mesh.Cut{Node: node, Axis: axis, At: at})
+	m.cells[node] = nil
+	m.cells = append(m.cells, &cell{Cell: m.Cell(low), degree: parent.degree}, &cell{Cell: m.Cell(high), degree: parent.degree})
+	return []int{low, high}
+}
+
+// splitAll cuts each of the cells that it can, and returns the cells that cover them then.
+func (m *partition) splitAll(nodes []int, axis int, at float64) (cells []int) {
+	for _, node := range nodes {
+		if parts := m.split(node, axis, at); parts != nil {
+			cells = append(cells, parts...)
+		} else {
+			cells = append(cells, node)
+		}
+	}
+	return cells
+}
+
+// middle returns the place at which to halve an interval of an axis: a known break if one
+// is well inside, and else the roundest dyadic point near the middle. So the cuts of
+// neighbours meet, whatever was cut from each before.
+func (m *partition) middle(axis int, iv mesh.Interval) float64 {
+	const breakReach, dyadicReach = 0.8, 0.4 // of half the interval
+	for _, at := range m.breaks[axis] {
+		if math.Abs(iv.Ref(at)) < breakReach {
+			return at
+		}
+	}
+	return m.dyadic(axis, mesh.Interval{Min: iv.At(-dyadicReach), Max: iv.At(dyadicReach)})
+}
+
+// dyadic returns the first point of an interval that repeated halving of the patch meets.
+func (m *partition) dyadic(axis int, within mesh.Interval) float64 {
+	for iv := m.Patch().Box[axis]; ; {
+		switch mid := iv.Mid(); {
+		case within.Contains(mid) || mid == iv.Min || mid == iv.Max:
+			return mid
+		case mid < within.Min:
+			iv.Min = mid
+		default:
+			iv.Max = mid
+		}
+	}
+}
+
+// addBreak records a line on which the data breaks, and returns it, or one known within a distance of it.
+func (m *partition) addBreak(axis int, at, distance float64) float64 {
+	if i := slices.IndexFunc(m.breaks[axis], func(known float64) bool { return math.Abs(known-at) <= distance }); i >= 0 {
+		return m.breaks[axis][i]
+	}
+	m.breaks[axis] = append(m.breaks[axis], at)
+	return at
+}
+
+// grade halves a cell across the axes that choose returns for it, and then the part that
+// holds a point, up to so many times. It returns the last part, which is node if none was cut.
+func (m *partition) grade(node int, target mesh.Point, levels int, choose func(mesh.Cell) [2]bool) int {
+	for range levels {
+		whole, parts := m.cells[node].Cell, []int{node}
+		for k, chosen := range choose(whole) {
+			if chosen {
+				parts = m.splitAll(parts, k, m.middle(k, whole.Box[k]))
+			}
+		}
+		if len(parts) == 1 {
+			break
+		}
+		node = parts[slices.IndexFunc(parts, func(part int) bool { return m.cells[part].Box.Contains(target[:]...) })]
+	}
+	return node
+}
+
+// longAxes returns the axes to halve so that a cell stays round, or becomes so.
+func longAxes(c mesh.Cell) (long [2]bool) {
+	const round = 2
+	h := c.Lengths()
+	for k := range c.Box {
+		long[k] = len(c.Box) == 1 || round*h[k] > h[1-k]
+	}
+	return long
+}

@@ -1,0 +1,83 @@
+// Package elements solves an equation in the local polynomial space, and says how wrong
+// the answer can be. The method is a hybridised discontinuous Galerkin method with
+// upwinding: each cell is eliminated, and a sparse system in the traces on the segments
+// between cells is left. docs/method.md has the formulas.
+package elements
+
+import (
+	"math"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/supg"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+)
+
+// problem is what every system of one solve shares.
+type problem struct {
+	*equation.Equation
+	tau supg.Rule
+	// offset is a level of the Dirichlet data. The unknown is u − offset, so that a large level costs no digits.
+	offset float64
+	radius float64 // of the discs at jumps
+	// polishes says that the elimination loses so many digits that every solution must be polished.
+	polishes bool
+
+	threads int
+	scratch []scratch // by worker
+	work    float64   // floating-point operations so far
+}
+
+func newProblem(eq *equation.Equation, tau supg.Rule, threads int) *problem {
+	if tau == nil || tau == (supg.Auto{}) { // the upwinding on the sides is all that it needs
+		tau = supg.None{}
+	}
+	return &problem{
+		Equation: eq, tau: tau, offset: dirichletLevel(eq), radius: ExcludedShare * eq.ShortestSide(),
+		threads: threads, scratch: make([]scratch, threads),
+	}
+}
+
+// dirichletLevel returns the value nearest to zero within the range of the Dirichlet
+// data at the middles of its pieces, or zero if there is none.
+func dirichletLevel(eq *equation.Equation) float64 {
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, pieces := range eq.Sides {
+		for _, piece := range pieces {
+			if v := piece.Value.At(eq.OnSide(piece.Side, piece.Span.Mid())); !piece.Flux && num.Finite(v) {
+				low, high = min(low, v), max(high, v)
+			}
+		}
+	}
+	if low > high {
+		return 0
+	}
+	return min(max(0, low), high)
+}
+
+// parallel calls do for each index below count, on all threads.
+func (p *problem) parallel(count int, do func(i int, s *scratch)) {
+	const tasksPerThread = 16 // enough to even out the load
+	size := max(count/(tasksPerThread*p.threads), 1)
+	kernel.Parallel(p.threads, (count+size-1)/size, func(worker, task int) {
+		s := p.scratch[worker] // a copy, since those of two threads share a cache line
+		for i := task * size; i < min((task+1)*size, count); i++ {
+			s.reset()
+			do(i, &s)
+		}
+		p.scratch[worker] = s
+	})
+}
+
+// rate returns ρ = Σ|bₖ|/Lₖ + ε/L² + local, the size of Lu for a u of size 1 that varies
+// over the whole domain. local is |c| + |div b|, of which the second keeps ρ from vanishing
+// where the flow parts. ρ is tilted a little, so that no symmetry hides a mode from it.
+func (p *problem) rate(at, b mesh.Point, local float64) float64 {
+	tilts := [2]float64{0.3, 0.17}
+	rate, tilt, longest := local, 1.0, 0.0
+	for k, iv := range p.Domain {
+		rate, tilt, longest = rate+math.Abs(b[k])/iv.Len(), tilt+tilts[k]*iv.Ref(at[k]), max(longest, iv.Len())
+	}
+	return tilt * (rate + p.Eps/(longest*longest))
+}

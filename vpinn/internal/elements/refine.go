@@ -1,0 +1,166 @@
+package elements
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// degrees is the range in which the cells' degrees adapt.
+type degrees struct{ first, last int }
+
+// degreeStep raises a degree. It is 2 since u may be even or odd on a cell.
+const degreeStep = 2
+
+// refine refines the cells whose indicators are near the worst and above aim, the worst
+// first, as far as the budget goes. It reports whether it changed any.
+func (s *Solver) refine(indicators []indicator, aim float64, jumps []Jump) (changed bool) {
+	leaves := s.mesh.Leaves()
+	order, unresolved := make([]int, len(leaves)), 0.0
+	for i, leaf := range leaves {
+		order[i] = i
+		for k, stuck := range s.mesh.cells[leaf].stuck {
+			if stuck {
+				indicators[i].error[k], indicators[i].gapError[k] = 0, 0
+			}
+		}
+		unresolved = max(unresolved, num.Largest(indicators[i].gapError[:]))
+	}
+	for i := range indicators { // what unresolved data does to u is no reason to refine
+		if in := &indicators[i]; max(in.error[0], in.error[1]) < tune.data*unresolved {
+			in.error = [2]float64{}
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(indicators[b].worst(), indicators[a].worst()) })
+	budget, bar := s.budget(), 0.0
+	for _, i := range order {
+		in, before, nodes := &indicators[i], s.mesh.cells[leaves[i]], s.mesh.Nodes()
+		if !changed { // the worst that can be refined sets the bar
+			if !(in.worst() > aim) {
+				break
+			}
+			bar = max(tune.hyst*aim, tune.theta*in.worst())
+		}
+		if !(in.worst() > bar) {
+			break
+		}
+		if s.limit = budget.exceeded(); s.limit != "" {
+			break
+		}
+		budget.add(before, -1)
+		changed = s.refineCell(leaves[i], in, bar, aim, jumps) || changed
+		budget.add(s.mesh.cells[leaves[i]], 1)
+		for _, part := range s.mesh.cells[nodes:] {
+			budget.add(part, 1)
+		}
+	}
+	return changed
+}
+
+// refineCell gives a cell what its indicator asks for, and reports whether it could.
+func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []Jump) bool {
+	const alike = 0.2 // an axis with this share of the other's error is refined with it
+	c := s.mesh.cells[node]
+	var wanted [2]bool
+	for k := range c.Box {
+		wanted[k] = in.along(k) > max(bar, alike*in.worst())
+	}
+	if tune.debug && env("DEBUG", 0) > 1 {
+		fmt.Printf("   %v deg %v err %.1e decay %.2f tail %.1e jump %.1e gap %.1e layers %v toward %v\n", c.Box, c.degree, in.error, in.decay, in.tail, in.jump, in.gapError, in.layers, in.toward) // DEBUG
+	}
+	mayCut, degree := s.options.Cells == 0, c.degree
+	if mayCut && (s.cutAtData(node, in, wanted, bar) || s.cutLayers(node, in, wanted)) {
+		return true
+	}
+	halve := wanted
+	for k := range c.Box {
+		if wanted[k] && c.degree[k] < s.degrees.last && (in.decay[k] < tune.smooth && in.along(k)*math.Pow(in.decay[k], float64(s.degrees.last-c.degree[k])) < tune.reach*aim || !mayCut) {
+			c.degree[k], halve[k] = c.degree[k]+degreeStep, false
+		} else if wanted[k] && mayCut && c.degree[k] > s.degrees.first && in.decay[k] > tune.lower {
+			c.degree[k] -= degreeStep
+		}
+	}
+	if mayCut && s.halve(node, in, halve, in.worst()/aim, jumps) || c.degree != degree {
+		return true
+	}
+	for k, w := range wanted {
+		c.stuck[k] = c.stuck[k] || w
+	}
+	return false
+}
+
+// cutAtData cuts a cell along a line on which its data breaks, or toward a feature of the
+// data that its Gauss points miss. It reports whether it did.
+func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar float64) bool {
+	const (
+		sameLine   = 1e-9 // of the cell; a kink is found no more exactly
+		seenWidths = 8    // a cell of so many widths shows a feature to its Gauss points
+		mostLevels = 8    // in one round, since the feature may prove harmless
+	)
+	g, m := in.gap, s.mesh
+	if g == nil {
+		return false
+	}
+	for k, iv := range m.cells[node].Box {
+		if g.mean[k] == 0 || !wanted[k] {
+			continue
+		}
+		if at, found := g.breakLine(k); found && m.split(node, k, m.addBreak(k, at, max(sameLine*iv.Len(), g.margin(k)))) != nil {
+			return true
+		}
+	}
+	if g.width == [2]float64{} || max(in.gapError[0], in.gapError[1]) <= bar {
+		return false
+	}
+	thin := g.thinAxes()
+	return node != m.grade(node, g.at, mostLevels, func(c mesh.Cell) (axes [2]bool) {
+		for k, iv := range c.Box {
+			axes[k] = thin[k] && iv.Len() > seenWidths*g.width[k]
+		}
+		return axes
+	})
+}
+
+// cutLayers cuts a strip from a side of a cell at which u misses a layer, and reports whether it did.
+func (s *Solver) cutLayers(node int, in *indicator, wanted [2]bool) bool {
+	for _, side := range s.mesh.cells[node].Box.Sides() {
+		if in.layers[side] && wanted[side.Axis()] && s.cutLayer(s.mesh, node, side, s.tol) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// halve halves a cell across the axes, and reports whether it could. If the error lies at
+// the same edge or corner as that of its parent, it grades toward there, by twice as many
+// levels as before. A level is taken to gain at most a factor of 4 of the wanted gain.
+func (s *Solver) halve(node int, in *indicator, axes [2]bool, gain float64, jumps []Jump) bool {
+	c, levels := s.mesh.cells[node], 1
+	target, choose := in.target(c.Cell), func(mesh.Cell) [2]bool { return axes }
+	toward, concentrated := [2]int{}, true
+	for k, halved := range axes {
+		if halved {
+			toward[k], concentrated = in.toward[k], concentrated && in.toward[k] != 0
+		}
+	}
+	most := max(int(math.Log2(min(gain, 1e30))/tune.gain), 1)
+	if concentrated && toward == c.toward {
+		levels = min(max(2*c.levels, 1), most, tune.levels)
+	}
+	corners := c.Corners()
+	for _, jump := range jumps {
+		if slices.Contains(corners[:], jump.At) && axes != [2]bool{} {
+			target, choose = c.Map.Inverse(jump.At), longAxes
+			levels = min(most, tune.jumpLevels)
+		}
+	}
+	last := s.mesh.grade(node, target, levels, choose)
+	if last != node && concentrated {
+		s.mesh.cells[last].toward, s.mesh.cells[last].levels = toward, levels
+	}
+	return last != node
+}

@@ -1,0 +1,163 @@
+package elements
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+)
+
+// Function is Offset plus a function of the local polynomial space.
+type Function struct {
+	Space  *trial.Piecewise
+	Theta  []float64
+	Offset float64
+}
+
+// Framed returns the space with the offset built in.
+func (f Function) Framed() *trial.Framed {
+	return &trial.Framed{Frame: trial.Frame{Domain: f.Space.Tree().Patch().Box, Offset: f.Offset, Scale: 1}, Inner: f.Space}
+}
+
+// Cause is what an error comes from.
+type Cause int
+
+// The causes of error.
+const (
+	Resolution  Cause = iota // the cells or their degrees
+	Data                     // b, c, f or a condition that the cells cannot resolve
+	Rounding                 // float64, magnified by the problem
+	UnknownGain              // that magnification has no settled value
+	causes
+)
+
+// Solution is a function with its check.
+type Solution struct {
+	Function
+	Error float64    // the estimated largest error outside the discs at Jumps, in the units of u
+	At    mesh.Point // where that error or, for Data, its source lies
+	Cause Cause      // of the most of it
+	// Range is that of u at the samples outside the discs, with the data at the jumps.
+	Range mesh.Interval
+	Jumps []Jump
+	Gain  float64 // the factor by which the problem magnifies a relative error in its terms
+
+	Seams     Seams
+	FlowJumps bool         // b has a jump
+	Breaks    [2][]float64 // by axis, the lines on which the data was found to break
+	Indicator float64      // the worst, over the scale of u
+	Stop      string
+	Checking  time.Duration // spent on all checks so far
+}
+
+// ErrorScale returns what an error is weighed against, for a function with these extremes:
+// its range if that is less than its size, so that a constant added to it changes nothing.
+// A range that is lost in the rounding of the size does not count.
+func ErrorScale(low, high float64) float64 {
+	const constant = 1e-12
+	size := max(-low, high)
+	if high-low > constant*size {
+		return min(size, high-low)
+	}
+	return size
+}
+
+// Relative returns the error over the scale of u.
+func (s *Solution) Relative() float64 {
+	return num.Relative(s.Error, ErrorScale(s.Range.Min, s.Range.Max))
+}
+
+// OverSize returns an error over the largest |u|.
+func (s *Solution) OverSize(err float64) float64 {
+	return num.Relative(err, max(-s.Range.Min, s.Range.Max))
+}
+
+// function returns a way to get a field as a Function, also after the mesh is refined.
+func (s *Solver) function(y *system, u field) func() Function {
+	patch, cuts := *s.mesh.Patch(), s.mesh.Cuts()
+	return func() Function {
+		var degrees []int
+		for _, e := range y.elements {
+			for k := range patch.Box {
+				degrees = append(degrees, e.bases[k].modes-1)
+			}
+		}
+		tree, err := mesh.Replay(patch, cuts)
+		if err != nil {
+			panic(err)
+		}
+		space, err := trial.NewPiecewise(tree, degrees)
+		if err != nil {
+			panic(err)
+		}
+		return Function{space, u.cells, s.offset}
+	}
+}
+
+// newSolution gathers the errors of the cells outside the discs.
+func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicator, jumps []Jump) *Solution {
+	solution := &Solution{Jumps: jumps, Range: rangeOf(nil), FlowJumps: y.flowJumps()}
+	solution.Breaks = [2][]float64{slices.Clone(s.mesh.breaks[0]), slices.Clone(s.mesh.breaks[1])}
+	include := func(low, high float64) {
+		solution.Range = mesh.Interval{Min: min(solution.Range.Min, low), Max: max(solution.Range.Max, high)}
+	}
+	for _, jump := range jumps {
+		include(jump.Values.Min, jump.Values.Max)
+	}
+	worst, worstGap := cellError{}, &indicator{}
+	for i, c := range cells {
+		if in := &indicators[i]; num.Largest(in.gapError[:]) > num.Largest(worstGap.gapError[:]) {
+			worstGap = in
+		}
+		if s.isExcluded(y.elements[i].cell.Corners(), jumps) {
+			continue
+		}
+		include(s.offset+c.values.Min, s.offset+c.values.Max)
+		if !(c.total() <= worst.total()) && !math.IsNaN(worst.total()) {
+			worst = c
+		}
+	}
+	solution.Error, solution.At = worst.total(), worst.at
+	solution.Cause = Cause(slices.Index(worst.parts[:], slices.Max(worst.parts[:])))
+	switch {
+	case !num.Finite(solution.Error):
+		solution.Error, solution.Cause = math.Inf(1), Rounding
+	case worst.parts[Rounding] > max(worst.parts[Resolution]/4, hopeless*worst.parts[UnknownGain], worst.parts[Data]):
+		solution.Cause = Rounding // which the difference of the two solutions shows too
+	case worst.parts[UnknownGain] > 0 && worst.parts[Data] < worst.parts[UnknownGain]:
+		solution.Cause = UnknownGain
+	case solution.Cause == Data && worstGap.gap != nil:
+		solution.At = worstGap.gap.place()
+	}
+	return solution
+}
+
+// hopeless is the share of u above which an error of rounding makes it useless to settle the gain.
+const hopeless = 0.01
+
+// place returns the point of a hidden feature, or the middle of the gap's region.
+func (g *gap) place() mesh.Point {
+	at := g.at
+	if g.width == [2]float64{} {
+		at = mesh.Point{g.box[0].Mid(), g.box[1].Mid()}
+	}
+	x, y := g.point(at)
+	return mesh.Point{x, y}
+}
+
+// singular returns the end of a solve whose system has no unique solution: the latest function, or a constant.
+func (s *Solver) singular() *Solution {
+	solution := &Solution{Range: mesh.Interval{Min: s.offset, Max: s.offset}}
+	if s.latest != nil {
+		*solution = *s.latest
+	} else {
+		space, theta, _ := trial.Elements{}.Build(trial.Site{Domain: s.Domain})
+		solution.Function = Function{space.(*trial.Piecewise), theta, s.offset}
+		copy(solution.At[:], s.Domain.Mid())
+	}
+	solution.Error, solution.Cause, solution.Gain, solution.Stop = math.Inf(1), Rounding, math.Inf(1), StopStalled
+	return solution
+}

@@ -1,0 +1,310 @@
+package elements
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/internal/sparse"
+	"github.com/hpvpinn/hpvpinn/supg"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+)
+
+// Options says how to solve. Zero leaves a choice to the solver.
+type Options struct {
+	Degree  int // of every cell
+	Cells   int // per axis, of a uniform mesh that is not refined
+	Tau     supg.Rule
+	Start   *trial.Piecewise // cells and degrees to start from
+	Rounds  int              // the most solves
+	Threads int
+	// Progress is called after each round. An error from it ends the solve.
+	Progress func(Round) error
+}
+
+// Round describes one solve on one mesh.
+type Round struct {
+	Params    int
+	Indicator float64   // the worst, over the scale of u
+	Checked   *Solution // nil unless the round ended with a check
+	Function  func() Function
+}
+
+// Solver refines a mesh until the solution on it is accurate. It can go on to a smaller tolerance later.
+type Solver struct {
+	*problem
+	options Options
+	degrees degrees
+	mesh    *partition
+	sparse  sparse.Solver
+
+	// strictness is the tolerance of the indicators over that of the error. It falls each time that a check fails.
+	strictness float64
+	// gainTol, if not zero, is a tolerance for the indicators of the gain.
+	gainTol  float64
+	rounds   int
+	latest   *Solution
+	checking time.Duration
+
+	// Of the present call of Solve:
+	ctx        context.Context
+	tol        float64
+	limit      string // that ended the refinement
+	started    time.Time
+	workBefore float64
+}
+
+// NewSolver returns a solver that has not begun.
+func NewSolver(eq *equation.Equation, options Options) *Solver {
+	return &Solver{problem: newProblem(eq, options.Tau, options.Threads), options: options, strictness: tune.strict}
+}
+
+// degreesFor returns the degrees that reach a tolerance soonest. The work of a cell grows
+// with the sixth power of its degree in two dimensions, and is trifling in one.
+func degreesFor(dim, fixed int, tol float64) degrees {
+	switch {
+	case fixed > 0:
+		return degrees{fixed, fixed}
+	case dim == 1:
+		return degrees{8, 16}
+	case tol > 3e-5:
+		return degrees{tune.first - 2, tune.last - 2}
+	case tol > 3e-9:
+		return degrees{tune.first, tune.last}
+	}
+	return degrees{tune.first, tune.last + 2}
+}
+
+// Solve refines until the error is within tol of the scale of u, or a limit is reached, and
+// returns the checked solution on the last mesh. After ctx ends it finishes its round and checks that.
+func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {
+	s.ctx, s.tol, s.limit, s.started, s.workBefore = ctx, tol, "", time.Now(), s.work
+	s.degrees = degreesFor(s.Dim(), s.options.Degree, tol)
+	if s.options.Cells > 0 && s.options.Degree == 0 { // the degree is all that can grow
+		s.degrees.last = max(s.degrees.last, 14)
+	}
+	if s.mesh == nil {
+		s.mesh = s.startMesh(tol)
+	}
+	var stall stall
+	for {
+		state, err := s.solveRound()
+		if errors.Is(err, errSingular) {
+			return s.singular(), nil
+		} else if err != nil {
+			return nil, err
+		}
+		round := Round{Params: len(state.u.cells), Indicator: state.worst() / state.scale, Function: s.function(state.system, state.u)}
+		if tune.debug {
+			fmt.Printf("round %d cells %d params %d worst %.1e aim %.1e noisy %v %v\n", s.rounds, len(state.elements), round.Params, round.Indicator, s.aim(state)/state.scale, s.polishes, time.Since(s.started))
+		}
+		if s.stop() == "" && s.refine(state.indicators, s.aim(state), state.jumps) {
+			if err := s.report(round); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if round.Checked, err = s.check(state); errors.Is(err, errSingular) {
+			return s.singular(), nil
+		} else if err != nil {
+			return nil, err
+		}
+		s.latest, round.Params = round.Checked, len(round.Checked.Theta)
+		if err := s.report(round); err != nil {
+			return nil, err
+		}
+		if s.latest.Stop = s.afterCheck(state, &stall); s.latest.Stop != "" {
+			return s.latest, nil
+		}
+	}
+}
+
+func (s *Solver) report(round Round) error {
+	if s.options.Progress == nil {
+		return nil
+	}
+	return s.options.Progress(round)
+}
+
+// stop returns the reason to refine no further, or "".
+func (s *Solver) stop() string {
+	switch {
+	case errors.Is(s.ctx.Err(), context.DeadlineExceeded):
+		return StopTime
+	case s.ctx.Err() != nil:
+		return StopCancelled
+	case s.options.Rounds > 0 && s.rounds >= s.options.Rounds:
+		return StopRounds
+	}
+	return s.limit
+}
+
+// aim returns the indicator, in the units of u, above which a cell is refined.
+func (s *Solver) aim(st *state) float64 {
+	const noise = 32 * epsilon // of an indicator, over the size of the unknown
+	return max(s.strictness*s.tol*st.scale, noise*st.size)
+}
+
+// afterCheck returns the reason to end after the latest check. Or else it tightens the
+// indicators' tolerance, and refines.
+func (s *Solver) afterCheck(st *state, stall *stall) (stop string) {
+	// The indicators are asked for this share of what the check misses by, within limits.
+	const safety, leastCut, mostCut = 0.9, 0.6, 0.03
+	const firstGainTol, leastGainTol = 1e-2, 1e-14
+	checked := s.latest
+	switch {
+	case checked.Relative() <= s.tol:
+		return StopTolerance
+	case s.stop() != "":
+		return s.stop()
+	case checked.Cause == Rounding || !num.Finite(checked.Error):
+		return StopStalled
+	case checked.Cause == UnknownGain:
+		if s.gainTol *= mostCut; s.gainTol == 0 {
+			s.gainTol = firstGainTol
+		}
+		if s.gainTol < leastGainTol {
+			return StopStalled
+		}
+		return ""
+	case stall.after(checked.Relative()):
+		return StopStalled
+	}
+	s.strictness = min(s.strictness, st.worst()/(s.tol*st.scale)) * min(max(safety*s.tol/checked.Relative(), mostCut), leastCut)
+	if !s.refine(st.indicators, s.aim(st), st.jumps) {
+		if s.limit != "" {
+			return s.limit
+		}
+		return StopStalled
+	}
+	return ""
+}
+
+// stall tells when checks stop improving: when several in a row fail to halve the best before them.
+type stall struct {
+	best float64
+	idle int
+}
+
+func (t *stall) after(estimate float64) bool {
+	const patience = 4
+	if t.best == 0 || estimate < t.best/2 {
+		t.best, t.idle = estimate, 0
+		return false
+	}
+	t.idle++
+	return t.idle >= patience
+}
+
+// state is the solution of one round, with what it asks of the mesh.
+type state struct {
+	*system
+	u           field
+	scale, size float64 // of u, as ErrorScale has it; and the largest |u − offset|
+	noise       float64 // the error of u from rounding in the elimination, if that was measured
+	jumps       []Jump
+	indicators  []indicator
+}
+
+func (st *state) worst() (worst float64) {
+	for i := range st.indicators {
+		worst = max(worst, st.indicators[i].worst())
+	}
+	return worst
+}
+
+// solveRound solves on the present mesh.
+func (s *Solver) solveRound() (*state, error) {
+	const leastJump = 0.1 // of the tolerance; half of it stays as an error
+	s.rounds++
+	st, err := s.solveOnce(0, s.rounds&(s.rounds-1) == 0)
+	if err != nil {
+		return nil, err
+	}
+	y := st.system
+	st.jumps = s.jumps(y.elements, leastJump*s.tol*st.scale)
+	st.indicators = y.indicators(st.u, true, st.jumps)
+	if s.gainTol > 0 {
+		w := y.solution(forGain)
+		weight := s.aim(st) / (s.gainTol * num.Largest(w.cells))
+		for i, in := range y.indicators(w, false, st.jumps) {
+			if in.scale(weight); in.worst() > st.indicators[i].worst() {
+				st.indicators[i] = in
+			}
+		}
+	}
+	return st, nil
+}
+
+// solveOnce solves with the degrees raised by extra. If it measures the rounding of the
+// elimination, and finds it harmful, this solution and all later ones are polished.
+func (s *Solver) solveOnce(extra int, measuresNoise bool) (*state, error) {
+	const harmless = 0.03 // a rounding error, over the aim of the indicators
+	y, err := s.newSystem(s.mesh, extra, &s.sparse)
+	if err != nil {
+		return nil, err
+	}
+	st := &state{system: y, u: y.solution(forData)}
+	if st.measure(); s.polishes {
+		st.noise = y.polish(st.u, harmless*s.aim(st))
+		st.measure()
+	} else if measuresNoise {
+		if st.noise = y.noise() * st.size; st.noise > harmless*s.aim(st) {
+			s.polishes = true
+			return s.solveOnce(extra, true)
+		}
+	}
+	if !num.Finite(st.noise + num.Largest(st.u.cells)) {
+		return nil, errSingular
+	}
+	return st, nil
+}
+
+// measure sets the scale and the size of u, from a few values in each cell and on the boundary.
+func (st *state) measure() {
+	low, high := math.Inf(1), math.Inf(-1)
+	for i, e := range st.elements {
+		u, _ := st.of(st.u, i)
+		coefficients, swing := e.view(u), math.Abs(u[1])
+		if coefficients.Cols > 1 {
+			swing = max(swing, math.Abs(coefficients.At(1, 0)))
+		}
+		if len(st.elements) < 64 { // too few for their means to show the range
+			swing = num.Largest(u[1:])
+		}
+		low, high = min(low, u[0]-swing/2), max(high, u[0]+swing/2)
+		for _, f := range e.faces {
+			if !f.isUnknown() {
+				low, high = min(low, f.boundary.data[0]), max(high, f.boundary.data[0])
+			}
+		}
+	}
+	st.scale, st.size = ErrorScale(st.offset+low, st.offset+high), max(-low, high)
+}
+
+// indicators examines a field on every cell.
+func (y *system) indicators(f field, withData bool, jumps []Jump) []indicator {
+	all, own := make([]indicator, len(y.elements)), make([]float64, len(y.elements))
+	y.each(func(i int, e *element, s *scratch) {
+		u, _ := y.of(f, i)
+		all[i] = y.indicate(e, u, withData, s)
+		own[i] = all[i].worst()
+	})
+	y.each(func(i int, e *element, s *scratch) {
+		u, traces := y.of(f, i)
+		all[i].addJumps(e, u, traces, withData, func(face int) float64 {
+			if other := y.across[i][face]; other >= 0 {
+				return own[other]
+			}
+			return 0
+		}, s)
+		if len(jumps) > 0 {
+			all[i].scale(importance(e.cell.Corners(), jumps))
+		}
+	})
+	return all
+}

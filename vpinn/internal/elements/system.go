@@ -1,0 +1,222 @@
+package elements
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/internal/sparse"
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// system is the discrete problem on a mesh, factored.
+type system struct {
+	*problem
+	elements []*element
+	// The coefficients of element i start at cellStarts[i] in a field, and its unknown traces at traceStarts[i].
+	cellStarts, traceStarts []int
+	blocks                  [][]int // by element, those of its unknown traces
+	blockStarts             []int
+	across                  [][]int // by element and face, the element on its other side, or −1
+	solver                  *sparse.Solver
+}
+
+// field is a function on the cells and the unknown traces, or a residual. Each element
+// has its own copy of a trace, or its own share of that trace's residual.
+type field struct{ cells, traces []float64 }
+
+func (y *system) newField() field {
+	return field{make([]float64, y.cellStarts[len(y.elements)]), make([]float64, y.traceStarts[len(y.elements)])}
+}
+
+// of returns an element's parts of a field.
+func (y *system) of(f field, i int) (u, traces []float64) {
+	return f.cells[y.cellStarts[i]:y.cellStarts[i+1]], f.traces[y.traceStarts[i]:y.traceStarts[i+1]]
+}
+
+// each calls do for every element, on all threads.
+func (y *system) each(do func(i int, e *element, s *scratch)) {
+	y.parallel(len(y.elements), func(i int, s *scratch) { do(i, y.elements[i], s) })
+}
+
+// newSystem factors the problem on the cells of a partition, with their degrees raised
+// by extra. It makes only those elements anew that have changed. It uses the solver up.
+func (p *problem) newSystem(m *partition, extra int, solver *sparse.Solver) (*system, error) {
+	leaves := m.Leaves()
+	y := &system{problem: p, elements: make([]*element, len(leaves)), blocks: make([][]int, len(leaves)), blockStarts: []int{0}, solver: solver}
+	places, segments := m.faces(leaves, extra)
+	errs, work := make([]error, len(leaves)), make([]float64, len(leaves))
+	p.parallel(len(leaves), func(i int, s *scratch) {
+		y.elements[i], work[i], errs[i] = p.element(m.cells[leaves[i]], extra, places[i], s)
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	type owner struct{ element, face, block int }
+	owners := map[int]owner{} // by segment, the first of its elements
+	y.across = make([][]int, len(leaves))
+	y.cellStarts, y.traceStarts = make([]int, len(leaves)+1), make([]int, len(leaves)+1)
+	matrices := make([]sparse.Element, len(leaves))
+	for i, e := range y.elements {
+		y.across[i] = slices.Repeat([]int{-1}, len(e.faces))
+		for j := range e.faces {
+			if !e.faces[j].isUnknown() {
+				continue
+			}
+			first, known := owners[segments[i][j]]
+			if known {
+				y.across[i][j], y.across[first.element][first.face] = first.element, i
+			} else {
+				first = owner{i, j, len(owners)}
+				owners[segments[i][j]] = first
+				y.blockStarts = append(y.blockStarts, y.blockStarts[first.block]+e.faces[j].modes)
+			}
+			y.blocks[i] = append(y.blocks[i], first.block)
+		}
+		y.cellStarts[i+1], y.traceStarts[i+1] = y.cellStarts[i]+e.size(), y.traceStarts[i]+e.traces()
+		matrices[i] = sparse.Element{Blocks: y.blocks[i], Matrix: e.schur.Slice(0, e.traces(), 0, e.traces())}
+		p.work += work[i] + roundWork(e.size())
+	}
+	solver.Analyse(y.blockStarts, matrices)
+	p.work += solver.Flops()
+	if err := solver.Factor(context.Background(), p.threads, matrices); err != nil {
+		return nil, errSingular
+	}
+	return y, nil
+}
+
+// element returns a cell's element for these faces, and the work of making it. The
+// cell keeps it, and lends what it can from those that it had.
+func (p *problem) element(c *cell, extra int, places []facePlace, s *scratch) (e *element, work float64, err error) {
+	modes, slot := c.modes(extra), min(extra, 1)
+	var in *interior
+	for _, old := range c.elements {
+		if old != nil && old.bases[0].modes == modes[0] && old.bases[1].modes == modes[1] {
+			if in = old.interior; old.hasFaces(places) && (old.lu.Rows > 0 || !p.polishes) {
+				c.elements[slot] = old
+				return old, 0, nil
+			}
+		}
+	}
+	if in == nil {
+		if !c.probed {
+			c.probes, c.probed = p.probes(wholeOf(c.Cell)), true
+		}
+		if in, err = p.newInterior(c.Cell, modes, c.probes, s); err != nil {
+			return nil, 0, err
+		}
+	}
+	c.elements[slot], err = p.newElement(in, places, s)
+	return c.elements[slot], elementWork(in.size()), err
+}
+
+// solution returns the field for one of the right-hand sides. For the data it is u − offset.
+func (y *system) solution(column int) field {
+	return y.response(y.newField(), func(int) (weights [rightSides]float64) {
+		weights[column] = 1
+		return weights
+	})
+}
+
+// response turns a residual of the traces into the field that cancels it, together with
+// the right-hand sides, which have their own weights on each element.
+func (y *system) response(f field, weights func(i int) [rightSides]float64) field {
+	for i, e := range y.elements {
+		_, traces := y.of(f, i)
+		for column, weight := range weights(i) {
+			for j := 0; weight != 0 && j < len(traces); j++ {
+				traces[j] += weight * e.schur.At(j, len(traces)+column)
+			}
+		}
+	}
+	x := make([]float64, y.blockStarts[len(y.blockStarts)-1])
+	eachTrace := func(do func(own, shared []float64)) {
+		own := f.traces
+		for _, blocks := range y.blocks {
+			for _, block := range blocks {
+				shared := x[y.blockStarts[block]:y.blockStarts[block+1]]
+				do(own[:len(shared)], shared)
+				own = own[len(shared):]
+			}
+		}
+	}
+	eachTrace(func(own, shared []float64) { kernel.Axpy(shared, 1, own) })
+	y.solver.Solve(x)
+	eachTrace(func(own, shared []float64) { copy(own, shared) })
+	y.each(func(i int, e *element, s *scratch) {
+		u, traces := y.of(f, i)
+		e.expand(u, traces, weights(i), s)
+	})
+	return f
+}
+
+// correction returns the step of iterative refinement from a field.
+func (y *system) correction(f field) field {
+	step := y.newField()
+	y.each(func(i int, e *element, s *scratch) {
+		u, traces := y.of(f, i)
+		onCell, onTraces := y.of(step, i)
+		e.residual(onCell, onTraces, u, traces, s)
+		e.reduce(onCell, onTraces, s)
+	})
+	return y.response(step, func(int) (none [rightSides]float64) { return none })
+}
+
+// polish removes the rounding errors of the elimination from a solution, until they are
+// negligible or fall no further. It returns the size of the last correction.
+func (y *system) polish(f field, negligible float64) (last float64) {
+	const mostSteps, slowest = 30, 0.8
+	last = math.Inf(1)
+	for range mostSteps {
+		step := y.correction(f)
+		kernel.Axpy(f.cells, 1, step.cells)
+		kernel.Axpy(f.traces, 1, step.traces)
+		previous := last
+		if last = num.Largest(step.cells); !(last > negligible && last < slowest*previous) {
+			break
+		}
+	}
+	return last
+}
+
+// noise returns the error that the elimination's rounding causes in a solution of size 1.
+func (y *system) noise() float64 {
+	unity := y.solution(forUnity)
+	for _, start := range y.cellStarts[:len(y.elements)] {
+		unity.cells[start]--
+	}
+	return num.Largest(unity.cells)
+}
+
+// faces returns the places of each cell's faces, by side, and the segment of each.
+// A trace has the higher degree of its two cells.
+func (m *partition) faces(leaves []int, extra int) (places [][]facePlace, segments [][]int) {
+	index := make([]int, m.Nodes())
+	for i, leaf := range leaves {
+		index[leaf] = i
+	}
+	places, segments = make([][]facePlace, len(leaves)), make([][]int, len(leaves))
+	for j, segment := range m.Skeleton() {
+		modes := 0
+		for _, node := range segment.Cells {
+			if node >= 0 {
+				modes = max(modes, m.cells[node].modes(extra)[1-segment.Axis])
+			}
+		}
+		for bank, node := range segment.Cells {
+			if node < 0 {
+				continue
+			}
+			i, side := index[node], mesh.Side(2*segment.Axis+1-bank)
+			at := len(places[i])
+			for at > 0 && places[i][at-1].side > side {
+				at--
+			}
+			places[i], segments[i] = slices.Insert(places[i], at, facePlace{side, segment.Span, modes}), slices.Insert(segments[i], at, j)
+		}
+	}
+	return places, segments
+}

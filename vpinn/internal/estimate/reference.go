@@ -1,0 +1,116 @@
+package estimate
+
+import (
+	"context"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+)
+
+// Reference is a solution in the local polynomial space that other functions are measured
+// against. It is made more accurate as they become so. It gives out no value of u.
+type Reference struct {
+	eq      *equation.Equation
+	threads int
+	solver  *elements.Solver
+
+	solution *elements.Solution
+	function Function
+	rule     *Rule     // on its cells
+	values   []float64 // at the rule's points
+}
+
+// NewReference solves the equation roughly.
+func NewReference(ctx context.Context, eq *equation.Equation, threads int) (*Reference, error) {
+	const rough = 1e-3 // tells an approximate function from a failed one
+	r := &Reference{eq: eq, threads: threads, solver: elements.NewSolver(eq, elements.Options{Threads: threads})}
+	return r, r.solve(ctx, rough)
+}
+
+func (r *Reference) solve(ctx context.Context, tol float64) (err error) {
+	// A solve that is cut short still needs a verdict, so the reference gets a little longer.
+	const grace = 300 * time.Millisecond
+	deadline, limited := ctx.Deadline()
+	if ctx.Err() != nil && (!limited || deadline.After(time.Now())) {
+		deadline, limited = time.Now(), true
+	}
+	if limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(context.WithoutCancel(ctx), later(deadline, time.Now()).Add(grace))
+		defer cancel()
+	}
+	if r.solution, err = r.solver.Solve(ctx, tol); err != nil {
+		return err
+	}
+	r.function = functionOf(r.solution, r.threads)
+	if r.rule, err = newCellRule(r.eq, r.solution.Space, r.threads); err == nil {
+		r.values = r.function.Eval(r.rule.At, trial.Values).U
+	}
+	return err
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// functionOf returns the function of a solution.
+func functionOf(s *elements.Solution, threads int) Function {
+	return trial.Member{Space: s.Framed(), Theta: s.Theta, Threads: threads}
+}
+
+// Check measures a function against the reference, leaving out the points within a radius
+// of each jump. It samples on the reference's cells, and on a grid if there is one.
+func (r *Reference) Check(ctx context.Context, f Function, grid *Grid, radius float64) (*Check, error) {
+	// The reference is improved when it is less than loose times as accurate as f, to be tight times so.
+	const loose, tight, finest = 4, 10, 1e-14
+	c := &Check{f: f, Grid: grid}
+	var u *trial.Jet
+	if grid != nil {
+		u = f.Eval(grid.At, trial.Laplacians)
+		c.residual = grid.Residual(u)
+	}
+	for {
+		c.reference, c.cells, c.Discs = r.solution, r.rule, discsAt(r.solution.Jumps, radius)
+		c.measure(r, u)
+		wanted := max(c.Error/tight/c.scale(), finest)
+		if loose*r.solution.Error <= c.Error || r.solution.Stop != elements.StopTolerance || !(wanted < r.solution.Relative()) {
+			break
+		}
+		if err := r.solve(ctx, wanted); err != nil {
+			return nil, err
+		}
+	}
+	if c.ReferenceFails = r.solution.Error > c.Error; c.ReferenceFails {
+		c.At = r.solution.At
+	}
+	c.Error += r.solution.Error
+	return c, nil
+}
+
+// measure sets the largest distance of the function from the reference, and their distance
+// in L2. onGrid is the function on the check's grid, if it has one.
+func (c *Check) measure(r *Reference, onGrid *trial.Jet) {
+	// Some peaks are climbed, to a precision, as a sample may show only half of one.
+	const candidates, precision = 4, 0.01
+	peaksOf := func(rule *Rule, distances []float64) []peak {
+		return rule.peaks(distances, func(p int) float64 { return 2 * distances[p] }, candidates)
+	}
+	distance := func(at mesh.Points) []float64 {
+		return c.distances(at, c.f.Eval(at, trial.Values).U, r.function.Eval(at, trial.Values).U)
+	}
+	distances := c.distances(r.rule.At, c.f.Eval(r.rule.At, trial.Values).U, r.values)
+	c.distanceL2 = r.rule.norm(distances)
+	peaks := peaksOf(r.rule, distances)
+	if onGrid != nil {
+		distances = c.distances(c.Grid.At, onGrid.U, r.function.Eval(c.Grid.At, trial.Values).U)
+		peaks = append(peaks, peaksOf(c.Grid.Rule, distances)...)
+	}
+	best := climb(r.eq.Domain, distance, peaks, precision*highest(peaks).value)
+	c.Error, c.At = best.value, best.at
+}

@@ -1,0 +1,118 @@
+package vpinn
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/estimate"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/forms"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
+	"github.com/hpvpinn/hpvpinn/vpinn/optim"
+)
+
+// run is a job that trains a space.
+type run struct {
+	*job
+	survey    *survey.Survey
+	reference *estimate.Reference // serves the estimate and the stop, and nothing else
+
+	iterations int
+	work       float64        // floating-point operations done
+	layers     []survey.Layer // the survey's, and those that the residual has shown since
+	grid       *estimate.Grid // the latest, for reuse
+	best       *state         // by the estimate
+	stop       string
+}
+
+// state is a trained function with its check.
+type state struct {
+	model    *Model
+	tauModel trial.Space // nil unless τ is learned by a network of its own
+	mesh     forms.Discretisation
+	loss     float64
+	check    *estimate.Check
+}
+
+// train is the engine of the trained spaces.
+func train(j *job) (*Result, *estimate.Check, error) {
+	s, err := survey.New(j.eq, j.settings.surveyOptions())
+	if err != nil {
+		return nil, nil, err
+	}
+	r, checking := &run{job: j, survey: s, layers: slices.Clone(s.Layers)}, time.Now()
+	if r.reference, err = estimate.NewReference(j.ctx, j.eq, j.settings.Threads); err != nil {
+		return nil, nil, err
+	}
+	switch r.checking = time.Since(checking); {
+	case j.settings.Init != nil:
+		err = r.resume(j.settings.Init)
+	case j.settings.Trial != nil:
+		err = r.start(j.settings.Trial)
+	default:
+		err = r.start(trainedSpaceFor(s))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.result(), r.best.check, nil
+}
+
+// result describes the run's best state.
+func (r *run) result() *Result {
+	s, best := r.settings, r.best
+	m, nodes := best.model, best.check.Grid.At.Grid
+	res := &Result{Model: m, Cells: best.mesh.Cells, Nodes: nodes, Record: Record{
+		Optimizer: s.Optimizer.String(), BC: treatment(&m.Space.Frame), Quad: best.mesh.Quad, Tests: best.mesh.Tests,
+		Iterations: r.iterations, Loss: best.loss, Stop: r.stop,
+	}}
+	if r.stop != stopTolerance && r.cutShort() {
+		res.Stop = string(optim.Budget)
+	}
+	res.Lattices = func() []mesh.Lattice {
+		lattice := mesh.Lattice{Points: mesh.Grid(nodes...), Shape: [2]int{len(nodes[0])}}
+		lattice.Shape[1] = lattice.Len() / lattice.Shape[0]
+		return []mesh.Lattice{lattice}
+	}
+	if learned, ok := s.learnedTau(); ok {
+		state, eq := &state{model: m, tauModel: best.tauModel, mesh: best.mesh}, r.eq // without the check, which is large
+		res.TauAt = func(at mesh.Points) []float64 { return state.tauAt(learned, eq, at) }
+	}
+	r.complete(res, best.check, r.layers, r.remedy(best.check))
+	return res
+}
+
+// remedy says what to try after a failed verdict.
+func (r *run) remedy(check *estimate.Check) string {
+	switch s := r.settings; {
+	case r.cutShort():
+		return cutShortRemedy
+	case check.ReferenceFails:
+		return "The elements that check this function cannot resolve the problem there, so it may be better than its estimate."
+	case s.Cells > 0 || s.Quad > 0 || s.BC != AutoBC || !s.usesLM() || s.Loss != Loss{}:
+		return "Leave out bc, cells, quad, loss and optimizer, so that the mesh adapts to the layers, or take trial elements."
+	}
+	return "Try more iters or another seed, solve at a larger eps first and go on from that model with init, or take trial elements."
+}
+
+// finished reports whether the accuracy is reached or the user's budget spent.
+func (r *run) finished() bool { return r.stop == stopTolerance || r.cutShort() }
+
+// cutShort reports whether the user's time or steps have run out.
+func (r *run) cutShort() bool {
+	return r.ctx.Err() != nil || r.settings.Iters > 0 && r.iterations >= r.settings.Iters
+}
+
+// random returns the seed's stream for one purpose, so that what one part draws
+// does not depend on what the others do.
+func (r *run) random(purpose uint64) *rand.Rand {
+	return rand.New(rand.NewPCG(r.settings.Seed, purpose))
+}
+
+const (
+	forTrial = iota + 1
+	forTau
+	forPoints
+)

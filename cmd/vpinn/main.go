@@ -37,6 +37,9 @@ type console struct {
 }
 
 func main() {
+	// Near this size garbage is collected at once, where it would else grow to that of the live heap.
+	const collectAbove = 900 << 20
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), collectAbove))
 	os.Exit(run(context.Background(), os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 

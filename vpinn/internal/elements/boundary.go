@@ -16,6 +16,7 @@ type condition struct {
 	data        []float64
 	robin       matrix  // ∫ εα û v̂
 	conductance float64 // ∫ ε
+	transfer    float64 // the least εα
 	gaps        []gap
 	ends        []limit // of Dirichlet data, in two dimensions
 }
@@ -51,9 +52,7 @@ func (p *problem) newCondition(cell mesh.Cell, place facePlace, lengths []float6
 		num.Multiply(weights, conductances, alphas)
 		c.robin = kernel.NewMatrix(trace.modes, trace.modes)
 		s.weighted(c.robin, trace.at[0], weights, trace.at[0])
-		for _, v := range conductances {
-			c.conductance += v
-		}
+		c.conductance, c.transfer = sumOfMagnitudes(conductances), p.Eps*slices.Min(alphas)
 		return c, nil
 	}
 	if c.data[0] = values[0]; !isConstant(values) {

@@ -20,8 +20,8 @@ const (
 )
 
 const (
-	// maxBytes is the memory that the factors may hold. The garbage collector needs up to as much again.
-	maxBytes = 600 << 20
+	// maxBytes is the memory that the elements of both degrees and the sparse factors may hold.
+	maxBytes = 1.1 * (1 << 30)
 	// maxWork is the floating-point operations of a solve without a number of rounds: about eight seconds of two cores.
 	maxWork = 2e11
 )
@@ -36,23 +36,28 @@ func elementWork(size int) float64 {
 // roundWork returns the same for one solve with an element that is made.
 func roundWork(size int) float64 { return 20*float64(size*size) + 1e5 }
 
-// elementBytes returns the memory of an element, with its share of the sparse factors.
-func elementBytes(modes [2]int) float64 {
-	n, edge := float64(modes[0]*modes[1]), float64(modes[0]+modes[1])
+// elementBytes returns the memory of an element with a few hanging nodes, with its share
+// of the sparse factors and of the rule for the bounds.
+func elementBytes(modes [2]int, polishes bool) (bytes float64) {
+	n, traces := float64(modes[0]*modes[1]), 2.4*float64(modes[0]+modes[1])
 	if modes[1] == 1 {
-		return 8*n*n + 150*n + 2000
+		traces = 2
 	}
-	return 8*n*n + 100*n + 300*edge*edge + 2000
+	if polishes {
+		bytes = 8 * (n*n + traces*traces)
+	}
+	return bytes + 8*(n*(traces+rightSides)+4*traces*traces+25*n+100*traces) + 2000
 }
 
 // budget counts what a mesh will need, to the end of its check.
 type budget struct {
+	polishes        bool
 	bytes, work     float64
 	maxWork, inTime float64 // inTime is the work that can be done by the deadline
 }
 
 func (s *Solver) budget() *budget {
-	b := &budget{work: s.work, maxWork: maxWork, inTime: math.Inf(1)}
+	b := &budget{polishes: s.polishes, work: s.work, maxWork: maxWork, inTime: math.Inf(1)}
 	if s.options.Rounds > 0 {
 		b.maxWork = math.Inf(1)
 	}
@@ -71,11 +76,11 @@ func (b *budget) add(c *cell, sign float64) {
 		return
 	}
 	const checkSolves = 8 // with the bounds and the errors
-	for slot, extra := range []int{0, checkDegrees} {
+	for _, extra := range []int{0, checkDegrees} {
 		modes := c.modes(extra)
-		b.bytes += sign * elementBytes(modes)
+		b.bytes += sign * elementBytes(modes, b.polishes)
 		b.work += sign * checkSolves * roundWork(modes[0]*modes[1])
-		if c.elements[slot] == nil || slot == 1 {
+		if c.elements[extra] == nil || extra > 0 {
 			b.work += sign * elementWork(modes[0]*modes[1])
 		}
 	}
@@ -84,7 +89,7 @@ func (b *budget) add(c *cell, sign float64) {
 // exceeded returns the limit that is passed, or "".
 func (b *budget) exceeded() string {
 	switch {
-	case b.bytes > tune.mem*(1<<20):
+	case b.bytes > maxBytes:
 		return StopSize
 	case b.work > b.maxWork:
 		return StopWork
@@ -94,7 +99,7 @@ func (b *budget) exceeded() string {
 	return ""
 }
 
-// Bytes returns the memory, garbage included, that a uniform mesh of so many cells per
+// Bytes returns the memory that a uniform mesh of so many cells per
 // axis needs at least. A degree of zero is left to the solver.
 func Bytes(dim, cells, degree int) float64 {
 	c := &cell{Cell: mesh.Cell{Box: make(mesh.Box, dim)}}
@@ -103,5 +108,5 @@ func Bytes(dim, cells, degree int) float64 {
 	}
 	var b budget
 	b.add(c, num.Power(cells, dim))
-	return 2 * b.bytes
+	return b.bytes
 }

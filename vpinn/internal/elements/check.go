@@ -1,7 +1,6 @@
 package elements
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -31,8 +30,23 @@ func (c *cellError) total() float64 { return sumOfMagnitudes(c.parts[:]) }
 // The solution is the second one, unless the degree is fixed. It raises the state's
 // indicators to those of the second solution.
 func (s *Solver) check(st *state) (*Solution, error) {
+	// Above this gain one mode may carry the whole error, and two degrees have the same share
+	// of it by chance. So the degree between them is solved for too.
+	const amplifying = 10
 	started := time.Now()
 	firstGain := st.solution(forGain)
+	if s.budget().bytes > maxBytes/4 { // making them again is quicker than touching so much fresh memory
+		st.forget()
+	}
+	others := []*state{st}
+	if num.Largest(firstGain.cells) > amplifying {
+		between, err := s.solveOnce(checkDegrees/2, true)
+		if err != nil {
+			return nil, err
+		}
+		between.forget()
+		others = append(others, between)
+	}
 	finer, err := s.solveOnce(checkDegrees, true)
 	if err != nil {
 		return nil, err
@@ -48,16 +62,21 @@ func (s *Solver) check(st *state) (*Solution, error) {
 	y.each(func(i int, e *element, scratch *scratch) {
 		c, in := &cells[i], &indicators[i]
 		second, _ := y.of(u, i)
-		first, _ := st.of(st.u, i)
-		var difference float64
-		difference, c.at, c.values = compare(e, second, st.elements[i].view(first), scratch)
+		c.values = rangeOf(scratch.sandwich(e.bases[0].dense, e.view(second), e.bases[1].dense).Data)
+		difference := -1.0
+		for _, other := range others {
+			first, _ := other.of(other.u, i)
+			if d, at := compare(e, second, other.elements[i].view(first), scratch); !(d <= difference) {
+				difference, c.at = d, at
+			}
+		}
 		c.parts[Resolution] = max(difference+remainder(difference, in.tail, st.indicators[i].tail, e), in.jump)
 		if s.options.Degree > 0 {
 			c.parts[Resolution] += min(difference, in.worst())
 		}
 		w, _ := y.of(gain, i)
 		firstW, _ := st.of(firstGain, i)
-		c.parts[Rounding] = noise + rounding*math.Abs(w[0]) + epsilon*math.Abs(s.offset) + 4*epsilon*st.size
+		c.parts[Rounding] = noise + rounding*sumOfMagnitudes(w) + epsilon*math.Abs(s.offset) + 4*epsilon*st.size
 		if !e.settles(w[0], firstW[0], gainIndicators[i].worst(), largestGain) {
 			c.parts[UnknownGain] = st.size
 		}
@@ -77,16 +96,11 @@ func (s *Solver) check(st *state) (*Solution, error) {
 	solution.Gain, solution.Indicator = largestGain, st.worst()/st.scale
 	s.checking += time.Since(started)
 	solution.Checking = s.checking
-	if tune.debug {
-		fmt.Printf("check: rel %.2e cause %d at %v gain %.2e noise %.1e work %.2e, %v\n", solution.Relative(), solution.Cause, solution.At, solution.Gain, noise, s.work, time.Since(started))
-	}
 	return solution, nil
 }
 
-// compare returns the largest difference between the second and the first solution on
-// a cell, its place, and the range of the second.
-func compare(e *element, second []float64, first matrix, s *scratch) (difference float64, at mesh.Point, values mesh.Interval) {
-	values = rangeOf(s.sandwich(e.bases[0].dense, e.view(second), e.bases[1].dense).Data)
+// compare returns the largest difference between the second and the first solution on a cell, and its place.
+func compare(e *element, second []float64, first matrix, s *scratch) (difference float64, at mesh.Point) {
 	samples, worst := s.sandwich(e.bases[0].dense, subtract(e.view(second), first, s), e.bases[1].dense), 0
 	for p, v := range samples.Data {
 		if !(math.Abs(v) <= difference) {
@@ -94,7 +108,7 @@ func compare(e *element, second []float64, first matrix, s *scratch) (difference
 		}
 	}
 	at, _ = e.cell.At(mesh.Point{e.bases[0].denseNodes[worst/samples.Cols], e.bases[1].denseNodes[worst%samples.Cols]})
-	return difference, at, values
+	return difference, at
 }
 
 func rangeOf(values []float64) mesh.Interval {
@@ -122,16 +136,29 @@ func remainder(difference, tail, firstTail float64, e *element) float64 {
 // settles reports whether the gain is known in a cell, from its means at the two degrees
 // and its indicator. Where the true gain is exponentially large, the mesh's own error stands
 // in for the tiny terms that fix u. Both degrees may then give the same wrong u, but they
-// differ in the gain. A larger gain from elsewhere can mask that, so where the flow parts
-// or c is negative, which is where such gains arise, the cell must also resolve the gain.
+// differ in the gain. A larger gain from elsewhere can mask that, and a coarse cell can
+// hide the growing mode itself. So a cell in which such modes arise must also resolve the gain.
 func (e *element) settles(gain, first, indicator, largest float64) bool {
-	const (
-		agreement, ordinary = 0.1, 1 // below an ordinary gain, a difference does no harm
-		resolved, noise     = 0.03, 1e-13
-		incompressible      = 1e-6 // div b from rounding, over the size of the terms
-	)
-	expands := e.expansion*e.measure[0] > incompressible*e.rate[0]
-	return math.Abs(gain-first) <= agreement*math.Abs(gain)+ordinary && (!expands || indicator <= resolved+noise*largest)
+	const agreement, ordinary = 0.1, 1 // below an ordinary gain, a difference does no harm
+	return math.Abs(gain-first) <= agreement*math.Abs(gain)+ordinary && (e.isCoercive() || indicator <= gainResolution(largest))
+}
+
+// gainResolution returns the indicator below which a cell resolves the gain, given the largest gain.
+func gainResolution(largest float64) float64 {
+	const resolved, noise = 1e-3, 1e-13
+	return resolved + noise*largest
+}
+
+// isCoercive reports whether the element takes energy from every function: whether
+// c − ½ div b ≥ 0 on it, and εα + ½ b·n ≥ 0 under a flux condition.
+func (e *element) isCoercive() bool {
+	const rounding = 1e-6 // over the size of the terms
+	for _, f := range e.faces {
+		if c := f.boundary; c != nil && c.isFlux && c.transfer+f.crossing/2 < -rounding*e.speed {
+			return false
+		}
+	}
+	return e.expansion*e.measure[0] <= rounding*e.rate[0]
 }
 
 // addShiftedBreaks counts, as a source that is not sampled, that a line on which the
@@ -141,7 +168,7 @@ func (s *Solver) addShiftedBreaks(y *system, u field, indicators []indicator) {
 		for k, iv := range e.cell.Box {
 			if slices.Contains(s.mesh.breaks[k], iv.Min) || slices.Contains(s.mesh.breaks[k], iv.Max) {
 				own, _ := y.of(u, i)
-				indicators[i].unsampled += (e.source + e.reaction*s.multiplier(reaction, own)) * equation.Spacing(e.cell.Patch.Box[k]) / iv.Len()
+				indicators[i].unsampled += math.Abs(e.meanSource-e.meanReaction*own[0]) * equation.Spacing(e.cell.Patch.Box[k]) / iv.Len()
 			}
 		}
 	}
@@ -165,7 +192,7 @@ func (s *Solver) roundingOfTerms(y *system, st *state) float64 {
 	for _, e := range y.elements {
 		multiplied := e.reaction > 0
 		for _, f := range e.faces {
-			multiplied = multiplied || f.boundary != nil && f.boundary.isFlux && f.boundary.robin.At(0, 0) != 0
+			multiplied = multiplied || f.boundary != nil && f.boundary.isFlux && f.boundary.transfer != 0
 		}
 		if multiplied {
 			size = st.size + math.Abs(s.offset)

@@ -50,7 +50,8 @@ func (p *problem) indicate(e *element, u []float64, withData bool, s *scratch) (
 // extrapolate returns the error that the sizes of a cell's coefficients along one axis
 // foretell, and their decay. Pairs are compared, since u may be even or odd.
 func extrapolate(sums []float64) (next, decay float64) {
-	const fastest = 0.1 // a faster decay is not trusted to go on
+	// A decay is trusted to go on only within limits. The error is about twice the next coefficient.
+	const fastest, slowest, coefficients = 0.1, 0.5, 2
 	n := len(sums)
 	if decay = 1; n > 4 && sums[n-1]+sums[n-2] < sums[n-3]+sums[n-4] {
 		decay = math.Sqrt((sums[n-1] + sums[n-2]) / (sums[n-3] + sums[n-4]))
@@ -58,8 +59,8 @@ func extrapolate(sums []float64) (next, decay float64) {
 	if n == 2 { // the mean tells nothing
 		return sums[1], decay
 	}
-	trusted := min(max(decay, fastest), 0.5)
-	return tune.tail * trusted * max(sums[n-1], trusted*sums[n-2]), decay
+	trusted := min(max(decay, fastest), slowest)
+	return coefficients * trusted * max(sums[n-1], trusted*sums[n-2]), decay
 }
 
 // concentration returns the end of an axis at which the last coefficients add up while
@@ -88,8 +89,9 @@ func concentration(coefficients matrix, axis int) int {
 // addJumps takes u − û into account. A jump is mostly caused by too little resolution
 // along its side, so the coefficients pick the axis, and the jump only the size. But one
 // far above them is a hidden layer: its part that is smooth along the side asks for a cut parallel to it.
+// A jump within a few times the error of the neighbour across the face is left to that neighbour.
 func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, neighbour func(face int) float64, s *scratch) {
-	const hiddenAbove = 100
+	const hiddenAbove, neighbours = 100, 3
 	largest := 0.0
 	var smooth [4][]float64 // by side, the jump's projection on the cell's polynomials
 	jumps := make([][]float64, 0, len(e.faces))
@@ -100,7 +102,7 @@ func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, ne
 		}
 		jump := f.jump(edge, trace, s)
 		size := sumOfMagnitudes(jump)
-		if in.jump = max(in.jump, size); size < tune.blame*neighbour(len(jumps)) {
+		if in.jump = max(in.jump, size); size < neighbours*neighbour(len(jumps)) {
 			clear(jump)
 		} else {
 			largest = max(largest, size)
@@ -118,7 +120,7 @@ func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, ne
 		}
 	})
 	if worst := max(in.error[0], in.error[1]); largest <= hiddenAbove*worst {
-		if factor := tune.jump * largest / worst; factor > 1 {
+		if factor := largest / worst; factor > 1 {
 			kernel.Scale(in.error[:], factor)
 		}
 		return

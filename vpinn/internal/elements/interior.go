@@ -33,11 +33,11 @@ type interior struct {
 	// measure and rate are the weights of ∫ v and ∫ ρv, with ρ of problem.rate.
 	measure, rate []float64
 
-	crossings        [2]float64 // the largest |b·∇ξₖ|/2: the speed along an axis over the length
-	reaction         float64    // the largest |c|
-	speed, expansion float64    // the largest |b|, and ½ div b − c or 0
-	source           float64    // the largest |f|
-	gaps             []gap
+	crossings                [2]float64 // the largest |b·∇ξₖ|/2: the speed along an axis over the length
+	reaction                 float64    // the largest |c|
+	speed, expansion         float64    // the largest |b|, and ½ div b − c or 0
+	meanSource, meanReaction float64    // of f − c·offset and of c
+	gaps                     []gap
 }
 
 func (p *problem) newInterior(cell mesh.Cell, modes [2]int, probes []mesh.Point, s *scratch) (*interior, error) {
@@ -53,8 +53,9 @@ func (p *problem) newInterior(cell mesh.Cell, modes [2]int, probes []mesh.Point,
 	if in.gaps, err = p.interiorGaps(g, fields, probes, s); err != nil {
 		return nil, err
 	}
-	in.source = num.Largest(f)
 	kernel.Axpy(f, -p.offset, c)
+	volume := sumOfMagnitudes(g.weights)
+	in.meanSource, in.meanReaction = kernel.Dot(g.weights, f)/volume, kernel.Dot(g.weights, c)/volume
 
 	n := len(g.weights)
 	in.measure, in.rate, in.reaction = slices.Clone(g.weights), make([]float64, n), num.Largest(c)
@@ -139,12 +140,20 @@ func (in *interior) subtractForm(residual, u []float64, s *scratch) {
 	}
 }
 
-// taus returns τ at the points of a cell.
+// taus returns τ at the points of a cell. Above 2/(ελ), with λ the largest ‖Δu‖²/‖∇u‖² on
+// the cell, the term in Δu would make the form unstable, so it is cut off there.
 func (p *problem) taus(g *grid, op equation.Operator, s *scratch) []float64 {
 	taus, h, dim := s.vector(len(g.weights)), g.cell.Lengths(), p.Dim()
+	lambda := 0.0
+	for k := range dim {
+		if degree := float64(g.bases[k].modes - 1); degree > 1 {
+			lambda += math.Pow(2*(degree+0.5)*(degree+0.5)/(math.Pi*h[k]), 2)
+		}
+	}
 	for i := range taus {
 		b := flowAt(op, i)
-		taus[i] = p.tau.Tau(supg.Local{Eps: p.Eps, B: b[:dim], H: h[:dim], Tests: max(g.bases[0].modes, g.bases[1].modes)})
+		local := supg.Local{Eps: p.Eps, B: b[:dim], H: h[:dim], Tests: max(g.bases[0].modes, g.bases[1].modes)}
+		taus[i] = min(p.tau.Tau(local), 2/(p.Eps*lambda))
 	}
 	return taus
 }

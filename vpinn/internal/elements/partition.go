@@ -19,8 +19,8 @@ type partition struct {
 // cell is a leaf of the tree, with what is kept of it from round to round.
 type cell struct {
 	mesh.Cell
-	degree   [2]int      // 0 on the missing axis of an interval
-	elements [2]*element // the latest of its degree, and of the check's
+	degree   [2]int                     // 0 on the missing axis of an interval
+	elements [checkDegrees + 1]*element // the latest, by how far its degree was raised
 	probes   []mesh.Point
 	probed   bool
 	stuck    [2]bool // it cannot be refined along that axis

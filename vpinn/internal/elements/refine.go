@@ -2,7 +2,6 @@ package elements
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -19,6 +18,9 @@ const degreeStep = 2
 // refine refines the cells whose indicators are near the worst and above aim, the worst
 // first, as far as the budget goes. It reports whether it changed any.
 func (s *Solver) refine(indicators []indicator, aim float64, jumps []Jump) (changed bool) {
+	// Errors far below the worst may be its echo. Cells a little below the aim are refined
+	// too, or each would take a round of its own later.
+	const ofWorst, ofAim = 0.05, 0.5
 	leaves := s.mesh.Leaves()
 	order, unresolved := make([]int, len(leaves)), 0.0
 	for i, leaf := range leaves {
@@ -31,7 +33,7 @@ func (s *Solver) refine(indicators []indicator, aim float64, jumps []Jump) (chan
 		unresolved = max(unresolved, num.Largest(indicators[i].gapError[:]))
 	}
 	for i := range indicators { // what unresolved data does to u is no reason to refine
-		if in := &indicators[i]; max(in.error[0], in.error[1]) < tune.data*unresolved {
+		if in := &indicators[i]; max(in.error[0], in.error[1]) < unresolved {
 			in.error = [2]float64{}
 		}
 	}
@@ -43,7 +45,7 @@ func (s *Solver) refine(indicators []indicator, aim float64, jumps []Jump) (chan
 			if !(in.worst() > aim) {
 				break
 			}
-			bar = max(tune.hyst*aim, tune.theta*in.worst())
+			bar = max(ofAim*aim, ofWorst*in.worst())
 		}
 		if !(in.worst() > bar) {
 			break
@@ -69,19 +71,14 @@ func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []J
 	for k := range c.Box {
 		wanted[k] = in.along(k) > max(bar, alike*in.worst())
 	}
-	if tune.debug && env("DEBUG", 0) > 1 {
-		fmt.Printf("   %v deg %v err %.1e decay %.2f tail %.1e jump %.1e gap %.1e layers %v toward %v\n", c.Box, c.degree, in.error, in.decay, in.tail, in.jump, in.gapError, in.layers, in.toward) // DEBUG
-	}
 	mayCut, degree := s.options.Cells == 0, c.degree
 	if mayCut && (s.cutAtData(node, in, wanted, bar) || s.cutLayers(node, in, wanted)) {
 		return true
 	}
 	halve := wanted
 	for k := range c.Box {
-		if wanted[k] && c.degree[k] < s.degrees.last && (in.decay[k] < tune.smooth && in.along(k)*math.Pow(in.decay[k], float64(s.degrees.last-c.degree[k])) < tune.reach*aim || !mayCut) {
+		if room := s.degrees.last - c.degree[k]; wanted[k] && room > 0 && (isSmooth(in.decay[k], room, in.along(k)/aim) || !mayCut) {
 			c.degree[k], halve[k] = c.degree[k]+degreeStep, false
-		} else if wanted[k] && mayCut && c.degree[k] > s.degrees.first && in.decay[k] > tune.lower {
-			c.degree[k] -= degreeStep
 		}
 	}
 	if mayCut && s.halve(node, in, halve, in.worst()/aim, jumps) || c.degree != degree {
@@ -91,6 +88,14 @@ func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []J
 		c.stuck[k] = c.stuck[k] || w
 	}
 	return false
+}
+
+// isSmooth reports whether a higher degree serves better than halving: whether the
+// coefficients decay fast, and would come near the wanted gain within the degrees that are left.
+// A cell that must be halved anyway is cheaper to halve at a low degree.
+func isSmooth(decay float64, degreesLeft int, gain float64) bool {
+	const slowest, near = 0.5, 100
+	return decay < slowest && gain*math.Pow(decay, float64(degreesLeft)) < near
 }
 
 // cutAtData cuts a cell along a line on which its data breaks, or toward a feature of the
@@ -147,15 +152,16 @@ func (s *Solver) halve(node int, in *indicator, axes [2]bool, gain float64, jump
 			toward[k], concentrated = in.toward[k], concentrated && in.toward[k] != 0
 		}
 	}
-	most := max(int(math.Log2(min(gain, 1e30))/tune.gain), 1)
+	const mostLevels = 8 // in one round
+	most := int(min(max(math.Log2(gain)/2, 1), mostLevels))
 	if concentrated && toward == c.toward {
-		levels = min(max(2*c.levels, 1), most, tune.levels)
+		levels = min(max(2*c.levels, 1), most)
 	}
 	corners := c.Corners()
 	for _, jump := range jumps {
 		if slices.Contains(corners[:], jump.At) && axes != [2]bool{} {
 			target, choose = c.Map.Inverse(jump.At), longAxes
-			levels = min(most, tune.jumpLevels)
+			levels = most
 		}
 	}
 	last := s.mesh.grade(node, target, levels, choose)

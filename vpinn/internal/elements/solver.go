@@ -3,8 +3,8 @@ package elements
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
@@ -60,7 +60,7 @@ type Solver struct {
 
 // NewSolver returns a solver that has not begun.
 func NewSolver(eq *equation.Equation, options Options) *Solver {
-	return &Solver{problem: newProblem(eq, options.Tau, options.Threads), options: options, strictness: tune.strict}
+	return &Solver{problem: newProblem(eq, options.Tau, options.Threads), options: options, strictness: 1}
 }
 
 // degreesFor returns the degrees that reach a tolerance soonest. The work of a cell grows
@@ -72,20 +72,17 @@ func degreesFor(dim, fixed int, tol float64) degrees {
 	case dim == 1:
 		return degrees{8, 16}
 	case tol > 3e-5:
-		return degrees{tune.first - 2, tune.last - 2}
-	case tol > 3e-9:
-		return degrees{tune.first, tune.last}
+		return degrees{4, 8}
 	}
-	return degrees{tune.first, tune.last + 2}
+	return degrees{6, 12}
 }
 
 // Solve refines until the error is within tol of the scale of u, or a limit is reached, and
 // returns the checked solution on the last mesh. After ctx ends it finishes its round and checks that.
 func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {
 	s.ctx, s.tol, s.limit, s.started, s.workBefore = ctx, tol, "", time.Now(), s.work
-	s.degrees = degreesFor(s.Dim(), s.options.Degree, tol)
-	if s.options.Cells > 0 && s.options.Degree == 0 { // the degree is all that can grow
-		s.degrees.last = max(s.degrees.last, 14)
+	if s.degrees = degreesFor(s.Dim(), s.options.Degree, tol); s.options.Cells > 0 { // the degree is all that can grow
+		s.degrees.last = degreesFor(s.Dim(), s.options.Degree, 0).last
 	}
 	if s.mesh == nil {
 		s.mesh = s.startMesh(tol)
@@ -99,9 +96,6 @@ func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {
 			return nil, err
 		}
 		round := Round{Params: len(state.u.cells), Indicator: state.worst() / state.scale, Function: s.function(state.system, state.u)}
-		if tune.debug {
-			fmt.Printf("round %d cells %d params %d worst %.1e aim %.1e noisy %v %v\n", s.rounds, len(state.elements), round.Params, round.Indicator, s.aim(state)/state.scale, s.polishes, time.Since(s.started))
-		}
 		if s.stop() == "" && s.refine(state.indicators, s.aim(state), state.jumps) {
 			if err := s.report(round); err != nil {
 				return nil, err
@@ -228,16 +222,30 @@ func (s *Solver) solveRound() (*state, error) {
 	y := st.system
 	st.jumps = s.jumps(y.elements, leastJump*s.tol*st.scale)
 	st.indicators = y.indicators(st.u, true, st.jumps)
-	if s.gainTol > 0 {
-		w := y.solution(forGain)
-		weight := s.aim(st) / (s.gainTol * num.Largest(w.cells))
-		for i, in := range y.indicators(w, false, st.jumps) {
-			if in.scale(weight); in.worst() > st.indicators[i].worst() {
-				st.indicators[i] = in
-			}
+	s.watchGain(st)
+	return st, nil
+}
+
+// watchGain raises a state's indicators to those of the gain, where that must be resolved.
+func (s *Solver) watchGain(st *state) {
+	const margin = 0.5 // of what the check asks
+	if s.gainTol == 0 && !slices.ContainsFunc(st.elements, func(e *element) bool { return !e.isCoercive() }) {
+		return
+	}
+	w := st.solution(forGain)
+	largest := num.Largest(w.cells)
+	for i, in := range st.system.indicators(w, false, st.jumps) {
+		allowed := math.Inf(1)
+		if s.gainTol > 0 {
+			allowed = s.gainTol * largest
+		}
+		if !st.elements[i].isCoercive() && largest*epsilon < hopeless {
+			allowed = min(allowed, margin*gainResolution(largest))
+		}
+		if in.scale(s.aim(st) / allowed); in.worst() > st.indicators[i].worst() {
+			st.indicators[i] = in
 		}
 	}
-	return st, nil
 }
 
 // solveOnce solves with the degrees raised by extra. If it measures the rounding of the

@@ -91,12 +91,12 @@ func (p *problem) newSystem(m *partition, extra int, solver *sparse.Solver) (*sy
 // element returns a cell's element for these faces, and the work of making it. The
 // cell keeps it, and lends what it can from those that it had.
 func (p *problem) element(c *cell, extra int, places []facePlace, s *scratch) (e *element, work float64, err error) {
-	modes, slot := c.modes(extra), min(extra, 1)
+	modes := c.modes(extra)
 	var in *interior
 	for _, old := range c.elements {
 		if old != nil && old.bases[0].modes == modes[0] && old.bases[1].modes == modes[1] {
-			if in = old.interior; old.hasFaces(places) && (old.lu.Rows > 0 || !p.polishes) {
-				c.elements[slot] = old
+			if in = old.interior; old.hasFaces(places) && old.response.Rows > 0 && (old.lu.Rows > 0 || !p.polishes) {
+				c.elements[extra] = old
 				return old, 0, nil
 			}
 		}
@@ -109,8 +109,15 @@ func (p *problem) element(c *cell, extra int, places []facePlace, s *scratch) (e
 			return nil, 0, err
 		}
 	}
-	c.elements[slot], err = p.newElement(in, places, s)
-	return c.elements[slot], elementWork(in.size()), err
+	c.elements[extra], err = p.newElement(in, places, s)
+	return c.elements[extra], elementWork(in.size()), err
+}
+
+// forget frees the elements' matrices, so that nothing more can be solved for.
+func (y *system) forget() {
+	for _, e := range y.elements {
+		e.response, e.lu, e.schur.Data = matrix{}, matrix{}, nil
+	}
 }
 
 // solution returns the field for one of the right-hand sides. For the data it is u − offset.

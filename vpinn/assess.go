@@ -104,16 +104,16 @@ func assessment(eq *equation.Equation, c *estimate.Check, tol float64, layers []
 // diagnosis says where the error lies, or why no solver could avoid it.
 func diagnosis(eq *equation.Equation, c *estimate.Check, layers []survey.Layer) string {
 	const causes = "as where c is near a resonance, a Robin coefficient is negative, or c = 0 and the flow leaves a region on all sides"
-	cause, gain := c.Cause()
+	cause, gain := c.Blame()
 	place := eq.Place(c.At[0], c.At[1])
 	switch {
-	case isIllPosed(c) && !num.Finite(gain):
+	case cause == elements.Rounding && !num.Finite(gain):
 		return "The problem is singular, so it has no solution or many, " + causes + ". Check b, c and the boundary conditions."
-	case isIllPosed(c):
+	case cause == elements.Rounding:
 		return fmt.Sprintf("The problem magnifies an error in its terms by %.0e or more near %s, so float64 cannot settle it, %s. Try a larger eps, or check b, c and the boundary conditions.", gain, place, causes)
 	case !num.Finite(c.Error):
 		return "The error cannot be estimated, because the solution is not finite."
-	case c.ReferenceFails && cause == elements.Data:
+	case cause == elements.Data:
 		return "The data cannot be resolved near " + place + ": it is too thin or too rough there, along a line that is not parallel to an axis, or it is unbounded. Widen or smooth it."
 	}
 	where := "The error is largest near " + place
@@ -125,10 +125,4 @@ func diagnosis(eq *equation.Equation, c *estimate.Check, layers []survey.Layer) 
 		}
 	}
 	return where + "."
-}
-
-// isIllPosed reports whether the problem itself keeps any solver in float64 from an answer.
-func isIllPosed(c *estimate.Check) bool {
-	cause, _ := c.Cause()
-	return c.ReferenceFails && (cause == elements.Rounding || cause == elements.UnknownGain)
 }

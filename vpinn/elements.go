@@ -43,7 +43,7 @@ func solveElements(j *job) (*Result, *estimate.Check, error) {
 		res.Cells = append(res.Cells, space.Tree().Cell(leaf).Box)
 	}
 	res.Nodes = nodesOf(res.Cells, degree)
-	j.complete(res, check, innerLayers(survey.LayersOf(j.eq), res.Cells, j.eq.Domain, solution.Breaks), j.elementsRemedy(solution.Stop))
+	j.complete(res, check, innerLayers(survey.LayersOf(j.eq), res.Cells, j.eq.Domain, solution.Breaks), j.elementsRemedy(solution))
 	return res, check, nil
 }
 
@@ -77,9 +77,9 @@ func (j *job) endRound(round elements.Round) error {
 }
 
 // elementsRemedy says what to try after a failed verdict.
-func (j *job) elementsRemedy(stop string) string {
-	switch s := j.settings; {
-	case stop == elements.StopRounds || stop == stopTime || stop == stopInterrupted:
+func (j *job) elementsRemedy(solution *elements.Solution) string {
+	switch s, stop := j.settings, solution.Stop; {
+	case solution.CutShort():
 		return cutShortRemedy
 	case s.Cells > 0 || s.Trial != trial.Elements{}:
 		return "Leave out cells and degree, so that the mesh adapts to the layers."

@@ -40,5 +40,5 @@ func ExampleAssess() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%s: estimate %.1e, L2 error below %.1e (%s)\n", a.Verdict, a.Estimate, a.Bound.L2, a.Bound.Theorem)
-	// Output: approximate: estimate 1.5e-03, L2 error below 2.0e-04 (tilted)
+	// Output: approximate: estimate 1.0e-03, L2 error below 2.0e-04 (tilted)
 }

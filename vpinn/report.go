@@ -27,8 +27,7 @@ func (j *job) complete(res *Result, check *estimate.Check, layers []survey.Layer
 	res.Params, res.CellCount, res.Loss = len(res.Theta)+len(res.TauTheta), len(res.Cells), num.Clamp(res.Loss)
 	res.History, res.ResidualAt = j.history, check.ResidualField()
 	res.Assessment = assessment(j.eq, check, s.Tol, layers)
-	cause, _ := check.Cause()
-	if blameless := isIllPosed(check) || check.ReferenceFails && cause == elements.Data; res.Verdict == Failed && (!blameless || remedy == cutShortRemedy) {
+	if cause, _ := check.Blame(); res.Verdict == Failed && cause == elements.Resolution {
 		res.Advice += " " + remedy
 	}
 	for _, layer := range layers {

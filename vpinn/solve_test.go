@@ -95,7 +95,7 @@ func TestUnusualProblems(t *testing.T) {
 
 func TestCurvedLayerOfAnotherShape(t *testing.T) {
 	p := parse(t, "domain: {x: [0, 1], y: [0, 1]}\neps: 1e-6\nb: [1+y, 0.5]\nc: 1\nexact: (2+x)*tanh(10*(((x-0.45)/0.3)^2 + ((y-0.55)/0.25)^2 - 1))")
-	if res := wantAccurate(t, p, &vpinn.Settings{Tol: 1e-3}, 1e-3); res.Trial != "curved" {
+	if res := wantAccurate(t, p, &vpinn.Settings{Tol: 1e-3, Optimizer: optim.LM{}}, 1e-3); res.Trial != "curved" {
 		t.Errorf("chose %s", res.Trial)
 	}
 }
@@ -240,9 +240,9 @@ func TestInterruptedSolveGivesItsBestStateToGoOnFrom(t *testing.T) {
 	if next := solve(t, builtIn(t, "task5"), &vpinn.Settings{Init: saved, Iters: 5}); !(next.Errors.Max < first.Errors.Max) {
 		t.Errorf("error %.1e before, %.1e after five more steps at another ε", first.Errors.Max, next.Errors.Max)
 	}
-	grown := solve(t, builtIn(t, "turning-point"), nil)
+	grown := solve(t, builtIn(t, "turning-point"), &vpinn.Settings{Trial: trial.Product{}})
 	wantAccurate(t, builtIn(t, "turning-point"), &vpinn.Settings{Init: grown.Model, Optimizer: optim.Adam{}, Iters: 1}, 1e-6)
-	product := solve(t, builtIn(t, "task3", "eps", "1e-3"), nil)
+	product := solve(t, builtIn(t, "task3", "eps", "1e-3"), &vpinn.Settings{Trial: trial.Product{}})
 	wantAccurate(t, builtIn(t, "task3", "eps", "1e-7"), &vpinn.Settings{Init: product.Model}, 1e-6)
 }
 

@@ -14,8 +14,8 @@ var benchCommand = command{
 	name: "bench", operands: "[CASE...]", most: math.MaxInt,
 	summary: "set the published errors beside those measured now",
 	details: "Solve Tasks 1-6 afresh at each published eps, and set the least published error beside\n" +
-		"the measured one. The settings are the defaults, or the paper's with --preset paper,\n" +
-		"which takes hours.",
+		"those of the paper's own trial space and of elements. The settings are the defaults,\n" +
+		"or the paper's with --preset paper, which takes hours.",
 	examples: []string{"vpinn bench", "vpinn bench task3 outflow --format markdown", "vpinn bench task1 --preset paper"},
 	declare: func(flags *pflag.FlagSet) action {
 		given := settingFlags(flags, "preset", "tol", "iters", "max-time", "threads", "seed")

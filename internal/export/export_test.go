@@ -37,11 +37,18 @@ func result(dim int) *vpinn.Result {
 	for p := range theta {
 		theta[p] = math.Sin(float64(p))
 	}
+	nodes := [][]float64{{0, 1.0 / 3, 1 - 1e-9, 1}, {-1, 0.1, 2}}[:dim]
 	return &vpinn.Result{
+		Lattices: func() (halves []mesh.Lattice) { // they share a line of points
+			for _, x := range [][]float64{nodes[0][:2], nodes[0][1:]} {
+				halves = append(halves, mesh.Lattice{Points: mesh.Grid(append([][]float64{x}, nodes[1:]...)...), Shape: [2]int{len(x), 2*dim - 1}})
+			}
+			return halves
+		},
 		Record:     vpinn.Record{Case: "sample", Eps: 1e-8},
 		Model:      &vpinn.Model{Domain: domain, Space: &trial.Framed{Frame: trial.Frame{Domain: domain, Scale: 1}, Inner: space}, Theta: theta},
 		History:    []vpinn.Step{{Iteration: 1, Seconds: 0.5, Params: 9, Loss: math.NaN()}, {Iteration: 2, Seconds: 1, Params: 9, Loss: 1e-20, Estimate: 0.25}},
-		Nodes:      [][]float64{{0, 1.0 / 3, 1 - 1e-9, 1}, {-1, 0.1, 2}}[:dim],
+		Nodes:      nodes,
 		ResidualAt: func(at mesh.Points) []float64 { return make([]float64, at.Len()) },
 	}
 }
@@ -77,7 +84,7 @@ func TestFilesHoldTheValuesOfTheSavedModel(t *testing.T) {
 		connectivity []int32
 	}{
 		1: {"x u exact error", []int32{0, 1, 1, 2, 2, 3}},
-		2: {"x y u exact error", []int32{0, 1, 5, 4, 1, 2, 6, 5, 2, 3, 7, 6, 4, 5, 9, 8, 5, 6, 10, 9, 6, 7, 11, 10}},
+		2: {"x y u exact error", []int32{0, 1, 5, 4, 4, 5, 9, 8, 1, 2, 6, 5, 5, 6, 10, 9, 2, 3, 7, 6, 6, 7, 11, 10}},
 	} {
 		dir, res := filepath.Join(t.TempDir(), "new"), result(dim)
 		write(t, dir, exact, res, "svg")

@@ -54,7 +54,7 @@ func buildCase(t *testing.T, line string) (*vpinn.Settings, error) {
 
 func TestSettings(t *testing.T) {
 	type S = vpinn.Settings
-	plain := S{Form: vpinn.Weak{Tau: supg.Auto{}}, Optimizer: optim.LM{}, Tol: 1e-6}
+	plain := S{Form: vpinn.Weak{Tau: supg.Auto{}}, Tol: 1e-6}
 	strongPaper := S{
 		Trial: trial.MLP{Depth: 1, Width: 120, Scale: 0.06, Start: trial.Random}, Form: vpinn.Strong{Points: 10000, BoundaryPoints: 400},
 		Optimizer: optim.AdamLBFGS{Adam: optim.Adam{Rate: 1e-3}}, BC: vpinn.Penalty, Penalty: 40, Unscaled: true, Tol: 1e-15, Iters: 20000,
@@ -162,7 +162,7 @@ func TestRefusals(t *testing.T) {
 		"task1 max-time=0":                     "--max-time: expected a positive time",
 		"task1 max-time=inf":                   "--max-time: expected a positive time",
 		"task1 seed=0-2":                       "only compare takes a range",
-		"task1 trial=net":                      "choose from auto, ridge, product, curved, mlp, fourier, kan",
+		"task1 trial=net":                      "choose from auto, elements, ridge, product, curved, mlp, fourier, kan",
 		"task1 trial=mlp:relu":                 "choose from icauchy, cauchy, tanh, atan",
 		"task1 trial=kan:tanh":                 "kan takes no activation",
 		"task1 eps=0,5":                        "--eps: takes one value",

@@ -99,6 +99,11 @@ func unused(key string, v Values) string {
 	return ""
 }
 
+// NeedsTraining reports whether any of the values needs a trained space.
+func (r *Request) NeedsTraining() bool {
+	return slices.ContainsFunc(r.Values.Keys(), func(key string) bool { return needsTraining(key, r.Values[key]) })
+}
+
 // needsTraining reports whether only a trained space can use the value of a key.
 func needsTraining(key, value string) bool {
 	switch key {

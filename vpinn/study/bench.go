@@ -81,50 +81,77 @@ func bestRows(text, errors, measure string) (best []Benchmark) {
 
 func (b Benchmark) label() string { return fmt.Sprintf("%s eps=%g", b.Case, b.Eps) }
 
-// Measurement is a benchmark with the error of a fresh solve.
+// Measurement is a benchmark with the errors of fresh solves.
 type Measurement struct {
 	Benchmark
+	// Measured is the error of one of the paper's own trial spaces, whose record is Result.
 	Measured float64 `json:"measured"`
 	// Ratio is Published over Measured: above 1, the solve is the better.
 	Ratio  float64       `json:"ratio"`
 	Result *vpinn.Record `json:"result"`
+	// Elements is the error of the local polynomial space, whose record is ElementsResult.
+	Elements       float64       `json:"elements"`
+	ElementsResult *vpinn.Record `json:"elements_result"`
 }
 
 // Measurements is the result of [Bench].
 type Measurements []Measurement
 
-// Bench solves each benchmark afresh with the given settings. Under a preset it
-// takes the trial space that reached the published figure. With an error it
-// returns the measurements made so far.
+// Bench solves each benchmark afresh with the given settings, in one of the paper's own
+// trial spaces and with elements. With an error it returns the measurements made so far.
 func Bench(ctx context.Context, benchmarks []Benchmark, settings options.Values, observer Observer) (Measurements, error) {
 	var all Measurements
 	for i, b := range benchmarks {
-		request, err := b.request(settings)
-		if err != nil {
-			return all, err
+		var records []*vpinn.Record
+		for _, values := range []options.Values{b.papersValues(settings), b.elementsValues(settings)} {
+			request, err := b.request(values)
+			if err != nil {
+				return all, err
+			}
+			name := fmt.Sprintf("%d/%d %s trial=%s", i+1, len(benchmarks), b.label(), values["trial"])
+			outcome, err := observer.solve(ctx, name, request)
+			if err != nil {
+				return all, err
+			}
+			observer.done(name, outcome, false)
+			records = append(records, outcome.Record)
 		}
-		name := fmt.Sprintf("%d/%d %s", i+1, len(benchmarks), b.label())
-		outcome, err := observer.solve(ctx, name, request)
-		if err != nil {
-			return all, err
-		}
-		observer.done(name, outcome, false)
-		measured := columnNamed(b.Measure).number(outcome.Record)
-		all = append(all, Measurement{b, measured, min(b.Published/measured, math.MaxFloat64), outcome.Record})
+		measure := columnNamed(b.Measure).number
+		measured := measure(records[0])
+		all = append(all, Measurement{b, measured, min(b.Published/measured, math.MaxFloat64), records[0], measure(records[1]), records[1]})
 	}
 	return all, nil
 }
 
-func (b Benchmark) request(settings options.Values) (*options.Request, error) {
+// papersValues adds to the settings the paper's kind of trial space and its form: one layer
+// of atoms in the strong form where it reports rel_l2, and else the deep network in the weak
+// form. A preset has its own form, and takes the space that reached the published figure.
+func (b Benchmark) papersValues(settings options.Values) options.Values {
+	values := options.Values{"trial": "mlp:icauchy"}
+	if settings["preset"] != "" {
+		values["trial"] = b.Method
+	} else if b.Measure == "rel_l2" {
+		values = options.Values{"trial": "ridge:icauchy", "form": "strong"}
+	}
+	maps.Copy(values, settings)
+	return values
+}
+
+// elementsValues keeps those of the settings that mean the same to elements.
+func (b Benchmark) elementsValues(settings options.Values) options.Values {
+	values := options.Values{"trial": "elements"}
+	maps.Copy(values, settings)
+	delete(values, "preset")
+	delete(values, "iters")
+	return values
+}
+
+func (b Benchmark) request(values options.Values) (*options.Request, error) {
 	file, err := cases.Load(b.Case)
 	if err != nil {
 		return nil, err
 	}
-	values := options.Values{"eps": table.Number(b.Eps)}
-	if settings["preset"] != "" {
-		values["trial"] = b.Method
-	}
-	maps.Copy(values, settings)
+	values["eps"] = table.Number(b.Eps)
 	return options.New(file, values)
 }
 
@@ -136,13 +163,14 @@ func (all Measurements) Write(w io.Writer, format string) error {
 		}
 		return fmt.Sprintf(short, v)
 	}
-	t := table.Table{Header: []string{"case", "eps", "measure", "published", "measured", "published/measured", "trial", "params", "seconds", "verdict"}}
+	t := table.Table{Header: []string{"case", "eps", "measure", "published", "measured", "published/measured", "trial", "params", "seconds", "verdict", "elements", "elements_seconds"}}
 	var objects []any
 	for _, m := range all {
 		objects = append(objects, m)
 		t.Rows = append(t.Rows, []string{
 			m.Case, table.Number(m.Eps), m.Measure, number("%.3e", m.Published), number("%.3e", m.Measured), number("%.3g", m.Ratio),
 			m.Result.Trial, strconv.Itoa(m.Result.Params), number("%.2f", m.Result.Seconds), string(m.Result.Verdict),
+			number("%.3e", m.Elements), number("%.2f", m.ElementsResult.Seconds),
 		})
 	}
 	return write(w, format, t, objects)

@@ -79,8 +79,11 @@ func New(file *problemfile.File, lists options.Flags) (*Study, error) {
 			}
 		}
 		request.Init = models[path].model
+	}
+	chooseTrial(requests)
+	for _, request := range requests {
 		settings := request.InEffect()
-		key := digest(fmt.Appendf(nil, "%s %q %s", digest(file.Text), settings, models[path].digest))
+		key := digest(fmt.Appendf(nil, "%s %q %s", digest(file.Text), settings, models[request.Values["init"]].digest))
 		if !seen[key] {
 			seen[key] = true
 			s.runs = append(s.runs, run{entry{key, settings}, request})
@@ -135,6 +138,27 @@ func expand(file *problemfile.File, lists options.Flags) ([]*options.Request, er
 		}
 	}
 	return requests, nil
+}
+
+// chooseTrial gives one trial space to all the runs that leave it open, if any of them
+// needs a trained one. Otherwise they all get elements as it is.
+func chooseTrial(requests []*options.Request) {
+	open := slices.DeleteFunc(slices.Clone(requests), func(r *options.Request) bool { return r.InEffect()["trial"] != "auto" || r.Init != nil })
+	for _, request := range open {
+		if !request.NeedsTraining() {
+			continue
+		}
+		problem, settings, err := request.Build()
+		if err != nil {
+			continue // the run will say why
+		}
+		if design, err := settings.TrialFor(problem); err == nil {
+			for _, r := range open {
+				r.Values["trial"] = design.String()
+			}
+			return
+		}
+	}
 }
 
 // startModel is read once, so that every run starts from the model that its key names.

@@ -217,11 +217,12 @@ func TestBenchmarks(t *testing.T) {
 	if got := must(Benchmarks("outflow", "task1")); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
-	if request := must(want[0].request(options.Values{"preset": "paper"})); request.Values["trial"] != "mlp:cauchy" {
+	if request := must(want[0].request(want[0].papersValues(options.Values{"preset": "paper"}))); request.Values["trial"] != "mlp:cauchy" {
 		t.Errorf("the preset runs %v", request.Values)
 	}
 	m := must(Bench(t.Context(), all[5:6], nil, Observer{}))[0]
-	if m.Result.Eps != 0.5 || m.Measured != m.Result.Errors.RelL2 || m.Ratio != 3.36e-5/m.Measured || m.Ratio < 1 {
+	if m.Result.Eps != 0.5 || m.Measured != m.Result.Errors.RelL2 || m.Ratio != 3.36e-5/m.Measured || m.Ratio < 1 ||
+		m.Result.Trial != "ridge:icauchy" || m.ElementsResult.Trial != "elements" || !(m.Elements < 1e-6) {
 		t.Errorf("got %+v", m)
 	}
 }

@@ -114,6 +114,7 @@ func (g *gap) measure(samples *grid, values []float64, probes []mesh.Point, s *s
 		height float64
 	}
 	var hidden []feature
+	var highest mesh.Point
 	for _, at := range probes {
 		height := difference(at)
 		if !num.Finite(height) { // a single point, as 0/0, does no harm
@@ -122,8 +123,8 @@ func (g *gap) measure(samples *grid, values []float64, probes []mesh.Point, s *s
 			}
 			height = difference(at)
 		}
-		if height > noise {
-			g.peak = max(g.peak, height)
+		if height > max(g.peak, noise) {
+			g.peak, highest = height, at
 		}
 		if height > unexplained*(tails+noise) {
 			hidden = append(hidden, feature{at, height})
@@ -144,6 +145,11 @@ func (g *gap) measure(samples *grid, values []float64, probes []mesh.Point, s *s
 					g.mean[k] = mean
 				}
 			}
+		}
+	}
+	for k, iv := range g.box {
+		if g.peak > 0 && iv.Len() > 0 {
+			g.mean[k] += g.unsampled(highest, k) / iv.Len()
 		}
 	}
 	return mesh.Point{}, true
@@ -227,7 +233,7 @@ func (g *gap) extent(peak mesh.Point, height func(mesh.Point) float64) (width [2
 			return height(at)
 		}
 		width[k] = bumpWidth(line, peak[k], g.inner(k), g.margin(k))
-		shares[k] = (width[k] + g.unsampled(peak, k)/line(peak[k])) / iv.Len()
+		shares[k] = width[k] / iv.Len()
 	}
 	if max(shares[0], shares[1]) < thinShare {
 		return width, max(shares[0], shares[1])

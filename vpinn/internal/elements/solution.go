@@ -70,6 +70,11 @@ func (s *Solution) Relative() float64 {
 	return num.Relative(s.Error, ErrorScale(s.Range.Min, s.Range.Max))
 }
 
+// CutShort reports whether the user's time or rounds ran out.
+func (s *Solution) CutShort() bool {
+	return s.Stop == StopRounds || s.Stop == StopTime || s.Stop == StopCancelled
+}
+
 // OverSize returns an error over the largest |u|.
 func (s *Solution) OverSize(err float64) float64 {
 	return num.Relative(err, max(-s.Range.Min, s.Range.Max))

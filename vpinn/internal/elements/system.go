@@ -3,11 +3,9 @@ package elements
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
-	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/internal/sparse"
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
@@ -158,44 +156,6 @@ func (y *system) response(f field, weights func(i int) [rightSides]float64) fiel
 		e.expand(u, traces, weights(i), s)
 	})
 	return f
-}
-
-// correction returns the step of iterative refinement from a field.
-func (y *system) correction(f field) field {
-	step := y.newField()
-	y.each(func(i int, e *element, s *scratch) {
-		u, traces := y.of(f, i)
-		onCell, onTraces := y.of(step, i)
-		e.residual(onCell, onTraces, u, traces, s)
-		e.reduce(onCell, onTraces, s)
-	})
-	return y.response(step, func(int) (none [rightSides]float64) { return none })
-}
-
-// polish removes the rounding errors of the elimination from a solution, until they are
-// negligible or fall no further. It returns the size of the last correction.
-func (y *system) polish(f field, negligible float64) (last float64) {
-	const mostSteps, slowest = 30, 0.8
-	last = math.Inf(1)
-	for range mostSteps {
-		step := y.correction(f)
-		kernel.Axpy(f.cells, 1, step.cells)
-		kernel.Axpy(f.traces, 1, step.traces)
-		previous := last
-		if last = num.Largest(step.cells); !(last > negligible && last < slowest*previous) {
-			break
-		}
-	}
-	return last
-}
-
-// noise returns the error that the elimination's rounding causes in a solution of size 1.
-func (y *system) noise() float64 {
-	unity := y.solution(forUnity)
-	for _, start := range y.cellStarts[:len(y.elements)] {
-		unity.cells[start]--
-	}
-	return num.Largest(unity.cells)
 }
 
 // faces returns the places of each cell's faces, by side, and the segment of each.

@@ -107,9 +107,20 @@ func (c *Check) scale() float64 {
 	return elements.ErrorScale(c.reference.Range.Min, c.reference.Range.Max)
 }
 
-// Cause returns what the error of the reference comes from, and the problem's gain.
-func (c *Check) Cause() (cause elements.Cause, gain float64) {
-	return c.reference.Cause, c.reference.Gain
+// Blame returns what keeps the reference from a smaller error, if that is the most of
+// Error: Data, Rounding for a problem that float64 cannot settle, or else Resolution.
+// It also returns the factor by which the problem magnifies an error in its terms.
+func (c *Check) Blame() (cause elements.Cause, gain float64) {
+	const illConditioned = 1e6
+	s := c.reference
+	switch {
+	case !c.ReferenceFails || s.CutShort():
+	case s.Cause == elements.Data:
+		cause = elements.Data
+	case s.Cause != elements.Resolution && s.Gain > illConditioned:
+		cause = elements.Rounding
+	}
+	return cause, s.Gain
 }
 
 // Rules returns the rules on which the function is known to be resolved.

@@ -68,7 +68,7 @@ func functionOf(s *elements.Solution, threads int) Function {
 // of each jump. It samples on the reference's cells, and on a grid if there is one.
 func (r *Reference) Check(ctx context.Context, f Function, grid *Grid, radius float64) (*Check, error) {
 	// The reference is improved when it is less than loose times as accurate as f, to be tight times so.
-	const loose, tight, finest = 4, 10, 1e-14
+	const loose, tight, finest = 2, 4, 1e-14
 	c := &Check{f: f, Grid: grid}
 	var u *trial.Jet
 	if grid != nil {

@@ -1,0 +1,86 @@
+package elements
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/num"
+)
+
+// The elimination subtracts terms of the size of σ, which in a thin cell is far above what
+// is left. So it can lose many digits, while the residual, which forms u − û first, loses none.
+
+// noise returns the error that the elimination's rounding causes in a solution of size 1.
+func (y *system) noise() float64 {
+	unity := y.solution(forUnity)
+	for _, start := range y.cellStarts[:len(y.elements)] {
+		unity.cells[start]--
+	}
+	return num.Largest(unity.cells)
+}
+
+// correction returns the step of iterative refinement from a field.
+func (y *system) correction(f field) field {
+	step := y.newField()
+	y.each(func(i int, e *element, s *scratch) {
+		u, traces := y.of(f, i)
+		onCell, onTraces := y.of(step, i)
+		e.residual(onCell, onTraces, u, traces, s)
+		e.reduce(onCell, onTraces, s)
+	})
+	return y.response(step, func(int) (none [rightSides]float64) { return none })
+}
+
+func (f field) add(factor float64, other field) {
+	kernel.Axpy(f.cells, factor, other.cells)
+	kernel.Axpy(f.traces, factor, other.traces)
+}
+
+func (f field) clone() field { return field{slices.Clone(f.cells), slices.Clone(f.traces)} }
+
+// polish removes the rounding errors of the elimination from a solution, until they are
+// negligible or fall no further, and returns what may be left. It is iterative refinement.
+// Where that is slow, because a few modes have lost every digit, conjugate residuals speed it up.
+func (y *system) polish(u field, negligible float64) (left float64) {
+	const mostSteps, patience, slow, leastShare = 24, 3, 0.1, 1e-3
+	noise := y.noise()
+	share := min(max(math.Abs(1-noise), leastShare), 1) // of the error, that a correction may show
+	f, step := u.clone(), y.correction(u)
+	left = num.Largest(step.cells) / share
+	var directions []direction
+	for i, idle := 0, 0; i < mostSteps && idle < patience && left > negligible; i++ {
+		moved := f.clone()
+		moved.add(1, step)
+		if next := y.correction(moved); noise < slow {
+			f, step = moved, next
+		} else {
+			d := direction{step.clone(), step.clone()}
+			d.effect.add(-1, next)
+			d.orthogonalise(directions)
+			f.add(kernel.Dot(step.cells, d.effect.cells)/kernel.Dot(d.effect.cells, d.effect.cells), d.move)
+			step, directions = y.correction(f), append(directions, d)
+		}
+		size := num.Largest(step.cells) / share
+		if idle++; size < left/2 {
+			idle = 0
+		}
+		if size < left {
+			left = size
+			copy(u.cells, f.cells)
+			copy(u.traces, f.traces)
+		}
+	}
+	return left
+}
+
+// direction is a change of a field, with what it takes from the field's correction.
+type direction struct{ move, effect field }
+
+func (d direction) orthogonalise(others []direction) {
+	for _, other := range others {
+		overlap := kernel.Dot(d.effect.cells, other.effect.cells) / kernel.Dot(other.effect.cells, other.effect.cells)
+		d.move.add(-overlap, other.move)
+		d.effect.add(-overlap, other.effect)
+	}
+}

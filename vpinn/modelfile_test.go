@@ -21,7 +21,7 @@ import (
 const sampleModels = "../testdata/models"
 
 // smallModels returns an untrained model of each kind in one and two dimensions,
-// with values built in on two sides.
+// with values built in on two sides, and the samples of elements.
 func smallModels(t testing.TB) map[string]*Model {
 	models := map[string]*Model{}
 	for _, design := range []trial.Design{
@@ -52,6 +52,9 @@ func smallModels(t testing.TB) map[string]*Model {
 				Theta: theta, TauTheta: []float64{1e-7, math.Copysign(0, -1), 3},
 			}
 		}
+	}
+	for _, name := range []string{"elements-1d", "elements"} {
+		models[name] = loadedModel(t, filepath.Join(sampleModels, name+".json"))
 	}
 	return models
 }
@@ -186,6 +189,22 @@ func TestBadModelFilesAreRefusedWithTheCause(t *testing.T) {
 	}
 	if _, err := LoadModel(endlessSpaces{}); err == nil || !strings.Contains(err.Error(), "too large") {
 		t.Errorf("an endless file gave %v", err)
+	}
+}
+
+func TestBadModelsOfElementsAreRefused(t *testing.T) {
+	good := modelBodyOf(t, savedModel(t, smallModels(t)["elements-1d"]))
+	for _, test := range [][3]string{
+		{`"node":[0,`, `"node":[7,`, "cut 0 does not divide"},
+		{`"axis":[0,`, `"axis":[`, "differ in length"},
+		{`"degrees":[`, `"degrees":[3,`, "degrees for"},
+		{`"degrees":[`, `"degrees":[100`, "a degree must be"},
+		{`"theta":[`, `"theta":[1,`, "the space needs"},
+	} {
+		data, _ := sealModel(2, []byte(strings.Replace(good, test[0], test[1], 1)))
+		if _, err := LoadModel(bytes.NewReader(data)); err == nil || !strings.Contains(err.Error(), test[2]) {
+			t.Errorf("%s: got %v, want %q", test[1], err, test[2])
+		}
 	}
 }
 

@@ -56,7 +56,10 @@ func (s *Solver) check(st *state) (*Solution, error) {
 	gainIndicators, largestGain := y.indicators(gain, false, st.jumps), num.Largest(gain.cells)
 	s.addShiftedBreaks(y, u, indicators)
 	unsampled := y.unsampledResponse(u, gain, indicators)
-	rounding := s.roundingOfTerms(y, st)
+	rounding, shown := s.roundingOfTerms(y, st), 1.0
+	if s.polishes {
+		shown = shownShare(y.noise())
+	}
 
 	cells := make([]cellError, len(y.elements))
 	y.each(func(i int, e *element, scratch *scratch) {
@@ -76,13 +79,13 @@ func (s *Solver) check(st *state) (*Solution, error) {
 		}
 		w, _ := y.of(gain, i)
 		firstW, _ := st.of(firstGain, i)
-		c.parts[Rounding] = noise + rounding*sumOfMagnitudes(w) + epsilon*math.Abs(s.offset) + 4*epsilon*st.size
+		c.parts[Rounding] = noise + rounding*sumOfMagnitudes(w)/shown + epsilon*math.Abs(s.offset) + 4*epsilon*st.size
 		if !e.settles(w[0], firstW[0], gainIndicators[i].worst(), largestGain) {
 			c.parts[UnknownGain] = st.size
 		}
 		if unsampled.cells != nil {
 			e, _ := y.of(unsampled, i)
-			c.parts[Data] = sumOfMagnitudes(e)
+			c.parts[Data] = sumOfMagnitudes(e) / shown
 		}
 		if in.worst() > st.indicators[i].worst() {
 			st.indicators[i] = *in

@@ -91,6 +91,7 @@ func (g *grid) slope(values []float64, axis int, s *scratch) []float64 {
 // to first order. In a cell 1e-12 thick the two differ by 1e-4 of the cell.
 func (g *grid) unround(s *scratch, fields ...[]float64) {
 	const negligible = 1e-14 // of the cell
+	const passes = 3         // the first takes its slopes from the samples that it corrects
 	for k, b := range g.bases {
 		iv := g.box[k]
 		if len(b.Nodes) == 1 || equation.Spacing(iv) < negligible*iv.Len() {
@@ -100,9 +101,13 @@ func (g *grid) unround(s *scratch, fields ...[]float64) {
 			if isConstant(values) {
 				continue
 			}
-			for p, slope := range g.slope(values, k, s) {
-				i := [2]int{p / len(g.nodes[1]), p % len(g.nodes[1])}[k]
-				values[p] -= (iv.Ref(g.nodes[k][i]) - b.Nodes[i]) * slope
+			sampled := s.vector(len(values))
+			copy(sampled, values)
+			for range passes {
+				for p, slope := range g.slope(values, k, s) {
+					i := [2]int{p / len(g.nodes[1]), p % len(g.nodes[1])}[k]
+					values[p] = sampled[p] - (iv.Ref(g.nodes[k][i])-b.Nodes[i])*slope
+				}
 			}
 		}
 	}

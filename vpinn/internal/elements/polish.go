@@ -20,6 +20,12 @@ func (y *system) noise() float64 {
 	return num.Largest(unity.cells)
 }
 
+// shownShare returns the least share of a field that a solve without polishing may show, given its noise.
+func shownShare(noise float64) float64 {
+	const least = 1e-3
+	return min(max(math.Abs(1-noise), least), 1)
+}
+
 // correction returns the step of iterative refinement from a field.
 func (y *system) correction(f field) field {
 	step := y.newField()
@@ -43,9 +49,9 @@ func (f field) clone() field { return field{slices.Clone(f.cells), slices.Clone(
 // negligible or fall no further, and returns what may be left. It is iterative refinement.
 // Where that is slow, because a few modes have lost every digit, conjugate residuals speed it up.
 func (y *system) polish(u field, negligible float64) (left float64) {
-	const mostSteps, patience, slow, leastShare = 24, 3, 0.1, 1e-3
+	const mostSteps, patience, slow = 24, 3, 0.1
 	noise := y.noise()
-	share := min(max(math.Abs(1-noise), leastShare), 1) // of the error, that a correction may show
+	share := shownShare(noise)
 	f, step := u.clone(), y.correction(u)
 	left = num.Largest(step.cells) / share
 	var directions []direction

@@ -107,7 +107,7 @@ func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		s.latest, round.Params = round.Checked, len(round.Checked.Theta)
+		s.latest, round.Params, round.Function = round.Checked, len(round.Checked.Theta), func() Function { return round.Checked.Function }
 		if err := s.report(round); err != nil {
 			return nil, err
 		}

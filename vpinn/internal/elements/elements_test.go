@@ -1,0 +1,188 @@
+package elements
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/supg"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+)
+
+// sheared bends the unit square, and leaves its sides in place.
+type sheared struct{}
+
+func (sheared) At(s mesh.Point) (mesh.Point, mesh.Jacobian) {
+	bump, slope := 0.5*s[0]*(1-s[0]), 0.5-s[0]
+	return mesh.Point{s[0], s[1] + bump*s[1]*(1-s[1])}, mesh.Jacobian{{1, 0}, {slope * s[1] * (1 - s[1]), 1 + bump*(1-2*s[1])}}
+}
+
+func (sheared) Inverse(x mesh.Point) mesh.Point {
+	a := 1 + 0.5*x[0]*(1-x[0])
+	return mesh.Point{x[0], 2 * x[1] / (a + math.Sqrt(a*a-4*(a-1)*x[1]))}
+}
+
+// solution is a function with its gradient and Laplacian.
+type solution func(x, y float64) (u float64, grad mesh.Point, laplacian float64)
+
+func cubic(x, y float64) (float64, mesh.Point, float64) {
+	return 2 + x*x*x - 2*x*y + y*y*x, mesh.Point{3*x*x - 2*y + y*y, -2*x + 2*x*y}, 8 * x
+}
+
+func wave(x, y float64) (float64, mesh.Point, float64) {
+	sin, cos := math.Sincos(2*x + 3*y)
+	return sin, mesh.Point{2 * cos, 3 * cos}, -13 * sin
+}
+
+// manufacture returns an equation on the unit square with that solution, and a Robin condition on the right.
+func manufacture(eps float64, exact solution) *equation.Equation {
+	eq := &equation.Equation{Domain: mesh.Rect(0, 1, 0, 1), Eps: eps, Probes: func(_, _ [2]float64, _ func(x, y float64)) {}}
+	eq.B = [2]equation.Func{func(_, y float64) float64 { return 1 + y }, func(x, _ float64) float64 { return x - 0.5 }}
+	eq.C = func(x, _ float64) float64 { return 1 + x }
+	eq.F = func(x, y float64) float64 {
+		u, grad, laplacian := exact(x, y)
+		return -eps*laplacian + eq.B[0](x, y)*grad[0] + eq.B[1](x, y)*grad[1] + eq.C(x, y)*u
+	}
+	for _, side := range eq.Domain.Sides() {
+		piece := equation.Piece{Side: side, Span: mesh.Interval{Max: 1}, Flux: side == mesh.Right, Alpha: func(_, y float64) float64 { return y }}
+		piece.Value = func(x, y float64) float64 {
+			u, grad, _ := exact(x, y)
+			if piece.Flux {
+				return grad[0] + y*u
+			}
+			return u
+		}
+		eq.Sides = append(eq.Sides, []equation.Piece{piece})
+	}
+	return eq
+}
+
+// ragged returns cells with hanging nodes, and degrees from least to two more.
+func ragged(m mesh.Map, least int) *partition {
+	rng, tree := rand.New(rand.NewPCG(1, 2)), mesh.NewTree(mesh.Patch{Box: mesh.Rect(0, 1, 0, 1), Map: m})
+	for range 12 {
+		leaves, axis := tree.Leaves(), rng.IntN(2)
+		node := leaves[rng.IntN(len(leaves))]
+		tree.Split(mesh.Cut{Node: node, Axis: axis, At: tree.Cell(node).Box[axis].At(rng.Float64() - 0.5)})
+	}
+	return newPartition(tree, func(_, _ int) int { return least + rng.IntN(3) })
+}
+
+func uniform(m mesh.Map, cells, degree int) *partition {
+	p := newPartition(mesh.NewTree(mesh.Patch{Box: mesh.Rect(0, 1, 0, 1), Map: m}), func(_, _ int) int { return degree })
+	for k := range 2 {
+		p.cutEvenly(k, mesh.Uniform(mesh.Interval{Max: 1}, cells))
+	}
+	return p
+}
+
+// errorOn solves once, and returns the largest error.
+func errorOn(t *testing.T, m *partition, eps float64, tau supg.Rule, exact solution) (worst float64) {
+	t.Helper()
+	s := NewSolver(manufacture(eps, exact), Options{Tau: tau, Threads: 2})
+	s.mesh = m
+	st, err := s.solveOnce(0, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, nodes := s.function(st.system, st.u)(), mesh.Uniform(mesh.Interval{Max: 1}, 37)
+	at := mesh.Grid(nodes, nodes)
+	for i, u := range (trial.Member{Space: f.Framed(), Theta: f.Theta}).Eval(at, trial.Values).U {
+		want, _, _ := exact(at.XY(i))
+		worst = max(worst, math.Abs(u-want))
+	}
+	return worst
+}
+
+func TestPolynomialsAreExactWithHangingNodesAndMixedDegrees(t *testing.T) {
+	for _, eps := range []float64{1, 1e-3, 1e-9} {
+		for _, tau := range []supg.Rule{nil, supg.Constant(0.01)} {
+			if worst := errorOn(t, ragged(mesh.Identity{}, 3), eps, tau, cubic); !(worst < 1e-11) {
+				t.Errorf("ε = %g, τ = %v: error %.1e", eps, tau, worst)
+			}
+			if worst := errorOn(t, ragged(sheared{}, 12), eps, tau, cubic); !(worst < 1e-10) {
+				t.Errorf("ε = %g, τ = %v, curved cells: error %.1e", eps, tau, worst)
+			}
+		}
+	}
+}
+
+func TestErrorFallsWithOneMoreThanTheDegree(t *testing.T) {
+	for _, m := range []mesh.Map{mesh.Identity{}, sheared{}} {
+		for _, eps := range []float64{1, 1e-8} {
+			for degree := 1; degree <= 4; degree++ {
+				rate := math.Log2(errorOn(t, uniform(m, 8, degree), eps, nil, wave) / errorOn(t, uniform(m, 16, degree), eps, nil, wave))
+				if !(rate > float64(degree)+0.5) {
+					t.Errorf("%T, ε = %g, degree %d: rate %.2f", m, eps, degree, rate)
+				}
+			}
+		}
+	}
+}
+
+func TestTauChangesTheSolution(t *testing.T) {
+	plain, stabilised := errorOn(t, uniform(mesh.Identity{}, 4, 1), 1e-6, nil, wave), errorOn(t, uniform(mesh.Identity{}, 4, 1), 1e-6, supg.Constant(0.1), wave)
+	if !(math.Abs(stabilised/plain-1) > 0.01) {
+		t.Errorf("errors %v and %v", plain, stabilised)
+	}
+}
+
+// The matrices come from sum factorisation and blocks, and the residual from the form itself.
+func TestEliminationCancelsTheResidual(t *testing.T) {
+	s := NewSolver(manufacture(0.01, wave), Options{Tau: supg.Constant(1e-3), Threads: 1})
+	s.polishes = true
+	y, err := s.newSystem(ragged(sheared{}, 2), 0, &s.sparse)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := y.solution(forData)
+	f, rng := y.newField(), rand.New(rand.NewPCG(3, 4))
+	for i := range f.cells {
+		f.cells[i] = rng.NormFloat64()
+	}
+	f.add(1, y.correction(f))
+	if kernel.Axpy(f.cells, -1, want.cells); !(num.Largest(f.cells) < 1e-11) {
+		t.Errorf("one correction of a random field is %.1e from the solution", num.Largest(f.cells))
+	}
+}
+
+func TestFindBreak(t *testing.T) {
+	const at = 0.3137
+	for name, c := range map[string]struct {
+		f         func(float64) float64
+		precision float64 // zero if there is no break
+	}{
+		"jump":       {func(x float64) float64 { return math.Sin(x) + 1e-3*math.Copysign(1, x-at) }, 3e-16},
+		"kink":       {func(x float64) float64 { return math.Exp(x) + math.Abs(x-at) }, 1e-12},
+		"cusp":       {func(x float64) float64 { return math.Sqrt(math.Abs(x - at)) }, 1e-13},
+		"steep":      {func(x float64) float64 { return math.Tanh((x - at) / 1e-9) }, 0},
+		"wave":       {func(x float64) float64 { return math.Sin(300 * x) }, 0},
+		"polynomial": {func(x float64) float64 { return x * x }, 0},
+	} {
+		got, found := findBreak(c.f, mesh.Interval{Max: 1}, 1e-16)
+		if found != (c.precision > 0) || found && !(math.Abs(got-at) <= c.precision) {
+			t.Errorf("%s: %v at %v", name, found, got)
+		}
+	}
+}
+
+func TestRemainderGrowsAsConvergenceSlows(t *testing.T) {
+	e := &element{interior: &interior{bases: [2]*basis{bases[9](), bases[9]()}}}
+	for rate, want := range map[float64]float64{0.01: 0, 1.0 / 3: 0, 0.5: 1, 0.8: 7, 1: 9, 2: 9} {
+		if got := remainder(1, rate, 1, e); math.Abs(got-want*min(1, 3*rate)) > 1e-12 {
+			t.Errorf("rate %v: %v, want %v", rate, got, want)
+		}
+	}
+}
+
+func TestErrorScaleIgnoresTheLevel(t *testing.T) {
+	for _, c := range [][3]float64{{0, 1, 1}, {300, 301, 1}, {-1, 1, 1}, {-301, -300, 1}, {300, 300 + 1e-13, 300}, {0, 0, 0}} {
+		if got := ErrorScale(c[0], c[1]); math.Abs(got-c[2]) > 1e-12 {
+			t.Errorf("%v: %v", c, got)
+		}
+	}
+}

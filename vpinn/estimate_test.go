@@ -29,7 +29,6 @@ func TestEstimateAndBoundHoldAtEveryBudget(t *testing.T) {
 			}
 		}
 	}
-	var all []float64
 	for _, design := range []trial.Design{trial.Product{}, trial.Curved{}, trial.Ridge{}, trial.MLP{}, trial.Fourier{}, trial.KAN{}} {
 		var ratios []float64
 		tightest := math.Inf(1)
@@ -50,7 +49,9 @@ func TestEstimateAndBoundHoldAtEveryBudget(t *testing.T) {
 					t.Errorf("%s, %v, %d steps: error %.1e, estimate %.1e; L2 error %.1e, bound %v", name, design, iters, worst, res.Estimate, l2, res.Bound)
 				}
 				if worst > negligible {
-					ratios = append(ratios, res.Estimate/worst)
+					if ratios = append(ratios, res.Estimate/worst); !(0.9*worst <= res.Estimate && res.Estimate <= 3*worst) {
+						t.Errorf("%s, %v, %d steps: error %.2e, estimate %.2e", name, design, iters, worst, res.Estimate)
+					}
 				}
 				if res.Bound != nil && l2 > negligible {
 					tightest = min(tightest, res.Bound.L2/l2)
@@ -61,10 +62,6 @@ func TestEstimateAndBoundHoldAtEveryBudget(t *testing.T) {
 			t.Logf("%v: %d runs, estimate/error least %.2f, median %.2f, ninth decile %.1f, most %.1f; least bound/error %.2f",
 				design, len(ratios), ratios[0], ratios[len(ratios)/2], ratios[len(ratios)*9/10], ratios[len(ratios)-1], tightest)
 		}
-		all = append(all, ratios...)
-	}
-	if slices.Sort(all); all[len(all)*9/10] > 100 {
-		t.Errorf("the estimate is %.0f times the error in a tenth of the runs", all[len(all)*9/10])
 	}
 }
 
@@ -103,7 +100,6 @@ func TestALooseToleranceThatIsMetConverges(t *testing.T) {
 	}
 }
 
-// The upwind scheme alone would smear this error away: it is thin, and grows along the flow.
 func TestEstimateFollowsAThinStreakAcrossTheGrid(t *testing.T) {
 	const width, height = 0.004, 1e-3
 	p := parse(t, "domain: {x: [0, 1], y: [0, 1]}\neps: 1e-9\nb: [1, 1]\nboundary: {all: 1, right: {neumann: 0}, top: {neumann: 0}}")

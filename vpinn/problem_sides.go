@@ -119,8 +119,11 @@ func (p *Problem) checkPiece(eq *equation.Equation, piece equation.Piece, exactS
 			if inner := 1 / eq.DecayRate(piece.Side, p.Domain[0].At(0.999*p.Domain[0].Ref(x)), y-0.001*(y-p.Domain[eq.Dim()-1].Mid()), 0); inner > 1e3*width {
 				return false, inputErrorf("b", "b or c grows without bound toward the %s side; end the domain a little short of it", piece.Side)
 			}
-			return false, inputErrorf("eps", "gives a layer %.1e wide on the %s side, too thin for float64 at %c = %g; raise eps, or move the origin to that side",
-				width, piece.Side, "xy"[axis], wall)
+			fix := "raise eps, or move the origin to that side"
+			if width < 1e-15*p.Domain[axis].Len() {
+				fix = "raise eps"
+			}
+			return false, inputErrorf("eps", "gives a layer %.1e wide on the %s side, too thin for float64 at %c = %g; %s", width, piece.Side, "xy"[axis], wall, fix)
 		}
 		if p.Exact == nil || piece.Flux && p.ExactGrad == nil {
 			continue

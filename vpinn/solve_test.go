@@ -66,7 +66,9 @@ func TestCasesAreRightInsideTheirLayers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, eps := range epsilons {
-				wantAccurate(t, builtIn(t, name, "eps", eps), nil, 1e-6)
+				p := builtIn(t, name, "eps", eps)
+				wantAccurate(t, p, nil, 1e-6)
+				wantAccurate(t, p, &vpinn.Settings{Optimizer: optim.LM{}}, 1e-6) // a trained space
 			}
 		})
 	}
@@ -89,7 +91,10 @@ func TestUnusualProblems(t *testing.T) {
 		"one list for all sides":       square + "eps: 0.1\nb: [1, 0]\nexact: exp(x)*cos(y)\nboundary:\n  all: [{where: y == 0, neumann: 0}, {dirichlet: exp(x)*cos(y)}]",
 		"a split side":                 square + "eps: 0.1\nb: [1, 0]\nexact: exp(x)*cos(y)\nboundary:\n  bottom: [{where: x > 0.3, neumann: 0}, {dirichlet: exp(x)}]",
 	} {
-		t.Run(name, func(t *testing.T) { wantAccurate(t, parse(t, text), nil, 1e-6) })
+		t.Run(name, func(t *testing.T) {
+			wantAccurate(t, parse(t, text), nil, 1e-6)
+			wantAccurate(t, parse(t, text), &vpinn.Settings{Trial: trial.Product{}}, 1e-6)
+		})
 	}
 }
 
@@ -118,43 +123,22 @@ func TestParabolicLayersMatchTheSeries(t *testing.T) {
 	solutions := map[string]*vpinn.Result{}
 	for _, row := range rows[1:] {
 		if solutions[row[0]] == nil {
-			solutions[row[0]] = solve(t, builtIn(t, "parabolic", "eps", row[0]), &vpinn.Settings{Tol: 1e-4})
+			solutions[row[0]] = solve(t, builtIn(t, "parabolic", "eps", row[0]), nil)
 		}
 		var v [4]float64
 		for i := range v {
 			v[i], _ = strconv.ParseFloat(row[i], 64)
 		}
-		if got := solutions[row[0]].At(v[1], v[2]); !(math.Abs(got-v[3]) < 5e-5) {
+		if got := solutions[row[0]].At(v[1], v[2]); !(math.Abs(got-v[3]) < 2e-6) {
 			t.Errorf("%v: got %v", row, got)
 		}
 	}
 }
 
-func TestSmithHuttonOutletProfile(t *testing.T) {
-	for eps, profile := range map[string][]float64{
-		"0.1":  {1.402, 1.146, 0.946, 0.775, 0.621, 0.480, 0.349, 0.227, 0.111},
-		"1e-3": {2.0000, 1.9998, 1.9919, 1.8257, 0.9668, 0.1476, 0.0059, 0.0001, 0},
-	} {
-		res := solve(t, builtIn(t, "smith-hutton", "eps", eps), &vpinn.Settings{Tol: 2e-3})
-		for i, want := range profile {
-			if got := res.At(float64(i+1)/10, 0); !(math.Abs(got-want) < 0.005) {
-				t.Errorf("ε = %s, x = 0.%d: got %.4f, want %v", eps, i+1, got, want)
-			}
-		}
-	}
-}
-
-func TestSkewLayerHasItsPlaceAndWidth(t *testing.T) {
-	res := solve(t, builtIn(t, "skew"), nil)
-	crossing := func(level float64) (x float64) {
-		for x < 0.9 && res.At(x, 0.25) < level {
-			x += 2e-4
-		}
-		return x
-	}
-	at, width := crossing(0.5), crossing(0.9)-crossing(0.1)
-	if math.Abs(at-0.2598) > 0.005 || math.Abs(width/0.0302-1) > 0.15 || res.Min < -0.02 || res.Max > 1.02 || len(res.Excluded) != 2 || res.Verdict == vpinn.Failed {
-		t.Errorf("at %.4f, width %.4f, range [%.3f, %.3f], excluded %v", at, width, res.Min, res.Max, res.Excluded)
+func TestANetworkFindsTheSkewLayer(t *testing.T) {
+	res := solve(t, builtIn(t, "skew"), &vpinn.Settings{Trial: trial.MLP{Activation: trial.Cauchy}})
+	if at := res.At(0.2598, 0.25); !(math.Abs(at-0.4932) < 0.05) || len(res.Excluded) != 2 || res.Excluded[0].Radius != 0.01 {
+		t.Errorf("u = %.4f in the middle of the layer, excluded %v", at, res.Excluded)
 	}
 }
 

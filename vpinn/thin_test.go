@@ -68,3 +68,43 @@ func TestReactionOnPartOfTheDomain(t *testing.T) {
 	}
 	wantAccurate(t, p, &vpinn.Settings{Tol: 1e-5}, 1e-5)
 }
+
+// Without diffusion to spread it, u follows the peak of a thin feature and not its mean.
+func TestSpikesHaveTheirHeight(t *testing.T) {
+	const channel = square + "b: [1, 0]\nboundary: {left: 0, all: {neumann: 0}}\n"
+	// −εe″ + x²e = δ has e(0) = δ/√ε · ∫ sech^½(2t) dt over t > 0, which is Γ(¼)²/(4√(2π)).
+	spike := math.Pow(math.Gamma(0.25), 2) / (4 * math.Sqrt(2*math.Pi))
+	for _, c := range []struct {
+		text string
+		tol  float64
+		at   []float64
+		want float64
+	}{
+		{line + "eps: 1e-16\nc: 1\nf: x + (abs(x - 0.3137) < 1e-7)\nboundary: x", 0, []float64{0.3137}, 1.3137 - math.Exp(-10)},
+		{line + "eps: 1e-8\nc: 1\nf: x + 1e-3*(abs(x - 0.3137) < 2e-4)\nboundary: x", 0, []float64{0.3137}, 0.3137 - 1e-3*math.Expm1(-2)},
+		{line + "eps: 1e-16\nc: 1 + (abs(x - 0.3137) < 1e-7)\nf: x\nboundary: x", 0, []float64{0.3137}, 0.3137 / 2},
+		{channel + "eps: 1e-12\nf: 1 + 0.01*(abs(y - 0.6123) < 1e-5)", 0, []float64{0.5, 0.6123}, 0.505},
+		{square + "eps: 1e-14\nc: 1\nf: x + exp(-((x - 0.3137)^2 + (y - 0.6123)^2)/1e-8)\nboundary: x", 1e-3, []float64{0.3137, 0.6123}, 1.3137},
+		{square + "eps: 1e-12\nb: [1, 0]\nboundary: {left: {robin: {alpha: 1e9, value: 1e9*(y + 0.01*(abs(y - 0.6123) < 1e-5))}}, all: {neumann: 0}}", 1e-4, []float64{0.5, 0.6123}, 0.6223},
+		{line + "eps: 1e-12\nc: (x - 0.3137)^2\nf: x*(x - 0.3137)^2 + 1e-9\nboundary: x", 0, []float64{0.3137}, 0.3137 + 1e-3*spike},
+	} {
+		res := solve(t, parse(t, c.text), &vpinn.Settings{Tol: c.tol})
+		if got := res.At(c.at...); res.Verdict != vpinn.Converged || !(math.Abs(got-c.want) < 2*max(c.tol, vpinn.DefaultTol)) {
+			t.Errorf("%s: %s with u = %.8f, want %.8f", c.text, res.Verdict, got, c.want)
+		}
+	}
+}
+
+func TestBoundCountsAFeatureTooWeakToResolve(t *testing.T) {
+	const height, width = 1e-7, 1e-4
+	res := solve(t, parse(t, fmt.Sprintf(line+"eps: 1e-14\nc: 1\nf: x + %g*(abs(x - 0.3137) < %g/2)\nboundary: x", height, width)), nil)
+	if missed := math.Abs(res.At(0.3137) - 0.3137 - height); !(res.Bound.L2 > 0.9*missed*math.Sqrt(width)) {
+		t.Errorf("bound %v, but u is %.1e off in the strip", res.Bound, missed)
+	}
+}
+
+// The reduced equation needs no condition at an inflow that has only a slope, and must not become unstable there.
+func TestFlowEntersUnderANeumannCondition(t *testing.T) {
+	p := parse(t, square+"eps: 1e-7\nb: [1, 1]\nc: 3\nexact: cos(x)*(1 + exp((y - 1)/eps) + sin(2*y))\nboundary:\n  left: [{where: y > 0.6, neumann: 0}, {dirichlet: 1 + sin(2*y)}]")
+	wantAccurate(t, p, &vpinn.Settings{Tol: 1e-9}, 1e-9)
+}

@@ -208,6 +208,24 @@ func TestTheSampleFolderStillOpens(t *testing.T) {
 	}
 }
 
+func TestRunsWithoutATrialSpaceShareOne(t *testing.T) {
+	for want, flags := range map[string]options.Flags{
+		"auto auto":             {"eps": {"0.1,0.01"}},
+		"product product":       {"form": {"strong,weak"}},
+		"elements elements":     {"degree": {"2,3"}},
+		"elements kan kan":      {"trial": {"elements,kan"}, "form": {"strong,weak"}},
+		"elements elements kan": {"trial": {"elements,kan"}, "degree": {"2,3"}, "optimizer": {"adam"}},
+	} {
+		var got []string
+		for _, r := range must(New(must(cases.Load("task3")), flags)).runs {
+			got = append(got, r.Settings["trial"])
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%v: %v", flags, got)
+		}
+	}
+}
+
 func TestBenchmarks(t *testing.T) {
 	all := must(Benchmarks())
 	if len(all) != 15 || all[8] != (Benchmark{"task3", 0.01, "rel_l2", "mlp:icauchy", 4.645e-3}) {

@@ -3,6 +3,7 @@ package elements
 import (
 	"math"
 
+	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
@@ -45,18 +46,17 @@ func (g *gap) breakLine(axis int) (at float64, found bool) {
 func findBreak(f func(float64) float64, span mesh.Interval, spacing float64) (at float64, found bool) {
 	const (
 		steps    = 16
-		smooth   = 40    // a fall by more, twice in a row, shows a smooth function
-		rounding = 1e-14 // of a fourth difference, over the largest value
-		narrowed = 1e-7  // a kink fades into the rounding only after so much narrowing
+		smooth   = 40     // a fall by more, twice in a row, shows a smooth function
+		rounding = 1e-14  // of a fourth difference, over the largest value
+		tiniest  = 1e-290 // below it, the digits of float64 run out
+		evidence = 4      // slow falls in a row, before a kink fades into the rounding
 	)
 	var nodes, values [steps + 1]float64
-	whole, previous, falls := span.Len(), 0.0, 0
+	previous, fast, slow := 0.0, 0, 0
 	for span.Len() > 4*steps*spacing {
-		size := 0.0
 		for i := range nodes {
 			nodes[i] = span.At(2*float64(i)/steps - 1)
 			values[i] = f(nodes[i])
-			size = max(size, math.Abs(values[i]))
 		}
 		first, largest := 0, 0.0
 		for i := range steps - 3 {
@@ -65,13 +65,16 @@ func findBreak(f func(float64) float64, span mesh.Interval, spacing float64) (at
 				first, largest = i, d
 			}
 		}
-		if largest <= rounding*size {
-			return span.Mid(), span.Len() < narrowed*whole && falls == 0
+		// The nodes are rounded too, which moves a fourth difference by up to 8 steps of a float.
+		if largest <= rounding*num.Largest(values[:])+steps*spacing*rangeOf(values[:]).Len()/span.Len()+tiniest {
+			return span.Mid(), slow >= evidence
 		}
-		if falls++; !(largest < previous/smooth) {
-			falls = 0
+		if largest < previous/smooth {
+			fast, slow = fast+1, 0
+		} else {
+			fast, slow = 0, slow+1
 		}
-		if falls == 2 {
+		if fast == 2 {
 			return 0, false
 		}
 		span, previous = mesh.Interval{Min: nodes[first], Max: nodes[first+4]}, largest

@@ -73,7 +73,7 @@ func (s *Solver) check(st *state) (*Solution, error) {
 				difference, c.at = d, at
 			}
 		}
-		c.parts[Resolution] = max(difference+remainder(difference, in.tail, st.indicators[i].tail, e), in.jump)
+		c.parts[Resolution] = max(difference+remainder(difference, in.tail, st.indicators[i].tail, e), in.jump, in.spike)
 		if s.options.Degree > 0 {
 			c.parts[Resolution] += min(difference, in.worst())
 		}
@@ -91,6 +91,7 @@ func (s *Solver) check(st *state) (*Solution, error) {
 			st.indicators[i] = *in
 		}
 	})
+	y.boundUnknownGain(cells, gain, st)
 	solution := s.newSolution(y, cells, indicators, st.jumps)
 	if s.options.Degree > 0 {
 		y, u = st.system, st.u
@@ -162,6 +163,26 @@ func (e *element) isCoercive() bool {
 		}
 	}
 	return e.expansion*e.measure[0] <= rounding*e.rate[0]
+}
+
+// boundUnknownGain lowers the errors of the cells whose gain has not settled, if the problem
+// is coercive. Its gain is then at most ρL²/ε, as inside closed streamlines, and an error
+// can be larger than it seems only by the ratio of that to the gain which the mesh shows.
+func (y *system) boundUnknownGain(cells []cellError, gain field, st *state) {
+	longest, rate, seen := max(y.Domain[0].Len(), y.Domain[y.Dim()-1].Len()), 0.0, 0.0
+	for i, e := range y.elements {
+		if !e.isCoercive() {
+			return
+		}
+		rate = max(rate, sumOfMagnitudes(e.rate)/sumOfMagnitudes(e.measure))
+		seen = max(seen, cells[i].parts[Resolution]+cells[i].parts[Data])
+	}
+	const poincare = 2 // −εΔw = ρ with one fixed side has w ≤ ρL²/(2ε)
+	most := rate * longest * longest / (poincare * y.Eps)
+	for i := range cells {
+		shown := max(math.Abs(gain.cells[y.cellStarts[i]]), 1)
+		cells[i].parts[UnknownGain] = min(cells[i].parts[UnknownGain], most*(seen/shown+epsilon*st.size))
+	}
 }
 
 // addShiftedBreaks counts, as a source that is not sampled, that a line on which the

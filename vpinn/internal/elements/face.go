@@ -81,7 +81,7 @@ func (p *problem) newFace(in *interior, place facePlace, s *scratch) (f face, er
 		sigma, bn := penalty*p.Eps*thinness, outward*flowAt(op, i).Dot(gradients[k])
 		lengths[i] = ds
 		normal[i], tangential[i] = ds*p.Eps*outward*thinness*thinness, ds*p.Eps*outward*gradients[k].Dot(gradients[1-k])
-		inflow[i], outflow[i] = ds*(sigma+max(-bn, 0)), ds*(sigma+max(bn, 0))
+		inflow[i], outflow[i] = ds*(sigma+max(-bn, 0)+p.unfed(place, g, i, -bn)), ds*(sigma+max(bn, 0))
 	}
 	f = face{facePlace: place, restrict: kernel.NewMatrix(m, n), flux: s.matrix(m, 2*n), inflow: s.matrix(m, m), outflow: s.matrix(m, m)}
 	f.length = sumOfMagnitudes(lengths) / float64(3-p.Dim()) // the missing axis has a rule of weight 2
@@ -95,6 +95,29 @@ func (p *problem) newFace(in *interior, place facePlace, s *scratch) (f face, er
 		f.boundary, err = p.newCondition(cell, place, lengths, s)
 	}
 	return f, err
+}
+
+// unfed returns the part of the inflow at point i of a face that no flow brings from the other
+// side: all of it under a flux condition, and some where b jumps. There û follows the slope of u
+// and not a value upstream, and the form counts that part twice. Only with this factor does u on the
+// face obey the equation itself; with any other, modes along the face grow from degree 6 or so.
+func (p *problem) unfed(place facePlace, g *grid, i int, inflow float64) float64 {
+	k := place.side.Axis()
+	switch {
+	case inflow <= 0:
+		return 0
+	case g.cell.OnBoundary(place.side):
+		if p.PieceAt(place.side, place.span.Mid()).Flux {
+			return inflow
+		}
+		return 0
+	}
+	var s mesh.Point
+	s[k], s[1-k] = g.cell.Box.Wall(place.side)+place.side.Outward()*g.margin(k), g.nodes[1-k][i]
+	x, y := g.point(s)
+	normal := g.gradients[i][k]
+	fed := -place.side.Outward() * normal.Dot(mesh.Point{p.B[0].At(x, y), p.B[1].At(x, y)}) / normal.Norm()
+	return min(max(inflow-fed, 0), inflow)
 }
 
 // setRestriction expands the cell's polynomials in those of the segment. The matrix is

@@ -29,6 +29,8 @@ type gap struct {
 	// points do show the feature, width is zero, and the roughest lines pass through at.
 	at    mesh.Point
 	width [2]float64
+	// Of such a feature: its height, and the change of u at it for each unit of what it multiplies.
+	height, response float64
 }
 
 // valueAt returns the function at the patch's parameters.
@@ -51,7 +53,7 @@ func (p *problem) interiorGaps(g *grid, fields [][]float64, probes []mesh.Point,
 			continue
 		}
 		found := gap{region: g.region, kind: kind, value: value}
-		if at, finite := found.measure(g, values, probes, s); !finite {
+		if at, finite := found.measure(p, g, values, probes, s); !finite {
 			return nil, p.CheckCoefficients(g.point(at))
 		}
 		if found.mean != [2]float64{} {
@@ -69,7 +71,7 @@ func (p *problem) boundaryGaps(g *grid, piece equation.Piece, values, alphas []f
 			continue
 		}
 		found := gap{region: g.region, kind: kind, value: value}
-		if at, finite := found.measure(g, [][]float64{values, alphas}[kind], probes, s); !finite {
+		if at, finite := found.measure(p, g, [][]float64{values, alphas}[kind], probes, s); !finite {
 			x, y := g.point(at)
 			return nil, p.CheckFinite("boundary."+piece.Side.String(), x, y, value)
 		}
@@ -81,7 +83,7 @@ func (p *problem) boundaryGaps(g *grid, piece equation.Piece, values, alphas []f
 }
 
 // measure fills in the gap from samples and probes, or returns a place where the data is not finite.
-func (g *gap) measure(samples *grid, values []float64, probes []mesh.Point, s *scratch) (bad mesh.Point, finite bool) {
+func (g *gap) measure(p *problem, samples *grid, values []float64, probes []mesh.Point, s *scratch) (bad mesh.Point, finite bool) {
 	const (
 		rounding     = 3e-14 // of a sum of coefficients, over the largest sample
 		unexplained  = 8     // an interpolant is seldom off by so many times its last coefficients
@@ -133,18 +135,20 @@ func (g *gap) measure(samples *grid, values []float64, probes []mesh.Point, s *s
 	slices.SortStableFunc(hidden, func(a, b feature) int { return cmp.Compare(b.height, a.height) })
 	largest := max(g.mean[0], g.mean[1])
 	for _, f := range hidden[:min(len(hidden), mostFeatures)] {
-		if f.height < largest {
-			break
-		}
-		width, share := g.extent(f.at, difference)
-		if mean := f.height * share; mean > largest {
-			largest, g.at, g.width = mean, f.at, width
-			g.mean = [2]float64{}
-			for k, thin := range g.thinAxes() {
+		candidate := *g
+		candidate.at, candidate.height = f.at, f.height
+		var share float64
+		candidate.width, share = g.extent(f.at, difference)
+		candidate.response = f.height / p.damping(&candidate, difference)
+		mean := max(f.height*share, largest)
+		if mean > largest || candidate.response > g.response {
+			candidate.mean, candidate.response, largest = [2]float64{}, max(candidate.response, g.response), mean
+			for k, thin := range candidate.thinAxes() {
 				if thin {
-					g.mean[k] = mean
+					candidate.mean[k] = mean
 				}
 			}
+			*g = candidate
 		}
 	}
 	for k, iv := range g.box {

@@ -19,12 +19,21 @@ type indicator struct {
 	gapError  [2]float64
 	tail      float64 // the size of the last coefficients
 	jump      float64 // the largest |u − û|, or miss of the Dirichlet data
+	spike     float64 // the error at a hidden feature of the data, or where b and c vanish
+	missed    float64 // the square of the L2 norm of the residual that the gaps inside the cell stand for
 	unsampled float64 // the mean size of the source that stands for the gaps inside the cell
 }
 
 func (in *indicator) worst() float64 { return max(in.along(0), in.along(1)) }
 
 func (in *indicator) along(axis int) float64 { return max(in.error[axis], in.gapError[axis]) }
+
+// raise takes the errors of another field on the same cell, if they are worse. The gaps stay.
+func (in *indicator) raise(other indicator) {
+	if other.worst() > in.worst() {
+		in.error, in.decay, in.toward, in.layers = other.error, other.decay, other.toward, other.layers
+	}
+}
 
 func (in *indicator) scale(factor float64) {
 	kernel.Scale(in.error[:], factor)
@@ -42,6 +51,8 @@ func (p *problem) indicate(e *element, u []float64, withData bool, s *scratch) (
 		in.tail = max(in.tail, sums[k][len(sums[k])-1]+sums[k][len(sums[k])-2])
 	}
 	if withData {
+		in.spike = (e.contrast - 1) * max(in.error[0], in.error[1])
+		kernel.Scale(in.error[:], e.contrast)
 		p.addGaps(&in, e, u, sums)
 	}
 	return in
@@ -150,8 +161,14 @@ func sumOfMagnitudes(values []float64) (sum float64) {
 
 // addGaps takes into account the data that the Gauss points do not resolve.
 func (p *problem) addGaps(in *indicator, e *element, u []float64, sums [2][]float64) {
-	consider := func(g *gap, harm [2]float64) {
-		if num.Largest(harm[:]) > num.Largest(in.gapError[:]) {
+	consider := func(g *gap, harm [2]float64, multiplier float64) {
+		in.spike = max(in.spike, multiplier*g.response)
+		for k, mean := range g.mean {
+			if mean > 0 {
+				harm[k] = max(harm[k], multiplier*g.response)
+			}
+		}
+		if in.gap == nil || num.Largest(harm[:]) > num.Largest(in.gapError[:]) {
 			in.gap = g
 		}
 		for k, v := range harm {
@@ -164,8 +181,10 @@ func (p *problem) addGaps(in *indicator, e *element, u []float64, sums [2][]floa
 		if k := g.kind - flow; k >= 0 {
 			factor = 2 * sumOfMagnitudes(sums[k][1:]) / h[k]
 		}
-		in.unsampled += factor * max(g.mean[0], g.mean[1])
-		consider(g, [2]float64{influence * factor * g.mean[0], influence * factor * g.mean[1]})
+		mean := max(g.mean[0], g.mean[1])
+		in.unsampled += factor * mean
+		in.missed += factor * factor * mean * max(g.height, mean) * sumOfMagnitudes(e.measure) / float64(3-p.Dim())
+		consider(g, [2]float64{influence * factor * g.mean[0], influence * factor * g.mean[1]}, factor)
 	}
 	for _, f := range e.faces {
 		if f.boundary == nil {
@@ -174,13 +193,15 @@ func (p *problem) addGaps(in *indicator, e *element, u []float64, sums [2][]floa
 		for i := range f.boundary.gaps {
 			g, k := &f.boundary.gaps[i], f.side.Axis()
 			var harm [2]float64
+			factor := 0.0
 			if f.boundary.isFlux { // as a source spread over the cell
-				harm[1-k] = influence * p.multiplier(g.kind, u) * g.mean[1-k] * p.Eps / h[k]
+				factor = p.multiplier(g.kind, u)
+				harm[1-k] = influence * factor * g.mean[1-k] * p.Eps / h[k]
 			} else {
 				harm[1-k] = max(g.peak, g.mean[1-k])
 				in.jump = max(in.jump, harm[1-k])
 			}
-			consider(g, harm)
+			consider(g, harm, factor)
 		}
 	}
 }

@@ -37,6 +37,7 @@ type interior struct {
 	reaction                 float64    // the largest |c|
 	speed, expansion         float64    // the largest |b|, and ½ div b − c or 0
 	meanSource, meanReaction float64    // of f − c·offset and of c
+	contrast                 float64
 	gaps                     []gap
 }
 
@@ -53,6 +54,7 @@ func (p *problem) newInterior(cell mesh.Cell, modes [2]int, probes []mesh.Point,
 	if in.gaps, err = p.interiorGaps(g, fields, probes, s); err != nil {
 		return nil, err
 	}
+	in.contrast = p.contrast(g, op, s)
 	kernel.Axpy(f, -p.offset, c)
 	volume := sumOfMagnitudes(g.weights)
 	in.meanSource, in.meanReaction = kernel.Dot(g.weights, f)/volume, kernel.Dot(g.weights, c)/volume

@@ -45,6 +45,8 @@ type Solution struct {
 	Jumps []Jump
 	Gain  float64 // the factor by which the problem magnifies a relative error in its terms
 
+	// Missed is the L2 norm of the residual in features of the data that the Gauss points miss.
+	Missed    float64
 	Seams     Seams
 	FlowJumps bool         // b has a jump
 	Breaks    [2][]float64 // by axis, the lines on which the data was found to break
@@ -117,6 +119,7 @@ func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicato
 		if in := &indicators[i]; num.Largest(in.gapError[:]) > num.Largest(worstGap.gapError[:]) {
 			worstGap = in
 		}
+		solution.Missed = math.Hypot(solution.Missed, math.Sqrt(indicators[i].missed))
 		if s.isExcluded(y.elements[i].cell.Corners(), jumps) {
 			continue
 		}
@@ -132,7 +135,7 @@ func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicato
 		solution.Error, solution.Cause = math.Inf(1), Rounding
 	case worst.parts[Rounding] > max(worst.parts[Resolution]/4, hopeless*worst.parts[UnknownGain], worst.parts[Data]):
 		solution.Cause = Rounding // which the difference of the two solutions shows too
-	case worst.parts[UnknownGain] > 0 && worst.parts[Data] < worst.parts[UnknownGain]:
+	case worst.parts[Data] < worst.parts[UnknownGain]:
 		solution.Cause = UnknownGain
 	case solution.Cause == Data && worstGap.gap != nil:
 		solution.At = worstGap.gap.place()

@@ -72,7 +72,7 @@ func degreesFor(dim, fixed int, tol float64) degrees {
 	case dim == 1:
 		return degrees{8, 16}
 	case tol > 3e-5:
-		return degrees{4, 8}
+		return degrees{4, 12}
 	}
 	return degrees{6, 12}
 }
@@ -242,9 +242,8 @@ func (s *Solver) watchGain(st *state) {
 		if !st.elements[i].isCoercive() && largest*epsilon < hopeless {
 			allowed = min(allowed, margin*gainResolution(largest))
 		}
-		if in.scale(s.aim(st) / allowed); in.worst() > st.indicators[i].worst() {
-			st.indicators[i] = in
-		}
+		in.scale(s.aim(st) / allowed)
+		st.indicators[i].raise(in)
 	}
 }
 

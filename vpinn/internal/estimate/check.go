@@ -149,5 +149,6 @@ func (c *Check) Summarise() Summary {
 			peaks[i] = append(peaks[i], c.extremes(rule, u, sign)...)
 		}
 	}
+	norms.inside += c.reference.Missed
 	return Summary{c.extremeValues(peaks), c.bounds(norms), num.Clamp(norms.inside)}
 }

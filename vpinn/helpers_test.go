@@ -1,0 +1,39 @@
+package vpinn_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/problemfile"
+)
+
+// worstError returns the largest error over the largest |exact|, on points of its
+// own that crowd toward every side down to 1e-11 of the domain.
+func worstError(m *vpinn.Model, exact vpinn.Func) float64 {
+	var nodes [][]float64
+	for _, iv := range m.Domain {
+		nodes = append(nodes, mesh.Uniform(iv, []int{20011, 307}[len(m.Domain)-1]).Graded(iv.Min, 1e-11*iv.Len(), 1.7).Graded(iv.Max, 1e-11*iv.Len(), 1.7))
+	}
+	at, worst, size := mesh.Grid(nodes...), 0.0, 0.0
+	for i, u := range m.Eval(at, trial.Values).U {
+		want := exact(at.XY(i))
+		worst, size = max(worst, math.Abs(u-want)), max(size, math.Abs(want))
+	}
+	return worst / size
+}
+
+func parse(t testing.TB, text string) *vpinn.Problem {
+	t.Helper()
+	file, err := problemfile.Parse("test.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := file.Problem(nil)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	return p
+}

@@ -1,9 +1,10 @@
-// Package mesh provides structured meshes of intervals and rectangles, uniform
-// or graded, whose cells can be split.
+// Package mesh provides domains and their meshes. A domain is a Box or a Shape. An Atlas
+// divides it into patches, each the image of a box, and a Tree divides those into cells.
 package mesh
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,12 @@ func (iv Interval) Len() float64 { return iv.Max - iv.Min }
 
 // Mid returns the interval's midpoint.
 func (iv Interval) Mid() float64 { return iv.Min + iv.Len()/2 }
+
+// Spacing returns the distance between neighbouring floats at the interval's far end from zero.
+func (iv Interval) Spacing() float64 {
+	far := max(math.Abs(iv.Min), math.Abs(iv.Max))
+	return math.Nextafter(far, math.Inf(1)) - far
+}
 
 // Contains reports whether x lies in the interval.
 func (iv Interval) Contains(x float64) bool { return iv.Min <= x && x <= iv.Max }
@@ -60,6 +67,14 @@ func (b Box) Measure() float64 {
 		m *= iv.Len()
 	}
 	return m
+}
+
+// Diameter returns the length of the box's diagonal.
+func (b Box) Diameter() (length float64) {
+	for _, iv := range b {
+		length = math.Hypot(length, iv.Len())
+	}
+	return length
 }
 
 // Mid returns the box's centre.

@@ -1,12 +1,29 @@
 package mesh
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // Point is a place in the plane or in a box of parameters. Its second coordinate is 0 in one dimension.
 type Point [2]float64
 
 // Distance returns the distance to another point.
 func (p Point) Distance(q Point) float64 { return math.Hypot(p[0]-q[0], p[1]-q[1]) }
+
+// Plus returns the sum with another vector.
+func (p Point) Plus(q Point) Point { return Point{p[0] + q[0], p[1] + q[1]} }
+
+// Minus returns the difference from another vector.
+func (p Point) Minus(q Point) Point { return Point{p[0] - q[0], p[1] - q[1]} }
+
+// Times returns a multiple of the vector.
+func (p Point) Times(factor float64) Point { return Point{factor * p[0], factor * p[1]} }
+
+// Cross returns the component of p × q out of the plane.
+func (p Point) Cross(q Point) float64 { return p[0]*q[1] - p[1]*q[0] }
+
+func (p Point) String() string { return fmt.Sprintf("(%.10g, %.10g)", p[0], p[1]) }
 
 // Dot returns the scalar product with another vector.
 func (p Point) Dot(q Point) float64 { return p[0]*q[0] + p[1]*q[1] }
@@ -29,6 +46,8 @@ func (d Jacobian) Gradients() [2]Point {
 // Map takes parameters s to points x, smoothly and keeping the orientation.
 type Map interface {
 	At(s Point) (Point, Jacobian)
+	// Second returns the second derivatives: ∂₀∂₀x, ∂₀∂₁x and ∂₁∂₁x.
+	Second(s Point) [3]Point
 	// Inverse returns the parameters of a point of the patch, or near it.
 	Inverse(x Point) Point
 }
@@ -40,13 +59,20 @@ type Identity struct{}
 // At implements Map.
 func (Identity) At(s Point) (Point, Jacobian) { return s, Jacobian{{1, 0}, {0, 1}} }
 
+// Second implements Map.
+func (Identity) Second(Point) [3]Point { return [3]Point{} }
+
 // Inverse implements Map.
 func (Identity) Inverse(x Point) Point { return x }
 
 // Patch is the image of a box of parameters.
 type Patch struct {
-	Box Box
-	Map Map
+	Index int // in its atlas
+	Box   Box
+	Map   Map
+	Links [4]Link // by side
+	// Spacing is, on each axis, the change of the parameter that moves a point by about a float.
+	Spacing [2]float64
 }
 
 // Cell is the image of a box inside a patch. Its own coordinates ξ run from −1 to 1.

@@ -8,7 +8,7 @@ import (
 )
 
 func randomTree(box Box, cuts int) *Tree {
-	rng, tree := rand.New(rand.NewPCG(5, 6)), NewTree(Patch{box, Identity{}})
+	rng, tree := rand.New(rand.NewPCG(5, 6)), NewTree(Patch{Box: box, Map: Identity{}})
 	for range cuts {
 		leaves, axis := tree.Leaves(), rng.IntN(len(box))
 		node := leaves[rng.IntN(len(leaves))]

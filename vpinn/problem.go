@@ -22,15 +22,19 @@ func Const(v float64) Func { return func(_, _ float64) float64 { return v } }
 
 // Problem is −εΔu + b·∇u + cu = f with its boundary conditions.
 type Problem struct {
+	// Domain is an interval or a rectangle. For any other domain, leave it nil and give Shape.
 	Domain mesh.Box
+	Shape  *mesh.Shape
 	Eps    float64
 	B      []Func // one per axis, or nil for no convection
 	C, F   Func
 
-	// Boundary holds the conditions on each side. At each point the first that
-	// applies wins. A side that is not listed takes Elsewhere or, if that is
+	// Boundary holds the conditions on each side of Domain, and Named those on each
+	// boundary of Shape. At each point the first that
+	// applies wins. A boundary that is not listed takes Elsewhere or, if that is
 	// empty too, the values of Exact.
 	Boundary  map[mesh.Side][]Condition
+	Named     map[string][]Condition
 	Elsewhere []Condition
 
 	// Outlines helps to find data that is too thin for sampling to hit. Each is a smooth
@@ -59,7 +63,14 @@ type Condition struct {
 	Flux  bool
 	Alpha Func
 	Value Func
+
+	// These take the place of Where, Alpha and Value, if they are not nil.
+	NormalWhere              func(x, y, nx, ny float64) bool
+	NormalAlpha, NormalValue BoundaryFunc
 }
+
+// BoundaryFunc is a function of a point of the boundary, and of the outward unit normal there.
+type BoundaryFunc func(x, y, nx, ny float64) float64
 
 // Dirichlet returns the condition u = value.
 func Dirichlet(value Func) Condition { return Condition{Value: value} }

@@ -21,6 +21,8 @@ func (sheared) At(s mesh.Point) (mesh.Point, mesh.Jacobian) {
 	return mesh.Point{s[0], s[1] + bump*s[1]*(1-s[1])}, mesh.Jacobian{{1, 0}, {slope * s[1] * (1 - s[1]), 1 + bump*(1-2*s[1])}}
 }
 
+func (sheared) Second(mesh.Point) [3]mesh.Point { panic("not needed") }
+
 func (sheared) Inverse(x mesh.Point) mesh.Point {
 	a := 1 + 0.5*x[0]*(1-x[0])
 	return mesh.Point{x[0], 2 * x[1] / (a + math.Sqrt(a*a-4*(a-1)*x[1]))}

@@ -4,22 +4,29 @@ package formula
 const maxOutlines, maxOutlineSlots = 64, 5000
 
 // Outlines returns the inner parts of the formulas that are least in magnitude where a
-// formula may be abrupt: a − b for a < b, t for exp t or abs t, the divisor of a quotient.
+// formula may be abrupt: a − b for a < b, t for exp t or abs t, the divisor of a quotient,
+// and g too for exp(−(g/w)²) or 1/(w² + g²), since only g changes sign on the ridge.
 // They are broad however thin the feature is, so a coarse search of them finds it.
 func Outlines(formulas ...Expr) (outlines []func(x, y float64) float64) {
 	seen, slots := map[[2]*node]bool{}, 0
+	add := func(a, b *node) {
+		if a == nil || seen[[2]*node{a, b}] || len(outlines) == maxOutlines || slots > maxOutlineSlots {
+			return
+		}
+		if seen[[2]*node{a, b}] = true; b != nil {
+			a = &node{op: opSub, args: [3]*node{a, b}}
+		}
+		if a.op != opConst {
+			p := compile(Expr{node: a})
+			outlines, slots = append(outlines, p.eval), slots+p.slots
+		}
+	}
 	for _, e := range formulas {
 		for _, n := range schedule(e.node) {
 			a, b := n.outline()
-			if a == nil || seen[[2]*node{a, b}] || len(outlines) == maxOutlines || slots > maxOutlineSlots {
-				continue
-			}
-			if seen[[2]*node{a, b}] = true; b != nil {
-				a = &node{op: opSub, args: [3]*node{a, b}}
-			}
-			if a.op != opConst {
-				p := compile(Expr{node: a})
-				outlines, slots = append(outlines, p.eval), slots+p.slots
+			add(a, b)
+			if n.op == opExp || n.op == opDiv {
+				add(a.squared(), nil)
 			}
 		}
 	}
@@ -37,4 +44,21 @@ func (n *node) outline() (a, b *node) {
 		return n.args[0], nil
 	}
 	return nil, nil
+}
+
+// squared returns g if the node is α·g² + β for constants α and β, and otherwise nil.
+func (n *node) squared() *node {
+	switch a, b := n.args[0], n.args[1]; {
+	case n.op == opMul && a == b:
+		return a
+	case n.op == opNeg:
+		return a.squared()
+	case n.op != opAdd && n.op != opSub && n.op != opMul && n.op != opDiv:
+		return nil
+	case b.op == opConst:
+		return a.squared()
+	case a.op == opConst && n.op != opDiv:
+		return b.squared()
+	}
+	return nil
 }

@@ -11,6 +11,8 @@ func TestOutlines(t *testing.T) {
 		"x < 7 ? 1 : 0":       {-5},
 		"exp(x*y) + abs(x*y)": {10},
 		"1/(x^2 + y)":         {9},
+		"exp(-(x - y)^2/3)":   {-3, -3},
+		"1/(1 + 2*x^2)":       {2, 9},
 		"abs(x - 6) < 1":      {-4, 3},
 	} {
 		expr, err := NewScope(2).Parse(text)

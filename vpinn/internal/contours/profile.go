@@ -1,0 +1,172 @@
+package contours
+
+import (
+	"math"
+
+	"github.com/hpvpinn/hpvpinn/internal/num"
+)
+
+const (
+	// fieldNoise is the relative error allowed to a field, whose terms may cancel.
+	fieldNoise = 1e-12
+	// frontSpan is the δ/w at which the defects of tanh(s/w) and exp(−(s/w)²) reach half their peaks.
+	frontSpan = 4
+	// ladderTop is the longest δ over the thickest width, enough for a defect to level off.
+	ladderTop = 4 * frontSpan
+	// kinkRatio bounds the fall of a defect as δ halves: 1 at a jump, 2 and 4 at kinks in
+	// the first two derivatives, 32 or more where the field is smooth.
+	kinkRatio = 6
+	// scaleProbes is the number of probes from which a field's scale is taken.
+	scaleProbes = 256
+)
+
+// profile is what the fields do across a line.
+type profile struct {
+	strength float64 // the largest defect over the field's size nearby; 0 if all are smooth
+	width    float64
+}
+
+// like reports whether both are fronts, or neither.
+func (p profile) like(q profile) bool { return (p.width == 0) == (q.width == 0) }
+
+// with returns the greater strength and the lesser width.
+func (p profile) with(q profile) profile {
+	switch {
+	case p.strength == 0:
+		return q
+	case q.strength == 0:
+		return p
+	}
+	return profile{max(p.strength, q.strength), min(p.width, q.width)}
+}
+
+// profileAlong samples a path at several places, since a jump may vanish at some, or the
+// domain not reach them. They are spread by the golden ratio, to avoid symmetries.
+func (l *line) profileAlong(path []vertex) (p profile) {
+	for k := range 2 + int(4*length(path)/l.size) {
+		_, share := math.Modf(0.23 + float64(k)*math.Phi)
+		x, i := l.partWay(path, share)
+		for field := range l.Fields {
+			p = p.with(l.profileAt(field, x, leftOf(direction(path[i].point, path[i+1].point))))
+		}
+	}
+	return p
+}
+
+// profileAt judges a field on x + s·n by its defects at a ladder of δ, each half the last.
+// With O and E the odd and even parts of f(s) − f(0), the defect
+//
+//	|O(δ) − 10·O(δ/2) + 16·O(δ/4)|/7 + |E(δ) − 20·E(δ/2) + 64·E(δ/4)|/45
+//
+// vanishes on quartics, and is about the height of a step or ridge much thinner than δ.
+func (l *line) profileAt(field int, x, n point) profile {
+	f := func(s float64) float64 { return l.eval(l.Fields[field], along(x, n, s)) }
+	// Kinks are sought from a cell of the grid down, even if no front is wanted.
+	top := min(max(ladderTop*l.thickest, l.size/gridCells/4), l.size)
+	least, centre := leastStep*l.noise, f(0)
+	tiny := (f(least) - f(-least)) / 2
+	if !num.Finite(tiny) {
+		return profile{}
+	}
+	if !num.Finite(centre) { // as g/|g| is
+		centre = f(least) - tiny
+	}
+	var odd, even, sizes [3]float64
+	var size float64
+	defects, last := make([]float64, 0, 64), -1 // the last above the noise
+	for k, delta := 0, top; delta > 4*l.slack(); k, delta = k+1, delta/2 {
+		a, b := f(delta), f(-delta)
+		if !num.Finite(a - b) { // outside the domain: start again below
+			k, top, defects, last = -1, delta/2, defects[:0], -1
+			continue
+		}
+		odd, even = [3]float64{odd[1], odd[2], (a - b) / 2}, [3]float64{even[1], even[2], (a+b)/2 - centre}
+		sizes = [3]float64{sizes[1], sizes[2], max(math.Abs(a), math.Abs(b), math.Abs(centre))}
+		if size = max(size, sizes[2]); k < 2 {
+			continue
+		}
+		defect := math.Abs(odd[0]-10*odd[1]+16*odd[2])/7 + math.Abs(even[0]-20*even[1]+64*even[2])/45
+		defects = append(defects, defect)
+		slope := (math.Abs(odd[1]-odd[2]) + math.Abs(even[1]-even[2])) / delta
+		noise := fieldNoise*num.Largest(sizes[:]) + l.slack()*slope
+		if defect > noise {
+			last = len(defects) - 1
+		} else if math.Abs(tiny-odd[2]*least/delta) <= noise+math.Abs(tiny)/2 { // else something thinner is still to come
+			break
+		}
+	}
+	if last < 0 {
+		return profile{}
+	}
+	defects = defects[:last+1]
+	peak := num.Largest(defects)
+	if isPowerLaw(defects) {
+		return profile{strength: peak / size}
+	}
+	width := top * halfPeak(defects) / frontSpan
+	if width <= l.thickest && peak > fieldNoise*l.scale(field) && isSmoothFront(defects) && l.isClear(x, n, frontSpan*width) {
+		return profile{peak / size, width}
+	}
+	return profile{}
+}
+
+// isPowerLaw reports whether the last defects fall slowly, and by a steady ratio as noise does not.
+func isPowerLaw(defects []float64) bool {
+	const ratios, steady = 4, 1.25
+	if len(defects) <= ratios {
+		return false
+	}
+	lo, hi := math.Inf(1), 0.0
+	for k := len(defects) - ratios; k < len(defects); k++ {
+		ratio := defects[k-1] / defects[k]
+		lo, hi = min(lo, ratio), max(hi, ratio)
+	}
+	return hi < kinkRatio && hi < steady*lo
+}
+
+// isSmoothFront reports whether the defects end far below their peak, as noise does not.
+func isSmoothFront(defects []float64) bool {
+	const fall = 100
+	return fall*defects[len(defects)-1] < num.Largest(defects)
+}
+
+// halfPeak returns the least δ, over the longest, at which the defects are half their peak.
+// It is infinite if they have not levelled off by the longest.
+func halfPeak(defects []float64) float64 {
+	half := num.Largest(defects) / 2
+	for k := len(defects) - 2; k > 0; k-- {
+		if defects[k] >= half {
+			return math.Exp2(-float64(k) - (defects[k]-half)/(defects[k]-defects[k+1]))
+		}
+	}
+	return math.Inf(1)
+}
+
+// isClear reports whether no other line passes within a reach of x along ±n. If one does,
+// what looks like a front may belong to that.
+func (l *line) isClear(x, n point, reach float64) bool {
+	for _, g := range l.Outlines {
+		for _, s := range [...]float64{reach, -reach, reach / 2, -reach / 2, reach / 4, -reach / 4} {
+			if (l.eval(g, along(x, n, s)) > 0) != (l.eval(g, along(x, n, math.Copysign(l.slack(), s))) > 0) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// scale returns a field's largest finite magnitude at the probes, against which the far
+// tail of a bell is nothing.
+func (f *finder) scale(field int) float64 {
+	if f.scales == nil {
+		f.scales = make([]float64, len(f.Fields))
+		for i, g := range f.Fields {
+			for _, x := range f.probes[:min(len(f.probes), scaleProbes)] {
+				if v := f.eval(g, x); num.Finite(v) {
+					f.scales[i] = max(f.scales[i], math.Abs(v))
+				}
+			}
+		}
+	}
+	return f.scales[field]
+}

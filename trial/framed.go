@@ -10,12 +10,15 @@ import (
 
 // Frame turns a function N into u = lift + Scale·h·N. The lift is Offset plus a
 // Coons patch of the sides' data, and h is a product of one factor per side that
-// vanishes there. With no sides, u = Offset + Scale·N.
+// vanishes there. With no sides and no Lift, u = Offset + Scale·N.
 type Frame struct {
 	Domain mesh.Box
 	Offset float64
 	Scale  float64
 	Sides  []FixedSide
+	// Lift, if set, gives the whole lift and h on a plane domain of any shape.
+	// Sides is then empty, and Offset is not added.
+	Lift *Lift
 }
 
 // FixedSide is a side with built-in values. Its curves run along the side; in
@@ -30,8 +33,11 @@ type FixedSide struct {
 
 // Fixes reports whether a side's values are built in.
 func (f *Frame) Fixes(side mesh.Side) bool {
-	return slices.ContainsFunc(f.Sides, func(fixed FixedSide) bool { return fixed.Side == side })
+	return f.Lift != nil || slices.ContainsFunc(f.Sides, func(fixed FixedSide) bool { return fixed.Side == side })
 }
+
+// isPlain reports whether no boundary values are built in.
+func (f *Frame) isPlain() bool { return len(f.Sides) == 0 && f.Lift == nil }
 
 // Validate reports whether a decoded frame is safe to evaluate.
 func (f *Frame) Validate() error {
@@ -42,6 +48,12 @@ func (f *Frame) Validate() error {
 		if !(iv.Len() > 0) {
 			return errors.New("the domain is empty")
 		}
+	}
+	if f.Lift != nil {
+		if len(f.Domain) != 2 || len(f.Sides) > 0 {
+			return errors.New("a lift needs a plane domain, and no sides with built-in values")
+		}
+		return f.Lift.validate()
 	}
 	last := mesh.Side(-1)
 	for _, side := range f.Sides {
@@ -107,7 +119,7 @@ func (e *framedEvaluator) Eval(dst *Jet, at mesh.Points) {
 
 func (e *framedEvaluator) EvalDerivatives(dst *Jet, at mesh.Points) {
 	// With built-in sides, the product rule needs the values of N.
-	if inner, ok := e.Evaluator.(DerivativeEvaluator); ok && len(e.frame.Sides) == 0 {
+	if inner, ok := e.Evaluator.(DerivativeEvaluator); ok && e.frame.isPlain() {
 		inner.EvalDerivatives(dst, at)
 	} else {
 		e.Evaluator.Eval(dst, at)
@@ -117,14 +129,18 @@ func (e *framedEvaluator) EvalDerivatives(dst *Jet, at mesh.Points) {
 
 // outward turns the jet of N into that of u.
 func (e *framedEvaluator) outward(dst *Jet, at mesh.Points) {
-	if len(e.frame.Sides) == 0 {
+	if e.frame.isPlain() {
 		scaleJet(dst, dst, e.frame.Scale)
 		for i := range dst.U {
 			dst.U[i] += e.frame.Offset
 		}
 		return
 	}
-	e.patch.eval(&e.lift, &e.factor, at)
+	if e.frame.Lift != nil {
+		e.frame.Lift.eval(&e.lift, &e.factor, e.frame.Scale, at)
+	} else {
+		e.patch.eval(&e.lift, &e.factor, at)
+	}
 	lift, h := &e.lift, &e.factor
 	for i := range dst.Lap {
 		dst.Lap[i] = lift.Lap[i] + h.U[i]*dst.Lap[i] + h.Lap[i]*dst.U[i]
@@ -151,7 +167,7 @@ func (e *framedEvaluator) inward(w *Jet) *Jet {
 	out, h := &e.weights, &e.factor
 	out.Resize(len(e.frame.Domain), len(w.U), w.Order())
 	out.Aux = w.Aux
-	if len(e.frame.Sides) == 0 {
+	if e.frame.isPlain() {
 		scaleJet(out, w, e.frame.Scale)
 		return out
 	}

@@ -1,0 +1,197 @@
+package patches
+
+import (
+	"math"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+func pointAt(c mesh.Curve, t float64) mesh.Point {
+	x, _ := c.At(t)
+	return x
+}
+
+func chord(c mesh.Curve) mesh.Point { return c.To.Minus(c.From) }
+
+// angle returns the turn from one direction to another, in [−π, π].
+func angle(u, v mesh.Point) float64 { return math.Atan2(u.Cross(v), u.Dot(v)) }
+
+// sample returns the parameter at the end of step i of n.
+func sample(i, n int) float64 { return 2*float64(i)/float64(n) - 1 }
+
+// part is Curve.Part with given ends, which lie on the curve or very near it.
+func part(c mesh.Curve, a, b float64, from, to mesh.Point) mesh.Curve {
+	if a != -1 || b != 1 {
+		c = c.Part(a, b)
+	}
+	return mesh.Curve{From: from, To: to, Bend: c.Bend}
+}
+
+// bulge bounds the distance of a curve from its chord.
+func bulge(c mesh.Curve) (sum float64) {
+	for _, term := range c.Bend {
+		sum += term.Norm()
+	}
+	return sum
+}
+
+// bounds is a box, by its least and greatest corners.
+type bounds [2]mesh.Point
+
+func boundsOf(c mesh.Curve, margin float64) (b bounds) {
+	margin += bulge(c)
+	for k := range 2 {
+		b[0][k], b[1][k] = min(c.From[k], c.To[k])-margin, max(c.From[k], c.To[k])+margin
+	}
+	return b
+}
+
+func (b *bounds) holds(x mesh.Point) bool {
+	return b[0][0] <= x[0] && x[0] <= b[1][0] && b[0][1] <= x[1] && x[1] <= b[1][1]
+}
+
+func (b *bounds) meets(c bounds) bool {
+	return b[0][0] <= c[1][0] && c[0][0] <= b[1][0] && b[0][1] <= c[1][1] && c[0][1] <= b[1][1]
+}
+
+// gentlePieces cuts a curve into pieces that turn by a right angle at most, so that each is
+// a graph over its chord.
+func gentlePieces(c mesh.Curve) []mesh.Curve {
+	const (
+		steps       = 32
+		mostTurn    = 1.02 * math.Pi / 2 // a quarter circle stays whole
+		mostHalving = 8                  // ends the cutting at a kink
+	)
+	var pieces []mesh.Curve
+	var halve func(c mesh.Curve, depth int)
+	halve = func(c mesh.Curve, depth int) {
+		var turned [steps + 1]float64
+		_, before := c.At(-1)
+		for i := 1; i <= steps && len(c.Bend) > 0; i++ {
+			_, tangent := c.At(sample(i, steps))
+			turned[i], before = turned[i-1]+math.Abs(angle(before, tangent)), tangent
+		}
+		if !(turned[steps] > mostTurn) || depth == mostHalving {
+			pieces = append(pieces, c)
+			return
+		}
+		half := 1
+		for half < steps-1 && turned[half]+turned[half+1] < turned[steps] {
+			half++
+		}
+		t := sample(half, steps)
+		x := pointAt(c, t)
+		halve(part(c, -1, t, c.From, x), depth+1)
+		halve(part(c, t, 1, x, c.To), depth+1)
+	}
+	halve(c, 0)
+	return pieces
+}
+
+// project returns the parameter of the point of a gentle curve nearest to x, and the distance.
+// Both are exact for a point near the curve, and rough for one as far as its centre of curvature.
+func project(c mesh.Curve, x mesh.Point) (t, distance float64) {
+	along := chord(c)
+	t = min(max(2*x.Minus(c.From).Dot(along)/along.Dot(along)-1, -1), 1)
+	if len(c.Bend) > 0 {
+		slope := func(t float64) float64 {
+			at, tangent := c.At(t)
+			return at.Minus(x).Dot(tangent)
+		}
+		here, end := slope(t), 1.0
+		if here > 0 {
+			end = -1
+		}
+		if there := slope(end); here*there < 0 {
+			t = root(slope, t, end, here, there)
+		} else if here != 0 {
+			t = end
+		}
+	}
+	return t, pointAt(c, t).Minus(x).Norm()
+}
+
+// root returns a zero of f between a and b, where it has the values fa and fb of opposite
+// signs, by false position with the Anderson–Björck weights.
+func root(f func(float64) float64, a, b, fa, fb float64) float64 {
+	const mostSteps, resolution = 60, 0x1p-52
+	for range mostSteps {
+		t := b - fb*(b-a)/(fb-fa)
+		if !(math.Abs(t-b) > resolution) {
+			break
+		}
+		ft := f(t)
+		if (ft < 0) != (fb < 0) {
+			a, fa = b, fb
+		} else if weight := 1 - ft/fb; weight > 0 {
+			fa *= weight
+		} else {
+			fa /= 2
+		}
+		b, fb = t, ft
+	}
+	return min(max(b, -1), 1)
+}
+
+// heights returns how far to the left of a gentle curve's chord x is, and the curve beside
+// x, both times the chord's length. It reports false if x is beyond an end of the chord.
+func heights(c mesh.Curve, x mesh.Point) (ofPoint, ofCurve float64, beside bool) {
+	along := chord(c)
+	before, after := c.From.Minus(x).Dot(along), c.To.Minus(x).Dot(along)
+	if !(before < 0 && after > 0) {
+		return 0, 0, false
+	}
+	t := root(func(t float64) float64 { return pointAt(c, t).Minus(x).Dot(along) }, -1, 1, before, after)
+	return c.From.Minus(x).Cross(c.To.Minus(x)), along.Cross(pointAt(mesh.Curve{Bend: c.Bend}, t)), true
+}
+
+// contacts returns the points at which two gentle curves touch within a tolerance, and then
+// those at which they cross. It follows the signed distance from the longer along the shorter.
+func contacts(c, d mesh.Curve, tolerance float64) []mesh.Point {
+	if chord(c).Norm() > chord(d).Norm() {
+		c, d = d, c
+	}
+	steps := 12 // the distance between gentle curves has a few extremes at most
+	if len(c.Bend)+len(d.Bend) == 0 {
+		steps = 1
+	}
+	gap := func(t float64) (distance, slope float64) {
+		x, velocity := c.At(t)
+		s, _ := project(d, x)
+		y, tangent := d.At(s)
+		return tangent.Cross(x.Minus(y)) / tangent.Norm(), tangent.Cross(velocity)
+	}
+	distanceAt := func(t float64) float64 { distance, _ := gap(t); return distance }
+	slopeAt := func(t float64) float64 { _, slope := gap(t); return slope }
+	var touches, crossings []mesh.Point
+	keep := func(list *[]mesh.Point, t float64) {
+		x := pointAt(c, t)
+		if _, distance := project(d, x); distance <= tolerance {
+			*list = append(*list, x)
+		}
+	}
+	a := -1.0
+	atA, slopeA := gap(a)
+	advance := func(b, atB float64) {
+		if (atA < 0) != (atB < 0) {
+			keep(&crossings, root(distanceAt, a, b, atA, atB))
+		}
+		a, atA = b, atB
+	}
+	for i := 1; i <= steps; i++ {
+		b := sample(i, steps)
+		atB, slopeB := gap(b)
+		if math.Abs(atA) <= tolerance && math.Abs(atB) <= tolerance { // the curves run together
+			a, atA, slopeA = b, atB, slopeB
+			continue
+		}
+		if (slopeA < 0) != (slopeB < 0) {
+			extreme := root(slopeAt, a, b, slopeA, slopeB)
+			keep(&touches, extreme)
+			advance(extreme, distanceAt(extreme))
+		}
+		advance(b, atB)
+		slopeA = slopeB
+	}
+	return append(touches, crossings...)
+}

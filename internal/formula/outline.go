@@ -5,7 +5,7 @@ const maxOutlines, maxOutlineSlots = 64, 5000
 
 // Outlines returns the inner parts of the formulas that are least in magnitude where a
 // formula may be abrupt: a − b for a < b, t for exp t or abs t, the divisor of a quotient,
-// and g too for exp(−(g/w)²) or 1/(w² + g²), since only g changes sign on the ridge.
+// and g too for exp(−(g/w)²), 1/(w² + g²) or g² < w², since g changes sign along the ridge.
 // They are broad however thin the feature is, so a coarse search of them finds it.
 func Outlines(formulas ...Expr) (outlines []func(x, y float64) float64) {
 	seen, slots := map[[2]*node]bool{}, 0
@@ -25,8 +25,12 @@ func Outlines(formulas ...Expr) (outlines []func(x, y float64) float64) {
 		for _, n := range schedule(e.node) {
 			a, b := n.outline()
 			add(a, b)
-			if n.op == opExp || n.op == opDiv {
+			switch n.op {
+			case opExp, opDiv:
 				add(a.squared(), nil)
+			case opLess, opLessEq:
+				add(a.squared(), nil)
+				add(b.squared(), nil)
 			}
 		}
 	}

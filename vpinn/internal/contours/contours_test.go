@@ -73,7 +73,10 @@ var shapes = []shape{
 	{field: "sin(3*x) + abs(p)", distance: "p", contours: 1, pieces: 1, straight: true},
 	{field: "y < 0.5 + a*sin(9*x)", distance: "(y - 0.5 - a*sin(9*x))/2", contours: 1, pieces: 20},
 	{field: "tanh(p/(a/100))", distance: "p", contours: 1, pieces: 1, straight: true, width: 0.01},
-	{field: "x + atan((r - a)/(a/100))", distance: "r - a", contours: 1, pieces: 8, closed: true, width: 0.01},
+	{field: "x + atan((r - a)/(a/200))", distance: "r - a", contours: 1, pieces: 8, closed: true, width: 0.005},
+	{field: "tanh((r - a)/(a/100))*sech((r - a)/(a/100))^2", distance: "r - a", contours: 1, pieces: 8, closed: true, width: 0.007},
+	{field: "1/(1 + exp(200*p/a))", distance: "p", contours: 1, pieces: 1, straight: true, width: 0.01},
+	{field: "1/(1 + (100*p/a)^2)", distance: "p", contours: 1, pieces: 1, straight: true, width: 0.01},
 	{field: "sech((r - 0.2)/(a/100))^2", distance: "r - 0.2", contours: 1, pieces: 8, closed: true, width: 0.01},
 	{field: "exp(-(p/(a/100))^2)", distance: "p", contours: 1, pieces: 1, straight: true, width: 0.01},
 }
@@ -185,16 +188,36 @@ func TestStrongestFirst(t *testing.T) {
 	}
 }
 
+// hump returns the source derived from a hump with a circular front of width 2/steepness.
+func hump(t testing.TB, steepness float64) Data {
+	scope := formula.NewScope(2)
+	u, err := scope.Parse(fmt.Sprintf("16*x*(1 - x)*y*(1 - y)*(0.5 + atan(%v*(0.25^2 - (x - 0.5)^2 - (y - 0.5)^2))/pi)", steepness))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ux, uy := u.Diff(0), u.Diff(1)
+	f := ux.Diff(0).Plus(uy.Diff(1)).Scale(-1e-8).Plus(ux.Scale(2)).Plus(uy.Scale(3)).Plus(u.Scale(2))
+	return withFormulas(t, parse(t, scope, "2", "3", "2"), f)
+}
+
+func TestDerivedSource(t *testing.T) {
+	if found := Find(hump(t, 200), thickest); found != nil {
+		t.Errorf("a thick front gave %v", found)
+	}
+	want := shape{contours: 1, pieces: 8, closed: true, width: 2}
+	distance := func(x, y float64) float64 { return math.Hypot(x-0.5, y-0.5) - 0.25 }
+	for _, steepness := range []float64{2e3, 2e5, 2e7} { // beyond, the thinner εΔu sets the width
+		if faults := want.check(Find(hump(t, steepness), thickest), distance, 1/steepness); faults != nil {
+			t.Errorf("steepness %g: %v", steepness, faults)
+		}
+	}
+}
+
 // BenchmarkNothing times data that has no contours to return.
 func BenchmarkNothing(b *testing.B) {
 	scope := formula.NewScope(2)
-	u, err := scope.Parse("16*x*(1 - x)*y*(1 - y)*(0.5 + atan(200*(0.25^2 - (x - 0.5)^2 - (y - 0.5)^2))/pi)")
-	if err != nil {
-		b.Fatal(err)
-	}
-	f := u.Diff(0).Diff(0).Plus(u.Diff(1).Diff(1)).Scale(-1e-8).Plus(u.Diff(0).Scale(2)).Plus(u.Diff(1).Scale(3)).Plus(u.Scale(2))
 	for name, d := range map[string]Data{
-		"hump":      withFormulas(b, parse(b, scope, "2", "3", "2"), f),
+		"hump":      hump(b, 200),
 		"layers":    parse(b, scope, "2", "3", "1", "(x - exp(2e8*(x - 1)))*(y^2 + 6*y - exp(3e8*(y - 1)))"),
 		"countless": parse(b, scope, "sin(200*x)*sin(200*y) > 0"),
 		"wiggly":    parse(b, scope, "y < 0.5 + 0.1*sin(2000*x)", "x < 0.5 + 0.1*sin(2000*y)", "sin(300*x*y) > 0"),

@@ -133,7 +133,14 @@ func isSmoothFront(defects []float64) bool {
 // halfPeak returns the least δ, over the longest, at which the defects are half their peak.
 // It is infinite if they have not levelled off by the longest.
 func halfPeak(defects []float64) float64 {
-	half := num.Largest(defects) / 2
+	// The peak is the first to count from the short end: longer δ meet other features,
+	// such as the far side of a small disc.
+	const level, counts = 1.3, 1.0 / 8
+	k, least := len(defects)-1, counts*num.Largest(defects)
+	for k > 0 && (defects[k] < least || defects[k-1] > level*defects[k]) {
+		k--
+	}
+	half := max(defects[k], defects[max(k-1, 0)]) / 2
 	for k := len(defects) - 2; k > 0; k-- {
 		if defects[k] >= half {
 			return math.Exp2(-float64(k) - (defects[k]-half)/(defects[k]-defects[k+1]))

@@ -80,6 +80,7 @@ func newLiftFit(atlas *mesh.Atlas, data boundaryData, size float64) *liftFit {
 		firstDegree = 2     // exact for the distance in an ellipse
 		straight    = 1e-10 // a smaller turn, in radians, is below the target
 		mostHoles   = 100   // the work would not suffice for the series of more
+		mostCorners = 100   // nor for the first poles of more
 	)
 	f := &liftFit{atlas: atlas, data: data, size: size, loops: boundaryLoops(atlas)}
 	valueNoise := 0.0
@@ -109,6 +110,9 @@ func newLiftFit(atlas *mesh.Atlas, data boundaryData, size float64) *liftFit {
 		for i := range firstPanels {
 			f.panels = append(f.panels, &liftPanel{loop: loop, span: mesh.Interval{Min: edges[i], Max: edges[i+1]}})
 		}
+	}
+	if len(f.corners) > mostCorners {
+		f.corners = nil
 	}
 	return f
 }

@@ -1,5 +1,7 @@
 package mesh
 
+import "slices"
+
 // Shape is a plane domain. Make one with NewShape, or read one with package gmsh.
 type Shape struct {
 	// Loops holds the outline and then the holes. Each edge begins exactly where the one
@@ -26,8 +28,60 @@ func BoxShape(box Box) *Shape {
 	x, y := box[0], box[1]
 	corners := []Point{{x.Min, y.Min}, {x.Max, y.Min}, {x.Max, y.Max}, {x.Min, y.Max}}
 	s := &Shape{Loops: make([][]Edge, 1), Names: BoxAtlas(box).Names}
-	for i, side := range []Side{Bottom, Right, Top, Left} {
+	for i, side := range rectangleSides {
 		s.Loops[0] = append(s.Loops[0], Edge{Curve{From: corners[i], To: corners[(i+1)%4]}, int(side)})
 	}
 	return s
+}
+
+// Bounds returns the smallest box that holds the shape.
+func (s *Shape) Bounds() Box {
+	if s.Atlas != nil {
+		return slices.Clone(s.Atlas.Bounds)
+	}
+	return loopBounds(s.Loops[0])
+}
+
+// Contains reports whether a point lies in the shape. One on the boundary may count either way.
+func (s *Shape) Contains(x Point) bool {
+	if s.Atlas != nil {
+		return s.Atlas.Contains(x)
+	}
+	return encloses(s.Loops[0], x) && !slices.ContainsFunc(s.Loops[1:], func(hole []Edge) bool { return encloses(hole, x) })
+}
+
+// loopBounds returns the box of a loop's joints, and of the points at which a coordinate turns back.
+func loopBounds(loop []Edge) Box {
+	const (
+		samples = 32
+		halves  = 26 // the coordinate is stationary, so half its digits in t give all of its own
+	)
+	box := emptyBox()
+	for _, e := range loop {
+		box.include(e.From)
+		_, before := e.At(-1)
+		for i := 0; i < samples && len(e.Bend) > 0; i++ {
+			step := Interval{2*float64(i)/samples - 1, 2*float64(i+1)/samples - 1}
+			_, after := e.At(step.Max)
+			for k := range box {
+				if (before[k] < 0) == (after[k] < 0) {
+					continue
+				}
+				bracket := step
+				for range halves {
+					if _, dx := e.At(bracket.Mid()); (dx[k] < 0) == (before[k] < 0) {
+						bracket.Min = bracket.Mid()
+					} else {
+						bracket.Max = bracket.Mid()
+					}
+				}
+				if bracket.Min > -1 && bracket.Max < 1 { // a joint is exact
+					x, _ := e.At(bracket.Mid())
+					box.include(x)
+				}
+			}
+			before = after
+		}
+	}
+	return box
 }

@@ -191,3 +191,33 @@ func (a *Atlas) Contains(x Point) bool {
 	_, _, distance := a.Find(x)
 	return distance <= digits*a.Bounds.Diameter()
 }
+
+// Covers reports whether another atlas is of the same domain, with the same names in the same places.
+func (a *Atlas) Covers(other *Atlas) bool {
+	if a.IsBox() && other.IsBox() {
+		return slices.Equal(a.Bounds, other.Bounds)
+	}
+	return len(a.Bounds) == len(other.Bounds) && slices.Equal(a.Names, other.Names) && a.hasBoundaryOf(other) && other.hasBoundaryOf(a)
+}
+
+func (a *Atlas) hasBoundaryOf(other *Atlas) bool {
+	const rounding = 1e-12 // of the domain's size
+	for _, patch := range other.Patches {
+		for side, link := range patch.Links {
+			for _, t := range []float64{-0.93, 0.11, 0.97} {
+				if link.Boundary < 0 {
+					break
+				}
+				x, _ := patch.OnSide(Side(side), patch.Box[1-side/2].At(t))
+				found, s, _ := a.Find(x)
+				if !slices.ContainsFunc(found.Box.Sides(), func(side Side) bool {
+					y, _ := found.OnSide(side, s[1-side.Axis()])
+					return found.Links[side].Boundary == link.Boundary && x.Distance(y) <= rounding*(a.Bounds.Diameter()+x.Norm())
+				}) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}

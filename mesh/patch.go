@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"fmt"
+	"iter"
 	"math"
 )
 
@@ -75,6 +76,21 @@ type Patch struct {
 	Spacing [2]float64
 }
 
+// OnSide returns the point of a side at the parameter t along it, and the outward unit normal there.
+func (p *Patch) OnSide(side Side, t float64) (x, normal Point) {
+	var s Point
+	k := side.Axis()
+	if s[k] = p.Box.Wall(side); len(p.Box) == 2 {
+		s[1-k] = t
+	}
+	x, d := p.Map.At(s)
+	normal = Point{d[1][1-k], -d[0][1-k]}
+	if !side.runsForward() {
+		normal = normal.Times(-1)
+	}
+	return x, Point{normal[0]/normal.Norm() + 0, normal[1]/normal.Norm() + 0} // without −0
+}
+
 // Cell is the image of a box inside a patch. Its own coordinates ξ run from −1 to 1.
 type Cell struct {
 	*Patch
@@ -102,6 +118,17 @@ func (c Cell) AtParameters(s Point) (Point, Jacobian) {
 	return x, d
 }
 
+// Laplacians returns Δξ₀ and Δξ₁ at the patch's parameters, given the gradients of ξ there.
+func (c Cell) Laplacians(s Point, g [2]Point) Point {
+	second := c.Map.Second(s)
+	if second == [3]Point{} {
+		return Point{}
+	}
+	h0, h1 := c.Box[0].Len()/2, c.Box[1].Len()/2
+	sum := second[0].Times(h0 * h0 * g[0].Dot(g[0])).Plus(second[1].Times(2 * h0 * h1 * g[0].Dot(g[1]))).Plus(second[2].Times(h1 * h1 * g[1].Dot(g[1])))
+	return Point{-g[0].Dot(sum), -g[1].Dot(sum)}
+}
+
 // Ref returns the ξ of the patch's parameters.
 func (c Cell) Ref(s Point) (xi Point) {
 	for k, iv := range c.Box {
@@ -110,9 +137,12 @@ func (c Cell) Ref(s Point) (xi Point) {
 	return xi
 }
 
+// CornerPlaces holds the ξ of the corners of a cell, counter-clockwise.
+var CornerPlaces = [4]Point{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}
+
 // Corners returns the cell's corners, or its two ends twice in one dimension.
 func (c Cell) Corners() (corners [4]Point) {
-	for i, xi := range []Point{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}} {
+	for i, xi := range CornerPlaces {
 		corners[i], _ = c.At(xi)
 	}
 	return corners
@@ -127,8 +157,46 @@ func (c Cell) Lengths() (h [2]float64) {
 	return h
 }
 
-// OnBoundary reports whether a side of the cell lies on that of its patch.
-func (c Cell) OnBoundary(side Side) bool { return c.Box.Wall(side) == c.Patch.Box.Wall(side) }
+// Normals returns, at the cell's centre, the unit normals of the lines on which each ξ is constant.
+func (c Cell) Normals() [2]Point {
+	_, d := c.At(Point{})
+	g := d.Gradients()
+	return [2]Point{g[0].Times(1 / math.Hypot(g[0][0], g[0][1])), g[1].Times(1 / math.Hypot(g[1][0], g[1][1]))}
+}
+
+// Cells returns the cells that some boxes of parameters make of the patch.
+func (p *Patch) Cells(boxes Mesh) (cells []Cell) {
+	for _, box := range boxes {
+		cells = append(cells, Cell{p, box})
+	}
+	return cells
+}
+
+// Boxes returns the parameters of some cells, which in a BoxAtlas are the cells themselves.
+func Boxes(cells []Cell) (boxes Mesh) {
+	for _, c := range cells {
+		boxes = append(boxes, c.Box)
+	}
+	return boxes
+}
+
+// OnBoundary reports whether a side of the cell lies on the boundary of the domain.
+func (c Cell) OnBoundary(side Side) bool {
+	return c.Box.Wall(side) == c.Patch.Box.Wall(side) && c.Links[side].Boundary >= 0
+}
+
+// BoundarySides yields the sides of some cells that lie on the boundary: first the left ones, and so on.
+func BoundarySides(cells []Cell) iter.Seq2[Cell, Side] {
+	return func(yield func(Cell, Side) bool) {
+		for side := range Side(4) {
+			for _, c := range cells {
+				if side.Axis() < len(c.Box) && c.OnBoundary(side) && !yield(c, side) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Lattice returns evenly spread points of the cell, its corners among them, with so many on each axis.
 func (c Cell) Lattice(shape [2]int) Lattice {
@@ -143,4 +211,16 @@ func (c Cell) Lattice(shape [2]int) Lattice {
 		}
 	}
 	return l
+}
+
+// Bounds returns a box that holds the cell, but for a little of a curved side.
+func (c Cell) Bounds() Box {
+	box := Box{{math.Inf(1), math.Inf(-1)}, {math.Inf(1), math.Inf(-1)}}[:len(c.Box)]
+	for _, t := range []float64{-1, -0.5, 0, 0.5} {
+		for _, xi := range []Point{{t, -1}, {1, t}, {-t, 1}, {-1, -t}} {
+			x, _ := c.At(xi)
+			box.include(x)
+		}
+	}
+	return box
 }

@@ -7,6 +7,15 @@ type Points struct {
 	// Grid, if not nil, says that the points are the tensor product of these
 	// nodes, with the last axis running fastest. It only permits shortcuts.
 	Grid [][]float64
+	// Places, if not nil, says where in the cells of Tree the points lie. It only permits shortcuts.
+	Places []Place
+	Tree   *Tree
+}
+
+// Place is a cell of a tree, and parameters of its patch.
+type Place struct {
+	Leaf int
+	At   Point
 }
 
 // Scatter returns the points with the given coordinates, one slice per axis.
@@ -51,6 +60,9 @@ func (p Points) Slice(i, j int) Points {
 	part := Points{Coord: make([][]float64, len(p.Coord))}
 	for k, c := range p.Coord {
 		part.Coord[k] = c[i:j]
+	}
+	if p.Places != nil {
+		part.Places, part.Tree = p.Places[i:j], p.Tree
 	}
 	return part
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func randomTree(box Box, cuts int) *Tree {
-	rng, tree := rand.New(rand.NewPCG(5, 6)), NewTree(Patch{Box: box, Map: Identity{}})
+	rng, tree := rand.New(rand.NewPCG(5, 6)), NewTree(BoxAtlas(box))
 	for range cuts {
 		leaves, axis := tree.Leaves(), rng.IntN(len(box))
 		node := leaves[rng.IntN(len(leaves))]
@@ -22,20 +22,21 @@ func TestSegmentsTileEverySideOfEveryCell(t *testing.T) {
 		tree := randomTree(box, 80)
 		reached := map[[2]int]float64{} // by node and side, the end of its last segment
 		for _, s := range tree.Skeleton() {
-			for bank, node := range s.Cells {
+			for i, bank := range s {
+				node, side, k := bank.Node, bank.Side, bank.Side.Axis()
 				if node < 0 {
 					continue
 				}
-				cell, side := tree.Cell(node), Side(2*s.Axis+1-bank)
+				cell := tree.Cell(node)
 				from, begun := reached[[2]int{node, int(side)}]
 				if !begun && len(box) == 2 {
-					from = cell.Box[1-s.Axis].Min
+					from = cell.Box[1-k].Min
 				}
-				other := s.Cells[1-bank]
-				if s.Span.Min != from || !(s.Span.Len() > 0) || cell.OnBoundary(side) != (other < 0) || other >= 0 && tree.Cell(other).Box.Wall(side^1) != cell.Box.Wall(side) {
+				other := s[1-i].Node
+				if bank.Span.Min != from || !(bank.Span.Len() > 0) || cell.OnBoundary(side) != (other < 0) || other >= 0 && tree.Cell(other).Box.Wall(side^1) != cell.Box.Wall(side) {
 					t.Fatalf("segment %+v of cell %v", s, cell.Box)
 				}
-				reached[[2]int{node, int(side)}] = s.Span.Max
+				reached[[2]int{node, int(side)}] = bank.Span.Max
 			}
 		}
 		for _, node := range tree.Leaves() {
@@ -54,7 +55,7 @@ func TestSegmentsTileEverySideOfEveryCell(t *testing.T) {
 
 func TestFindAndReplay(t *testing.T) {
 	tree := randomTree(Rect(-1, 2, 3, 4), 50)
-	again, err := Replay(*tree.Patch(), tree.Cuts())
+	again, err := Replay(tree.Atlas(), tree.Cuts())
 	if err != nil || !slices.Equal(again.Leaves(), tree.Leaves()) {
 		t.Fatal(err)
 	}
@@ -67,7 +68,7 @@ func TestFindAndReplay(t *testing.T) {
 		}
 	}
 	for _, bad := range []Cut{{0, 0, 0.5}, {-1, 0, 0}, {1000, 0, 0}, {tree.Leaves()[0], 2, 0}, {tree.Leaves()[0], 0, math.NaN()}, {tree.Leaves()[0], 0, 9}} {
-		if _, err := Replay(*tree.Patch(), append(slices.Clone(tree.Cuts()), bad)); err == nil {
+		if _, err := Replay(tree.Atlas(), append(slices.Clone(tree.Cuts()), bad)); err == nil {
 			t.Errorf("the cut %v is accepted", bad)
 		}
 	}

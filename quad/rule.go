@@ -63,6 +63,38 @@ func (r Rule) Side(box mesh.Box, side mesh.Side) (mesh.Points, []float64) {
 	return Tensor(axes...)
 }
 
+// Mapped returns the points and weights of a rule of [−1, 1] on a cell of a patch, and the
+// derivative of the cell's map at each point.
+func (r Rule) Mapped(c mesh.Cell) (at mesh.Points, weights []float64, derivatives []mesh.Jacobian) {
+	at, weights = r.Cell(c.Box)
+	if c.Map != (mesh.Identity{}) {
+		at.Grid = nil
+	}
+	derivatives, volume := make([]mesh.Jacobian, len(weights)), c.Box.Measure()/float64(int(1)<<len(c.Box))
+	for i := range weights {
+		s, t := at.XY(i)
+		x, d := c.AtParameters(mesh.Point{s, t})
+		derivatives[i], weights[i] = d, weights[i]*(d.Det()/volume)
+		for k := range at.Coord {
+			at.Coord[k][i] = x[k]
+		}
+	}
+	return at, weights, derivatives
+}
+
+// MappedSide returns a rule of [−1, 1] on one side of a cell: the patch's parameters
+// along that side, and weights that sum to its length.
+func (r Rule) MappedSide(c mesh.Cell, side mesh.Side) (along, weights []float64) {
+	at, weights := r.Side(c.Box, side)
+	k := 1 - side.Axis()
+	for i := range weights {
+		s, t := at.XY(i)
+		_, d := c.Map.At(mesh.Point{s, t})
+		along, weights[i] = append(along, mesh.Point{s, t}[k]), weights[i]*math.Hypot(d[0][k], d[1][k])
+	}
+	return along, weights
+}
+
 func (r Rule) perAxis(box mesh.Box) []Rule {
 	axes := make([]Rule, len(box))
 	for k, iv := range box {

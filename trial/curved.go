@@ -58,8 +58,10 @@ func (c Curved) Build(site Site) (Space, []float64, error) {
 	}
 	// A steep source can cancel what the flow brings in, so its fronts are the surer.
 	level, ok := fitLevelLines(site.Domain, from(FromData))
-	if !ok {
-		level, ok = fitLevelLines(site.Domain, from(FromFlow))
+	for _, source := range []FrontSource{FromFlow, FromCurvedWall} {
+		if !ok {
+			level, ok = fitLevelLines(site.Domain, from(source))
+		}
 	}
 	if !ok {
 		return nil, nil, ErrNoFront

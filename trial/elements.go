@@ -26,7 +26,7 @@ func (d Elements) Build(site Site) (Space, []float64, error) {
 	for k := range degrees {
 		degrees[k] = max(d.Degree, 1)
 	}
-	space, err := NewPiecewise(mesh.NewTree(mesh.Patch{Box: site.Domain, Map: mesh.Identity{}}), degrees)
+	space, err := NewPiecewise(mesh.NewTree(mesh.BoxAtlas(site.Domain)), degrees)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,7 +53,7 @@ const maxModes = MaxDegree + 5
 // NewPiecewise returns the space on the cells of a tree, which must not be cut later.
 // degrees has an entry for each axis of each cell.
 func NewPiecewise(tree *mesh.Tree, degrees []int) (*Piecewise, error) {
-	leaves, dim := tree.Leaves(), len(tree.Patch().Box)
+	leaves, dim := tree.Leaves(), len(tree.Atlas().Bounds)
 	if len(degrees) != dim*len(leaves) {
 		return nil, fmt.Errorf("there are %d degrees for %d cells with %d axes", len(degrees), len(leaves), dim)
 	}
@@ -95,5 +95,5 @@ func (s *Piecewise) Lattices() (all []mesh.Lattice) {
 // Params implements Space.
 func (s *Piecewise) Params() int { return s.params }
 
-// NewEvaluator implements Space. Δu leaves out the curvature of a patch's map.
+// NewEvaluator implements Space.
 func (s *Piecewise) NewEvaluator() Evaluator { return &piecewiseEvaluator{Piecewise: s} }

@@ -29,8 +29,14 @@ func (e *piecewiseEvaluator) Load(theta []float64) { e.theta = theta }
 // locate finds the cell of point i, and evaluates its polynomials there. It reports
 // whether those of the first axis are new; they are not along a line of a grid.
 func (e *piecewiseEvaluator) locate(i int, order Order) (moved bool) {
-	x, y := e.at.XY(i)
-	leaf, s := e.tree.Find(mesh.Point{x, y})
+	var place mesh.Place
+	if e.at.Tree == e.tree {
+		place = e.at.Places[i]
+	} else {
+		x, y := e.at.XY(i)
+		place.Leaf, place.At = e.tree.Find(mesh.Point{x, y})
+	}
+	leaf, s := place.Leaf, place.At
 	cell := e.tree.Cell(leaf)
 	xi := cell.Ref(s)
 	moved = i == 0 || leaf != e.leaf || xi[0] != e.xi[0]
@@ -46,9 +52,14 @@ func (e *piecewiseEvaluator) locate(i int, order Order) (moved bool) {
 	}
 	if e.chain[0][0] = 1; order > Values {
 		_, d := cell.AtParameters(s)
+		if d.Det() <= 0 { // at a cusp or the tip of a triangle, take the slopes from beside it
+			s = cell.Parameters(xi.Times(1 - 1e-6))
+			_, d = cell.AtParameters(s)
+		}
 		g := d.Gradients()
+		bent := cell.Laplacians(s, g)
 		e.chain[1], e.chain[2] = [6]float64{1: g[0][0], 2: g[1][0]}, [6]float64{1: g[0][1], 2: g[1][1]}
-		e.chain[3] = [6]float64{3: g[0].Dot(g[0]), 4: 2 * g[0].Dot(g[1]), 5: g[1].Dot(g[1])}
+		e.chain[3] = [6]float64{1: bent[0], 2: bent[1], 3: g[0].Dot(g[0]), 4: 2 * g[0].Dot(g[1]), 5: g[1].Dot(g[1])}
 	}
 	return moved
 }

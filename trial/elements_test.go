@@ -9,7 +9,7 @@ import (
 
 func TestPiecewiseHasItsDerivatives(t *testing.T) {
 	for dim, degrees := range map[int][]int{1: {4, 2}, 2: {4, 1, 2, 3}} {
-		tree := mesh.NewTree(mesh.Patch{Box: mesh.Rect(-1, 2, 0, 0.5)[:dim], Map: mesh.Identity{}})
+		tree := mesh.NewTree(mesh.BoxAtlas(mesh.Rect(-1, 2, 0, 0.5)[:dim]))
 		tree.Split(mesh.Cut{At: 0.25})
 		space, err := NewPiecewise(tree, degrees)
 		if err != nil {

@@ -24,7 +24,7 @@ func TestDerivativesAloneAgreeWithEval(t *testing.T) {
 							channel[i] = math.Sin(float64(c * (i + 1))) // zero in U
 						}
 					}
-					e := (&Framed{Frame{domain, 1, 3, sides}, inner}).NewEvaluator().(DerivativeEvaluator)
+					e := (&Framed{Frame{Domain: domain, Offset: 1, Scale: 3, Sides: sides}, inner}).NewEvaluator().(DerivativeEvaluator)
 					e.Load(theta)
 					outcome := func(eval func(*Jet, mesh.Points)) []float64 {
 						jet, grad, jacobian := NewJet(dim, points, order), make([]float64, len(theta)), kernel.NewMatrix(len(theta), points)

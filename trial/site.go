@@ -47,9 +47,10 @@ type FrontSource int
 
 // The sources of fronts.
 const (
-	FromData  FrontSource = iota // steep coefficients or a steep source
-	FromLayer                    // a boundary layer, or a turning or break line
-	FromFlow                     // steep boundary data, carried along a streamline
+	FromData       FrontSource = iota // steep coefficients or a steep source
+	FromLayer                         // a boundary layer, or a turning or break line
+	FromFlow                          // steep boundary data, carried along a streamline
+	FromCurvedWall                    // a boundary layer of a domain that is no box
 )
 
 // Features describes where a function may be steep along one axis.

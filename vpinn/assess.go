@@ -58,15 +58,15 @@ func Assess(p *Problem, u Function, tol float64) (Assessment, error) {
 func assess(eq *equation.Equation, u Function, tol float64) (Assessment, error) {
 	const order = 9 // more than a solve would train with
 	ctx, threads := context.Background(), runtime.GOMAXPROCS(0)
-	s, err := survey.New(eq, survey.Options{Tol: tol, Threads: threads})
-	if err != nil {
-		return Assessment{}, err
-	}
-	grid, err := estimate.NewGrid(s, s.ResolvedMesh(), order, &trial.Frame{}, nil)
-	if err != nil {
-		return Assessment{}, err
-	}
 	reference, err := estimate.NewReference(ctx, eq, threads)
+	if err != nil {
+		return Assessment{}, err
+	}
+	s, err := reference.Survey(survey.Options{Tol: tol, Threads: threads}, false)
+	if err != nil {
+		return Assessment{}, err
+	}
+	grid, err := estimate.NewGrid(s, s.ResolvedCells(), order, &trial.Frame{}, nil)
 	if err != nil {
 		return Assessment{}, err
 	}
@@ -114,7 +114,7 @@ func diagnosis(eq *equation.Equation, c *estimate.Check, layers []survey.Layer) 
 	case !num.Finite(c.Error):
 		return "The error cannot be estimated, because the solution is not finite."
 	case cause == elements.Data:
-		return "The data cannot be resolved near " + place + ": it is too thin or too rough there, along a line that is not parallel to an axis, or it is unbounded. Widen or smooth it."
+		return "The data cannot be resolved near " + place + ": it is too thin or too rough there, along a line that the cells cannot follow, or it is unbounded. Widen or smooth it."
 	}
 	where := "The error is largest near " + place
 	widths := func(l survey.Layer) float64 { return math.Abs(c.At[l.Axis]-l.At) / l.Width }

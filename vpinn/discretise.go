@@ -7,6 +7,7 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/forms"
 )
 
@@ -19,15 +20,23 @@ func (r *run) discretise(space *trial.Framed) (d forms.Discretisation, err error
 	d.Quad, d.Tests = s.orders(len(domain))
 	rowsPerAxis := float64(cmp.Or(d.Tests, d.Quad))
 	adaptive, isAdaptive := space.Inner.(trial.Adaptive)
-	axes := make([]mesh.Edges, len(domain))
+	const rowsPerParam, mostCells = 3, 200 // the latter per axis
+	perAxis := min(math.Pow(rowsPerParam*float64(space.Params()), 1/float64(len(domain)))/rowsPerAxis, mostCells)
+	if s.Frozen {
+		perAxis = 0
+	}
+	var boxes mesh.Mesh // in each patch
+	axes, patches := make([]mesh.Edges, len(domain)), r.survey.Atlas.Patches
 	switch {
 	case s.Cells > 0:
-		for k, span := range domain {
+		for k, span := range patches[0].Box {
 			axes[k] = mesh.Uniform(span, s.Cells)
 		}
-		d.Cells = mesh.Tensor(axes...)
+		boxes = mesh.Tensor(axes...)
+	case !r.survey.Atlas.IsBox():
+		d.Cells = r.survey.FinerCells(int(math.Ceil(perAxis * perAxis)))
 	case s.Frozen:
-		d.Cells, err = r.survey.DataMesh(0, &trial.Frame{})
+		boxes, err = r.survey.DataMesh(0, &trial.Frame{})
 	case isAdaptive:
 		oversampling := 1.5
 		if len(domain) == 1 {
@@ -36,13 +45,18 @@ func (r *run) discretise(space *trial.Framed) (d forms.Discretisation, err error
 		for k := range axes {
 			axes[k] = adaptive.Edges(k, rowsPerAxis/oversampling)
 		}
-		d.Cells = mesh.Tensor(axes...)
+		boxes = mesh.Tensor(axes...)
 	default:
-		const rowsPerParam, mostCells = 3, 200
-		cells := math.Pow(rowsPerParam*float64(space.Params()), 1/float64(len(domain))) / rowsPerAxis
-		d.Cells, err = r.survey.DataMesh(int(math.Ceil(min(cells, mostCells))), &space.Frame)
+		boxes, err = r.survey.DataMesh(int(math.Ceil(perAxis)), &space.Frame)
 	}
-	return d, cmp.Or(err, s.checkMemory(len(domain), float64(len(d.Cells)), d.Quad, d.Tests, space.Params()))
+	count := float64(len(d.Cells)) + float64(len(boxes))*float64(len(patches))
+	if err = cmp.Or(err, s.checkMemory(len(domain), count, d.Quad, d.Tests, space.Params())); err != nil {
+		return d, err
+	}
+	for _, patch := range patches {
+		d.Cells = append(d.Cells, patch.Cells(boxes)...)
+	}
+	return d, nil
 }
 
 // orders returns the Gauss points and the tests per cell and axis. The strong form has no tests.
@@ -82,10 +96,9 @@ func (r *run) finerMesh(st *state, rowNorms []float64) *forms.Discretisation {
 	s, cells, dim := r.settings, st.mesh.Cells, r.survey.Dim()
 	checked := make([]float64, len(cells))
 	total := 0.0
-	for i, cell := range cells {
-		checked[i], _ = st.check.CellResidual(cell)
-		if mismatch := st.check.CellMismatch(cell); mismatch > unseen*math.Sqrt(st.loss) { // no boundary row can have seen it
-			checked[i] = max(checked[i], mismatch)
+	for i, residual := range st.check.CellResiduals(cells) {
+		if checked[i] = residual.RMS; residual.Mismatch > unseen*math.Sqrt(st.loss) { // no boundary row can have seen it
+			checked[i] = max(checked[i], residual.Mismatch)
 		}
 		total += checked[i] * checked[i]
 	}
@@ -108,14 +121,17 @@ func (r *run) finerMesh(st *state, rowNorms []float64) *forms.Discretisation {
 	case s.Cells == 0:
 		slices.SortFunc(missing, func(a, b int) int { return cmp.Compare(checked[b], checked[a]) })
 		missing = missing[:min(len(missing), len(cells)/8+1)]
-		next.Cells = cells.Split(func(i int) (axes []int) {
-			for k, iv := range cells[i] {
-				if slices.Contains(missing, i) && iv.Len() > r.survey.Thinnest(k) {
-					axes = append(axes, k)
+		next.Cells = nil
+		for i, cell := range cells {
+			next.Cells = append(next.Cells, cell.Cells(mesh.Mesh{cell.Box}.Split(func(int) (axes []int) {
+				for k, iv := range cell.Box {
+					if slices.Contains(missing, i) && iv.Len() > equation.ThinnestLayer*cell.Spacing[k] {
+						axes = append(axes, k)
+					}
 				}
-			}
-			return axes
-		})
+				return axes
+			}))...)
+		}
 	default:
 		return nil
 	}

@@ -39,11 +39,12 @@ func solveElements(j *job) (*Result, *estimate.Check, error) {
 		Optimizer: "none", BC: "penalty", Degree: degree, Tests: degree + 1, Quad: elements.Points(degree),
 		Iterations: len(j.history), Loss: solution.Indicator * solution.Indicator, Stop: solution.Stop,
 	}}
-	for _, leaf := range space.Tree().Leaves() {
-		res.Cells = append(res.Cells, space.Tree().Cell(leaf).Box)
+	res.Mesh = space.Tree().Cells()
+	var layers []survey.Layer
+	if boxes := mesh.Boxes(res.Mesh); res.Atlas == nil {
+		res.Nodes, layers = nodesOf(boxes, degree), innerLayers(survey.LayersOf(j.eq), boxes, j.eq.Domain, solution.Breaks)
 	}
-	res.Nodes = nodesOf(res.Cells, degree)
-	j.complete(res, check, innerLayers(survey.LayersOf(j.eq), res.Cells, j.eq.Domain, solution.Breaks), j.elementsRemedy(solution))
+	j.complete(res, check, layers, j.elementsRemedy(solution))
 	return res, check, nil
 }
 
@@ -61,7 +62,7 @@ func (j *job) checkElements(solution *elements.Solution) (*estimate.Check, error
 }
 
 func elementsModel(f elements.Function) *Model {
-	return newModel(trial.Elements{}.String(), f.Framed().Frame, f.Space, f.Theta, nil)
+	return newModel(trial.Elements{}.String(), f.Framed().Frame, f.Space, f.Theta, nil).onAtlas(f.Space.Tree().Atlas())
 }
 
 // endRound records a solve on one mesh as a step.
@@ -84,7 +85,7 @@ func (j *job) elementsRemedy(solution *elements.Solution) string {
 	case s.Cells > 0 || s.Trial != trial.Elements{}:
 		return "Leave out cells and degree, so that the mesh adapts to the layers."
 	case stop == stopSize || stop == stopWork:
-		return "The cells that it needs pass the " + stop + ", as for a very thin layer that is not parallel to an axis. Try a larger eps."
+		return "The cells that it needs pass the " + stop + ", as for a very thin layer along a curve that they cannot follow. Try a larger eps."
 	}
 	return "More cells did not help, and no setting is known that would."
 }

@@ -70,7 +70,7 @@ func errorsOn(p *Problem, m *Model, g *estimate.Rule, threads int) (*Errors, err
 	}
 	ratio := func(sums [2]float64) float64 { return relativeOrAbsolute(math.Sqrt(sums[0]), math.Sqrt(sums[1])) }
 	e.RelL2, e.RelH1, e.RelMax = ratio(l2), ratio(h1), relativeOrAbsolute(e.Max, num.Largest(exact.U))
-	e.RMS, e.ResidualRMS = math.Sqrt(l2[0]/g.Domain.Measure()), math.Sqrt(e.ResidualRMS/g.Domain.Measure())
+	e.RMS, e.ResidualRMS = math.Sqrt(l2[0]/g.Measure()), math.Sqrt(e.ResidualRMS/g.Measure())
 	if p.Layer != nil {
 		e.RelLayer = new(ratio(layer))
 	}
@@ -80,28 +80,30 @@ func errorsOn(p *Problem, m *Model, g *estimate.Rule, threads int) (*Errors, err
 // gridRMS returns the root mean square error on a uniform grid.
 func gridRMS(p *Problem, m *Model, threads int) float64 {
 	const gridPoints = 100
-	nodes := make([][]float64, len(p.Domain))
-	for k, iv := range p.Domain {
+	nodes := make([][]float64, len(m.Domain))
+	for k, iv := range m.Domain {
 		nodes[k] = mesh.Uniform(iv, gridPoints-1)
 	}
-	at, mean := mesh.Grid(nodes...), 0.0
+	at, sum, count := mesh.Grid(nodes...), 0.0, 0
 	for i, v := range m.on(threads).Eval(at, trial.Values).U {
-		miss := v - exactAt(p, at, i)
-		mean += miss * miss / float64(at.Len())
+		if x, y := at.XY(i); p.Shape == nil || m.Atlas.Contains(mesh.Point{x, y}) {
+			miss := v - exactAt(p, m.Domain, at, i)
+			sum, count = sum+miss*miss, count+1
+		}
 	}
-	return math.Sqrt(mean)
+	return math.Sqrt(sum / float64(max(count, 1)))
 }
 
 // exactAt returns the exact solution at point i or, where its formula has no value
 // there, as r² log r at r = 0, its limit from a few floats away.
-func exactAt(p *Problem, at mesh.Points, i int) float64 {
+func exactAt(p *Problem, domain mesh.Box, at mesh.Points, i int) float64 {
 	x, y := at.XY(i)
 	if u := p.Exact(x, y); num.Finite(u) {
 		return u
 	}
 	near := [2]float64{x, y}
-	for k, span := range p.Domain {
-		near[k] += math.Copysign(2*equation.Spacing(span), span.Mid()-near[k])
+	for k, span := range domain {
+		near[k] += math.Copysign(2*span.Spacing(), span.Mid()-near[k])
 	}
 	return p.Exact(near[0], near[1])
 }
@@ -122,7 +124,7 @@ func exactJet(p *Problem, g *estimate.Rule, threads int) (exact *trial.Jet, inLa
 	kernel.Parallel(threads, (n+perTask-1)/perTask, func(_, task int) {
 		for i := task * perTask; i < min((task+1)*perTask, n); i++ {
 			x, y := g.At.XY(i)
-			exact.U[i] = exactAt(p, g.At, i)
+			exact.U[i] = exactAt(p, g.Domain, g.At, i)
 			if g.Weights[i] == 0 {
 				continue
 			}
@@ -132,7 +134,7 @@ func exactJet(p *Problem, g *estimate.Rule, threads int) (exact *trial.Jet, inLa
 					exact.Grad[k][i] = equation.Func(p.ExactGrad[k]).At(x, y)
 					continue
 				}
-				at, step := [2]float64{x, y}, max(spacing[i]/1024, equation.Spacing(g.Domain[k]))
+				at, step := [2]float64{x, y}, max(spacing[i]/1024, g.Domain[k].Spacing())
 				low, high := max(at[k]-step, g.Domain[k].Min), min(at[k]+step, g.Domain[k].Max)
 				exact.Grad[k][i] = (p.Exact(g.OnAxis(k, high, at[1-k])) - p.Exact(g.OnAxis(k, low, at[1-k]))) / (high - low)
 			}

@@ -10,7 +10,10 @@ import (
 // Model is a solution: a trial space and its parameters. It is safe for
 // concurrent use.
 type Model struct {
+	// Domain is the domain or, if there is an Atlas, a box that holds it.
 	Domain mesh.Box
+	// Atlas holds the patches of a domain that is no box, or of a box that was divided along its layers.
+	Atlas *mesh.Atlas
 	// Design is the name of the trial space, such as "mlp:tanh".
 	Design string
 	Space  *trial.Framed
@@ -21,6 +24,22 @@ type Model struct {
 
 func newModel(design string, frame trial.Frame, inner trial.Space, theta, tauTheta []float64) *Model {
 	return &Model{Domain: frame.Domain, Design: design, Space: &trial.Framed{Frame: frame, Inner: inner}, Theta: theta, TauTheta: tauTheta}
+}
+
+// onAtlas returns the model, which it gives the atlas unless that is a box.
+func (m *Model) onAtlas(atlas *mesh.Atlas) *Model {
+	if atlas != nil && !atlas.IsBox() {
+		m.Atlas = atlas
+	}
+	return m
+}
+
+// Patches returns the model's Atlas, or its Domain as one patch.
+func (m *Model) Patches() *mesh.Atlas {
+	if m.Atlas != nil {
+		return m.Atlas
+	}
+	return mesh.BoxAtlas(m.Domain)
 }
 
 // withParams returns the model with a copy of x, which is Theta and then TauTheta.

@@ -57,8 +57,8 @@ func (m *Model) encode() ([]byte, error) {
 	}
 	var body modelBody
 	var err error
-	if space, ok := m.Space.Inner.(*trial.Piecewise); ok {
-		body, err = newFormat2(m, space)
+	if _, ok := m.Space.Inner.(*trial.Piecewise); ok || m.Atlas != nil || m.Space.Lift != nil {
+		body, err = newFormat2(m)
 	} else {
 		body, err = newFormat1(m)
 	}

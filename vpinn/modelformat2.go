@@ -1,31 +1,53 @@
 package vpinn
 
 import (
+	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
 )
 
-// format2 is the body of a model file of version 2, which holds a solution of elements.
+// format2 is the body of a model file of version 2, which holds a solution of elements, or a
+// trained space on a domain that is no box.
 type format2 struct {
 	Design string           `json:"design"`
 	Domain []storedInterval `json:"domain"`
+	Layout *format2Layout   `json:"layout,omitempty"` // nil for a box that is one patch
 	Offset float64          `json:"offset"`
 	Cuts   struct {         // those of a mesh.Tree, column by column
 		Node []int     `json:"node"`
 		Axis []int     `json:"axis"`
 		At   []float64 `json:"at"`
-	} `json:"cuts"`
-	Degrees []int     `json:"degrees"`
-	Theta   []float64 `json:"theta"`
+	} `json:"cuts,omitzero"`
+	Degrees []int           `json:"degrees,omitempty"`
+	Trained *format2Trained `json:"trained,omitempty"` // in place of Cuts and Degrees
+	Theta   []float64       `json:"theta"`
 }
 
-func newFormat2(m *Model, space *trial.Piecewise) (*format2, error) {
-	if m.Space.Scale != 1 || len(m.Space.Sides) > 0 {
-		return nil, errors.New("a model of elements has neither a scale nor built-in boundary values")
+// format2Trained has what format1 has of a trained space, with a lift in place of its sides.
+type format2Trained struct {
+	Scale    float64         `json:"scale"`
+	Lift     *trial.Lift     `json:"lift,omitempty"`
+	Kind     string          `json:"kind"`
+	Space    json.RawMessage `json:"space"`
+	TauTheta []float64       `json:"tau_theta,omitempty"`
+}
+
+func newFormat2(m *Model) (body *format2, err error) {
+	body = &format2{Design: m.Design, Domain: storeBox(m.Space.Domain), Layout: storeLayout(m.Patches().Layout), Offset: m.Space.Offset, Theta: m.Theta}
+	space, isElements := m.Space.Inner.(*trial.Piecewise)
+	if len(m.Space.Sides) > 0 || isElements && (m.Space.Scale != 1 || m.Space.Lift != nil) {
+		return nil, errors.New("its scale or its built-in boundary values do not suit its space and domain")
 	}
-	body := &format2{Design: m.Design, Domain: storeBox(m.Space.Domain), Offset: m.Space.Offset, Degrees: space.Degrees(), Theta: m.Theta}
+	if !isElements {
+		body.Trained = &format2Trained{Scale: m.Space.Scale, Lift: m.Space.Lift, TauTheta: m.TauTheta}
+		body.Trained.Kind, body.Trained.Space, err = trial.Encode(m.Space.Inner)
+		return body, err
+	}
+	body.Layout, body.Degrees = storeLayout(space.Tree().Atlas().Layout), space.Degrees()
 	for _, cut := range space.Tree().Cuts() {
 		body.Cuts.Node, body.Cuts.Axis, body.Cuts.At = append(body.Cuts.Node, cut.Node), append(body.Cuts.Axis, cut.Axis), append(body.Cuts.At, cut.At)
 	}
@@ -39,6 +61,18 @@ func (b *format2) model() (*Model, error) {
 	if err := frame.Validate(); err != nil {
 		return nil, err
 	}
+	atlas, err := b.Layout.atlas(frame.Domain)
+	if err != nil {
+		return nil, err
+	}
+	if t := b.Trained; t != nil {
+		m, err := (&format1{b.Design, b.Domain, b.Offset, t.Scale, nil, t.Kind, t.Space, b.Theta, t.TauTheta}).model()
+		if err != nil {
+			return nil, err
+		}
+		m.Space.Lift = t.Lift
+		return m.onAtlas(atlas), m.Space.Validate()
+	}
 	if b.Design != (trial.Elements{}).String() || len(b.Cuts.Axis) != len(b.Cuts.Node) || len(b.Cuts.At) != len(b.Cuts.Node) {
 		return nil, errors.New("its design is not elements, or the lists of its cuts differ in length")
 	}
@@ -46,7 +80,7 @@ func (b *format2) model() (*Model, error) {
 	for i := range cuts {
 		cuts[i] = mesh.Cut{Node: b.Cuts.Node[i], Axis: b.Cuts.Axis[i], At: b.Cuts.At[i]}
 	}
-	tree, err := mesh.Replay(mesh.Patch{Box: frame.Domain, Map: mesh.Identity{}}, cuts)
+	tree, err := mesh.Replay(atlas, cuts)
 	if err != nil {
 		return nil, err
 	}
@@ -54,5 +88,63 @@ func (b *format2) model() (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModel(b.Design, frame, space, b.Theta, nil), checkParams(space, b.Theta)
+	return elementsModel(elements.Function{Space: space, Theta: b.Theta, Offset: b.Offset, Domain: frame.Domain}), checkParams(space, b.Theta)
+}
+
+// format2Layout is a mesh.Layout without its regions. Its lists are flat, since a mesh may be large.
+type format2Layout struct {
+	Vertices []float64 `json:"vertices"` // x and y of each
+	Quads    []int     `json:"quads"`    // four vertices each
+	Sides    []int     `json:"sides"`    // of each: its two vertices, its boundary, and the number of its terms
+	Bends    []float64 `json:"bends"`    // x and y of each term, side after side
+	Names    []string  `json:"names"`
+}
+
+func storeLayout(l *mesh.Layout) *format2Layout {
+	if l == nil {
+		return nil
+	}
+	stored := &format2Layout{Names: l.Names}
+	for _, x := range l.Vertices {
+		stored.Vertices = append(stored.Vertices, x[:]...)
+	}
+	for _, quad := range l.Quads {
+		stored.Quads = append(stored.Quads, quad[:]...)
+	}
+	for _, side := range l.Sides {
+		stored.Sides = append(stored.Sides, side.From, side.To, side.Boundary, len(side.Bend))
+		for _, term := range side.Bend {
+			stored.Bends = append(stored.Bends, term[:]...)
+		}
+	}
+	return stored
+}
+
+// atlas returns the patches of a layout in a box, or the box if the layout is nil.
+func (l *format2Layout) atlas(box mesh.Box) (*mesh.Atlas, error) {
+	if l == nil {
+		return mesh.BoxAtlas(box), nil
+	}
+	misfit := errors.New("the lists of its layout do not fit together")
+	if len(box) != 2 || len(l.Vertices)%2+len(l.Quads)%4+len(l.Sides)%4+len(l.Bends)%2 > 0 {
+		return nil, misfit
+	}
+	points := func(numbers []float64) (all []mesh.Point) {
+		for pair := range slices.Chunk(numbers, 2) {
+			all = append(all, mesh.Point(pair))
+		}
+		return all
+	}
+	layout, bends := &mesh.Layout{Vertices: points(l.Vertices), Names: l.Names}, points(l.Bends)
+	for quad := range slices.Chunk(l.Quads, 4) {
+		layout.Quads = append(layout.Quads, [4]int(quad))
+	}
+	for side := range slices.Chunk(l.Sides, 4) {
+		terms := side[3]
+		if terms < 0 || terms > len(bends) {
+			return nil, misfit
+		}
+		layout.Sides, bends = append(layout.Sides, mesh.LayoutSide{From: side[0], To: side[1], Boundary: side[2], Bend: bends[:terms]}), bends[terms:]
+	}
+	return mesh.NewAtlas(layout)
 }

@@ -2,140 +2,158 @@ package vpinn
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
+	"strconv"
 
+	"github.com/hpvpinn/hpvpinn/internal/spelling"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// splitSides finds which condition holds where on the boundary.
-func (p *Problem) splitSides(eq *equation.Equation) error {
-	elsewhere := p.Elsewhere
-	if len(elsewhere) == 0 && p.Exact != nil {
-		elsewhere = []Condition{Dirichlet(p.Exact)}
+// own returns the conditions that are listed for a boundary, by its place among the names.
+func (p *Problem) own(names []string, i int) []Condition {
+	if p.Shape == nil {
+		return p.Boundary[mesh.Side(i)]
 	}
-	var usedElsewhere []bool // nil until a side takes those conditions
-	for _, side := range p.Domain.Sides() {
-		own := p.Boundary[side]
-		conditions, used := own, make([]bool, len(own))
-		if len(own) == 0 {
-			if usedElsewhere == nil {
-				usedElsewhere = make([]bool, len(elsewhere))
+	return p.Named[names[i]]
+}
+
+func (p *Problem) elsewhere() []Condition {
+	if len(p.Elsewhere) == 0 && p.Exact != nil {
+		return []Condition{Dirichlet(p.Exact)}
+	}
+	return p.Elsewhere
+}
+
+// boundaries returns the conditions of each of the named boundaries.
+func (p *Problem) boundaries(names []string) (all []equation.Boundary, err error) {
+	for _, name := range slices.Sorted(maps.Keys(p.Named)) {
+		if name == "" || !slices.Contains(names, name) {
+			return nil, inputErrorf("boundary", "%v", spelling.Unknown("boundary", name, slices.DeleteFunc(slices.Clone(names), func(n string) bool { return n == "" })))
+		}
+	}
+	for i, name := range names {
+		b := equation.Boundary{Key: "boundary." + name, Name: "the " + name + " side"}
+		if name == "" {
+			b.Key, b.Name = "boundary.all", "the boundary without a name"
+		} else if p.Shape != nil {
+			b.Name = "the boundary " + strconv.Quote(name)
+		}
+		conditions := p.own(names, i)
+		if len(conditions) == 0 {
+			conditions = p.elsewhere()
+		}
+		for _, c := range conditions {
+			b.Conditions = append(b.Conditions, c.internal())
+		}
+		all = append(all, b)
+	}
+	return all, nil
+}
+
+func (c Condition) internal() equation.Condition {
+	out := equation.Condition{
+		Flux:  c.Flux,
+		Alpha: equation.BoundaryFunc{Plain: equation.Func(c.Alpha), Normal: c.NormalAlpha},
+		Value: equation.BoundaryFunc{Plain: equation.Func(c.Value), Normal: c.NormalValue},
+	}
+	truth := func(holds bool) float64 {
+		if holds {
+			return 1
+		}
+		return 0
+	}
+	if c.Where != nil {
+		out.Where.Plain = func(x, y float64) float64 { return truth(c.Where(x, y)) }
+	}
+	if c.NormalWhere != nil {
+		out.Where.Normal = func(x, y, nx, ny float64) float64 { return truth(c.NormalWhere(x, y, nx, ny)) }
+	}
+	return out
+}
+
+// checkMatches refuses a condition whose where holds nowhere.
+func (p *Problem) checkMatches(eq *equation.Equation) error {
+	const elsewhere = -1
+	used, lists := map[[2]int]bool{}, map[int][]Condition{} // by boundary and condition; by boundary
+	for _, piece := range slices.Concat(eq.Sides...) {
+		list, conditions := piece.Boundary(), p.own(eq.Atlas.Names, piece.Boundary())
+		if len(conditions) == 0 {
+			list, conditions = elsewhere, p.elsewhere()
+		}
+		used[[2]int{list, piece.Condition}], lists[list] = true, conditions
+	}
+	for _, list := range slices.Sorted(maps.Keys(lists)) {
+		key, place := "boundary.all", "any of its sides"
+		if list != elsewhere {
+			key, place = eq.Boundaries[list].Key, eq.Boundaries[list].Name
+		}
+		for i, c := range lists[list] {
+			if (c.Where != nil || c.NormalWhere != nil) && !used[[2]int{list, i}] {
+				return inputErrorf(key, "the where of condition %d matches nothing on %s; correct it or remove it", i+1, place)
 			}
-			conditions, used = elsewhere, usedElsewhere
 		}
-		pieces, err := splitSide(eq, side, conditions, used)
-		if err != nil {
-			return err
-		}
-		if i := unmatched(own, used); i >= 0 {
-			return inputErrorf("boundary."+side.String(), "the where of condition %d matches nothing on the %s side; correct it or remove it", i+1, side)
-		}
-		eq.Sides = append(eq.Sides, pieces)
-	}
-	if i := unmatched(elsewhere[:len(usedElsewhere)], usedElsewhere); i >= 0 {
-		return inputErrorf("boundary.all", "the where of condition %d matches nothing on any of its sides; correct it or remove it", i+1)
 	}
 	return nil
 }
 
-// unmatched returns the first condition that has a Where and was not used, or −1.
-func unmatched(conditions []Condition, used []bool) int {
-	for i, c := range conditions {
-		if c.Where != nil && !used[i] {
-			return i
-		}
-	}
-	return -1
-}
-
-// splitSide finds, by sampling and bisection, which condition holds where on a side,
-// and marks those as used.
-func splitSide(eq *equation.Equation, side mesh.Side, conditions []Condition, used []bool) ([]equation.Piece, error) {
-	const maxPieces = 32
-	key, span := "boundary."+side.String(), equation.Along(eq.Domain, side)
-	if len(conditions) == 0 {
-		return nil, inputErrorf(key, "the %s side has no condition; give it one, or give one for all", side)
-	}
-	match := func(t float64) int {
-		x, y := eq.OnSide(side, equation.Inside(span, t))
-		return slices.IndexFunc(conditions, func(c Condition) bool { return c.Where == nil || c.Where(x, y) })
-	}
-	samples := mesh.Edges{span.Min, span.Max}
-	if conditions[0].Where != nil {
-		samples = mesh.Uniform(span, 8191)
-	}
-	var pieces []equation.Piece
-	start, current := span.Min, match(span.Min)
-	finish := func(end float64) error {
-		if end-start <= 16*equation.Spacing(span) { // a single point, such as that between x < 0 and x > 0
-			return nil
-		}
-		if current < 0 {
-			x, y := eq.OnSide(side, (start+end)/2)
-			return inputErrorf(key, "no condition covers %s on the %s side; end the list with one that has no where", eq.Place(x, y), side)
-		}
-		used[current] = true
-		c := conditions[current]
-		pieces = append(pieces, equation.Piece{Side: side, Span: mesh.Interval{Min: start, Max: end}, Flux: c.Flux, Alpha: equation.Func(c.Alpha), Value: equation.Func(c.Value)})
-		start = end
-		return nil
-	}
-	for i := range samples.Cells() {
-		for low := samples[i]; match(samples[i+1]) != current; {
-			change := equation.Bisect(low, samples[i+1], equation.Spacing(span), func(t float64) bool { return match(t) == current })
-			if err := finish(change.Min); err != nil {
-				return nil, err
-			}
-			low, current = change.Max, match(change.Max)
-		}
-		if len(pieces) > maxPieces {
-			return nil, inputErrorf(key, "the %s side changes its condition more than %d times", side, maxPieces)
-		}
-	}
-	if err := finish(span.Max); err != nil {
-		return nil, err
-	}
-	pieces[len(pieces)-1].Span.Max = span.Max
-	return pieces, nil
-}
-
-// checkPiece samples one piece of the boundary. It reports whether the piece
-// fixes the level of u.
-func (p *Problem) checkPiece(eq *equation.Equation, piece equation.Piece, exactSize float64) (fixes bool, err error) {
-	key, axis := "boundary."+piece.Side.String(), piece.Side.Axis()
-	wall := p.Domain.Wall(piece.Side)
-	const samples = 32
+// checkPiece samples one piece of the boundary at so many points. It reports whether the
+// piece fixes the level of u.
+func (p *Problem) checkPiece(eq *equation.Equation, piece equation.Piece, samples int, exactSize float64) (fixes bool, err error) {
+	key := eq.Boundaries[piece.Boundary()].Key
 	for j := range samples {
-		x, y := eq.OnSide(piece.Side, piece.Span.At(float64(2*j+1-samples)/samples))
-		if err := cmp.Or(eq.CheckFinite("exact", x, y, equation.Func(p.Exact)), eq.CheckFinite(key, x, y, piece.Value, piece.Alpha)); err != nil {
+		at, normal := piece.Patch.OnSide(piece.Side, piece.Span.At(float64(2*j+1-samples)/float64(samples)))
+		x, y := at[0], at[1]
+		if err := cmp.Or(eq.CheckFinite("exact", x, y, equation.Func(p.Exact)), eq.CheckFinite(key, x, y, piece.Value, piece.Alpha), checkLayer(eq, piece, at, normal)); err != nil {
 			return false, asInputError(err)
 		}
 		fixes = fixes || !piece.Flux || piece.Alpha.At(x, y) != 0
-
-		width := 1 / eq.DecayRate(piece.Side, x, y, 0)
-		if width < equation.ThinnestLayer*equation.Spacing(mesh.Interval{Max: wall}) || width < 1e-15*p.Domain[axis].Len() {
-			if inner := 1 / eq.DecayRate(piece.Side, p.Domain[0].At(0.999*p.Domain[0].Ref(x)), y-0.001*(y-p.Domain[eq.Dim()-1].Mid()), 0); inner > 1e3*width {
-				return false, inputErrorf("b", "b or c grows without bound toward the %s side; end the domain a little short of it", piece.Side)
-			}
-			fix := "raise eps, or move the origin to that side"
-			if width < 1e-15*p.Domain[axis].Len() {
-				fix = "raise eps"
-			}
-			return false, inputErrorf("eps", "gives a layer %.1e wide on the %s side, too thin for float64 at %c = %g; %s", width, piece.Side, "xy"[axis], wall, fix)
-		}
 		if p.Exact == nil || piece.Flux && p.ExactGrad == nil {
 			continue
 		}
 		want, size := p.Exact(x, y), exactSize
 		if piece.Flux {
-			slope := piece.Side.Outward() * equation.Func(p.ExactGrad[axis]).At(x, y)
-			want, size = slope+piece.Alpha.At(x, y)*want, math.Abs(slope)+exactSize*(math.Abs(piece.Alpha.At(x, y))+1/p.Domain[axis].Len())
+			slope := 0.0
+			for k, component := range p.ExactGrad {
+				if normal[k] != 0 {
+					slope += normal[k] * equation.Func(component).At(x, y)
+				}
+			}
+			want, size = slope+piece.Alpha.At(x, y)*want, math.Abs(slope)+exactSize*(math.Abs(piece.Alpha.At(x, y))+1/extent(eq.Domain, normal))
 		}
 		if got := piece.Value.At(x, y); math.Abs(got-want) > 1e-6*max(size, math.Abs(want)) {
 			return false, inputErrorf(key, "is %.8g at %s, where exact gives %.8g; correct one of them, or leave this one out", got, eq.Place(x, y), want)
 		}
 	}
 	return fixes, nil
+}
+
+// extent returns the length of a box along a unit vector.
+func extent(box mesh.Box, direction mesh.Point) (length float64) {
+	for k, iv := range box {
+		length += math.Abs(direction[k]) * iv.Len()
+	}
+	return length
+}
+
+// checkLayer refuses a layer at a point of the boundary that is too thin for float64.
+func checkLayer(eq *equation.Equation, piece equation.Piece, at, normal mesh.Point) error {
+	const thinnestShare, inward, unbounded = 1e-15, 1e-3, 1e3
+	length, spacing := extent(eq.Domain, normal), 0.0
+	for k := range eq.Domain {
+		spacing += math.Abs(normal[k]) * mesh.Interval{Max: at[k]}.Spacing()
+	}
+	width, name := eq.LayerWidth(at, normal), eq.Boundaries[piece.Boundary()].Name
+	fix := "raise eps, or move the origin to that side"
+	switch {
+	case !(width < max(equation.ThinnestLayer*spacing, thinnestShare*length)):
+		return nil
+	case eq.LayerWidth(at.Minus(normal.Times(inward*length)), normal) > unbounded*width:
+		return inputErrorf("b", "b or c grows without bound toward %s; end the domain a little short of it", name)
+	case width < thinnestShare*length:
+		fix = "raise eps"
+	}
+	return inputErrorf("eps", "gives a layer %.1e wide on %s, too thin for float64 at %s; %s", width, name, eq.Place(at[0], at[1]), fix)
 }

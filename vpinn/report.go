@@ -24,7 +24,10 @@ func (j *job) complete(res *Result, check *estimate.Check, layers []survey.Layer
 	if tau := s.weak().Tau; tau != nil {
 		res.Tau = tau.String()
 	}
-	res.Params, res.CellCount, res.Loss = len(res.Theta)+len(res.TauTheta), len(res.Cells), num.Clamp(res.Loss)
+	res.Params, res.CellCount, res.Loss = len(res.Theta)+len(res.TauTheta), len(res.Mesh), num.Clamp(res.Loss)
+	if res.Atlas == nil {
+		res.Cells = mesh.Boxes(res.Mesh)
+	}
 	res.History, res.ResidualAt = j.history, check.ResidualField()
 	res.Assessment = assessment(j.eq, check, s.Tol, layers)
 	if cause, _ := check.Blame(); res.Verdict == Failed && cause == elements.Resolution {
@@ -35,13 +38,19 @@ func (j *job) complete(res *Result, check *estimate.Check, layers []survey.Layer
 			res.Layers = append(res.Layers, Layer(layer))
 		}
 	}
+	eq, guides := check.Guides()
+	res.Crossings = func() []Crossing { return res.crossings(eq, guides) }
 	res.CheckSeconds, res.Seconds = (j.checking + time.Since(checking)).Seconds(), time.Since(j.started).Seconds()
 }
 
-// hasFormed reports whether the solution bends across a layer by a thousandth of its range.
+// A layer has formed if the second difference of u across it, with a step of bendWidths of its
+// widths, is more than the share leastBend of the range of u.
+const bendWidths, leastBend = 3, 1e-3
+
+// hasFormed reports whether the solution has a layer.
 func (r *Result) hasFormed(l survey.Layer) bool {
 	span, nodes := r.Domain[l.Axis], slices.Clone(r.Nodes)
-	step := math.Copysign(min(3*l.Width, span.Len()/4), span.Mid()-l.At)
+	step := math.Copysign(min(bendWidths*l.Width, span.Len()/4), span.Mid()-l.At)
 	var lines [3][]float64
 	for i := range lines {
 		nodes[l.Axis] = []float64{l.At + float64(i)*step}
@@ -51,5 +60,5 @@ func (r *Result) hasFormed(l survey.Layer) bool {
 	for j, u := range lines[0] {
 		bend = max(bend, math.Abs(u-2*lines[1][j]+lines[2][j]))
 	}
-	return bend > 1e-3*(r.Max-r.Min)
+	return bend > leastBend*(r.Max-r.Min)
 }

@@ -11,14 +11,19 @@ type Result struct {
 	Record
 	*Model `json:"-"`
 
-	History []Step     `json:"-"`
-	Cells   []mesh.Box `json:"-"` // the final mesh; nil with random points
-	Layers  []Layer    `json:"-"` // those that the solution has
+	History []Step `json:"-"`
+	// Mesh holds the final cells, and is nil with random points. Cells holds the same as
+	// boxes. It is nil if the model has an Atlas, and so are Layers and Nodes.
+	Mesh   []mesh.Cell `json:"-"`
+	Cells  []mesh.Box  `json:"-"`
+	Layers []Layer     `json:"-"` // those that the solution has
+	// Crossings returns a place on each other layer: those that are curved or oblique or, with an Atlas, all.
+	Crossings func() []Crossing `json:"-"`
 	// Nodes holds, for each axis, sorted coordinates from end to end that are
 	// graded into every layer.
 	Nodes [][]float64 `json:"-"`
 	// Lattices returns the points on which to plot the solution: a lattice in each of its
-	// cells or, for a trained space, the product of the Nodes.
+	// cells or, for a trained space on a box, the product of the Nodes.
 	Lattices func() []mesh.Lattice `json:"-"`
 	// ResidualAt returns Lu − f at the points, scaled as the error of u that it
 	// causes nearby, over the largest |u|.

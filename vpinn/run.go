@@ -38,15 +38,18 @@ type state struct {
 
 // train is the engine of the trained spaces.
 func train(j *job) (*Result, *estimate.Check, error) {
-	s, err := survey.New(j.eq, j.settings.surveyOptions())
+	checking := time.Now()
+	reference, err := estimate.NewReference(j.ctx, j.eq, j.settings.Threads)
 	if err != nil {
 		return nil, nil, err
 	}
-	r, checking := &run{job: j, survey: s, layers: slices.Clone(s.Layers)}, time.Now()
-	if r.reference, err = estimate.NewReference(j.ctx, j.eq, j.settings.Threads); err != nil {
+	j.checking = time.Since(checking)
+	s, err := reference.Survey(j.settings.surveyOptions(), j.settings.Cells > 0)
+	if err != nil {
 		return nil, nil, err
 	}
-	switch r.checking = time.Since(checking); {
+	r := &run{job: j, survey: s, reference: reference, layers: slices.Clone(s.Layers)}
+	switch {
 	case j.settings.Init != nil:
 		err = r.resume(j.settings.Init)
 	case j.settings.Trial != nil:
@@ -63,21 +66,28 @@ func train(j *job) (*Result, *estimate.Check, error) {
 // result describes the run's best state.
 func (r *run) result() *Result {
 	s, best := r.settings, r.best
-	m, nodes := best.model, best.check.Grid.At.Grid
-	res := &Result{Model: m, Cells: best.mesh.Cells, Nodes: nodes, Record: Record{
+	m, nodes, cells := best.model, best.check.Grid.At.Grid, best.check.Grid.Cells()
+	res := &Result{Model: m, Mesh: best.mesh.Cells, Nodes: nodes, Record: Record{
 		Optimizer: s.Optimizer.String(), BC: treatment(&m.Space.Frame), Quad: best.mesh.Quad, Tests: best.mesh.Tests,
 		Iterations: r.iterations, Loss: best.loss, Stop: r.stop,
 	}}
 	if r.stop != stopTolerance && r.cutShort() {
 		res.Stop = string(optim.Budget)
 	}
-	res.Lattices = func() []mesh.Lattice {
+	res.Lattices = func() (all []mesh.Lattice) {
+		const perAxis = 9 // points in a cell
+		for _, cell := range cells {
+			all = append(all, cell.Lattice([2]int{perAxis, perAxis}))
+		}
+		if nodes == nil {
+			return all
+		}
 		lattice := mesh.Lattice{Points: mesh.Grid(nodes...), Shape: [2]int{len(nodes[0])}}
 		lattice.Shape[1] = lattice.Len() / lattice.Shape[0]
 		return []mesh.Lattice{lattice}
 	}
 	if learned, ok := s.learnedTau(); ok {
-		state, eq := &state{model: m, tauModel: best.tauModel, mesh: best.mesh}, r.eq // without the check, which is large
+		state, eq := &state{model: m, tauModel: best.tauModel, mesh: best.mesh}, r.survey.Equation // without the check, which is large
 		res.TauAt = func(at mesh.Points) []float64 { return state.tauAt(learned, eq, at) }
 	}
 	r.complete(res, best.check, r.layers, r.remedy(best.check))

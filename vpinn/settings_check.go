@@ -3,10 +3,8 @@ package vpinn
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
-	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/supg"
 	"github.com/hpvpinn/hpvpinn/testfuncs"
 	"github.com/hpvpinn/hpvpinn/trial"
@@ -33,7 +31,7 @@ func (s *Settings) Validate(p *Problem) error {
 }
 
 func (s *Settings) check(p *Problem) error {
-	dim := len(p.Domain)
+	dim := len(p.bounds())
 	weak, isWeak := s.Form.(Weak)
 	strong := s.strong()
 	for _, limit := range []struct {
@@ -61,6 +59,8 @@ func (s *Settings) check(p *Problem) error {
 	switch {
 	case !(adam.Rate >= 0 && adam.Decay >= 0 && num.Finite(adam.Rate+adam.Decay)):
 		return inputErrorf("rate", "is %g, with the decay %g; both must be finite and not negative", adam.Rate, adam.Decay)
+	case p.Shape != nil && s.Trial != nil && s.Trial.String() == trial.Product{}.String():
+		return inputErrorf("trial", "product is a product of functions of x and of y, so it needs a box; on this domain take elements, or a network such as mlp:icauchy")
 	case s.BC < AutoBC || s.BC > Penalty:
 		return inputErrorf("bc", "is none of AutoBC, Hard and Penalty")
 	case !(tau >= 0 && num.Finite(float64(tau))):
@@ -77,6 +77,8 @@ func (s *Settings) check(p *Problem) error {
 		return inputErrorf("loss", "crosswind needs a direction across the flow, which a problem in one dimension or without b lacks")
 	case s.BC == Hard && s.Penalty != 0:
 		return inputErrorf("penalty", "weighs the boundary rows, and bc hard has none; use bc penalty")
+	case len(s.FactorWidths) > 0 && p.Shape != nil:
+		return inputErrorf("bc", "factor widths belong to the sides of a box, and this domain is none")
 	case len(s.FactorWidths) > 0 && s.BC != Hard:
 		return inputErrorf("bc", "factor widths need bc hard")
 	case strong.Points > 0 && (s.Cells > 0 || s.Quad > 0):
@@ -92,20 +94,26 @@ func (s *Settings) check(p *Problem) error {
 		}
 	}
 	if design, ok := s.Trial.(trial.Elements); ok {
-		return cmp.Or(s.checkInit(p.Domain), s.checkElements(design, dim))
+		return cmp.Or(s.checkInit(p), s.checkElements(design, p))
 	}
-	return cmp.Or(s.checkInit(p.Domain), s.checkGivenSizes(dim))
+	return cmp.Or(s.checkInit(p), s.checkGivenSizes(dim))
 }
 
 // checkInit refuses a model that is not of the problem's domain, or not of the trial space as given.
-func (s *Settings) checkInit(domain mesh.Box) error {
+func (s *Settings) checkInit(p *Problem) error {
 	if s.Init == nil {
 		return nil
 	}
+	atlas, err := p.atlas()
+	if err != nil {
+		return inputErrorf("domain", "%v", err)
+	}
 	resumable, hasSizes := s.Trial.(trial.Resumable)
 	switch {
-	case !slices.Equal(s.Init.Domain, domain):
-		return inputErrorf("init", "the model is on the domain %v, and the problem on %v", s.Init.Domain, domain)
+	case !atlas.Covers(s.Init.Patches()) && atlas.IsBox() && s.Init.Atlas == nil:
+		return inputErrorf("init", "the model is on the domain %v, and the problem on %v", s.Init.Domain, p.Domain)
+	case !atlas.Covers(s.Init.Patches()):
+		return inputErrorf("init", "the model is on another domain than the problem, or its boundaries have other names")
 	case s.Trial != nil && s.Trial.String() != s.Init.Design:
 		return inputErrorf("init", "the model is of trial space %s, not %s; leave trial out", s.Init.Design, s.Trial)
 	case hasSizes && !resumable.Describes(s.Init.Space.Inner):
@@ -124,12 +132,16 @@ func (s *Settings) hasAux() bool {
 }
 
 // checkElements refuses a degree, or a mesh, that is too large.
-func (s *Settings) checkElements(design trial.Elements, dim int) error {
+func (s *Settings) checkElements(design trial.Elements, p *Problem) error {
 	if design.Degree < 0 || design.Degree > trial.MaxDegree {
 		return inputErrorf("degree", "is %d; it must be from 1 to %d", design.Degree, trial.MaxDegree)
 	}
-	if need := elements.Bytes(dim, max(s.Cells, 1), design.Degree); need > maxMemory {
-		return tooLarge("cells", need, "lower cells or degree")
+	atlas, err := p.atlas()
+	if err != nil {
+		return inputErrorf("domain", "%v", err)
+	}
+	if need := elements.Bytes(atlas, max(s.Cells, 1), design.Degree); need > elements.MaxStartBytes {
+		return tooLarge("cells", need, elements.MaxStartBytes, "lower cells or degree, or take a coarser mesh")
 	}
 	return nil
 }
@@ -162,9 +174,9 @@ func (s *Settings) checkMemory(dim int, cells float64, quad, tests, params int) 
 	if onSpace > onMesh {
 		key, fix = "width", "lower width or depth, or use optimizer adam or lbfgs, which need less"
 	}
-	return tooLarge(key, onMesh+onSpace, fix)
+	return tooLarge(key, onMesh+onSpace, maxMemory, fix)
 }
 
-func tooLarge(key string, bytes float64, fix string) error {
-	return inputErrorf(key, "these sizes need about %.3g GB, and the limit is %.3g GB; %s", bytes/(1<<30), maxMemory/(1<<30), fix)
+func tooLarge(key string, bytes, limit float64, fix string) error {
+	return inputErrorf(key, "these sizes need about %.3g GB, and the limit is %.3g GB; %s", bytes/(1<<30), limit/(1<<30), fix)
 }

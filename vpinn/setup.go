@@ -14,11 +14,10 @@ const maxAdaptiveParams = 6400
 // start builds a design's space and trains it. A space that cannot follow the data
 // within its limit is built for the data seen ever more coarsely.
 func (r *run) start(design trial.Design) error {
-	sides, err := r.fixedSides(design)
+	frame, err := r.frameFor(design)
 	if err != nil {
 		return err
 	}
-	frame := r.survey.Frame(sides, r.settings.FactorWidths)
 	if r.settings.Unscaled {
 		frame.Offset, frame.Scale = 0, 1
 	}
@@ -37,7 +36,27 @@ func (r *run) start(design trial.Design) error {
 	}
 }
 
-// fixedSides returns the sides whose values are built into a design's space.
+// frameFor returns the frame of a design's space.
+func (r *run) frameFor(design trial.Design) (trial.Frame, error) {
+	if r.survey.Atlas.IsBox() {
+		sides, err := r.fixedSides(design)
+		return r.survey.Frame(sides, r.settings.FactorWidths), err
+	}
+	if r.settings.BC != Hard {
+		return r.survey.Frame(nil, nil), nil
+	}
+	frame, obstacle := r.survey.LiftedFrame()
+	if obstacle != "" {
+		return frame, hardError(obstacle)
+	}
+	return frame, nil
+}
+
+func hardError(obstacle string) error {
+	return inputErrorf("bc", "hard cannot be used because %s; use penalty, or leave bc out", obstacle)
+}
+
+// fixedSides returns the sides of a box whose values are built into a design's space.
 func (r *run) fixedSides(design trial.Design) ([]mesh.Side, error) {
 	switch s := r.settings; {
 	case s.wantsPenalty():
@@ -45,7 +64,7 @@ func (r *run) fixedSides(design trial.Design) ([]mesh.Side, error) {
 	case s.BC == Hard:
 		sides := r.survey.Domain.Sides()
 		if obstacle := r.survey.Obstacle(sides); obstacle != "" {
-			return nil, inputErrorf("bc", "hard cannot be used because %s; use penalty, or leave bc out", obstacle)
+			return nil, hardError(obstacle)
 		}
 		return sides, nil
 	}
@@ -63,13 +82,18 @@ func (r *run) resume(saved *Model) error {
 	for _, fixed := range old.Sides {
 		sides = append(sides, fixed.Side)
 	}
-	if obstacle := r.survey.Obstacle(sides); obstacle != "" {
+	frame, obstacle := trial.Frame{}, r.survey.Obstacle(sides)
+	if old.Lift != nil {
+		frame, obstacle = r.survey.LiftedFrame()
+	} else if obstacle == "" {
+		frame = r.survey.Frame(sides, s.FactorWidths)
+	}
+	if obstacle != "" {
 		return inputErrorf("init", "the model has its boundary values built in, which cannot be done here because %s", obstacle)
 	}
 	if has := treatment(&old.Frame); s.BC == Hard && has != "hard" || s.wantsPenalty() && has != "penalty" {
 		return inputErrorf("bc", "the model given to init has bc %s; leave bc and penalty out", has)
 	}
-	frame := r.survey.Frame(sides, s.FactorWidths)
 	frame.Offset, frame.Scale = old.Offset, old.Scale
 	site, err := r.site(&frame, 1)
 	if err != nil {
@@ -90,11 +114,11 @@ func (r *run) site(frame *trial.Frame, coarseness float64) (trial.Site, error) {
 
 // treatment names how a frame imposes the boundary values.
 func treatment(frame *trial.Frame) string {
-	switch len(frame.Sides) {
-	case 0:
-		return "penalty"
-	case 2 * len(frame.Domain):
+	switch {
+	case frame.Lift != nil || len(frame.Sides) == 2*len(frame.Domain):
 		return "hard"
+	case len(frame.Sides) == 0:
+		return "penalty"
 	}
 	return "mixed"
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/supg"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/forms"
 )
 
 // startTau builds the network of a learned τ, if it has one of its own. It starts
@@ -36,19 +37,19 @@ func (st *state) tauAt(learned supg.Learned, eq *equation.Equation, at mesh.Poin
 	} else {
 		output = trial.Member{Space: st.tauModel, Theta: m.TauTheta}.Eval(at, trial.Values).U
 	}
-	local := supg.Local{Eps: eq.Eps, B: make([]float64, eq.Dim()), H: make([]float64, eq.Dim()), Tests: st.mesh.Tests}
 	cell := cells[0]
 	for i := range output {
 		x, y := eq.Interior(at.XY(i))
-		point := []float64{x, y}[:eq.Dim()]
-		if !cell.Contains(point...) {
-			cell = cells[max(0, slices.IndexFunc(cells, func(c mesh.Box) bool { return c.Contains(point...) }))]
+		point := mesh.Point{x, y}
+		patch, s, _ := eq.Atlas.Find(point)
+		holds := func(c mesh.Cell) bool { return c.Patch == patch && c.Box.Contains(s[:eq.Dim()]...) }
+		if !holds(cell) {
+			cell = cells[max(0, slices.IndexFunc(cells, holds))]
 		}
-		for k, iv := range cell {
-			local.B[k], local.H[k] = eq.B[k].At(x, y), iv.Len()
-		}
+		_, d := cell.AtParameters(s)
+		local := forms.LocalAt(eq, eq.Flow(point), d, st.mesh.Tests)
 		share, _ := learned.Share(output[i])
-		output[i] = share * learned.Ceiling(local, eq.Domain, point)
+		output[i] = share * learned.Ceiling(local, eq.Domain, point[:])
 	}
 	return output
 }

@@ -26,7 +26,7 @@ type training struct {
 // train trains a model in stages. Between them it refines the space, if that is
 // adaptive, or else the mesh, where the residual at the check's points is worst.
 func (r *run) train(m *Model, site trial.Site) (err error) {
-	t := &training{run: r, now: state{model: m}, weights: r.survey}
+	t := &training{run: r, now: state{model: m.onAtlas(r.survey.Atlas)}, weights: r.survey}
 	if t.now.tauModel, m.TauTheta, err = r.startTau(site, m.TauTheta); err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (r *run) train(m *Model, site trial.Site) (err error) {
 
 // replace goes on with another function.
 func (t *training) replace(frame trial.Frame, inner trial.Space, theta []float64) {
-	t.now.model, t.damping = newModel(t.now.model.Design, frame, inner, theta, t.now.model.TauTheta), 0
+	t.now.model, t.damping = newModel(t.now.model.Design, frame, inner, theta, t.now.model.TauTheta).onAtlas(t.survey.Atlas), 0
 }
 
 // refineMesh trains on ever finer meshes. When that stalls, a space that can grow does.

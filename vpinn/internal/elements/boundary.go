@@ -30,11 +30,12 @@ type limit struct {
 // newCondition evaluates the condition on a face, whose Gauss points have the given lengths.
 func (p *problem) newCondition(cell mesh.Cell, place facePlace, lengths []float64, s *scratch) (*condition, error) {
 	g := newGrid(place.region(cell, 0), place.bases(), s)
-	op, err := p.ConditionAt(place.side, g.at)
+	tangent := 1 - place.side.Axis()
+	_, op, err := p.ConditionOn(cell.Patch, place.side, g.nodes[tangent])
 	if err != nil {
 		return nil, err
 	}
-	tangent, piece := 1-place.side.Axis(), p.PieceAt(place.side, place.span.Mid())
+	piece := p.PieceOn(cell.Patch, place.side, place.span.Mid())
 	values, alphas, trace := op.RHS, op.Weights.U, g.bases[tangent]
 	g.unround(s, values, alphas)
 	c := &condition{isFlux: piece.Flux, data: make([]float64, trace.modes)}
@@ -111,8 +112,7 @@ func (p *problem) jumps(elements []*element, least float64) (jumps []Jump) {
 
 // reach returns √(εr/|b|), the width of a layer at the distance r of the excluded disc, but at most r.
 func (p *problem) reach(at mesh.Point) float64 {
-	x, y := p.Interior(at[0], at[1])
-	return min(p.radius, math.Sqrt(p.Eps*p.radius/math.Hypot(p.B[0].At(x, y), p.B[1].At(x, y))))
+	return min(p.radius, math.Sqrt(p.Eps*p.radius/p.Flow(at).Norm()))
 }
 
 // farthest returns the distance from a point to the farthest corner of a cell.

@@ -99,14 +99,17 @@ func (b *budget) exceeded() string {
 	return ""
 }
 
-// Bytes returns the memory that a uniform mesh of so many cells per
-// axis needs at least. A degree of zero is left to the solver.
-func Bytes(dim, cells, degree int) float64 {
-	c := &cell{Cell: mesh.Cell{Box: make(mesh.Box, dim)}}
-	for k := range dim {
-		c.degree[k] = degreesFor(dim, degree, 0).first
+// MaxStartBytes is the memory that a mesh which the user gives may need. It is not refined if it is above maxBytes.
+const MaxStartBytes = 2 << 30
+
+// Bytes returns the memory that so many cells per axis in each patch need at least.
+// A degree of zero is left to the solver.
+func Bytes(atlas *mesh.Atlas, cells, degree int) float64 {
+	c, count := &cell{Cell: mesh.Cell{Box: atlas.Bounds}}, float64(len(atlas.Patches))*num.Power(cells, len(atlas.Bounds))
+	for k := range c.Box {
+		c.degree[k] = degreesFor(len(c.Box), count, degree, 0).first
 	}
 	var b budget
-	b.add(c, num.Power(cells, dim))
+	b.add(c, count)
 	return b.bytes
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
 const (
@@ -190,9 +189,9 @@ func (y *system) boundUnknownGain(cells []cellError, gain field, st *state) {
 func (s *Solver) addShiftedBreaks(y *system, u field, indicators []indicator) {
 	for i, e := range y.elements {
 		for k, iv := range e.cell.Box {
-			if slices.Contains(s.mesh.breaks[k], iv.Min) || slices.Contains(s.mesh.breaks[k], iv.Max) {
+			if breaks := s.mesh.breaks[line{e.cell.Index, k}]; slices.Contains(breaks, iv.Min) || slices.Contains(breaks, iv.Max) {
 				own, _ := y.of(u, i)
-				indicators[i].unsampled += math.Abs(e.meanSource-e.meanReaction*own[0]) * equation.Spacing(e.cell.Patch.Box[k]) / iv.Len()
+				indicators[i].unsampled += math.Abs(e.meanSource-e.meanReaction*own[0]) * e.cell.Spacing[k] / iv.Len()
 			}
 		}
 	}

@@ -27,11 +27,12 @@ func (p *problem) coefficients(cell mesh.Cell, s mesh.Point) (flow mesh.Point, r
 func (p *problem) damping(g *gap, height func(mesh.Point) float64) float64 {
 	for _, side := range g.cell.Box.Sides() {
 		if k := side.Axis(); g.box[k].Len() == 0 && g.box[k].Min == g.cell.Box.Wall(side) {
-			length := g.width[1-k]
+			_, _, diffusion := p.coefficients(g.cell, g.at)
+			length := g.width[1-k] * math.Sqrt(p.Eps/diffusion[1-k])
 			if flow, _, _ := p.coefficients(g.cell, g.at); side.Outward()*flow[k] < 0 {
-				length = p.Domain[k].Len()
+				length = p.Domain.Diameter()
 			}
-			return math.Abs(p.PieceAt(side, g.at[1-k]).Alpha.At(g.point(g.at))) + 1/length
+			return math.Abs(p.PieceOn(g.cell.Patch, side, g.at[1-k]).Alpha.At(g.point(g.at))) + 1/length
 		}
 	}
 	return p.featureDamping(g, height)
@@ -73,7 +74,7 @@ func (p *problem) contrast(g *grid, op equation.Operator, s *scratch) float64 {
 	for i := range rates {
 		rates[i] = math.Abs(op.Weights.U[i])
 		for k := range cell.Box {
-			rates[i] += math.Abs(flowAt(op, i).Dot(g.gradients[i][k])) / 2
+			rates[i] += math.Abs(op.Vector(i).Dot(g.gradients[i][k])) / 2
 		}
 		mean += rates[i] / float64(len(rates))
 	}

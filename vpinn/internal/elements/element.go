@@ -158,6 +158,9 @@ func (e *element) assemble(a matrix, sides []matrix, s *scratch) {
 	}
 	row := len(kinds) * points
 	for side, own := range sides {
+		if own.Rows == 0 { // the tip of a triangle
+			continue
+		}
 		k := mesh.Side(side).Axis()
 		ends, across, n := e.bases[k].ends[side%2], e.bases[k].modes, e.bases[1-k].modes
 		for _, block := range edgeBlocks {

@@ -3,6 +3,7 @@ package elements
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
@@ -13,19 +14,23 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// sheared bends the unit square, and leaves its sides in place.
-type sheared struct{}
+// square is the unit square as one patch.
+var square = mesh.BoxAtlas(mesh.Rect(0, 1, 0, 1))
 
-func (sheared) At(s mesh.Point) (mesh.Point, mesh.Jacobian) {
-	bump, slope := 0.5*s[0]*(1-s[0]), 0.5-s[0]
-	return mesh.Point{s[0], s[1] + bump*s[1]*(1-s[1])}, mesh.Jacobian{{1, 0}, {slope * s[1] * (1 - s[1]), 1 + bump*(1-2*s[1])}}
-}
-
-func (sheared) Second(mesh.Point) [3]mesh.Point { panic("not needed") }
-
-func (sheared) Inverse(x mesh.Point) mesh.Point {
-	a := 1 + 0.5*x[0]*(1-x[0])
-	return mesh.Point{x[0], 2 * x[1] / (a + math.Sqrt(a*a-4*(a-1)*x[1]))}
+// bent returns the unit square as two quadrilaterals that face opposite ways and two
+// triangles, with curved sides between them.
+func bent() *mesh.Atlas {
+	bow := []mesh.Point{{0.02, 0.01}, {}, {-0.02, -0.01}}
+	atlas, err := mesh.NewAtlas(&mesh.Layout{
+		Vertices: []mesh.Point{{0, 0}, {0.3, 0}, {0.7, 0}, {1, 0}, {1, 1}, {0.6, 1}, {0.35, 1}, {0, 1}},
+		Quads:    [][4]int{{0, 1, 6, 7}, {5, 6, 1, 2}, {2, 3, 4, 4}, {4, 5, 2, 2}},
+		Sides:    []mesh.LayoutSide{{From: 1, To: 6, Bend: bow}, {From: 5, To: 2, Bend: bow}, {From: 3, To: 4, Boundary: int(mesh.Right)}},
+		Names:    square.Names,
+	})
+	if err != nil {
+		panic(err)
+	}
+	return atlas
 }
 
 // solution is a function with its gradient and Laplacian.
@@ -41,7 +46,7 @@ func wave(x, y float64) (float64, mesh.Point, float64) {
 }
 
 // manufacture returns an equation on the unit square with that solution, and a Robin condition on the right.
-func manufacture(eps float64, exact solution) *equation.Equation {
+func manufacture(atlas *mesh.Atlas, eps float64, exact solution) *equation.Equation {
 	eq := &equation.Equation{Domain: mesh.Rect(0, 1, 0, 1), Eps: eps, Probes: func(_, _ [2]float64, _ func(x, y float64)) {}}
 	eq.B = [2]equation.Func{func(_, y float64) float64 { return 1 + y }, func(x, _ float64) float64 { return x - 0.5 }}
 	eq.C = func(x, _ float64) float64 { return 1 + x }
@@ -49,23 +54,25 @@ func manufacture(eps float64, exact solution) *equation.Equation {
 		u, grad, laplacian := exact(x, y)
 		return -eps*laplacian + eq.B[0](x, y)*grad[0] + eq.B[1](x, y)*grad[1] + eq.C(x, y)*u
 	}
-	for _, side := range eq.Domain.Sides() {
-		piece := equation.Piece{Side: side, Span: mesh.Interval{Max: 1}, Flux: side == mesh.Right, Alpha: func(_, y float64) float64 { return y }}
-		piece.Value = func(x, y float64) float64 {
+	value := equation.BoundaryFunc{Plain: func(x, y float64) float64 { u, _, _ := exact(x, y); return u }}
+	eq.Boundaries = slices.Repeat([]equation.Boundary{{Conditions: []equation.Condition{{Value: value}}}}, 4)
+	eq.Boundaries[mesh.Right].Conditions = []equation.Condition{{
+		Flux: true, Alpha: equation.BoundaryFunc{Plain: func(_, y float64) float64 { return y }},
+		Value: equation.BoundaryFunc{Normal: func(x, y, nx, ny float64) float64 {
 			u, grad, _ := exact(x, y)
-			if piece.Flux {
-				return grad[0] + y*u
-			}
-			return u
-		}
-		eq.Sides = append(eq.Sides, []equation.Piece{piece})
+			return nx*grad[0] + ny*grad[1] + y*u
+		}},
+	}}
+	eq, err := eq.On(atlas)
+	if err != nil {
+		panic(err)
 	}
 	return eq
 }
 
 // ragged returns cells with hanging nodes, and degrees from least to two more.
-func ragged(m mesh.Map, least int) *partition {
-	rng, tree := rand.New(rand.NewPCG(1, 2)), mesh.NewTree(mesh.Patch{Box: mesh.Rect(0, 1, 0, 1), Map: m})
+func ragged(atlas *mesh.Atlas, least int) *partition {
+	rng, tree := rand.New(rand.NewPCG(1, 2)), mesh.NewTree(atlas)
 	for range 12 {
 		leaves, axis := tree.Leaves(), rng.IntN(2)
 		node := leaves[rng.IntN(len(leaves))]
@@ -74,10 +81,10 @@ func ragged(m mesh.Map, least int) *partition {
 	return newPartition(tree, func(_, _ int) int { return least + rng.IntN(3) })
 }
 
-func uniform(m mesh.Map, cells, degree int) *partition {
-	p := newPartition(mesh.NewTree(mesh.Patch{Box: mesh.Rect(0, 1, 0, 1), Map: m}), func(_, _ int) int { return degree })
+func uniform(atlas *mesh.Atlas, cells, degree int) *partition {
+	p := newPartition(mesh.NewTree(atlas), func(_, _ int) int { return degree })
 	for k := range 2 {
-		p.cutEvenly(k, mesh.Uniform(mesh.Interval{Max: 1}, cells))
+		p.cutEvenly(k, cells)
 	}
 	return p
 }
@@ -85,7 +92,7 @@ func uniform(m mesh.Map, cells, degree int) *partition {
 // errorOn solves once, and returns the largest error.
 func errorOn(t *testing.T, m *partition, eps float64, tau supg.Rule, exact solution) (worst float64) {
 	t.Helper()
-	s := NewSolver(manufacture(eps, exact), Options{Tau: tau, Threads: 2})
+	s := NewSolver(manufacture(m.Atlas(), eps, exact), Options{Tau: tau, Threads: 2})
 	s.mesh = m
 	st, err := s.solveOnce(0, false)
 	if err != nil {
@@ -103,10 +110,10 @@ func errorOn(t *testing.T, m *partition, eps float64, tau supg.Rule, exact solut
 func TestPolynomialsAreExactWithHangingNodesAndMixedDegrees(t *testing.T) {
 	for _, eps := range []float64{1, 1e-3, 1e-9} {
 		for _, tau := range []supg.Rule{nil, supg.Constant(0.01)} {
-			if worst := errorOn(t, ragged(mesh.Identity{}, 3), eps, tau, cubic); !(worst < 1e-11) {
+			if worst := errorOn(t, ragged(square, 3), eps, tau, cubic); !(worst < 1e-11) {
 				t.Errorf("ε = %g, τ = %v: error %.1e", eps, tau, worst)
 			}
-			if worst := errorOn(t, ragged(sheared{}, 12), eps, tau, cubic); !(worst < 1e-10) {
+			if worst := errorOn(t, ragged(bent(), 10), eps, tau, cubic); !(worst < 1e-10) {
 				t.Errorf("ε = %g, τ = %v, curved cells: error %.1e", eps, tau, worst)
 			}
 		}
@@ -114,12 +121,12 @@ func TestPolynomialsAreExactWithHangingNodesAndMixedDegrees(t *testing.T) {
 }
 
 func TestErrorFallsWithOneMoreThanTheDegree(t *testing.T) {
-	for _, m := range []mesh.Map{mesh.Identity{}, sheared{}} {
+	for _, m := range []*mesh.Atlas{square, bent()} {
 		for _, eps := range []float64{1, 1e-8} {
 			for degree := 1; degree <= 4; degree++ {
 				rate := math.Log2(errorOn(t, uniform(m, 8, degree), eps, nil, wave) / errorOn(t, uniform(m, 16, degree), eps, nil, wave))
 				if !(rate > float64(degree)+0.5) {
-					t.Errorf("%T, ε = %g, degree %d: rate %.2f", m, eps, degree, rate)
+					t.Errorf("%d patches, ε = %g, degree %d: rate %.2f", len(m.Patches), eps, degree, rate)
 				}
 			}
 		}
@@ -127,7 +134,7 @@ func TestErrorFallsWithOneMoreThanTheDegree(t *testing.T) {
 }
 
 func TestTauChangesTheSolution(t *testing.T) {
-	plain, stabilised := errorOn(t, uniform(mesh.Identity{}, 4, 1), 1e-6, nil, wave), errorOn(t, uniform(mesh.Identity{}, 4, 1), 1e-6, supg.Constant(0.1), wave)
+	plain, stabilised := errorOn(t, uniform(square, 4, 1), 1e-6, nil, wave), errorOn(t, uniform(square, 4, 1), 1e-6, supg.Constant(0.1), wave)
 	if !(math.Abs(stabilised/plain-1) > 0.01) {
 		t.Errorf("errors %v and %v", plain, stabilised)
 	}
@@ -135,9 +142,10 @@ func TestTauChangesTheSolution(t *testing.T) {
 
 // The matrices come from sum factorisation and blocks, and the residual from the form itself.
 func TestEliminationCancelsTheResidual(t *testing.T) {
-	s := NewSolver(manufacture(0.01, wave), Options{Tau: supg.Constant(1e-3), Threads: 1})
+	m := ragged(bent(), 2)
+	s := NewSolver(manufacture(m.Atlas(), 0.01, wave), Options{Tau: supg.Constant(1e-3), Threads: 1})
 	s.polishes = true
-	y, err := s.newSystem(ragged(sheared{}, 2), 0, &s.sparse)
+	y, err := s.newSystem(m, 0, &s.sparse)
 	if err != nil {
 		t.Fatal(err)
 	}

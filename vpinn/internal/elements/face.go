@@ -9,9 +9,10 @@ import (
 
 // facePlace says which segment of a cell's side a face covers, and with how many polynomials.
 type facePlace struct {
-	side  mesh.Side
-	span  mesh.Interval
-	modes int
+	side     mesh.Side
+	span     mesh.Interval
+	reversed bool // the trace's coordinate runs against the cell's
+	modes    int
 }
 
 // face is the part of the weak form on one segment of a cell's boundary. With the
@@ -78,19 +79,22 @@ func (p *problem) newFace(in *interior, place facePlace, s *scratch) (f face, er
 		thinness := gradients[k].Norm() // 2/h
 		outward := place.side.Outward() / thinness
 		ds := g.weights[i] / 2 * share * thinness // the rule across the face has the weight 2
-		sigma, bn := penalty*p.Eps*thinness, outward*flowAt(op, i).Dot(gradients[k])
+		sigma, bn := penalty*p.Eps*thinness, outward*op.Vector(i).Dot(gradients[k])
 		lengths[i] = ds
 		normal[i], tangential[i] = ds*p.Eps*outward*thinness*thinness, ds*p.Eps*outward*gradients[k].Dot(gradients[1-k])
 		inflow[i], outflow[i] = ds*(sigma+max(-bn, 0)+p.unfed(place, g, i, -bn)), ds*(sigma+max(bn, 0))
 	}
 	f = face{facePlace: place, restrict: kernel.NewMatrix(m, n), flux: s.matrix(m, 2*n), inflow: s.matrix(m, m), outflow: s.matrix(m, m)}
 	f.length = sumOfMagnitudes(lengths) / float64(3-p.Dim()) // the missing axis has a rule of weight 2
-	f.crossing = place.side.Outward() * flowAt(op, points/2).Dot(g.gradients[points/2][k]) / g.gradients[points/2][k].Norm()
+	f.crossing = place.side.Outward() * op.Vector(points/2).Dot(g.gradients[points/2][k]) / g.gradients[points/2][k].Norm()
 	f.setRestriction(trace, cellAt[0], share)
 	s.weighted(f.flux.Slice(0, m, 0, n), trace.at[0], tangential, cellAt[1])
 	s.weighted(f.flux.Slice(0, m, n, 2*n), trace.at[0], normal, cellAt[0])
 	s.weighted(f.inflow, trace.at[0], inflow, trace.at[0])
 	s.weighted(f.outflow, trace.at[0], outflow, trace.at[0])
+	if place.reversed {
+		f.reverse()
+	}
 	if cell.OnBoundary(place.side) {
 		f.boundary, err = p.newCondition(cell, place, lengths, s)
 	}
@@ -107,16 +111,16 @@ func (p *problem) unfed(place facePlace, g *grid, i int, inflow float64) float64
 	case inflow <= 0:
 		return 0
 	case g.cell.OnBoundary(place.side):
-		if p.PieceAt(place.side, place.span.Mid()).Flux {
+		if p.PieceOn(g.cell.Patch, place.side, place.span.Mid()).Flux {
 			return inflow
 		}
 		return 0
 	}
 	var s mesh.Point
 	s[k], s[1-k] = g.cell.Box.Wall(place.side)+place.side.Outward()*g.margin(k), g.nodes[1-k][i]
-	x, y := g.point(s)
+	beyond, _ := g.cell.Map.At(s)
 	normal := g.gradients[i][k]
-	fed := -place.side.Outward() * normal.Dot(mesh.Point{p.B[0].At(x, y), p.B[1].At(x, y)}) / normal.Norm()
+	fed := -place.side.Outward() * normal.Dot(p.Flow(beyond)) / normal.Norm()
 	return min(max(inflow-fed, 0), inflow)
 }
 
@@ -131,6 +135,18 @@ func (f *face) setRestriction(trace *basis, cellValues matrix, share float64) {
 		clear(row[:min(i, len(row))])
 		if i < len(row) {
 			row[i] = math.Pow(share, float64(i))
+		}
+	}
+}
+
+// reverse turns the trace's coordinate round, which changes the sign of its odd polynomials.
+func (f *face) reverse() {
+	for i := 1; i < f.modes; i += 2 {
+		for _, m := range []matrix{f.restrict, f.flux, f.inflow, f.outflow} {
+			kernel.Scale(m.Row(i), -1)
+		}
+		for j := range f.modes {
+			f.inflow.Row(j)[i], f.outflow.Row(j)[i] = -f.inflow.At(j, i), -f.outflow.At(j, i)
 		}
 	}
 }

@@ -36,16 +36,6 @@ type gap struct {
 // valueAt returns the function at the patch's parameters.
 func (g *gap) valueAt(s mesh.Point) float64 { return g.value.At(g.point(s)) }
 
-// probes returns the parameters of the points of a region at which the data may differ
-// most from what the Gauss points show.
-func (p *problem) probes(r region) (points []mesh.Point) {
-	inner := [2]mesh.Interval{r.inner(0), r.inner(1)}
-	lo, _ := r.cell.Map.At(mesh.Point{inner[0].Min, inner[1].Min})
-	hi, _ := r.cell.Map.At(mesh.Point{inner[0].Max, inner[1].Max})
-	p.Probes(lo, hi, func(x, y float64) { points = append(points, r.cell.Map.Inverse(mesh.Point{x, y})) })
-	return points
-}
-
 func (p *problem) interiorGaps(g *grid, fields [][]float64, probes []mesh.Point, s *scratch) (gaps []gap, err error) {
 	for kind, values := range fields {
 		value := [...]equation.Func{source: p.F, reaction: p.C, flow: p.B[0], flow + 1: p.B[1]}[kind]
@@ -73,7 +63,7 @@ func (p *problem) boundaryGaps(g *grid, piece equation.Piece, values, alphas []f
 		found := gap{region: g.region, kind: kind, value: value}
 		if at, finite := found.measure(p, g, [][]float64{values, alphas}[kind], probes, s); !finite {
 			x, y := g.point(at)
-			return nil, p.CheckFinite("boundary."+piece.Side.String(), x, y, value)
+			return nil, p.CheckFinite(p.Boundaries[piece.Boundary()].Key, x, y, value)
 		}
 		if found.peak > 0 || found.mean != [2]float64{} {
 			gaps = append(gaps, found)

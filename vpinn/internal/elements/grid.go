@@ -3,7 +3,6 @@ package elements
 import (
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
 // region is a part of a cell on which data is sampled: all of it, or a segment of
@@ -24,7 +23,7 @@ func (r region) margin(axis int) float64 {
 	if axis >= len(r.cell.Box) {
 		return 0
 	}
-	return min(2*equation.Spacing(r.cell.Patch.Box[axis]), r.cell.Box[axis].Len()/64)
+	return min(2*r.cell.Spacing[axis], r.cell.Box[axis].Len()/64)
 }
 
 // inner returns the region's extent on an axis, less the margins.
@@ -94,7 +93,7 @@ func (g *grid) unround(s *scratch, fields ...[]float64) {
 	const passes = 3         // the first takes its slopes from the samples that it corrects
 	for k, b := range g.bases {
 		iv := g.box[k]
-		if len(b.Nodes) == 1 || equation.Spacing(iv) < negligible*iv.Len() {
+		if len(b.Nodes) == 1 || iv.Spacing() < negligible*iv.Len() {
 			continue
 		}
 		for _, values := range fields {
@@ -122,10 +121,7 @@ func isConstant(values []float64) bool {
 	return true
 }
 
-// flowAt returns b at point p of an operator.
-func flowAt(op equation.Operator, p int) (b mesh.Point) {
-	for k, component := range op.Weights.Grad {
-		b[k] = component[p]
-	}
-	return b
+// isOnSide reports whether the region is a stretch of a side of a plane cell.
+func (r region) isOnSide() bool {
+	return len(r.cell.Box) == 2 && (r.box[0].Len() == 0 || r.box[1].Len() == 0)
 }

@@ -15,6 +15,10 @@ type indicator struct {
 	toward [2]int     // the end of the axis, −1 or 1, at which the last coefficients add up; else 0
 	layers [4]bool    // by side: u misses a layer there
 
+	// spot, if it has a length, is a short stretch of the side spotSide on which u misses what the cells beyond show.
+	spot     mesh.Interval
+	spotSide mesh.Side
+
 	gap       *gap // the data that does the most harm by being unresolved
 	gapError  [2]float64
 	tail      float64 // the size of the last coefficients
@@ -32,6 +36,7 @@ func (in *indicator) along(axis int) float64 { return max(in.error[axis], in.gap
 func (in *indicator) raise(other indicator) {
 	if other.worst() > in.worst() {
 		in.error, in.decay, in.toward, in.layers = other.error, other.decay, other.toward, other.layers
+		in.spot, in.spotSide = other.spot, other.spotSide
 	}
 }
 
@@ -67,8 +72,8 @@ func extrapolate(sums []float64) (next, decay float64) {
 	if decay = 1; n > 4 && sums[n-1]+sums[n-2] < sums[n-3]+sums[n-4] {
 		decay = math.Sqrt((sums[n-1] + sums[n-2]) / (sums[n-3] + sums[n-4]))
 	}
-	if n == 2 { // the mean tells nothing
-		return sums[1], decay
+	if n <= 3 { // too few to show a decay; the jumps give the size, and these only the axis
+		return fastest * fastest * sums[n-1], 0
 	}
 	trusted := min(max(decay, fastest), slowest)
 	return coefficients * trusted * max(sums[n-1], trusted*sums[n-2]), decay
@@ -102,8 +107,8 @@ func concentration(coefficients matrix, axis int) int {
 // far above them is a hidden layer: its part that is smooth along the side asks for a cut parallel to it.
 // A jump within a few times the error of the neighbour across the face is left to that neighbour.
 func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, neighbour func(face int) float64, s *scratch) {
-	const hiddenAbove, neighbours = 100, 3
-	largest := 0.0
+	const hiddenAbove, spotAbove, neighbours = 100, 10, 3
+	largest, worstFace := 0.0, 0
 	var smooth [4][]float64 // by side, the jump's projection on the cell's polynomials
 	jumps := make([][]float64, 0, len(e.faces))
 	e.eachFace(u, s, func(f *face, edge []float64, from, to int) {
@@ -115,8 +120,8 @@ func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, ne
 		size := sumOfMagnitudes(jump)
 		if in.jump = max(in.jump, size); size < neighbours*neighbour(len(jumps)) {
 			clear(jump)
-		} else {
-			largest = max(largest, size)
+		} else if size > largest {
+			largest, worstFace = size, len(jumps)
 		}
 		jumps = append(jumps, jump)
 		if smooth[f.side] == nil {
@@ -124,12 +129,18 @@ func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, ne
 		}
 		share := 1.0
 		if f.restrict.Cols > 1 {
-			share = f.restrict.At(1, 1)
+			share = math.Abs(f.restrict.At(1, 1))
 		}
 		for i, v := range jump[:f.restrict.Cols] {
 			kernel.Axpy(smooth[f.side], share*v/float64(2*i+1), f.restrict.Row(i))
 		}
 	})
+	if largest > spotAbove*max(in.error[0], in.error[1]) {
+		if in.spot, in.spotSide = e.shortRun(worstFace), e.faces[worstFace].side; in.spot.Len() > 0 {
+			in.error[1-in.spotSide.Axis()] = largest
+			return
+		}
+	}
 	if worst := max(in.error[0], in.error[1]); largest <= hiddenAbove*worst {
 		if factor := largest / worst; factor > 1 {
 			kernel.Scale(in.error[:], factor)
@@ -150,6 +161,26 @@ func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, ne
 			in.error[1-k] = max(in.error[1-k], sumOfMagnitudes(f.jump(smooth[f.side], jump, s)))
 		}
 	}
+}
+
+// shortRun returns the span of a face and of those beside it that are very short too, or
+// nothing if the face is not.
+func (e *element) shortRun(face int) (run mesh.Interval) {
+	const short = 1.0 / 64 // of the side
+	side := e.faces[face].side
+	isShort := func(i int) bool {
+		return 0 <= i && i < len(e.faces) && e.faces[i].side == side && len(e.cell.Box) == 2 && e.faces[i].span.Len() < short*e.cell.Box[1-side.Axis()].Len()
+	}
+	if !isShort(face) {
+		return run
+	}
+	run = e.faces[face].span
+	for _, step := range []int{-1, 1} {
+		for i := face + step; isShort(i); i += step {
+			run = mesh.Interval{Min: min(run.Min, e.faces[i].span.Min), Max: max(run.Max, e.faces[i].span.Max)}
+		}
+	}
+	return run
 }
 
 func sumOfMagnitudes(values []float64) (sum float64) {

@@ -70,7 +70,7 @@ func (p *problem) newInterior(cell mesh.Cell, modes [2]int, probes []mesh.Point,
 	}
 	divergence := g.divergence(op, s)
 	for i, w := range g.weights {
-		b, gradients := flowAt(op, i), g.gradients[i]
+		b, gradients := op.Vector(i), g.gradients[i]
 		for k := range cell.Box {
 			flow[k][i] = b.Dot(gradients[k])
 			for l := range cell.Box {
@@ -146,14 +146,15 @@ func (in *interior) subtractForm(residual, u []float64, s *scratch) {
 // the cell, the term in Δu would make the form unstable, so it is cut off there.
 func (p *problem) taus(g *grid, op equation.Operator, s *scratch) []float64 {
 	taus, h, dim := s.vector(len(g.weights)), g.cell.Lengths(), p.Dim()
-	lambda := 0.0
+	lambda, normals := 0.0, g.cell.Normals()
 	for k := range dim {
 		if degree := float64(g.bases[k].modes - 1); degree > 1 {
 			lambda += math.Pow(2*(degree+0.5)*(degree+0.5)/(math.Pi*h[k]), 2)
 		}
 	}
 	for i := range taus {
-		b := flowAt(op, i)
+		b := op.Vector(i)
+		b = mesh.Point{b.Dot(normals[0]), b.Dot(normals[1])}
 		local := supg.Local{Eps: p.Eps, B: b[:dim], H: h[:dim], Tests: max(g.bases[0].modes, g.bases[1].modes)}
 		taus[i] = min(p.tau.Tau(local), 2/(p.Eps*lambda))
 	}

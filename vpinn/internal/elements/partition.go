@@ -5,16 +5,18 @@ import (
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
 // partition is a mesh with the degrees of its cells.
 type partition struct {
 	*mesh.Tree
-	cells    []*cell      // by node; nil for one that is cut
-	breaks   [2][]float64 // by axis, the lines on which the data is known to break
-	thinnest [2]float64   // by axis, the length below which nothing is cut
+	cells    []*cell            // by node; nil for one that is cut
+	breaks   map[line][]float64 // the parameters at which the data is known to break
+	thinnest [2]float64         // by axis, the least length of a cell, in spacings of its patch
 }
+
+// line names the lines across one axis of a patch.
+type line struct{ patch, axis int }
 
 // cell is a leaf of the tree, with what is kept of it from round to round.
 type cell struct {
@@ -43,15 +45,12 @@ const fewestFloats = 128
 
 // newPartition returns the cells of a tree, with a degree for each axis of each.
 func newPartition(tree *mesh.Tree, degree func(i, axis int) int) *partition {
-	m := &partition{Tree: tree, cells: make([]*cell, tree.Nodes())}
+	m := &partition{Tree: tree, cells: make([]*cell, tree.Nodes()), breaks: map[line][]float64{}, thinnest: [2]float64{fewestFloats, fewestFloats}}
 	for i, leaf := range tree.Leaves() {
 		m.cells[leaf] = &cell{Cell: tree.Cell(leaf)}
-		for k := range tree.Patch().Box {
+		for k := range tree.Atlas().Bounds {
 			m.cells[leaf].degree[k] = degree(i, k)
 		}
-	}
-	for k, iv := range tree.Patch().Box {
-		m.thinnest[k] = fewestFloats * equation.Spacing(iv)
 	}
 	return m
 }
@@ -60,7 +59,7 @@ func newPartition(tree *mesh.Tree, degree func(i, axis int) int) *partition {
 func (m *partition) split(node, axis int, at float64) (parts []int) {
 	parent := m.cells[node]
 	iv := parent.Box[axis]
-	if !(min(at-iv.Min, iv.Max-at) >= max(m.thinnest[axis], fewestFloats*equation.Spacing(mesh.Interval{Max: at}))) {
+	if !(min(at-iv.Min, iv.Max-at) >= max(m.thinnest[axis]*parent.Spacing[axis], fewestFloats*mesh.Interval{Max: at}.Spacing())) {
 		return nil
 	}
 	low, high := m.Split(mesh.Cut{Node: node, Axis: axis, At: at})
@@ -81,22 +80,23 @@ func (m *partition) splitAll(nodes []int, axis int, at float64) (cells []int) {
 	return cells
 }
 
-// middle returns the place at which to halve an interval of an axis: a known break if one
+// middle returns the place at which to halve a cell across an axis: a known break if one
 // is well inside, and else the roundest dyadic point near the middle. So the cuts of
 // neighbours meet, whatever was cut from each before.
-func (m *partition) middle(axis int, iv mesh.Interval) float64 {
+func (m *partition) middle(c mesh.Cell, axis int) float64 {
 	const breakReach, dyadicReach = 0.8, 0.4 // of half the interval
-	for _, at := range m.breaks[axis] {
+	iv := c.Box[axis]
+	for _, at := range m.breaks[line{c.Index, axis}] {
 		if math.Abs(iv.Ref(at)) < breakReach {
 			return at
 		}
 	}
-	return m.dyadic(axis, mesh.Interval{Min: iv.At(-dyadicReach), Max: iv.At(dyadicReach)})
+	return dyadic(c, axis, mesh.Interval{Min: iv.At(-dyadicReach), Max: iv.At(dyadicReach)})
 }
 
 // dyadic returns the first point of an interval that repeated halving of the patch meets.
-func (m *partition) dyadic(axis int, within mesh.Interval) float64 {
-	for iv := m.Patch().Box[axis]; ; {
+func dyadic(c mesh.Cell, axis int, within mesh.Interval) float64 {
+	for iv := c.Patch.Box[axis]; ; {
 		switch mid := iv.Mid(); {
 		case within.Contains(mid) || mid == iv.Min || mid == iv.Max:
 			return mid
@@ -109,11 +109,11 @@ func (m *partition) dyadic(axis int, within mesh.Interval) float64 {
 }
 
 // addBreak records a line on which the data breaks, and returns it, or one known within a distance of it.
-func (m *partition) addBreak(axis int, at, distance float64) float64 {
-	if i := slices.IndexFunc(m.breaks[axis], func(known float64) bool { return math.Abs(known-at) <= distance }); i >= 0 {
-		return m.breaks[axis][i]
+func (m *partition) addBreak(l line, at, distance float64) float64 {
+	if i := slices.IndexFunc(m.breaks[l], func(known float64) bool { return math.Abs(known-at) <= distance }); i >= 0 {
+		return m.breaks[l][i]
 	}
-	m.breaks[axis] = append(m.breaks[axis], at)
+	m.breaks[l] = append(m.breaks[l], at)
 	return at
 }
 
@@ -124,7 +124,7 @@ func (m *partition) grade(node int, target mesh.Point, levels int, choose func(m
 		whole, parts := m.cells[node].Cell, []int{node}
 		for k, chosen := range choose(whole) {
 			if chosen {
-				parts = m.splitAll(parts, k, m.middle(k, whole.Box[k]))
+				parts = m.splitAll(parts, k, m.middle(whole, k))
 			}
 		}
 		if len(parts) == 1 {

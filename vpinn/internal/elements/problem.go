@@ -23,6 +23,8 @@ type problem struct {
 	radius float64 // of the discs at jumps
 	// polishes says that the elimination loses so many digits that every solution must be polished.
 	polishes bool
+	// tiled holds, by patch, the probes of small tiles of the domain, if its cells are no boxes.
+	tiled map[int][]mesh.Point
 
 	threads int
 	scratch []scratch // by worker
@@ -45,7 +47,8 @@ func dirichletLevel(eq *equation.Equation) float64 {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, pieces := range eq.Sides {
 		for _, piece := range pieces {
-			if v := piece.Value.At(eq.OnSide(piece.Side, piece.Span.Mid())); !piece.Flux && num.Finite(v) {
+			x, _ := piece.Patch.OnSide(piece.Side, piece.Span.Mid())
+			if v := piece.Value.At(x[0], x[1]); !piece.Flux && num.Finite(v) {
 				low, high = min(low, v), max(high, v)
 			}
 		}

@@ -72,7 +72,7 @@ func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []J
 		wanted[k] = in.along(k) > max(bar, alike*in.worst())
 	}
 	mayCut, degree := s.options.Cells == 0, c.degree
-	if mayCut && (s.cutAtData(node, in, wanted, bar) || s.cutLayers(node, in, wanted)) {
+	if mayCut && (s.cutAtData(node, in, wanted, bar) || s.cutSpot(node, in, wanted) || s.cutLayers(node, in, wanted)) {
 		return true
 	}
 	halve := wanted
@@ -114,7 +114,12 @@ func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar float64)
 		if g.mean[k] == 0 || !wanted[k] {
 			continue
 		}
-		if at, found := g.breakLine(k); found && m.split(node, k, m.addBreak(k, at, max(sameLine*iv.Len(), g.margin(k)))) != nil {
+		if at, found := g.breakLine(k); found && m.split(node, k, m.addBreak(line{g.cell.Index, k}, at, max(sameLine*iv.Len(), g.margin(k)))) != nil {
+			if place := (mesh.Point{g.box[0].Min, g.box[1].Min}); g.isOnSide() {
+				place[k] = at
+				x, _ := g.cell.Map.At(place)
+				s.marks = append(s.marks, x)
+			}
 			return true
 		}
 	}
@@ -128,6 +133,30 @@ func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar float64)
 		}
 		return axes
 	})
+}
+
+// cutSpot cuts a cell at both ends of a short stretch of its side where it misses what its
+// neighbours show. At a corner, which a layer may just touch, it also cuts across. It reports whether it cut.
+func (s *Solver) cutSpot(node int, in *indicator, wanted [2]bool) bool {
+	const depth, deepest = 2, 0.25 // of the cut across, in lengths of the stretch; as a share of the cell
+	c, k := s.mesh.cells[node].Cell, in.spotSide.Axis()
+	if in.spot.Len() == 0 || !wanted[1-k] {
+		return false
+	}
+	parts := s.mesh.splitAll(s.mesh.splitAll([]int{node}, 1-k, in.spot.Min), 1-k, in.spot.Max)
+	if len(parts) != 2 {
+		return len(parts) > 1
+	}
+	var at mesh.Point
+	at[k], at[1-k] = c.Box.Wall(in.spotSide), in.spot.Mid()
+	_, d := c.Map.At(at)
+	thickness := depth * in.spot.Len() * math.Hypot(d[0][1-k], d[1][1-k]) / math.Hypot(d[0][k], d[1][k])
+	if thickness < deepest*c.Box[k].Len() {
+		near, far := at[k]-in.spotSide.Outward()*thickness, at[k]-in.spotSide.Outward()*2*thickness
+		corner := slices.IndexFunc(parts, func(part int) bool { return s.mesh.cells[part].Box.Contains(at[:]...) })
+		s.mesh.split(parts[corner], k, dyadic(c, k, mesh.Interval{Min: min(near, far), Max: max(near, far)}))
+	}
+	return true
 }
 
 // cutLayers cuts a strip from a side of a cell at which u misses a layer, and reports whether it did.
@@ -159,8 +188,8 @@ func (s *Solver) halve(node int, in *indicator, axes [2]bool, gain float64, jump
 	}
 	corners := c.Corners()
 	for _, jump := range jumps {
-		if slices.Contains(corners[:], jump.At) && axes != [2]bool{} {
-			target, choose = c.Map.Inverse(jump.At), longAxes
+		if i := slices.Index(corners[:], jump.At); i >= 0 && axes != [2]bool{} {
+			target, choose = c.Parameters(mesh.CornerPlaces[i]), longAxes
 			levels = most
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
 // Function is Offset plus a function of the local polynomial space.
@@ -15,11 +16,12 @@ type Function struct {
 	Space  *trial.Piecewise
 	Theta  []float64
 	Offset float64
+	Domain mesh.Box // that holds it
 }
 
 // Framed returns the space with the offset built in.
 func (f Function) Framed() *trial.Framed {
-	return &trial.Framed{Frame: trial.Frame{Domain: f.Space.Tree().Patch().Box, Offset: f.Offset, Scale: 1}, Inner: f.Space}
+	return &trial.Framed{Frame: trial.Frame{Domain: f.Domain, Offset: f.Offset, Scale: 1}, Inner: f.Space}
 }
 
 // Cause is what an error comes from.
@@ -37,9 +39,10 @@ const (
 // Solution is a function with its check.
 type Solution struct {
 	Function
-	Error float64    // the estimated largest error outside the discs at Jumps, in the units of u
-	At    mesh.Point // where that error or, for Data, its source lies
-	Cause Cause      // of the most of it
+	Equation *equation.Equation // on the function's patches
+	Error    float64            // the estimated largest error outside the discs at Jumps, in the units of u
+	At       mesh.Point         // where that error or, for Data, its source lies
+	Cause    Cause              // of the most of it
 	// Range is that of u at the samples outside the discs, with the data at the jumps.
 	Range mesh.Interval
 	Jumps []Jump
@@ -49,7 +52,8 @@ type Solution struct {
 	Missed    float64
 	Seams     Seams
 	FlowJumps bool         // b has a jump
-	Breaks    [2][]float64 // by axis, the lines on which the data was found to break
+	Breaks    [2][]float64 // by axis, the lines of a box on which the data was found to break
+	Guides    []Guide      // that the patches were made to follow
 	Indicator float64      // the worst, over the scale of u
 	Stop      string
 	Checking  time.Duration // spent on all checks so far
@@ -84,15 +88,15 @@ func (s *Solution) OverSize(err float64) float64 {
 
 // function returns a way to get a field as a Function, also after the mesh is refined.
 func (s *Solver) function(y *system, u field) func() Function {
-	patch, cuts := *s.mesh.Patch(), s.mesh.Cuts()
+	atlas, cuts := s.mesh.Atlas(), s.mesh.Cuts()
 	return func() Function {
 		var degrees []int
 		for _, e := range y.elements {
-			for k := range patch.Box {
+			for k := range atlas.Bounds {
 				degrees = append(degrees, e.bases[k].modes-1)
 			}
 		}
-		tree, err := mesh.Replay(patch, cuts)
+		tree, err := mesh.Replay(atlas, cuts)
 		if err != nil {
 			panic(err)
 		}
@@ -100,14 +104,14 @@ func (s *Solver) function(y *system, u field) func() Function {
 		if err != nil {
 			panic(err)
 		}
-		return Function{space, u.cells, s.offset}
+		return Function{space, u.cells, s.offset, s.Domain}
 	}
 }
 
 // newSolution gathers the errors of the cells outside the discs.
 func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicator, jumps []Jump) *Solution {
-	solution := &Solution{Jumps: jumps, Range: rangeOf(nil), FlowJumps: y.flowJumps()}
-	solution.Breaks = [2][]float64{slices.Clone(s.mesh.breaks[0]), slices.Clone(s.mesh.breaks[1])}
+	solution := &Solution{Equation: s.Equation, Guides: s.guides, Jumps: jumps, Range: rangeOf(nil), FlowJumps: y.flowJumps()}
+	solution.Breaks = [2][]float64{slices.Clone(s.mesh.breaks[line{0, 0}]), slices.Clone(s.mesh.breaks[line{0, 1}])}
 	include := func(low, high float64) {
 		solution.Range = mesh.Interval{Min: min(solution.Range.Min, low), Max: max(solution.Range.Max, high)}
 	}
@@ -162,9 +166,9 @@ func (s *Solver) singular() *Solution {
 	if s.latest != nil {
 		*solution = *s.latest
 	} else {
-		space, theta, _ := trial.Elements{}.Build(trial.Site{Domain: s.Domain})
-		solution.Function = Function{space.(*trial.Piecewise), theta, s.offset}
-		copy(solution.At[:], s.Domain.Mid())
+		space, _ := trial.NewPiecewise(mesh.NewTree(s.Atlas), slices.Repeat([]int{1}, s.Dim()*len(s.Atlas.Patches)))
+		solution.Function, solution.Equation = Function{space, make([]float64, space.Params()), s.offset, s.Domain}, s.Equation
+		solution.At, _ = space.Tree().Cell(0).At(mesh.Point{})
 	}
 	solution.Error, solution.Cause, solution.Gain, solution.Stop = math.Inf(1), Rounding, math.Inf(1), StopStalled
 	return solution

@@ -41,6 +41,7 @@ type Solver struct {
 	degrees degrees
 	mesh    *partition
 	sparse  sparse.Solver
+	alignment
 
 	// strictness is the tolerance of the indicators over that of the error. It falls each time that a check fails.
 	strictness float64
@@ -63,15 +64,19 @@ func NewSolver(eq *equation.Equation, options Options) *Solver {
 	return &Solver{problem: newProblem(eq, options.Tau, options.Threads), options: options, strictness: 1}
 }
 
-// degreesFor returns the degrees that reach a tolerance soonest. The work of a cell grows
-// with the sixth power of its degree in two dimensions, and is trifling in one.
-func degreesFor(dim, fixed int, tol float64) degrees {
+// degreesFor returns the degrees that reach a tolerance soonest from so many cells. The work of
+// a cell grows with the sixth power of its degree in two dimensions, and is trifling in one.
+func degreesFor(dim int, cells float64, fixed int, tol float64) degrees {
 	switch {
 	case fixed > 0:
 		return degrees{fixed, fixed}
 	case dim == 1:
 		return degrees{8, 16}
-	case tol > 3e-5:
+	case cells > 20000:
+		return degrees{1, 11}
+	case cells > 2000:
+		return degrees{2, 12}
+	case cells > 300 || tol > 3e-5:
 		return degrees{4, 12}
 	}
 	return degrees{6, 12}
@@ -81,11 +86,8 @@ func degreesFor(dim, fixed int, tol float64) degrees {
 // returns the checked solution on the last mesh. After ctx ends it finishes its round and checks that.
 func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {
 	s.ctx, s.tol, s.limit, s.started, s.workBefore = ctx, tol, "", time.Now(), s.work
-	if s.degrees = degreesFor(s.Dim(), s.options.Degree, tol); s.options.Cells > 0 { // the degree is all that can grow
-		s.degrees.last = degreesFor(s.Dim(), s.options.Degree, 0).last
-	}
-	if s.mesh == nil {
-		s.mesh = s.startMesh(tol)
+	if err := s.begin(); err != nil {
+		return nil, err
 	}
 	var stall stall
 	for {
@@ -96,7 +98,7 @@ func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {
 			return nil, err
 		}
 		round := Round{Params: len(state.u.cells), Indicator: state.worst() / state.scale, Function: s.function(state.system, state.u)}
-		if s.stop() == "" && s.refine(state.indicators, s.aim(state), state.jumps) {
+		if s.stop() == "" && (s.align(state) || s.refine(state.indicators, s.aim(state), state.jumps)) {
 			if err := s.report(round); err != nil {
 				return nil, err
 			}
@@ -115,6 +117,28 @@ func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {
 			return s.latest, nil
 		}
 	}
+}
+
+// begin sets the degrees for the present tolerance and, at the first call, the first mesh.
+func (s *Solver) begin() (err error) {
+	start := s.options.Start
+	switch {
+	case s.mesh != nil:
+	case s.options.Cells > 0 || s.divided > 0:
+		start = nil
+	case start != nil:
+		s.Equation, err = s.On(start.Tree().Atlas())
+	default:
+		s.followContours()
+	}
+	if err != nil {
+		return err
+	}
+	s.degrees = degreesFor(s.Dim(), float64(len(s.Atlas.Patches))*num.Power(max(s.options.Cells, 1), s.Dim()), s.options.Degree, s.tol)
+	if s.mesh == nil {
+		s.startMesh(start)
+	}
+	return nil
 }
 
 func (s *Solver) report(round Round) error {

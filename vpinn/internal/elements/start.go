@@ -5,44 +5,46 @@ import (
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+	"github.com/hpvpinn/hpvpinn/trial"
 )
 
-// startMesh returns the first cells: those of Options.Start or Options.Cells, or one. They are
-// cut where the kind of condition changes and, unless they are fixed, beside the walls.
-func (s *Solver) startMesh(tol float64) *partition {
-	tree, degree := mesh.NewTree(mesh.Patch{Box: s.Domain, Map: mesh.Identity{}}), func(_, _ int) int { return s.degrees.first }
-	if start := s.options.Start; start != nil && s.options.Cells == 0 {
+// startMesh sets the first cells: those of a start, which may be nil, or of Options.Cells, or
+// the patches. They are cut where the kind of condition changes and, unless they are fixed, beside the walls.
+func (s *Solver) startMesh(start *trial.Piecewise) {
+	tree, degree := mesh.NewTree(s.Atlas), func(_, _ int) int { return s.degrees.first }
+	if start != nil {
 		tree, degree = start.Tree().Clone(), func(i, axis int) int {
 			return min(max(start.Degrees()[i*s.Dim()+axis]-checkDegrees, s.degrees.first), s.degrees.last)
 		}
 	}
 	m := newPartition(tree, degree)
-	for k, span := range s.Domain {
-		m.cutEvenly(k, mesh.Uniform(span, max(s.options.Cells, 1)))
+	s.mesh, s.tiled = m, s.tileProbes()
+	for k := range s.Domain {
+		m.cutEvenly(k, max(s.options.Cells, 1))
 	}
 	for _, pieces := range s.Sides {
-		for _, piece := range pieces[1:] {
+		for _, piece := range pieces[min(len(pieces), 1):] {
 			axis := 1 - piece.Side.Axis()
-			m.splitAll(m.beside(piece.Side), axis, m.addBreak(axis, piece.Span.Min, 0))
+			m.splitAll(m.beside(piece.Patch, piece.Side), axis, m.addBreak(line{piece.Patch.Index, axis}, piece.Span.Min, 0))
 		}
 	}
 	if s.options.Cells > 0 {
-		return m
+		return
 	}
 	for _, side := range s.Domain.Sides() {
-		// Near zero, float64 holds layers that are thinner than its spacing at the far wall.
-		const widthsPerCell = 0.5
-		m.thinnest[side.Axis()] = min(m.thinnest[side.Axis()], widthsPerCell*s.layerWidth(m.Cell(0), side))
-		for _, node := range m.beside(side) {
-			s.cutLayer(m, node, side, tol)
+		if k := side.Axis(); s.Atlas.IsBox() { // near zero, float64 holds layers that are thinner than its spacing at the far wall
+			m.thinnest[k] = min(m.thinnest[k], s.layerWidth(m.Cell(0), side)/2/m.Cell(0).Spacing[k])
+		}
+		for _, node := range m.Leaves() {
+			if m.cells[node].OnBoundary(side) {
+				s.cutLayer(m, node, side, s.tol)
+			}
 		}
 	}
-	return m
 }
 
-// cutEvenly cuts every cell at the inner edges, the middle one first, so that the tree stays shallow.
-func (m *partition) cutEvenly(axis int, edges mesh.Edges) {
+// cutEvenly cuts every cell into so many equal parts, in the middle first, so that the tree stays shallow.
+func (m *partition) cutEvenly(axis, parts int) {
 	var cut func(node int, inner []float64)
 	cut = func(node int, inner []float64) {
 		if middle := len(inner) / 2; len(inner) > 0 {
@@ -53,13 +55,13 @@ func (m *partition) cutEvenly(axis int, edges mesh.Edges) {
 		}
 	}
 	for _, node := range m.Leaves() {
-		cut(node, edges[1:edges.Cells()])
+		cut(node, mesh.Uniform(m.Cell(node).Box[axis], parts)[1:parts])
 	}
 }
 
-// beside returns the cells on a side of the patch.
-func (m *partition) beside(side mesh.Side) []int {
-	return slices.DeleteFunc(m.Leaves(), func(node int) bool { return !m.cells[node].OnBoundary(side) })
+// beside returns the cells on a side of a patch that is on the boundary.
+func (m *partition) beside(patch *mesh.Patch, side mesh.Side) []int {
+	return slices.DeleteFunc(m.Leaves(), func(node int) bool { return m.cells[node].Patch != patch || !m.cells[node].OnBoundary(side) })
 }
 
 // cutLayer cuts from a cell the strip in which a layer on one of its sides dies away to
@@ -72,11 +74,10 @@ func (p *problem) cutLayer(m *partition, node int, side mesh.Side, tol float64) 
 		return nil
 	}
 	near, far := wall-side.Outward()*strip, wall-side.Outward()*2*strip
-	return m.split(node, k, m.dyadic(k, mesh.Interval{Min: min(near, far), Max: max(near, far)}))
+	return m.split(node, k, dyadic(c.Cell, k, mesh.Interval{Min: min(near, far), Max: max(near, far)}))
 }
 
-// layerWidth returns the median width, in the patch's parameter, of a layer on a side of a
-// cell. The flow along the side damps it as c would, over the length of the domain.
+// layerWidth returns the median width, in the patch's parameter, of a layer on a side of a cell.
 func (p *problem) layerWidth(c mesh.Cell, side mesh.Side) float64 {
 	k, margin := side.Axis(), wholeOf(c).margin(side.Axis())
 	var widths []float64
@@ -85,10 +86,7 @@ func (p *problem) layerWidth(c mesh.Cell, side mesh.Side) float64 {
 		s[k] = c.Box.Wall(side) - side.Outward()*margin
 		at, d := c.Map.At(s)
 		gradient := d.Gradients()[k]
-		x, y := p.Interior(at[0], at[1])
-		b, normal := mesh.Point{p.B[0].At(x, y), p.B[1].At(x, y)}, mesh.Point{gradient[0] / gradient.Norm(), gradient[1] / gradient.Norm()}
-		transport := math.Abs(b[0]*normal[1]-b[1]*normal[0]) / equation.Along(p.Domain, side).Len()
-		widths = append(widths, gradient.Norm()/equation.Decay(p.Eps, side.Outward()*b.Dot(normal), max(p.C.At(x, y), 0)+transport))
+		widths = append(widths, gradient.Norm()*p.LayerWidth(at, gradient.Times(side.Outward()/gradient.Norm())))
 	}
 	slices.Sort(widths)
 	if median := widths[len(widths)/2]; median > 0 {

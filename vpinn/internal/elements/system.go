@@ -7,7 +7,6 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/sparse"
-	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
 // system is the discrete problem on a mesh, factored.
@@ -168,21 +167,21 @@ func (m *partition) faces(leaves []int, extra int) (places [][]facePlace, segmen
 	places, segments = make([][]facePlace, len(leaves)), make([][]int, len(leaves))
 	for j, segment := range m.Skeleton() {
 		modes := 0
-		for _, node := range segment.Cells {
-			if node >= 0 {
-				modes = max(modes, m.cells[node].modes(extra)[1-segment.Axis])
+		for _, bank := range segment {
+			if bank.Node >= 0 {
+				modes = max(modes, m.cells[bank.Node].modes(extra)[1-bank.Side.Axis()])
 			}
 		}
-		for bank, node := range segment.Cells {
-			if node < 0 {
+		for _, bank := range segment {
+			if bank.Node < 0 {
 				continue
 			}
-			i, side := index[node], mesh.Side(2*segment.Axis+1-bank)
+			i := index[bank.Node]
 			at := len(places[i])
-			for at > 0 && places[i][at-1].side > side {
+			for at > 0 && places[i][at-1].side > bank.Side {
 				at--
 			}
-			places[i], segments[i] = slices.Insert(places[i], at, facePlace{side, segment.Span, modes}), slices.Insert(segments[i], at, j)
+			places[i], segments[i] = slices.Insert(places[i], at, facePlace{bank.Side, bank.Span, bank.Reversed, modes}), slices.Insert(segments[i], at, j)
 		}
 	}
 	return places, segments

@@ -22,24 +22,20 @@ func (f Func) At(x, y float64) float64 {
 
 // Equation is −εΔu + b·∇u + cu = f with a condition on every part of the boundary.
 type Equation struct {
-	Domain mesh.Box
-	Eps    float64
-	B      [2]Func
-	C, F   Func
-	Sides  [][]Piece // by side, in order along it
+	// Domain is the domain or, if there is a Shape, a box that holds it. Atlas divides it into patches.
+	Domain     mesh.Box
+	Shape      *mesh.Shape
+	Atlas      *mesh.Atlas
+	Eps        float64
+	B          [2]Func
+	C, F       Func
+	Boundaries []Boundary // as the atlas counts them
+	Sides      [][]Piece  // in order along side s of patch p, at 4p + s
 	// Outlines are least in magnitude where the data may be abrupt.
 	Outlines []Func
 	// Probes visits the points of a box, or of a stretch of the boundary, at which
 	// the data may differ most from what a few samples show.
 	Probes func(lo, hi [2]float64, visit func(x, y float64))
-}
-
-// Piece is a stretch of one side under one condition: u = Value or, if Flux is set, du/dn + Alpha·u = Value.
-type Piece struct {
-	Flux         bool
-	Alpha, Value Func
-	Side         mesh.Side
-	Span         mesh.Interval // along the side; [0, 1] in one dimension
 }
 
 // Dim returns the number of axes.
@@ -74,15 +70,9 @@ func (eq *Equation) OnSide(side mesh.Side, t float64) (x, y float64) {
 	return eq.OnAxis(side.Axis(), eq.Domain.Wall(side), t)
 }
 
-// PieceAt returns the piece of a side that holds the coordinate t.
-func (eq *Equation) PieceAt(side mesh.Side, t float64) Piece {
-	pieces := eq.Sides[side]
-	for _, p := range pieces {
-		if t <= p.Span.Max {
-			return p
-		}
-	}
-	return pieces[len(pieces)-1]
+// Cell returns a box inside a domain that is one.
+func (eq *Equation) Cell(box mesh.Box) mesh.Cell {
+	return mesh.Cell{Patch: eq.Atlas.Patches[0], Box: box}
 }
 
 // Interior moves a point of the boundary just inside the domain.

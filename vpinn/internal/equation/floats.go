@@ -1,8 +1,6 @@
 package equation
 
 import (
-	"math"
-
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
@@ -10,7 +8,7 @@ import (
 const ThinnestLayer = 2000
 
 // Thinnest returns the length on an axis below which nothing is split.
-func (eq *Equation) Thinnest(axis int) float64 { return ThinnestLayer * Spacing(eq.Domain[axis]) }
+func (eq *Equation) Thinnest(axis int) float64 { return ThinnestLayer * eq.Domain[axis].Spacing() }
 
 // Bisect narrows [low, high] to the given width round a point where before turns false.
 func Bisect(low, high, width float64, before func(float64) bool) mesh.Interval {
@@ -27,12 +25,6 @@ func Bisect(low, high, width float64, before func(float64) bool) mesh.Interval {
 // Inside moves a coordinate off the ends of an interval by a few floats, where
 // data may jump or be singular.
 func Inside(iv mesh.Interval, x float64) float64 {
-	margin := 2 * Spacing(iv)
+	margin := 2 * iv.Spacing()
 	return min(max(x, iv.Min+margin), iv.Max-margin)
-}
-
-// Spacing returns the distance between neighbouring floats at the far end of an interval.
-func Spacing(iv mesh.Interval) float64 {
-	far := max(math.Abs(iv.Min), math.Abs(iv.Max))
-	return math.Nextafter(far, math.Inf(1)) - far
 }

@@ -47,23 +47,6 @@ func (eq *Equation) ParallelOperatorAt(at mesh.Points, threads int) (Operator, e
 	return op, cmp.Or(errs...)
 }
 
-// ConditionAt evaluates the boundary condition at points of a side, as u − g or du/dn + αu − g.
-func (eq *Equation) ConditionAt(side mesh.Side, at mesh.Points) (Operator, error) {
-	op := Operator{trial.NewJet(eq.Dim(), at.Len(), trial.Gradients), make([]float64, at.Len())}
-	for i := range op.RHS {
-		x, y := at.XY(i)
-		p := eq.PieceAt(side, [2]float64{y, x}[side.Axis()])
-		op.Weights.U[i], op.RHS[i] = 1, p.Value.At(x, y)
-		if p.Flux {
-			op.Weights.U[i], op.Weights.Grad[side.Axis()][i] = p.Alpha.At(x, y), side.Outward()
-		}
-		if !num.Finite(op.Weights.U[i] + op.RHS[i]) {
-			return op, eq.CheckFinite("boundary."+side.String(), x, y, p.Value, p.Alpha)
-		}
-	}
-	return op, nil
-}
-
 // Apply sets dst to the operator's value on a jet that has at least its channels.
 func (op Operator) Apply(dst []float64, u *trial.Jet) {
 	w := op.Weights

@@ -2,6 +2,7 @@ package equation
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
@@ -15,7 +16,7 @@ func (eq *Equation) BlindProbes(lo, hi [2]float64, visit func(x, y float64)) {
 	}
 	eq.latticeIn(lo, hi, visit)
 	for _, outline := range eq.Outlines {
-		probeOutline(outline, lo, hi, visit)
+		ProbeOutline(outline, lo, hi, visit)
 	}
 }
 
@@ -46,17 +47,18 @@ func (eq *Equation) latticeIn(lo, hi [2]float64, visit func(x, y float64)) {
 	}
 }
 
-// probeOutline visits the place in a box at which a smooth function is least in
+// ProbeOutline visits the place in a box at which a smooth function is least in
 // magnitude, and points round it at distances of every size.
-func probeOutline(outline Func, lo, hi [2]float64, visit func(x, y float64)) {
+func ProbeOutline(outline Func, lo, hi [2]float64, visit func(x, y float64)) {
 	const samples, steps, perVisit = 4, 40, 3 // the window halves at each step
 	var best [2]float64
 	var reaches [][2]float64
 	window := [2]mesh.Interval{{Min: lo[0], Max: hi[0]}, {Min: lo[1], Max: hi[1]}}
 	for step := range steps {
 		least := math.Inf(1)
-		for _, x := range mesh.Uniform(window[0], samples) {
-			for _, y := range mesh.Uniform(window[1], samples) {
+		second := slices.Compact(mesh.Uniform(window[1], samples))
+		for _, x := range slices.Compact(mesh.Uniform(window[0], samples)) {
+			for _, y := range second {
 				if v := math.Abs(outline(x, y)); !(v >= least) {
 					best, least = [2]float64{x, y}, v
 				}

@@ -47,7 +47,7 @@ func (r *Rule) norm(values []float64) float64 {
 func (c *Check) bounds(norms residualNorms) []Bound {
 	const slack = 1.01 // of the quadrature of the distance
 	rule := c.Rules()[0]
-	root, all := math.Sqrt(rule.Domain.Measure()), rule.constants(c.reference.FlowJumps)
+	root, all := math.Sqrt(rule.Measure()), rule.constants(c.reference.FlowJumps)
 	for i := range all {
 		b := &all[i]
 		if b.Fails != "" {

@@ -51,13 +51,13 @@ type Check struct {
 func Of(eq *equation.Equation, s *elements.Solution, threads int) (c *Check, err error) {
 	c = &Check{Error: s.Error, At: s.At, ReferenceFails: true, f: functionOf(s, threads), own: s, reference: s}
 	c.Discs = discsAt(s.Jumps, elements.ExcludedShare*eq.ShortestSide())
-	c.cells, err = newCellRule(eq, s.Space, threads)
+	c.cells, err = ruleOf(s, threads)
 	return c, err
 }
 
 // CheckSolution is Check for a solution whose mesh was not free to adapt.
 func (r *Reference) CheckSolution(ctx context.Context, s *elements.Solution) (*Check, error) {
-	rule, err := newCellRule(r.eq, s.Space, r.threads)
+	rule, err := ruleOf(s, r.threads)
 	if err != nil {
 		return nil, err
 	}
@@ -121,6 +121,11 @@ func (c *Check) Blame() (cause elements.Cause, gain float64) {
 		cause = elements.Rounding
 	}
 	return cause, s.Gain
+}
+
+// Guides returns the equation on the reference's patches, and the curves that those follow.
+func (c *Check) Guides() (*equation.Equation, []elements.Guide) {
+	return c.reference.Equation, c.reference.Guides
 }
 
 // Rules returns the rules on which the function is known to be resolved.

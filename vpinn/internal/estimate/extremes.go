@@ -56,16 +56,20 @@ func (r *Rule) peaks(values []float64, promise func(p int) float64, count int) (
 
 // climb returns the highest value of f that a pattern search from the peaks finds. It
 // leaves a peak when that can no longer pass the highest by more than precision.
-func climb(domain mesh.Box, f func(mesh.Points) []float64, peaks []peak, precision float64) peak {
+func climb(atlas *mesh.Atlas, f func(mesh.Points) []float64, peaks []peak, precision float64) peak {
 	const mostSteps, shrink = 60, 3
-	offsets := [][2]float64{{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {-1, 1}, {1, -1}, {1, 1}}[:6*len(domain)-4]
+	offsets := [][2]float64{{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {-1, 1}, {1, -1}, {1, 1}}[:6*len(atlas.Bounds)-4]
 	best := highest(peaks)
 	for step := 0; step < mostSteps && len(peaks) > 0 && num.Finite(best.value); step++ {
-		coord := make([][]float64, len(domain))
-		for k, iv := range domain {
-			for _, p := range peaks {
-				for _, offset := range offsets {
-					coord[k] = append(coord[k], min(max(p.at[k]+offset[k]*p.reach[k]/2, iv.Min), iv.Max))
+		coord := make([][]float64, len(atlas.Bounds))
+		for _, p := range peaks {
+			for _, offset := range offsets {
+				x := p.at // stays, if the step leaves the domain far behind
+				if patch, s, distance := atlas.Find(x.Plus(mesh.Point{offset[0] * p.reach[0] / 2, offset[1] * p.reach[1] / 2})); num.Finite(distance) {
+					x, _ = patch.Map.At(s)
+				}
+				for k := range coord {
+					coord[k] = append(coord[k], x[k])
 				}
 			}
 		}
@@ -125,7 +129,7 @@ func (c *Check) extremeValues(peaks [2][]peak) mesh.Interval {
 	var tops [2]float64
 	for i, sign := range signs {
 		f := func(at mesh.Points) []float64 { return c.signed(at, c.f.Eval(at, trial.Values).U, sign) }
-		tops[i] = climb(c.cells.Domain, f, peaks[i], max(precision*min(c.Error, FailedAbove*c.scale()), rounding*c.scale())).value
+		tops[i] = climb(c.cells.Atlas, f, peaks[i], max(precision*min(c.Error, FailedAbove*c.scale()), rounding*c.scale())).value
 	}
 	if c.own != nil {
 		for _, jump := range c.own.Jumps {

@@ -8,57 +8,51 @@ import (
 	"github.com/hpvpinn/hpvpinn/trial"
 )
 
-// CellResidual returns the root mean square and the largest magnitude of the
-// residual on a cell, both scaled as its rows are.
-func (c *Check) CellResidual(cell mesh.Box) (rms, top float64) {
-	g := c.Grid
-	first, end := g.nodesIn(cell)
-	coefficients := trial.NewJet(g.Dim(), 1, trial.Gradients)
-	sum, measure := 0.0, 0.0
-	for i := first[0]; i < end[0]; i++ {
-		for j := first[1]; j < end[1]; j++ {
-			p := i*g.stride(0) + j
-			if g.Weights[p] == 0 {
+// CellResidual is the residual on a cell.
+type CellResidual struct {
+	RMS, Largest float64 // of the equation, scaled as the cell's rows are
+	Mismatch     float64 // the largest of the Dirichlet data, away from jumps, over the scale of u
+}
+
+// CellResiduals returns the residual on the cells that the Grid was made for or, in a box, on any.
+func (c *Check) CellResiduals(cells []mesh.Cell) []CellResidual {
+	g, out := c.Grid, make([]CellResidual, len(cells))
+	isDirichlet := map[int]bool{}
+	for _, checked := range g.boundary {
+		for j, p := range checked.nodes {
+			isDirichlet[p] = !checked.op.IsFlux(j) && !c.isExcluded(g.At, p)
+		}
+	}
+	for i, cell := range cells {
+		r, measure, coefficients := &out[i], 0.0, &trial.Jet{Grad: make([][]float64, g.Dim())}
+		for _, p := range g.pointsIn(i, cell) {
+			size, w := math.Abs(c.residual[p]), g.Weights[p]
+			if w == 0 {
+				if isDirichlet[p] {
+					r.Mismatch = max(r.Mismatch, size/g.survey.Scale)
+				}
 				continue
 			}
-			sum, measure, top = sum+g.Weights[p]*c.residual[p]*c.residual[p], measure+g.Weights[p], max(top, math.Abs(c.residual[p]))
-			coefficients.U[0] = max(coefficients.U[0], math.Abs(g.op.Weights.U[p]))
-			for k := range cell {
-				coefficients.Grad[k][0] = max(coefficients.Grad[k][0], math.Abs(g.op.Weights.Grad[k][p]))
+			r.RMS, r.Largest, measure = r.RMS+w*size*size, max(r.Largest, size), measure+w
+			coefficients.U = append(coefficients.U, g.op.Weights.U[p])
+			for k, b := range g.op.Weights.Grad {
+				coefficients.Grad[k] = append(coefficients.Grad[k], b[p])
 			}
 		}
-	}
-	if measure == 0 {
-		return 0, 0
-	}
-	weight := g.survey.RowWeight(cell, coefficients)
-	return weight * math.Sqrt(sum/measure), weight * top
-}
-
-// CellMismatch returns the largest mismatch of the Dirichlet data on a cell's
-// part of the boundary, away from jumps, over the scale of u.
-func (c *Check) CellMismatch(cell mesh.Box) (top float64) {
-	g := c.Grid
-	for _, side := range g.Domain.Sides() {
-		if cell.Wall(side) != g.Domain.Wall(side) {
-			continue
-		}
-		checked := g.boundary[side]
-		for j, p := range checked.nodes {
-			if x, y := g.At.XY(p); checked.op.Weights.Grad[side.Axis()][j] == 0 && cell.Contains(x, y) && !c.isExcluded(g.At, p) {
-				top = max(top, math.Abs(c.residual[p])/g.survey.Scale)
-			}
+		if measure > 0 {
+			weight := g.survey.RowWeight(cell, coefficients)
+			r.RMS, r.Largest = weight*math.Sqrt(r.RMS/measure), weight*r.Largest
 		}
 	}
-	return top
+	return out
 }
 
-// WorstCells returns the cells of the grid on which the scaled residual is near its largest.
+// WorstCells returns the cells of a box's grid on which the scaled residual is near its largest.
 func (c *Check) WorstCells() (worst mesh.Mesh) {
 	cells := mesh.Tensor(c.Grid.Edges...)
-	tops := make([]float64, len(cells))
-	for i, cell := range cells {
-		_, tops[i] = c.CellResidual(cell)
+	var tops []float64
+	for _, r := range c.CellResiduals(c.Grid.Atlas.Patches[0].Cells(cells)) {
+		tops = append(tops, r.Largest)
 	}
 	least := slices.Max(tops) / 4
 	for i, cell := range cells {
@@ -80,11 +74,12 @@ func (c *Check) ResidualField() func(at mesh.Points) []float64 {
 		for i := range out {
 			x, y := at.XY(i)
 			leaf, _ := reference.Space.Tree().Find(mesh.Point{x, y})
-			u, lengths := reference.Space.Coefficients(reference.Theta, leaf), reference.Space.Tree().Cell(leaf).Lengths()
+			cell := reference.Space.Tree().Cell(leaf)
+			u, lengths, normals := reference.Space.Coefficients(reference.Theta, leaf), cell.Lengths(), cell.Normals()
 			size := math.Abs(op.Weights.U[i]) // of L on a wave that the cell just resolves
-			for k, b := range op.Weights.Grad {
+			for k := range eq.Domain {
 				number := float64([2]int{u.Rows, u.Cols}[k]) / lengths[k]
-				size += (math.Abs(b[i]) + eq.Eps*number) * number
+				size += (math.Abs(op.Vector(i).Dot(normals[k])) + eq.Eps*number) * number
 			}
 			out[i] = math.Copysign(reference.OverSize(math.Abs(out[i])/size), out[i])
 		}

@@ -9,14 +9,14 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
 )
 
+// alongDomain is the least number of a check's points across the whole domain.
+const alongDomain = 96
+
 // checkOrders returns the Gauss points for each cell of a check mesh that refines
 // a training mesh. Each training cell gets more points than training gave it, and
 // other ones, as far as the size of the grid allows.
 func checkOrders(edges, training mesh.Edges, trainingOrder, limit int) []int {
-	const (
-		fewest      = 4
-		alongDomain = 96 // points over the whole axis, at least
-	)
+	const fewest = 4
 	parts := make([]int, training.Cells())
 	for i := range edges.Cells() {
 		parts[training.Find(edges.Cell(i).Mid())]++

@@ -8,6 +8,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
 )
 
 // Reference is a solution in the local polynomial space that other functions are measured
@@ -30,6 +31,23 @@ func NewReference(ctx context.Context, eq *equation.Equation, threads int) (*Ref
 	return r, r.solve(ctx, rough)
 }
 
+// Survey examines the equation for a function that is yet to be trained. On a domain that is
+// no box, the reference lends its cells, unless the patches must be those of the equation.
+func (r *Reference) Survey(o survey.Options, keepPatches bool) (*survey.Survey, error) {
+	if r.eq.Atlas.IsBox() {
+		return survey.New(r.eq, o)
+	}
+	eq, cells := r.solution.Equation, r.solution.Space.Tree().Cells()
+	if keepPatches {
+		eq, cells = r.eq, mesh.NewTree(r.eq.Atlas).Cells()
+	}
+	var jumps []mesh.Point
+	for _, jump := range r.solution.Jumps {
+		jumps = append(jumps, jump.At)
+	}
+	return survey.OnCells(eq, cells, jumps, o)
+}
+
 func (r *Reference) solve(ctx context.Context, tol float64) (err error) {
 	// A solve that is cut short still needs a verdict, so the reference gets a little longer.
 	const grace = 300 * time.Millisecond
@@ -46,7 +64,7 @@ func (r *Reference) solve(ctx context.Context, tol float64) (err error) {
 		return err
 	}
 	r.function = functionOf(r.solution, r.threads)
-	if r.rule, err = newCellRule(r.eq, r.solution.Space, r.threads); err == nil {
+	if r.rule, err = ruleOf(r.solution, r.threads); err == nil {
 		r.values = r.function.Eval(r.rule.At, trial.Values).U
 	}
 	return err
@@ -111,6 +129,6 @@ func (c *Check) measure(r *Reference, onGrid *trial.Jet) {
 		distances = c.distances(c.Grid.At, onGrid.U, r.function.Eval(c.Grid.At, trial.Values).U)
 		peaks = append(peaks, peaksOf(c.Grid.Rule, distances)...)
 	}
-	best := climb(r.eq.Domain, distance, peaks, precision*highest(peaks).value)
+	best := climb(r.eq.Atlas, distance, peaks, precision*highest(peaks).value)
 	c.Error, c.At = best.value, best.at
 }

@@ -2,11 +2,15 @@ package estimate
 
 import (
 	"cmp"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/quad"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
@@ -19,91 +23,96 @@ type Rule struct {
 	Spacing [][]float64 // by axis, about the distance from each point to the next
 
 	op       equation.Operator
-	boundary []ruleSide // by side
+	boundary []ruleSide
 }
 
-// ruleSide is the condition at a rule's points on one side.
+// ruleSide is the boundary condition at some of a rule's points.
 type ruleSide struct {
 	nodes []int
 	op    equation.Operator
 }
 
-// newCellRule returns Gauss points on the cells of a space, one more per axis than it has polynomials.
-func newCellRule(eq *equation.Equation, space *trial.Piecewise, threads int) (*Rule, error) {
-	tree, dim := space.Tree(), eq.Dim()
-	type cell struct {
-		mesh.Cell
-		rules [2]quad.Rule
-	}
-	cells, gauss, points := []cell{}, map[int]quad.Rule{}, 0
-	for i, leaf := range tree.Leaves() {
-		c := cell{tree.Cell(leaf), [2]quad.Rule{1: {Nodes: []float64{0}, Weights: []float64{1}}}}
-		for k, degree := range space.Degrees()[i*dim : (i+1)*dim] {
-			if gauss[degree].Nodes == nil {
-				gauss[degree] = quad.Gauss(degree + 2)
+// newCellRule returns Gauss points on cells of the equation's patches, as many on each
+// axis of cell i as points says. The Places of the points count the cells as leaves does.
+func newCellRule(eq *equation.Equation, cells []mesh.Cell, leaves []int, points func(i, axis int) int, threads int) (r *Rule, err error) {
+	dim := eq.Dim()
+	rules, gauss, count := make([][2]quad.Rule, len(leaves)), map[int]quad.Rule{}, 0
+	order := make([]int, len(leaves))
+	for i := range leaves {
+		rules[i][1], order[i] = quad.Rule{Nodes: []float64{0}, Weights: []float64{1}}, i
+		for k := range dim {
+			n := points(i, k)
+			if gauss[n].Nodes == nil {
+				gauss[n] = quad.Gauss(n)
 			}
-			c.rules[k] = gauss[degree]
+			rules[i][k] = gauss[n]
 		}
-		cells, points = append(cells, c), points+(len(c.rules[0].Nodes)+1)*(len(c.rules[1].Nodes)+1)
+		count += len(rules[i][0].Nodes) * len(rules[i][1].Nodes)
 	}
-	slices.SortStableFunc(cells, func(a, b cell) int { return cmp.Compare(a.Box[0].Min, b.Box[0].Min) })
-	r := &Rule{Equation: eq, Weights: make([]float64, 0, points)}
+	if dim == 1 {
+		slices.SortFunc(order, func(a, b int) int {
+			return cmp.Compare(cells[a].Box[0].Min, cells[b].Box[0].Min)
+		})
+	}
+	count += count / 8 // for the boundary
+	r = &Rule{Equation: eq, Weights: make([]float64, 0, count), At: mesh.Points{Places: make([]mesh.Place, 0, count)}}
 	for range dim {
-		r.At.Coord, r.Spacing = append(r.At.Coord, make([]float64, 0, points)), append(r.Spacing, make([]float64, 0, points))
+		r.At.Coord, r.Spacing = append(r.At.Coord, make([]float64, 0, count)), append(r.Spacing, make([]float64, 0, count))
 	}
-	// add adds a tensor rule of a cell. On a side its weights are zero.
-	add := func(c cell, rules [2]quad.Rule, inside float64) {
-		lengths := c.Lengths()
-		for i, s := range rules[0].Nodes {
-			for j, t := range rules[1].Nodes {
-				x, d := c.At(mesh.Point{s, t})
-				weights := [2]float64{rules[0].Weights[i], rules[1].Weights[j]}
-				r.Weights = append(r.Weights, inside*weights[0]*weights[1]*d.Det())
-				for k := range dim {
-					r.At.Coord[k], r.Spacing[k] = append(r.At.Coord[k], x[k]), append(r.Spacing[k], weights[k]*lengths[k]/2)
-				}
+	for _, i := range order {
+		r.add(cells[i], leaves[i], rules[i], 1)
+	}
+	for i, c := range cells {
+		for _, side := range c.Box.Sides() {
+			if !c.OnBoundary(side) {
+				continue
 			}
-		}
-	}
-	for _, c := range cells {
-		add(c, c.rules, 1)
-	}
-	sides := make([][]int, 2*dim)
-	for _, side := range eq.Domain.Sides() {
-		first := len(r.Weights)
-		for _, c := range cells {
-			if k, rules := side.Axis(), c.rules; c.OnBoundary(side) {
-				rules[k] = quad.Rule{Nodes: []float64{side.Outward()}, Weights: rules[k].Weights[:1]}
-				add(c, rules, 0)
+			k, onSide, checked := side.Axis(), rules[i], ruleSide{}
+			onSide[k] = quad.Rule{Nodes: []float64{side.Outward()}, Weights: onSide[k].Weights[:1]}
+			var along []float64
+			for p := r.add(c, leaves[i], onSide, 0); p < len(r.Weights); p++ {
+				checked.nodes, along = append(checked.nodes, p), append(along, r.At.Places[p].At[1-k])
 			}
-		}
-		for p := first; p < len(r.Weights); p++ {
-			sides[side] = append(sides[side], p)
+			if _, checked.op, err = eq.ConditionOn(c.Patch, side, along); err != nil {
+				return nil, err
+			}
+			r.boundary = append(r.boundary, checked)
 		}
 	}
-	return r, r.evaluate(sides, threads)
+	r.op, err = r.ParallelOperatorAt(r.At, threads)
+	return r, err
 }
 
-// evaluate takes the data at the rule's points, of which those listed lie on each side.
-func (r *Rule) evaluate(sides [][]int, threads int) (err error) {
-	if r.op, err = r.ParallelOperatorAt(r.At, threads); err != nil {
-		return err
+// ruleOf returns the rule on the cells of a solution, with one more point per axis than it has polynomials.
+func ruleOf(s *elements.Solution, threads int) (*Rule, error) {
+	degrees, dim := s.Space.Degrees(), s.Equation.Dim()
+	tree := s.Space.Tree()
+	r, err := newCellRule(s.Equation, tree.Cells(), tree.Leaves(), func(i, axis int) int { return degrees[i*dim+axis] + 2 }, threads)
+	if err == nil {
+		r.At.Tree = tree
 	}
-	for side, nodes := range sides {
-		coord := make([][]float64, r.Dim())
-		for k := range coord {
-			for _, p := range nodes {
-				coord[k] = append(coord[k], r.At.Coord[k][p])
+	return r, err
+}
+
+// add adds a tensor rule of a cell, with its weights times inside, and returns the index of its first point.
+func (r *Rule) add(c mesh.Cell, leaf int, rules [2]quad.Rule, inside float64) (first int) {
+	first = len(r.Weights)
+	for i, s := range rules[0].Nodes {
+		for j, t := range rules[1].Nodes {
+			place := mesh.Place{Leaf: leaf, At: c.Parameters(mesh.Point{s, t})}
+			x, d := c.AtParameters(place.At)
+			weights := [2]float64{rules[0].Weights[i], rules[1].Weights[j]}
+			r.Weights, r.At.Places = append(r.Weights, inside*weights[0]*weights[1]*d.Det()), append(r.At.Places, place)
+			for k := range r.Spacing {
+				r.At.Coord[k], r.Spacing[k] = append(r.At.Coord[k], x[k]), append(r.Spacing[k], weights[0]*math.Abs(d[k][0])+weights[1]*math.Abs(d[k][1]))
 			}
 		}
-		op, err := r.ConditionAt(mesh.Side(side), mesh.Scatter(coord...))
-		if err != nil {
-			return err
-		}
-		r.boundary = append(r.boundary, ruleSide{nodes, op})
 	}
-	return nil
+	return first
 }
+
+// Measure returns the length or area of the domain.
+func (r *Rule) Measure() float64 { return floats.Sum(r.Weights) }
 
 // Residual returns Lu − f at the inner points, the mismatch of the condition at
 // those of the sides, and zero at the corners.
@@ -115,10 +124,15 @@ func (r *Rule) Residual(u *trial.Jet) []float64 {
 			residual[p] = 0
 		}
 	}
-	for side, checked := range r.boundary {
-		k, w := mesh.Side(side).Axis(), checked.op.Weights
+	for _, checked := range r.boundary {
+		w := checked.op.Weights
 		for j, p := range checked.nodes {
-			residual[p] = w.U[j]*u.U[p] + w.Grad[k][j]*u.Grad[k][p] - checked.op.RHS[j]
+			residual[p] = w.U[j]*u.U[p] - checked.op.RHS[j]
+			for k, normal := range w.Grad {
+				if normal[j] != 0 {
+					residual[p] += normal[j] * u.Grad[k][p]
+				}
+			}
 		}
 	}
 	return residual

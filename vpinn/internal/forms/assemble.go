@@ -1,26 +1,26 @@
 package forms
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
-	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/quad"
 	"github.com/hpvpinn/hpvpinn/supg"
 	"github.com/hpvpinn/hpvpinn/testfuncs"
 	"github.com/hpvpinn/hpvpinn/trial"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
 )
 
 // Discretisation is the mesh, with the Gauss points and test functions per cell and axis.
 type Discretisation struct {
-	Cells       mesh.Mesh // nil with random points
-	Quad, Tests int       // Tests is 0 for the strong form
+	Cells       []mesh.Cell // nil with random points
+	Quad, Tests int         // Tests is 0 for the strong form
 }
 
 // Spec says which rows there are, as vpinn.Settings describes them.
@@ -54,22 +54,23 @@ func (a assembler) blocks() ([]block, error) {
 	if isWeak {
 		tests = testfuncs.NewTensor(a.spec.Family, d.Tests, rule, a.Dim())
 	}
+	measure, perimeter := sizeOf(a.Atlas)
 	perCell, errs := make([][]block, len(d.Cells)), make([]error, len(d.Cells))
 	kernel.Parallel(a.Threads, len(d.Cells), func(_, i int) {
 		cell := d.Cells[i]
-		at, shares := rule.Cell(cell)
+		at, shares, derivatives := rule.Mapped(cell)
 		op, err := a.OperatorAt(at)
 		if errs[i] = err; err != nil {
 			return
 		}
-		weight, whole := a.RowWeight(cell, op.Weights), cell.Measure()
+		weight, whole := a.RowWeight(cell, op.Weights), floats.Sum(shares)
 		if a.spec.Unscaled {
-			weight, whole = 1, a.Domain.Measure()
+			weight, whole = 1, measure
 		}
 		scales := rootShares(shares, whole, weight)
 		perCell[i] = a.crosswindRows(at, op, scales)
 		if isWeak {
-			perCell[i] = append(perCell[i], a.weakRows(cell, at, op, tests, weight))
+			perCell[i] = append(perCell[i], a.weakRows(at, derivatives, floats.Sum(shares), op, tests, weight))
 		} else {
 			perCell[i] = append(perCell[i], a.strongRows(at, op, scales))
 		}
@@ -78,20 +79,13 @@ func (a assembler) blocks() ([]block, error) {
 		return nil, err
 	}
 	blocks := slices.Concat(perCell...)
-	for _, side := range a.Domain.Sides() {
-		var nodes, shares []float64
-		for _, cell := range d.Cells {
-			if cell.Wall(side) != a.Domain.Wall(side) {
-				continue
-			}
-			at, weights := rule.Side(cell, side)
-			whole := equation.Along(cell, side).Len()
-			if a.spec.Unscaled {
-				whole = a.perimeter()
-			}
-			nodes, shares = append(nodes, at.Coord[(1-side.Axis())%a.Dim()]...), append(shares, rootShares(weights, whole, 1)...)
+	for cell, side := range mesh.BoundarySides(d.Cells) {
+		along, weights := rule.MappedSide(cell, side)
+		whole := floats.Sum(weights)
+		if a.spec.Unscaled {
+			whole = perimeter
 		}
-		rows, err := a.boundaryRows(side, nodes, shares, d.Quad)
+		rows, err := a.boundaryRows(cell.Patch, side, along, rootShares(weights, whole, 1))
 		if err != nil {
 			return nil, err
 		}
@@ -109,42 +103,47 @@ func rootShares(weights []float64, whole, factor float64) []float64 {
 	return out
 }
 
-func (a assembler) perimeter() float64 {
-	sum := 0.0
-	for _, side := range a.Domain.Sides() {
-		sum += equation.Along(a.Domain, side).Len()
+// sizeRule is exact on boxes, and to about rounding on curved patches.
+var sizeRule = quad.Gauss(8)
+
+// sizeOf returns the measures of a domain and of its boundary.
+func sizeOf(atlas *mesh.Atlas) (measure, perimeter float64) {
+	patches := mesh.NewTree(atlas).Cells()
+	for _, patch := range patches {
+		_, weights, _ := sizeRule.Mapped(patch)
+		measure += floats.Sum(weights)
 	}
-	return sum
+	for patch, side := range mesh.BoundarySides(patches) {
+		perimeter += sideLength(patch, side)
+	}
+	return measure, perimeter
 }
 
-// boundaryRows returns the rows of a side's condition at the given coordinates
-// along it, unless the side is built in.
-func (a assembler) boundaryRows(side mesh.Side, nodes, shares []float64, perBlock int) ([]block, error) {
+func sideLength(c mesh.Cell, side mesh.Side) float64 {
+	_, weights := sizeRule.MappedSide(c, side)
+	return floats.Sum(weights)
+}
+
+// boundaryRows returns the block of the condition at some parameters along a patch's side,
+// or none if the side is built in.
+func (a assembler) boundaryRows(patch *mesh.Patch, side mesh.Side, along, shares []float64) ([]block, error) {
 	if a.framing.Fixes(side) {
 		return nil, nil
 	}
-	var blocks []block
-	for i := 0; i < len(nodes); i += perBlock {
-		part := nodes[i:min(i+perBlock, len(nodes))]
-		line := [][]float64{part, part}[:a.Dim()]
-		line[side.Axis()] = []float64{a.Domain.Wall(side)}
-		at := mesh.Grid(line...)
-		op, err := a.ConditionAt(side, at)
-		if err != nil {
-			return nil, err
-		}
-		a.MeetFrame(a.framing, side, at, op.RHS)
-		scales := a.BoundaryWeights(side, at, op)
-		for j := range scales {
-			if a.spec.Unscaled {
-				scales[j] = 1
-			}
-			scales[j] *= shares[i+j] * math.Sqrt(cmp.Or(a.spec.Penalty, 1))
-		}
-		if num.Largest(op.Weights.Grad[side.Axis()]) == 0 {
-			op.Weights.Grad = nil
-		}
-		blocks = append(blocks, newPointBlock(at, op, scales))
+	at, op, err := a.ConditionOn(patch, side, along)
+	if err != nil {
+		return nil, err
 	}
-	return blocks, nil
+	a.MeetFrame(a.framing, side, at, op.RHS)
+	scales, hasFlux := a.BoundaryWeights(at, op), false
+	for j := range scales {
+		if a.spec.Unscaled {
+			scales[j] = 1
+		}
+		scales[j], hasFlux = scales[j]*shares[j]*math.Sqrt(cmp.Or(a.spec.Penalty, 1)), hasFlux || op.IsFlux(j)
+	}
+	if !hasFlux {
+		op.Weights.Grad = nil
+	}
+	return []block{newPointBlock(at, op, scales)}, nil
 }

@@ -29,11 +29,15 @@ func mixedEquation(dim int, dirichlet bool) *equation.Equation {
 	}
 	copy(eq.B[:dim], []equation.Func{func(x, y float64) float64 { return 1 + x*y }, func(x, _ float64) float64 { return 2 - x }})
 	for _, side := range eq.Domain.Sides() {
-		piece := equation.Piece{Side: side, Span: equation.Along(eq.Domain, side), Value: func(x, y float64) float64 { return x + y*y }}
+		condition := equation.Condition{Value: equation.BoundaryFunc{Plain: func(x, y float64) float64 { return x + y*y }}}
 		if side == mesh.Right && !dirichlet {
-			piece.Flux, piece.Alpha = true, func(_, _ float64) float64 { return 2 }
+			condition.Flux, condition.Alpha.Plain = true, func(_, _ float64) float64 { return 2 }
 		}
-		eq.Sides = append(eq.Sides, []equation.Piece{piece})
+		eq.Boundaries = append(eq.Boundaries, equation.Boundary{Conditions: []equation.Condition{condition}})
+	}
+	eq, err := eq.On(mesh.BoxAtlas(eq.Domain))
+	if err != nil {
+		panic(err)
 	}
 	return eq
 }
@@ -70,7 +74,7 @@ func smallObjective(t *testing.T, eq *equation.Equation, design trial.Design, sp
 	for i := range x {
 		x[i] += 0.05 * rng.NormFloat64()
 	}
-	d.Cells = mesh.Tensor([]mesh.Edges{{0, 0.7, 2}, {1, 1.6, 2}}[:s.Dim()]...)
+	d.Cells = eq.Atlas.Patches[0].Cells(mesh.Tensor([]mesh.Edges{{0, 0.7, 2}, {1, 1.6, 2}}[:s.Dim()]...))
 	o, err := NewObjective(s, spec, &trial.Framed{Frame: s.Frame(sides, nil), Inner: inner}, tauModel, d, rng)
 	if err != nil {
 		t.Fatal(err)

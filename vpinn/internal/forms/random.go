@@ -20,10 +20,20 @@ func (a assembler) randomBlocks() ([]block, error) {
 		return out
 	}
 	var blocks []block
+	whole := mesh.NewTree(mesh.BoxAtlas(a.Domain)).Cell(0)
 	for drawn := 0; drawn < a.spec.Points; drawn += perBlock {
-		var at mesh.Points
-		for _, iv := range a.Domain {
-			at.Coord = append(at.Coord, draw(iv, min(perBlock, a.spec.Points-drawn)))
+		at := mesh.Points{Coord: make([][]float64, a.Dim())}
+		for wanted := min(perBlock, a.spec.Points-drawn); at.Len() < wanted; {
+			var inBox mesh.Points
+			for _, iv := range a.Domain {
+				inBox.Coord = append(inBox.Coord, draw(iv, wanted-at.Len()))
+			}
+			for i := range inBox.Len() {
+				x, y := inBox.XY(i)
+				for k := 0; k < a.Dim() && a.Atlas.Contains(mesh.Point{x, y}); k++ {
+					at.Coord[k] = append(at.Coord[k], inBox.Coord[k][i])
+				}
+			}
 		}
 		op, err := a.OperatorAt(at)
 		if err != nil {
@@ -31,21 +41,23 @@ func (a assembler) randomBlocks() ([]block, error) {
 		}
 		weight := 1 / math.Sqrt(float64(a.spec.Points))
 		if !a.spec.Unscaled {
-			weight *= a.CellWeight(a.Domain, op.Weights, math.Inf(1)) / a.Scale
+			weight *= a.CellWeight(whole, op.Weights, math.Inf(1)) / a.Scale
 		}
 		scales := slices.Repeat([]float64{weight}, at.Len())
 		blocks = append(blocks, a.crosswindRows(at, op, scales)...)
 		blocks = append(blocks, a.strongRows(at, op, scales))
 	}
 	var failure error
-	for _, side := range a.Domain.Sides() {
-		span, n := equation.Along(a.Domain, side), 1
+	_, perimeter := sizeOf(a.Atlas)
+	for patch, side := range mesh.BoundarySides(mesh.NewTree(a.Atlas).Cells()) {
+		share, n := sideLength(patch, side)/perimeter, 1
 		if a.Dim() == 2 {
-			n = max(1, int(math.Round(float64(cmp.Or(a.spec.BoundaryPoints, a.spec.Points/25))*span.Len()/a.perimeter())))
+			n = max(1, int(math.Round(float64(cmp.Or(a.spec.BoundaryPoints, a.spec.Points/25))*share)))
 		}
-		share := math.Sqrt(span.Len() / a.perimeter() / float64(n))
-		rows, err := a.boundaryRows(side, draw(span, n), slices.Repeat([]float64{share}, n), perBlock)
-		blocks, failure = append(blocks, rows...), cmp.Or(failure, err)
+		for along := range slices.Chunk(draw(equation.Along(patch.Box, side), n), perBlock) {
+			rows, err := a.boundaryRows(patch.Patch, side, along, slices.Repeat([]float64{math.Sqrt(share / float64(n))}, len(along)))
+			blocks, failure = append(blocks, rows...), cmp.Or(failure, err)
+		}
 	}
 	return blocks, failure
 }

@@ -25,30 +25,55 @@ type weakBlock struct {
 	tests *testfuncs.Tensor
 	scale []float64 // per test function
 
-	flow      [][]float64 // flow[k] = bₖ·2/hₖ, the velocity on the reference cell
-	diffusion []float64   // ε·2/hₖ with DropDiffusion, else nil
-	tau       []float64   // τ or, if it is learned, its ceiling
+	flow      [][]float64     // flow[k] = b·∇ξₖ, the velocity on the reference cell
+	diffusion []diffusionTerm // with DropDiffusion
+	tau       []float64       // τ or, if it is learned, its ceiling
 	learned   *supg.Learned
 }
 
-func (a assembler) weakRows(cell mesh.Box, at mesh.Points, op equation.Operator, tests *testfuncs.Tensor, weight float64) block {
-	n := at.Len()
+// diffusionTerm is the part weights·∂u/∂x[space]·∂v/∂ξ[cell] of ε∇u·∇v.
+type diffusionTerm struct {
+	cell, space int
+	weights     []float64
+}
+
+// LocalAt returns the flow at a point in the axes of its cell, whose map has the derivative d there.
+func LocalAt(eq *equation.Equation, b mesh.Point, d mesh.Jacobian, tests int) supg.Local {
+	var along, lengths [2]float64
+	for k, g := range d.Gradients() {
+		lengths[k] = 2 / math.Hypot(g[0], g[1])
+		along[k] = b.Dot(g) * lengths[k] / 2
+	}
+	return supg.Local{Eps: eq.Eps, B: along[:eq.Dim()], H: lengths[:eq.Dim()], Tests: tests}
+}
+
+// weakRows returns the rows of a cell of the given measure, whose map has the derivatives at the points.
+func (a assembler) weakRows(at mesh.Points, derivatives []mesh.Jacobian, measure float64, op equation.Operator, tests *testfuncs.Tensor, weight float64) block {
+	n, dim := at.Len(), a.Dim()
 	rows := &weakBlock{at: at, op: op, tests: tests, tau: make([]float64, n), scale: make([]float64, tests.Tests())}
 	if learned, ok := a.spec.Tau.(supg.Learned); ok {
 		rows.learned = &learned
 	}
-	local := supg.Local{Eps: a.Eps, B: make([]float64, a.Dim()), Tests: a.d.Tests}
-	for _, iv := range cell {
-		local.H, rows.flow = append(local.H, iv.Len()), append(rows.flow, make([]float64, n))
-		if a.spec.DropDiffusion {
-			op.Weights.Lap, rows.diffusion = nil, append(rows.diffusion, 2*a.Eps/iv.Len())
+	density := make([]float64, n) // dx/dξ over its mean
+	for i, d := range derivatives {
+		density[i] = d.Det() * num.Power(2, dim) / measure
+	}
+	for k := range dim {
+		rows.flow = append(rows.flow, make([]float64, n))
+		for l := 0; l < dim && a.spec.DropDiffusion; l++ {
+			term := diffusionTerm{k, l, make([]float64, n)}
+			for i, d := range derivatives {
+				term.weights[i] = a.Eps * d.Gradients()[k][l] * density[i]
+			}
+			if op.Weights.Lap = nil; num.Largest(term.weights) > 0 {
+				rows.diffusion = append(rows.diffusion, term)
+			}
 		}
 	}
 	var upwinding [2]float64 // the largest τ|bₖ| on the reference cell
-	point := make([]float64, a.Dim())
-	for i := range n {
+	for i, d := range derivatives {
+		local := LocalAt(a.Equation, op.Vector(i), d, a.d.Tests)
 		for k, h := range local.H {
-			point[k], local.B[k] = at.Coord[k][i], op.Weights.Grad[k][i]
 			rows.flow[k][i] = 2 * local.B[k] / h
 		}
 		rows.tau[i] = a.spec.Tau.Tau(local)
@@ -56,16 +81,19 @@ func (a assembler) weakRows(cell mesh.Box, at mesh.Points, op equation.Operator,
 			upwinding[k] = max(upwinding[k], math.Abs(rows.tau[i]*rows.flow[k][i]))
 		}
 		if rows.learned != nil {
-			rows.tau[i] = rows.learned.Ceiling(local, a.Domain, point)
+			x, y := at.XY(i)
+			rows.tau[i] = rows.learned.Ceiling(local, a.Domain, []float64{x, y})
 		}
 	}
+	scaleChannels(op.Weights, op.Weights, density)
+	num.Multiply(op.RHS, op.RHS, density)
 	for t := range rows.scale {
 		if a.spec.Unscaled { // the mean over the tests of the squared integrals
-			rows.scale[t] = cell.Measure() / math.Sqrt(float64(len(rows.scale)))
+			rows.scale[t] = measure / math.Sqrt(float64(len(rows.scale)))
 			continue
 		}
 		norm := tests.Norms[0][t] // of v + τ b·∇v, so that a large τ does not outweigh other cells
-		for k := range cell {
+		for k := range dim {
 			norm = math.Hypot(norm, upwinding[k]*tests.Norms[k+1][t])
 		}
 		rows.scale[t] = weight / norm
@@ -119,8 +147,10 @@ func (b *weakBlock) residual(w *worker, dst []float64) {
 		for i, r := range s.strong {
 			g[k+1][i] = s.tau[i] * flow[i] * r
 		}
-		if b.diffusion != nil {
-			kernel.Axpy(g[k+1], b.diffusion[k], w.jet.Grad[k])
+	}
+	for _, term := range b.diffusion {
+		for i, weight := range term.weights {
+			g[term.cell+1][i] += weight * w.jet.Grad[term.space][i]
 		}
 	}
 	b.tests.Contract(dst, g, &s.half)
@@ -166,8 +196,10 @@ func (b *weakBlock) pullback(w *worker, grad, v []float64) {
 		}
 	}
 	weights := w.scaledWeights(b.op, g[0])
-	for k, diffusion := range b.diffusion {
-		kernel.Axpy(weights.Grad[k], diffusion, g[k+1])
+	for _, term := range b.diffusion {
+		for i, weight := range term.weights {
+			weights.Grad[term.space][i] += weight * g[term.cell+1][i]
+		}
 	}
 	if b.shared() {
 		weights.Aux = onOutput
@@ -209,11 +241,11 @@ func (b *weakBlock) jacobian(w *worker, dst kernel.Matrix) {
 	}
 	kernel.Mul(space, pointwise(w.u, space.Rows, weights), s.tested)
 
-	for k, diffusion := range b.diffusion {
+	for _, term := range b.diffusion {
 		weights := blank()
+		copy(weights.Grad[term.space], term.weights)
 		for i := range n {
-			weights.Grad[k][i] = diffusion
-			num.Multiply(s.tested.Row(i), b.tests.Dense[k+1].Row(i), b.scale)
+			num.Multiply(s.tested.Row(i), b.tests.Dense[term.cell+1].Row(i), b.scale)
 		}
 		kernel.AddMul(space, 1, pointwise(w.u, space.Rows, weights), s.tested)
 	}

@@ -25,7 +25,7 @@ func (s *Survey) marks(axis int, t float64) (marks []float64) {
 		g := func(x float64) float64 { return outline.At(s.OnAxis(axis, x, t)) }
 		root := func(low, high float64) {
 			if before := g(low); before*g(high) < 0 {
-				marks = append(marks, equation.Bisect(low, high, max(step, equation.Spacing(span)), func(x float64) bool { return before*g(x) > 0 }).Mid())
+				marks = append(marks, equation.Bisect(low, high, max(step, span.Spacing()), func(x float64) bool { return before*g(x) > 0 }).Mid())
 			}
 		}
 		for i, x := range nodes {
@@ -41,7 +41,7 @@ func (s *Survey) marks(axis int, t float64) (marks []float64) {
 				continue
 			}
 			// A dip toward zero, which may cross it twice between the nodes.
-			least := equation.Bisect(nodes[low], nodes[high], max(step, equation.Spacing(span)), func(x float64) bool {
+			least := equation.Bisect(nodes[low], nodes[high], max(step, span.Spacing()), func(x float64) bool {
 				return (before+after)*(g(min(x+step, span.Max))-g(x)) < 0
 			}).Mid()
 			if before*after < 0 {

@@ -26,8 +26,13 @@ func (s *Survey) DataMesh(least int, frame *trial.Frame) (mesh.Mesh, error) {
 	return towardFronts(cells, slices.Concat(s.wakes, s.kinkWakes), 6, len(cells)+400), err
 }
 
-// ResolvedMesh returns a mesh on which the data is well resolved, for a function that was trained on none.
-func (s *Survey) ResolvedMesh() mesh.Mesh { return s.data.small.cells }
+// ResolvedCells returns cells on which the data is well resolved, for a function that was trained on none.
+func (s *Survey) ResolvedCells() []mesh.Cell {
+	if s.cells != nil {
+		return s.cells
+	}
+	return s.Atlas.Patches[0].Cells(s.data.small.cells)
+}
 
 // throughFeatures makes each likely spot and each spike of an axis an edge.
 func (s *Survey) throughFeatures(edges mesh.Edges, axis int) mesh.Edges {
@@ -143,7 +148,7 @@ func (s *Survey) CheckEdges(axis int, training mesh.Edges, frame *trial.Frame) m
 	for _, side := range frame.Sides {
 		if side.Rate != nil && side.Side.Axis() == axis {
 			rate, _, _ := side.Rate.At(equation.Along(s.Domain, side.Side).Mid())
-			edges = edges.Graded(s.Domain.Wall(side.Side), max(2/rate, 100*equation.Spacing(span)), ratio)
+			edges = edges.Graded(s.Domain.Wall(side.Side), max(2/rate, 100*span.Spacing()), ratio)
 		}
 	}
 	for _, iv := range s.rough[axis] {

@@ -7,7 +7,6 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
 // The data on a cell is sampled at probeNodes Chebyshev–Lobatto points per axis.
@@ -64,7 +63,7 @@ func (s *Survey) probeCell(cell mesh.Box) dataProbe {
 	nodes := make([][]float64, s.Dim())
 	for k, iv := range cell {
 		// The ends stay inside the cell, because the data may break on its edges.
-		margin := max(1e-7*iv.Len(), 4*equation.Spacing(s.Domain[k]))
+		margin := max(1e-7*iv.Len(), 4*s.Domain[k].Spacing())
 		nodes[k] = probeAxis(mesh.Interval{Min: iv.Min + margin, Max: iv.Max - margin})
 	}
 	op, err := s.OperatorAt(mesh.Grid(nodes...))
@@ -74,7 +73,7 @@ func (s *Survey) probeCell(cell mesh.Box) dataProbe {
 	kernel.Axpy(op.RHS, -s.Offset, op.Weights.U)
 	probe := dataProbe{swing: (slices.Max(op.RHS) - slices.Min(op.RHS)) / s.Scale}
 	probe.centre, probe.normal = steepestPart(op.RHS, cell, nodes)
-	weight := s.CellWeight(cell, op.Weights, 16*min(cell[0].Len(), cell[s.Dim()-1].Len()))
+	weight := s.CellWeight(s.Cell(cell), op.Weights, 16*min(cell[0].Len(), cell[s.Dim()-1].Len()))
 	probe.swing *= weight
 	for k := range cell {
 		tail := unresolved(op.RHS, s.Dim(), k)/s.Scale + unresolved(op.Weights.U, s.Dim(), k)
@@ -88,14 +87,11 @@ func (s *Survey) probeCell(cell mesh.Box) dataProbe {
 		if s.Dim() == 1 || cell.Wall(side) != s.Domain.Wall(side) {
 			continue
 		}
-		line := [][]float64{nodes[0], nodes[1]}
-		line[k] = []float64{cell.Wall(side)}
-		at := mesh.Grid(line...)
-		condition, err := s.ConditionAt(side, at)
+		at, condition, err := s.ConditionOn(s.Atlas.Patches[0], side, nodes[1-k])
 		if err != nil {
 			return dataProbe{err: err}
 		}
-		weight := num.Largest(s.BoundaryWeights(side, at, condition))
+		weight := num.Largest(s.BoundaryWeights(at, condition))
 		if tail := unresolved(condition.RHS, 1, 0) * weight; tail > probe.tails[1-k] {
 			probe.tails[1-k], probe.normal, probe.centre, probe.onBoundary = tail, unit(2, 1-k), cell.Mid(), true
 			probe.centre[k], probe.swing = cell.Wall(side), (slices.Max(condition.RHS)-slices.Min(condition.RHS))*weight

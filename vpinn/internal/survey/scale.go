@@ -9,9 +9,8 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// measureScale estimates the level and the variation of u, from the data as far as it is known.
-func (s *Survey) measureScale() (offset, scale float64, err error) {
-	const order = 3
+// scaleCells returns cells of a box that follow the data as far as it is known.
+func (s *Survey) scaleCells() []mesh.Cell {
 	edges := make([]mesh.Edges, s.Dim())
 	for k := range edges {
 		edges[k] = mesh.Uniform(s.Domain[k], 8)
@@ -24,25 +23,27 @@ func (s *Survey) measureScale() (offset, scale float64, err error) {
 			edges[k] = edges[k].With(iv.Min, iv.Max)
 		}
 	}
+	return s.Atlas.Patches[0].Cells(mesh.Tensor(edges...))
+}
+
+// measureScale estimates the level and the variation of u, from the data on some cells.
+func (s *Survey) measureScale(cells []mesh.Cell) (offset, scale float64, err error) {
 	type flux struct{ value, alpha, reach float64 }
 	var fluxes []flux
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, side := range s.Domain.Sides() {
-		at := s.SidePoints(side, order, edges)
-		op, err := s.ConditionAt(side, at)
+	rule, low, high := quad.Gauss(3), math.Inf(1), math.Inf(-1)
+	for cell, side := range mesh.BoundarySides(cells) {
+		along, _ := rule.MappedSide(cell, side)
+		at, op, err := s.ConditionOn(cell.Patch, side, along)
 		if err != nil {
 			return 0, 0, err
 		}
-		for i, g := range op.RHS {
-			level, alpha := g, op.Weights.U[i]
-			if op.Weights.Grad[side.Axis()][i] != 0 {
-				x, y := at.XY(i)
-				reach := s.fluxReach(side, x, y, alpha)
-				fluxes = append(fluxes, flux{g, alpha, reach})
-				if alpha*reach < 0.5 { // too weak a hold on the level
+		for i, level := range op.RHS {
+			if op.IsFlux(i) {
+				f := flux{level, op.Weights.U[i], s.fluxReach(at, op, i)}
+				if fluxes = append(fluxes, f); f.alpha*f.reach < 0.5 { // too weak a hold on the level
 					continue
 				}
-				level /= alpha
+				level /= f.alpha
 			}
 			low, high = min(low, level), max(high, level)
 		}
@@ -55,21 +56,19 @@ func (s *Survey) measureScale() (offset, scale float64, err error) {
 	}
 
 	// A source moves u by its size over the operator's, on the domain as a whole.
-	axes := make([]quad.Rule, s.Dim())
-	for k := range axes {
-		axes[k] = quad.Gauss(order).Over(edges[k])
-	}
-	at, weights := quad.Tensor(axes...)
-	op, err := s.OperatorAt(at)
-	if err != nil {
-		return 0, 0, err
-	}
 	source, stiffness := 0.0, 0.0
-	for i, w := range weights {
-		source += w * math.Abs(op.RHS[i]-op.Weights.U[i]*offset)
-		stiffness += w * math.Abs(op.Weights.U[i])
-		for k, iv := range s.Domain {
-			stiffness += w * (math.Abs(op.Weights.Grad[k][i]) + 4*s.Eps/iv.Len()) / iv.Len()
+	for _, cell := range cells {
+		at, weights, _ := rule.Mapped(cell)
+		op, err := s.OperatorAt(at)
+		if err != nil {
+			return 0, 0, err
+		}
+		for i, w := range weights {
+			source += w * math.Abs(op.RHS[i]-op.Weights.U[i]*offset)
+			stiffness += w * math.Abs(op.Weights.U[i])
+			for k, iv := range s.Domain {
+				stiffness += w * (math.Abs(op.Weights.Grad[k][i]) + 4*s.Eps/iv.Len()) / iv.Len()
+			}
 		}
 	}
 	scale = max(scale, source/stiffness, 1e-6*math.Abs(offset))

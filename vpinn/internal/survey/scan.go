@@ -101,7 +101,7 @@ func (s *Survey) abruptPlaces(f func(float64) float64, fit *trial.Curve, axis in
 	span, edges, breaks := s.Domain[axis], fit.Edges, 0
 	for _, narrowest := range narrows(edges, span.Len()) {
 		if slices.ContainsFunc(s.walls[2*axis:2*axis+2], func(w wall) bool {
-			return math.Abs(narrowest.Mid()-w.At) < max(min(50*w.Thick, 30*narrowest.Len()), 1e3*equation.Spacing(span))
+			return math.Abs(narrowest.Mid()-w.At) < max(min(50*w.Thick, 30*narrowest.Len()), 1e3*span.Spacing())
 		}) {
 			continue
 		}
@@ -109,10 +109,10 @@ func (s *Survey) abruptPlaces(f func(float64) float64, fit *trial.Curve, axis in
 		before, after := f(low), f(high)
 		change := math.Abs(after - before)
 		wider := math.Abs(f(min(high+100*narrowest.Len(), edges[len(edges)-1])) - f(max(low-100*narrowest.Len(), edges[0])))
-		endless := narrowest.Len() < 300*equation.Spacing(span)
+		endless := narrowest.Len() < 300*span.Spacing()
 		switch {
 		case endless && change > max(least, wider/2): // a cusp's change shrinks with the interval
-			at := equation.Bisect(low, high, equation.Spacing(span), func(x float64) bool { return math.Abs(f(x)-before) < change/2 })
+			at := equation.Bisect(low, high, span.Spacing(), func(x float64) bool { return math.Abs(f(x)-before) < change/2 })
 			found, breaks = append(found, abrupt{at, jump}), breaks+1
 		case endless || change < 1e3*least && narrowest.Len() < 1e-5*span.Len():
 			found, breaks = append(found, abrupt{narrowest, kink}), breaks+1

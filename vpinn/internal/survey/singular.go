@@ -3,6 +3,7 @@ package survey
 import (
 	"math"
 
+	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 )
 
@@ -25,12 +26,7 @@ func (s *Survey) jumpSize() float64 { return max(s.Tol/10, 1e-9) * s.Scale }
 // addSingularity records a singular point with structure up to coarse on each
 // axis. strong says that the gradient of u is unbounded there.
 func (s *Survey) addSingularity(x, y float64, jump, strong bool, coarse [2]float64) {
-	point := singularity{at: [2]float64{x, y}, jump: jump, reach: ExcludedShare * s.ShortestSide()}
-	x, y = s.Interior(x, y)
-	wakeAt := func(distance float64) float64 { // the width of the jump's layer so far downstream
-		return min(point.reach, math.Sqrt(s.Eps*distance/math.Hypot(s.B[0].At(x, y), s.B[1].At(x, y))))
-	}
-	point.reach, point.nearReach = wakeAt(s.ShortestSide()), wakeAt(point.reach)
+	point := s.singularityAt(x, y, jump)
 	s.singular = append(s.singular, point)
 	for k, span := range s.Domain {
 		spot := trial.Spot{At: point.at[k], Coarse: coarse[k], Singular: true}
@@ -41,4 +37,12 @@ func (s *Survey) addSingularity(x, y float64, jump, strong bool, coarse [2]float
 		}
 		addSpot(&s.likely[k], span, spot)
 	}
+}
+
+func (s *Survey) singularityAt(x, y float64, jump bool) singularity {
+	radius, b := ExcludedShare*s.ShortestSide(), s.Flow(mesh.Point{x, y})
+	wakeAt := func(distance float64) float64 { // the width of the jump's layer so far downstream
+		return min(radius, math.Sqrt(s.Eps*distance/math.Hypot(b[0], b[1])))
+	}
+	return singularity{[2]float64{x, y}, jump, wakeAt(s.ShortestSide()), wakeAt(radius)}
 }

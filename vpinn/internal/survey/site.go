@@ -12,6 +12,10 @@ import (
 // The site has no limit on its parameters yet, and no random source.
 func (s *Survey) Site(frame *trial.Frame, coarseness float64) (trial.Site, error) {
 	site := trial.Site{Domain: s.Domain, Tol: s.Tol}
+	if !s.Atlas.IsBox() {
+		site.Fronts = sampleFronts(s.wallLayers, s.contours, s.wakes)
+		return site, nil
+	}
 	for _, features := range s.axes {
 		site.Axes = append(site.Axes, cloneFeatures(features))
 	}
@@ -24,14 +28,19 @@ func (s *Survey) Site(frame *trial.Frame, coarseness float64) (trial.Site, error
 			site.Axes[k], _ = s.axisFeatures(data, k)
 		}
 	}
-	// Each source of fronts gets a like share of the atoms, however many samples it has.
+	site.Fronts = sampleFronts(s.wallFronts(frame), s.data.fronts(false), s.wakes, s.kinkWakes)
+	return site, nil
+}
+
+// sampleFronts gives each source of fronts a like share of the atoms, however many samples it has.
+func sampleFronts(sources ...[]trial.Front) (all []trial.Front) {
 	const samples = 210
-	for _, fronts := range [][]trial.Front{s.wallFronts(frame), s.data.fronts(false), s.wakes, s.kinkWakes} {
+	for _, fronts := range sources {
 		for i := 0; i < samples && len(fronts) > 0; i++ {
-			site.Fronts = append(site.Fronts, fronts[i*len(fronts)/samples])
+			all = append(all, fronts[i*len(fronts)/samples])
 		}
 	}
-	return site, nil
+	return all
 }
 
 // wallFronts samples the likely layers of the sides that are not built in, and the turning lines.

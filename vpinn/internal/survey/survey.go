@@ -31,7 +31,11 @@ type Survey struct {
 	fits         [][]*trial.Curve // the boundary data, by side and piece
 	smooth       []bool           // by side: one Dirichlet condition, without jump or kink
 	singular     []singularity
-	followsJumps bool // see FollowingJumps
+	vertices     []mesh.Point  // the corners of the boundary
+	wallLayers   []trial.Front // of a shape
+	contours     []trial.Front // of a shape, where b, c or f is steep
+	cells        []mesh.Cell   // of a shape
+	followsJumps bool          // see FollowingJumps
 
 	// likely holds the features that the data calls for, and possible those that
 	// it permits, which are taken up only if the residual points at them.
@@ -50,17 +54,17 @@ type Survey struct {
 	rough [2][]mesh.Interval
 }
 
-// New examines an equation. Its error is an *equation.Fault.
+// New examines an equation on a box. Its error is an *equation.Fault.
 func New(eq *equation.Equation, o Options) (s *Survey, err error) {
-	s = &Survey{Equation: eq, Options: o, likely: make([]trial.Features, eq.Dim()), possible: make([]trial.Features, eq.Dim())}
+	s = &Survey{Equation: eq, Options: o, vertices: cornersOf(eq.Atlas), likely: make([]trial.Features, eq.Dim()), possible: make([]trial.Features, eq.Dim())}
 	s.findWalls()
 	s.findTurningLines()
-	if s.Offset, s.Scale, err = s.measureScale(); err != nil {
+	if s.Offset, s.Scale, err = s.measureScale(s.scaleCells()); err != nil {
 		return nil, err
 	}
 	s.examineFields()
 	s.examineBoundary()
-	if offset, scale, err := s.measureScale(); err != nil {
+	if offset, scale, err := s.measureScale(s.scaleCells()); err != nil {
 		return nil, err
 	} else if scale > 4*s.Scale { // thin data, found since, drives u
 		s.Offset, s.Scale = offset, scale

@@ -15,10 +15,14 @@ func constant(v float64) equation.Func { return func(_, _ float64) float64 { ret
 // examine surveys an equation with the Dirichlet data g on every side.
 func examine(t *testing.T, eq equation.Equation, g equation.Func) *Survey {
 	t.Helper()
-	for _, side := range eq.Domain.Sides() {
-		eq.Sides = append(eq.Sides, []equation.Piece{{Side: side, Span: equation.Along(eq.Domain, side), Value: g}})
+	for range eq.Domain.Sides() {
+		eq.Boundaries = append(eq.Boundaries, equation.Boundary{Conditions: []equation.Condition{{Value: equation.BoundaryFunc{Plain: g}}}})
 	}
-	s, err := New(&eq, Options{Tol: 1e-6, Threads: 2})
+	onBox, err := eq.On(mesh.BoxAtlas(eq.Domain))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := New(onBox, Options{Tol: 1e-6, Threads: 2})
 	if err != nil {
 		t.Fatal(err)
 	}

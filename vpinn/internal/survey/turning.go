@@ -20,7 +20,7 @@ func (s *Survey) findTurningLines() {
 			if !(before*flow(samples[i+1], fibres[0]) < 0) {
 				continue
 			}
-			at := equation.Bisect(samples[i], samples[i+1], equation.Spacing(span), func(x float64) bool { return before*flow(x, fibres[0]) > 0 }).Max
+			at := equation.Bisect(samples[i], samples[i+1], span.Spacing(), func(x float64) bool { return before*flow(x, fibres[0]) > 0 }).Max
 			step, converges, steepest := 1e-7*span.Len(), false, 0.0
 			bent := slices.ContainsFunc(fibres, func(t float64) bool { return flow(at-step, t)*flow(at+step, t) > 0 })
 			for _, t := range fibres {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 )
 
@@ -50,7 +51,7 @@ func (s *Survey) wake(x, y, startWidth, firstStep float64) []trial.Front {
 		elapsed, travelled = elapsed+dt, travelled+step
 		width := math.Sqrt(startWidth*startWidth + 2*s.Eps*elapsed)
 		alongSide := min(x-s.Domain[0].Min, s.Domain[0].Max-x, y-s.Domain[1].Min, s.Domain[1].Max-y) < 1e-9*s.ShortestSide()
-		if alongSide || !s.Domain.Contains(x, y) || !(width < thickestLayer*s.ShortestSide()) {
+		if alongSide || !s.Atlas.Contains(mesh.Point{x, y}) || !(width < thickestLayer*s.ShortestSide()) {
 			break
 		}
 		bx, by = s.B[0].At(x, y), s.B[1].At(x, y)

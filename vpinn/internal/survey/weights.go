@@ -16,44 +16,52 @@ import (
 //
 //	1/(Σₖ (|bₖ| + 6ε/ℓₖ)/hₖ + |c|),
 //
-// with b and c at their largest on the cell. Diffusion turns the residual into a
-// jump in the flux, which acts over the length ℓ: at most reach, and not far
+// with b and c at their largest on the cell, and k running over its own axes. Diffusion turns the
+// residual into a jump in the flux, which acts over the length ℓ: at most reach, and not far
 // beyond a Dirichlet side, an anchor or the distance at which the other terms damp it.
-func (s *Survey) CellWeight(cell mesh.Box, coefficients *trial.Jet, reach float64) float64 {
-	reaction := num.Largest(coefficients.U)
-	sum := reaction
-	for k, iv := range cell {
-		length, damping := min(reach, s.Domain[k].Len()), reaction
-		if s.Dim() == 2 {
-			damping += num.Largest(coefficients.Grad[1-k]) / s.Domain[1-k].Len()
+func (s *Survey) CellWeight(cell mesh.Cell, coefficients *trial.Jet, reach float64) float64 {
+	reaction, normals, lengths := num.Largest(coefficients.U), cell.Normals(), cell.Lengths()
+	var speeds [2]float64
+	for i := range coefficients.U {
+		b := equation.Operator{Weights: coefficients}.Vector(i)
+		for k := range cell.Box {
+			speeds[k] = max(speeds[k], math.Abs(b.Dot(normals[k])))
 		}
-		length = min(length, max(30*math.Sqrt(s.Eps/damping), iv.Len()))
+	}
+	sum := reaction
+	for k, iv := range cell.Box {
+		length, damping := min(reach, s.Extent(normals[k])), reaction
+		if s.Dim() == 2 {
+			damping += speeds[1-k] / s.Extent(normals[1-k])
+		}
+		length = min(length, max(30*math.Sqrt(s.Eps/damping), lengths[k]))
 		for _, side := range []mesh.Side{mesh.Side(2 * k), mesh.Side(2*k + 1)} {
-			if !s.PieceAt(side, cell[(1-k)%s.Dim()].Mid()).Flux {
-				length = min(length, 30*math.Abs(iv.Mid()-s.Domain.Wall(side)))
+			near := 30 * math.Abs(iv.Mid()-cell.Patch.Box.Wall(side)) * lengths[k] / iv.Len()
+			if near < length && cell.Links[side].Boundary >= 0 && !s.PieceOn(cell.Patch, side, cell.Box[(1-k)%s.Dim()].Mid()).Flux {
+				length = near
 			}
 		}
 		for _, a := range s.anchors[k] {
 			length = min(length, 30*(math.Abs(iv.Mid()-a.at)+a.width))
 		}
-		sum += (num.Largest(coefficients.Grad[k]) + 6*s.Eps/length) / iv.Len()
+		sum += (speeds[k] + 6*s.Eps/length) / lengths[k]
 	}
 	return 1 / sum
 }
 
 // RowWeight is CellWeight over the scale of u, eased next to singular points,
 // where u has no second derivatives and no weight could make it have them.
-func (s *Survey) RowWeight(cell mesh.Box, coefficients *trial.Jet) float64 {
-	x, y := cell[0].Mid(), cell[len(cell)-1].Mid()
-	return s.CellWeight(cell, coefficients, s.reach(x, y)) * s.Importance(x, y) / s.Scale
+func (s *Survey) RowWeight(cell mesh.Cell, coefficients *trial.Jet) float64 {
+	x, _ := cell.At(mesh.Point{})
+	return s.CellWeight(cell, coefficients, s.reach(x[0], x[1])) * s.Importance(x[0], x[1]) / s.Scale
 }
 
 // reach returns four times the distance to the nearest corner or singular point.
 func (s *Survey) reach(x, y float64) float64 {
-	if s.Dim() == 1 {
-		return math.Inf(1)
+	nearest := math.Inf(1)
+	for _, vertex := range s.vertices {
+		nearest = min(nearest, vertex.Distance(mesh.Point{x, y}))
 	}
-	nearest := math.Hypot(min(x-s.Domain[0].Min, s.Domain[0].Max-x), min(y-s.Domain[1].Min, s.Domain[1].Max-y))
 	for _, p := range s.singular {
 		nearest = min(nearest, math.Hypot(x-p.at[0], y-p.at[1]))
 	}
@@ -84,20 +92,19 @@ func (s *Survey) Importance(x, y float64) float64 {
 	return share
 }
 
-// fluxReach returns the change in u that a unit error in du/dn + αu causes at a point of a side.
-func (s *Survey) fluxReach(side mesh.Side, x, y, alpha float64) float64 {
-	length := min(s.Domain[side.Axis()].Len()/2, s.reach(x, y), 1/s.rate(side, x, y))
-	return length / (1 + math.Abs(alpha)*length)
+// fluxReach returns the change in u that a unit error in du/dn + αu causes at point i of a condition.
+func (s *Survey) fluxReach(at mesh.Points, op equation.Operator, i int) float64 {
+	x, y := at.XY(i)
+	length := min(s.Extent(op.Vector(i))/2, s.reach(x, y), s.LayerWidth(mesh.Point{x, y}, op.Vector(i)))
+	return length / (1 + math.Abs(op.Weights.U[i])*length)
 }
 
-// BoundaryWeights returns the scale of each row of a side's condition.
-func (s *Survey) BoundaryWeights(side mesh.Side, at mesh.Points, op equation.Operator) []float64 {
+// BoundaryWeights returns the scale of each row of a condition.
+func (s *Survey) BoundaryWeights(at mesh.Points, op equation.Operator) []float64 {
 	weights := make([]float64, at.Len())
 	for i := range weights {
-		x, y := at.XY(i)
-		weights[i] = s.Importance(x, y) / s.Scale
-		if op.Weights.Grad[side.Axis()][i] != 0 {
-			weights[i] *= s.fluxReach(side, x, y, op.Weights.U[i])
+		if weights[i] = s.Importance(at.XY(i)) / s.Scale; op.IsFlux(i) {
+			weights[i] *= s.fluxReach(at, op, i)
 		}
 	}
 	return weights

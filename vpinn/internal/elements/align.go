@@ -1,0 +1,186 @@
+package elements
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/mesh/patches"
+)
+
+// A thin layer costs few cells only along the side of a patch. So the patches are made anew
+// along the curves that carry one. That is only ever a saving: the check is the same.
+
+// Guide is a curve inside the domain that carries a layer.
+type Guide struct {
+	Curves mesh.Guide
+	IsWake bool    // it is a streamline; else the data breaks or is steep on it
+	Width  float64 // of the layer, or zero
+}
+
+// alignment is the state of the search for guides.
+type alignment struct {
+	guides  []Guide      // that the patches were made for
+	marks   []mesh.Point // of the boundary, at which its data was found to break
+	traced  []mesh.Point // the sources whose wakes have been looked at
+	pending []Guide      // wakes into which the mesh has been graded, to see whether they carry anything
+	due     int          // the number of cells at which to look again
+	divided int          // how often
+}
+
+const (
+	mostGuides    = 40
+	mostDivisions = 4
+	// probeShare is the distance from a wake's source, over the domain's size, at which it is tested.
+	probeShare = 1.0 / 512
+)
+
+// canDivide reports whether the patches are the solver's to choose.
+func (s *Solver) canDivide() bool {
+	return s.Dim() == 2 && s.options.Cells == 0 && (s.Shape == nil || s.Shape.Atlas == nil) && s.divided < mostDivisions
+}
+
+// followContours divides the domain along the curves on which b, c or f breaks or is very
+// steep, and along the wakes that those leave. A box stays one patch if all lie along its axes.
+func (s *Solver) followContours() {
+	const thickest = 1.0 / 300 // of the shortest side; cells resolve a wider front at any angle
+	if !s.canDivide() {
+		return
+	}
+	var guides, wakes []Guide
+	for _, contour := range s.Contours(thickest * s.ShortestSide()) {
+		guides = append(guides, Guide{Curves: contour.Guide, Width: contour.Width})
+		if contour.Width == 0 {
+			wakes = append(wakes, s.wakesFrom(s.sourcesOn(contour.Guide))...)
+		}
+	}
+	if guides = append(guides, wakes...); slices.ContainsFunc(guides, func(g Guide) bool { return !s.follows(g.Curves) }) {
+		s.divide(guides, nil)
+	}
+}
+
+// divide makes the patches anew for more guides, and reports whether it could.
+func (s *Solver) divide(more []Guide, jumps []Jump) bool {
+	shape, guides, marks := s.Shape, slices.Concat(s.guides, more), slices.Clone(s.marks)
+	if shape == nil {
+		shape = mesh.BoxShape(s.Domain)
+	}
+	for _, jump := range jumps {
+		marks = append(marks, jump.At)
+	}
+	marks = append(marks, s.changesOfCondition()...)
+	var curves []mesh.Guide
+	for _, g := range guides[:min(len(guides), mostGuides)] {
+		curves = append(curves, g.Curves)
+	}
+	s.divided++
+	atlas, err := patches.Divide(shape, marks, curves)
+	if err != nil {
+		return false
+	}
+	eq, err := s.On(atlas)
+	if err != nil {
+		return false
+	}
+	s.Equation, s.guides = eq, guides
+	return true
+}
+
+// follows reports whether cells can lie along a guide as the patches are: whether each of
+// its curves is a line of their parameters, or is outside the domain.
+func (s *Solver) follows(guide mesh.Guide) bool {
+	const parallel = 1e-7 // the tangent of an angle
+	for _, curve := range guide {
+		for _, t := range []float64{-0.7, 0.1, 0.8} {
+			x, tangent := curve.At(t)
+			patch, at, distance := s.Atlas.Find(x)
+			_, d := patch.Map.At(at)
+			if distance == 0 && !slices.ContainsFunc(sliceOf(d.Gradients()), func(g mesh.Point) bool { return math.Abs(g.Dot(tangent)) <= parallel*g.Norm()*tangent.Norm() }) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func sliceOf(pair [2]mesh.Point) []mesh.Point { return pair[:] }
+
+// align looks, now and then, for wakes that the patches do not follow. It grades the mesh
+// into their starts, and in the next round makes the patches anew along those that carry
+// a layer. It reports whether it changed the mesh.
+func (s *Solver) align(st *state) bool {
+	const (
+		fewCells, growth = 60, 3 // a box of few cells is not worth a look; the growth between two looks
+		faintest         = 1e-3  // of the aim, at a probe; the error of a kink grows with the cell
+	)
+	if s.pending != nil {
+		wakes := slices.DeleteFunc(s.pending, func(wake Guide) bool {
+			leaf, _ := s.mesh.Find(s.probeOf(wake))
+			i, _ := slices.BinarySearch(s.mesh.Leaves(), leaf)
+			return !(st.indicators[i].worst() > max(faintest*s.aim(st), 1e3*epsilon*st.size))
+		})
+		if s.pending = nil; len(wakes) == 0 || !s.divide(wakes, st.jumps) {
+			return false
+		}
+		s.mesh, s.due = nil, 0
+		return s.begin() == nil
+	}
+	if !s.canDivide() || len(st.elements) < s.due || s.Atlas.IsBox() && len(st.elements) < fewCells && len(st.jumps) == 0 || s.awaitsBoundaryData(st) {
+		return false
+	}
+	s.due = growth * len(st.elements)
+	s.pending = slices.DeleteFunc(s.wakesFrom(s.sources(st)), func(wake Guide) bool { return s.follows(wake.Curves) })
+	for _, wake := range s.pending {
+		leaf, at := s.mesh.Find(s.probeOf(wake))
+		s.mesh.grade(leaf, at, 30, func(c mesh.Cell) [2]bool {
+			if h := c.Lengths(); max(h[0], h[1]) < 4*probeShare*s.Domain.Diameter() {
+				return [2]bool{}
+			}
+			return longAxes(c)
+		})
+	}
+	if len(s.pending) == 0 {
+		s.pending = nil
+	}
+	return s.pending != nil
+}
+
+// awaitsBoundaryData reports whether the first few rounds are still finding the breaks of the boundary data.
+func (s *Solver) awaitsBoundaryData(st *state) bool {
+	const patience = 8 // rounds
+	return s.rounds < patience && slices.ContainsFunc(st.indicators, func(in indicator) bool {
+		return in.gap != nil && in.gap.isOnSide() && max(in.gapError[0], in.gapError[1]) > s.aim(st)
+	})
+}
+
+// probeOf returns the point near a wake's source at which it is tested.
+func (s *Solver) probeOf(wake Guide) mesh.Point {
+	first := wake.Curves[0]
+	x, _ := first.At(min(2*probeShare*s.Domain.Diameter()/first.From.Distance(first.To)-1, 0))
+	return x
+}
+
+// wakesFrom returns the thin wakes from those of the sources that are new, the longest first.
+func (s *Solver) wakesFrom(sources []origin) (wakes []Guide) {
+	const same, mostSources = 1e-6, 400 // of the domain's size
+	// A wake this many times as long as it is wide is worth patches. A box has more to lose by them.
+	slender := 25.0
+	if s.Atlas.IsBox() {
+		slender = 80
+	}
+	for _, from := range sources {
+		if len(s.traced) == mostSources || slices.ContainsFunc(s.traced, func(x mesh.Point) bool { return x.Distance(from.at) < same*s.Domain.Diameter() }) {
+			continue
+		}
+		s.traced = append(s.traced, from.at)
+		wake := s.WakeFrom(from.at.Plus(from.offset))
+		if width := math.Hypot(wake.Width, from.width); wake.Guide != nil && wake.Length > slender*width {
+			wake.Guide[0].From = from.at
+			wakes = append(wakes, Guide{wake.Guide, true, width})
+		}
+	}
+	length := func(g Guide) float64 { return g.Curves[0].From.Distance(g.Curves[len(g.Curves)-1].To) }
+	slices.SortStableFunc(wakes, func(a, b Guide) int { return cmp.Compare(length(b), length(a)) })
+	return wakes
+}

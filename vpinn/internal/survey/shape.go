@@ -1,0 +1,137 @@
+package survey
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+)
+
+// OnCells examines an equation on any patches. It takes the cells that resolve the data,
+// and the points at which the Dirichlet data jumps, as found. Its error is an *equation.Fault.
+func OnCells(eq *equation.Equation, cells []mesh.Cell, jumps []mesh.Point, o Options) (s *Survey, err error) {
+	s = &Survey{Equation: eq, Options: o, cells: cells, vertices: cornersOf(eq.Atlas)}
+	for _, at := range jumps {
+		s.singular = append(s.singular, s.singularityAt(at[0], at[1], true))
+	}
+	if s.Offset, s.Scale, err = s.measureScale(cells); err != nil {
+		return nil, err
+	}
+	s.wakes = s.singularWakes(true)
+	for _, cell := range cells {
+		for _, layer := range s.layersBeside(cell) {
+			for d := layer.width / 2; d < min(16*layer.width, thickestLayer*s.ShortestSide()); d *= 2 {
+				at := layer.at.Minus(layer.normal.Times(d))
+				s.wallLayers = append(s.wallLayers, trial.Front{At: at[:], Normal: layer.normal[:], Width: d, Source: trial.FromCurvedWall})
+			}
+		}
+	}
+	for _, contour := range eq.Contours(thickestLayer * s.ShortestSide()) {
+		for _, curve := range contour.Guide {
+			for _, t := range mesh.Uniform(mesh.Interval{Min: -0.95, Max: 0.95}, 12) {
+				at, tangent := curve.At(t)
+				normal := mesh.Point{-tangent[1], tangent[0]}.Times(1 / tangent.Norm())
+				if width := max(contour.Width, s.LayerWidth(at, normal)); eq.Atlas.Contains(at) {
+					s.contours = append(s.contours, trial.Front{At: at[:], Normal: normal[:], Width: min(width, thickestLayer*s.ShortestSide())})
+				}
+			}
+		}
+	}
+	return s, nil
+}
+
+// cornersOf returns the points at which the boundary of a plane domain turns sharply.
+func cornersOf(atlas *mesh.Atlas) (vertices []mesh.Point) {
+	const sharp = 0.9 // the cosine of the turn
+	if len(atlas.Bounds) == 1 {
+		return nil
+	}
+	normals := map[mesh.Point]mesh.Point{}
+	for patch, side := range mesh.BoundarySides(mesh.NewTree(atlas).Cells()) {
+		span := equation.Along(patch.Box, side)
+		for _, t := range []float64{span.Min, span.Max} {
+			x, normal := patch.OnSide(side, t)
+			if other, met := normals[x]; met && other.Dot(normal) < sharp {
+				vertices = append(vertices, x)
+			}
+			normals[x] = normal
+		}
+	}
+	return vertices
+}
+
+// wallLayer is the boundary layer that Dirichlet data may cause at the middle of a cell's side.
+type wallLayer struct {
+	side       mesh.Side
+	at, normal mesh.Point
+	width      float64
+}
+
+func (s *Survey) layersBeside(cell mesh.Cell) (layers []wallLayer) {
+	for _, side := range mesh.BoundarySides([]mesh.Cell{cell}) {
+		t := cell.Box[1-side.Axis()].Mid()
+		at, normal := cell.OnSide(side, t)
+		if width := s.LayerWidth(at, normal); width < thickestLayer*s.ShortestSide() && !s.PieceOn(cell.Patch, side, t).Flux {
+			layers = append(layers, wallLayer{side, at, normal, width})
+		}
+	}
+	return layers
+}
+
+// FinerCells returns the cells of OnCells, graded into the boundary layers, with the
+// largest halved until there are at least so many.
+func (s *Survey) FinerCells(least int) (cells []mesh.Cell) {
+	const ratio = 2.5 // of the thicknesses of neighbours
+	for _, cell := range s.cells {
+		axes := []mesh.Edges{{cell.Box[0].Min, cell.Box[0].Max}, {cell.Box[1].Min, cell.Box[1].Max}}
+		for _, layer := range s.layersBeside(cell) {
+			k := layer.side.Axis()
+			width := max(layer.width*cell.Box[k].Len()/cell.Lengths()[k], equation.ThinnestLayer*cell.Spacing[k])
+			axes[k] = intoLayer(axes[k], trial.Wall{At: cell.Box.Wall(layer.side), Thin: width, Thick: width}, 2, ratio)
+		}
+		cells = append(cells, cell.Cells(mesh.Tensor(axes...))...)
+	}
+	longest := func(c mesh.Cell) (axis int, length float64) {
+		_, d := c.At(mesh.Point{})
+		lengths := []float64{math.Hypot(d[0][0], d[1][0]), math.Hypot(d[0][1], d[1][1])}
+		return slices.Index(lengths, slices.Max(lengths)), slices.Max(lengths)
+	}
+	for len(cells) < least {
+		slices.SortStableFunc(cells, func(a, b mesh.Cell) int {
+			_, first := longest(a)
+			_, second := longest(b)
+			return cmp.Compare(second, first)
+		})
+		for i := range min(least-len(cells), len(cells)/8+1) {
+			axis, _ := longest(cells[i])
+			lower, upper := cells[i].Box.Halves(axis)
+			cells[i].Box, cells = lower, append(cells, mesh.Cell{Patch: cells[i].Patch, Box: upper})
+		}
+	}
+	return cells
+}
+
+// LiftedFrame builds in all the boundary values of any plane domain, or says why that cannot be done.
+func (s *Survey) LiftedFrame() (frame trial.Frame, obstacle string) {
+	const worstMisfit = 1e-3 // of the scale of u
+	for _, piece := range slices.Concat(s.Sides...) {
+		if piece.Flux {
+			return frame, s.Boundaries[piece.Boundary()].Name + " has a Neumann or Robin condition"
+		}
+	}
+	if len(s.singular) > 0 {
+		return frame, "the data jumps at " + s.Place(s.singular[0].at[0], s.singular[0].at[1])
+	}
+	lift, misfit := trial.FitLift(s.Atlas, func(patch *mesh.Patch, side mesh.Side, t float64) float64 {
+		x, _ := patch.OnSide(side, t)
+		return s.PieceOn(patch, side, t).Value.At(x[0], x[1])
+	}, s.Scale)
+	if frame = s.Frame(nil, nil); !(misfit < worstMisfit) {
+		return frame, "no smooth function was found that takes the boundary data, or vanishes on this boundary"
+	}
+	frame.Lift = lift
+	return frame, ""
+}

@@ -21,6 +21,8 @@ func (s *Solver) refine(indicators []indicator, aim float64, jumps []Jump) (chan
 	// Errors far below the worst may be its echo. Cells a little below the aim are refined
 	// too, or each would take a round of its own later.
 	const ofWorst, ofAim = 0.05, 0.5
+	// A round that would refine less than one cell in so many also raises the degrees that are sure to be needed.
+	const fewCells = 25
 	leaves := s.mesh.Leaves()
 	order, unresolved := make([]int, len(leaves)), 0.0
 	for i, leaf := range leaves {
@@ -38,7 +40,7 @@ func (s *Solver) refine(indicators []indicator, aim float64, jumps []Jump) (chan
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(indicators[b].worst(), indicators[a].worst()) })
-	budget, bar := s.budget(), 0.0
+	budget, bar, isCreeping := s.budget(), 0.0, false
 	for _, i := range order {
 		in, before, nodes := &indicators[i], s.mesh.cells[leaves[i]], s.mesh.Nodes()
 		if !changed { // the worst that can be refined sets the bar
@@ -46,21 +48,40 @@ func (s *Solver) refine(indicators []indicator, aim float64, jumps []Jump) (chan
 				break
 			}
 			bar = max(ofAim*aim, ofWorst*in.worst())
+			isCreeping = indicators[order[len(order)/fewCells]].worst() <= bar
 		}
-		if !(in.worst() > bar) {
+		if !(in.worst() > bar || isCreeping && in.worst() > aim) {
 			break
 		}
 		if s.limit = budget.exceeded(); s.limit != "" {
 			break
 		}
 		budget.add(before, -1)
-		changed = s.refineCell(leaves[i], in, bar, aim, jumps) || changed
+		if isCreeping {
+			changed = s.raiseDegrees(leaves[i], in, aim) || changed
+		}
+		if in.worst() > bar {
+			changed = s.refineCell(leaves[i], in, bar, aim, jumps) || changed
+		}
 		budget.add(s.mesh.cells[leaves[i]], 1)
 		for _, part := range s.mesh.cells[nodes:] {
 			budget.add(part, 1)
 		}
 	}
 	return changed
+}
+
+// raiseDegrees raises the degree on each axis whose error is above aim and is no echo, since
+// its coefficients decay fast. It takes that error as dealt with, and reports whether there was any.
+func (s *Solver) raiseDegrees(node int, in *indicator, aim float64) (raised bool) {
+	const clean = 0.3 // a decay
+	c := s.mesh.cells[node]
+	for k := range c.Box {
+		if room := s.degrees.last - c.degree[k]; room > 0 && in.error[k] > aim && in.decay[k] < clean && isSmooth(in.decay[k], room, in.error[k]/aim) {
+			c.degree[k], in.error[k], raised = c.degree[k]+degreeStep, 0, true
+		}
+	}
+	return raised
 }
 
 // refineCell gives a cell what its indicator asks for, and reports whether it could.

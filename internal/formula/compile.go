@@ -20,23 +20,37 @@ const cacheLine = 16
 // overflow on the way to a modest value (that of 1/cosh² t at t = 1e7), so
 // where it is not finite it is worked out again in wide numbers.
 func (e Expr) Func() (func(x, y float64) float64, error) {
+	if err := e.refuse(usesNormal | usesS); err != nil {
+		return nil, err
+	}
+	if v := e.node.value; e.node.op == opConst && !e.graph.full {
+		return func(_, _ float64) float64 { return v }, nil
+	}
+	p, err := e.program()
+	if err != nil {
+		return nil, err
+	}
+	return p.eval, nil
+}
+
+// program compiles the formula within the limits of its scope.
+func (e Expr) program() (*program, error) {
 	if e.graph.full {
 		return nil, errTooLarge
-	}
-	if v := e.node.value; e.node.op == opConst {
-		return func(_, _ float64) float64 { return v }, nil
 	}
 	p := compile(e)
 	if e.graph.compiled += p.slots; e.graph.compiled > maxScopeSlots {
 		return nil, fmt.Errorf("the formulas need more than %d operations when each is written out in full; simplify the parameters that they share", maxScopeSlots)
 	}
-	return p.eval, nil
+	return p, nil
 }
+
+var errNoCondition = errors.New("must be a condition, such as x < 0.5 and y > 0")
 
 // Predicate compiles a condition, as Func does a value.
 func (e Expr) Predicate() (func(x, y float64) bool, error) {
 	if !e.condition {
-		return nil, errors.New("must be a condition, such as x < 0.5 and y > 0")
+		return nil, errNoCondition
 	}
 	f, err := e.Func()
 	if err != nil {
@@ -45,10 +59,14 @@ func (e Expr) Predicate() (func(x, y float64) bool, error) {
 	return func(x, y float64) bool { return f(x, y) != 0 }, nil
 }
 
-// program is straight-line code over slots: x, y, the constants, and then the
-// result of each instruction in turn. Both branches of a where are computed.
+// argumentSlots hold x, y, nx and ny. The s of a curve takes the place of x.
+const argumentSlots = 4
+
+// program is straight-line code over slots: the arguments, the constants, the regions, and
+// then the result of each instruction in turn. Both branches of a where are computed.
 type program struct {
 	constants []float64
+	regions   []func(x, y float64) bool
 	batches   []batch
 	slots     int
 	result    uint32
@@ -65,13 +83,18 @@ type batch struct {
 }
 
 func compile(e Expr) *program {
-	p := &program{derived: e.derived, slots: len(coordinates)}
+	p := &program{derived: e.derived, slots: argumentSlots}
 	slot := map[*node]uint32{}
 	for _, n := range schedule(e.node) {
 		switch operands := [3]uint32{slot[n.args[0]], slot[n.args[1]], slot[n.args[2]]}; {
-		case n.op == opX || n.op == opY:
+		case opX <= n.op && n.op <= opNY:
 			slot[n] = uint32(n.op - opX)
 			continue
+		case n.op == opS:
+			slot[n] = 0
+			continue
+		case n.op == opRegion:
+			p.regions = append(p.regions, n.inside)
 		case n.op == opConst:
 			p.constants = append(p.constants, n.value)
 		case len(p.batches) > 0 && p.batches[len(p.batches)-1].op == n.op:
@@ -86,7 +109,7 @@ func compile(e Expr) *program {
 	p.result = slot[e.node]
 	p.floats.New = func() any {
 		slots := make([]float64, p.slots, p.slots+cacheLine)
-		copy(slots[2:], p.constants)
+		copy(slots[argumentSlots:], p.constants)
 		return &slots
 	}
 	p.wides.New = func() any { return new(make([]wide, p.slots)) }
@@ -123,9 +146,21 @@ func (p *program) eval(x, y float64) float64 {
 	return v
 }
 
+func (p *program) evalNormal(x, y, nx, ny float64) float64 {
+	slots := p.floats.Get().(*[]float64)
+	(*slots)[2], (*slots)[3] = nx, ny
+	v := p.run(*slots, x, y)
+	p.floats.Put(slots)
+	return v
+}
+
 func (p *program) run(slots []float64, x, y float64) float64 {
 	slots[0], slots[1] = x, y
-	next := 2 + len(p.constants)
+	next := argumentSlots + len(p.constants)
+	for _, inside := range p.regions {
+		slots[next] = truth(inside(x, y))
+		next++
+	}
 	for _, batch := range p.batches {
 		operands := batch.operands
 		out := slots[next:][:len(operands)]
@@ -159,9 +194,12 @@ func (p *program) run(slots []float64, x, y float64) float64 {
 func (p *program) evalWide(x, y float64) float64 {
 	pooled := p.wides.Get().(*[]wide)
 	defer p.wides.Put(pooled)
-	slots := append((*pooled)[:0], widen(x), widen(y))
+	slots := append((*pooled)[:0], widen(x), widen(y), wide{}, wide{})
 	for _, v := range p.constants {
 		slots = append(slots, widen(v))
+	}
+	for _, inside := range p.regions {
+		slots = append(slots, widen(truth(inside(x, y))))
 	}
 	for _, batch := range p.batches {
 		for _, in := range batch.operands {

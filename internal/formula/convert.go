@@ -19,7 +19,9 @@ const namePrefix = "_"
 var errSyntax = errors.New(`cannot read the formula; write a choice as where(condition, a, b) or "condition ? a : b"`)
 
 // Parse reads a formula. A fault in a definition that it uses is a *DefinitionError.
-func (s *Scope) Parse(text string) (Expr, error) {
+func (s *Scope) Parse(text string) (Expr, error) { return s.parse(text, false) }
+
+func (s *Scope) parse(text string, isCurve bool) (Expr, error) {
 	tokens, err := tokenize(text)
 	if err != nil {
 		return Expr{}, err
@@ -41,7 +43,7 @@ func (s *Scope) Parse(text string) (Expr, error) {
 	if err != nil {
 		return Expr{}, errSyntax // after checkOrder, only "?" and ":" can be out of place
 	}
-	expr, err := converter{s, map[ast.Node]Expr{}}.convert(tree.Node)
+	expr, err := converter{s, map[ast.Node]Expr{}, isCurve}.convert(tree.Node)
 	if err == nil && s.full {
 		return Expr{}, errTooLarge
 	}
@@ -51,7 +53,8 @@ func (s *Scope) Parse(text string) (Expr, error) {
 // converter turns the allowed kinds of syntax into nodes, and refuses all others.
 type converter struct {
 	*Scope
-	done map[ast.Node]Expr // a < b < c holds b twice
+	done    map[ast.Node]Expr // a < b < c holds b twice
+	isCurve bool
 }
 
 func (c converter) convert(n ast.Node) (expr Expr, err error) {
@@ -92,9 +95,15 @@ func (c converter) variable(name string) (Expr, error) {
 	if v, ok := constants[name]; ok {
 		return c.value(c.number(v)), nil
 	}
+	if c.isCurve && name == curveVariable {
+		return c.value(c.call(opS)), nil
+	}
 	if def := c.definitions[name]; def != nil {
 		def.used = true
 		return c.Lookup(name)
+	}
+	if leaf := c.input(name); leaf != nil {
+		return c.value(leaf), nil
 	}
 	return Expr{}, c.unknownVariable(name)
 }
@@ -114,6 +123,8 @@ func (c converter) unknownVariable(name string) error {
 		return fmt.Errorf("unknown name %s; write a number or a constant formula, such as 1e-3 or 1/200", name)
 	case name == "y":
 		return errors.New("y is not a coordinate of a 1D problem; use x, or give the domain a y")
+	case name == "ny":
+		return errors.New("the normal of a 1D problem has no ny; use nx, or give the domain a y")
 	case name == "t" || name == "z":
 		return fmt.Errorf("unknown name %s: the problem is steady, in %s; define %[1]s under params if it is a parameter",
 			name, strings.Join(coordinates[:c.dim], " and "))

@@ -16,7 +16,7 @@ func (g *graph) chain(n *node, axis int) *node {
 	switch n.op {
 	case opConst, opX, opY:
 		return g.number(truth(n.op == opX+op(axis)))
-	case opLess, opLessEq, opEqual, opUnequal, opSign:
+	case opNX, opNY, opS, opRegion, opLess, opLessEq, opEqual, opUnequal, opSign:
 		return g.number(0)
 	case opWhere:
 		return g.call(opWhere, a, g.diff(b, axis), g.diff(n.args[2], axis))

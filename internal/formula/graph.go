@@ -6,12 +6,15 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/num"
 )
 
-// node is an operation on earlier nodes, a coordinate or a constant.
+// node is an operation on earlier nodes, an input or a constant.
 type node struct {
 	op    op
+	uses  inputs
 	args  [3]*node
 	value float64  // of opConst
 	diff  [2]*node // the derivative along each axis, once it is known
+
+	inside func(x, y float64) bool // of opRegion
 }
 
 func (n *node) is(v float64) bool { return n.op == opConst && n.value == v }
@@ -42,6 +45,12 @@ func (g *graph) intern(o op, args [3]*node, value float64) *node {
 		return &node{value: math.NaN()}
 	}
 	n := &node{op: o, args: args, value: value}
+	if o != opConst && o.arity() == 0 {
+		n.uses = 1 << o
+	}
+	for _, a := range args[:o.arity()] {
+		n.uses |= a.uses
+	}
 	g.nodes[key] = n
 	return n
 }

@@ -10,6 +10,10 @@ const (
 	opConst op = iota
 	opX
 	opY
+	opNX
+	opNY
+	opS // of a parametric curve
+	opRegion
 
 	opWhere
 

@@ -18,7 +18,8 @@ const maxProbeWork = 4 << 20
 // One pass of interval arithmetic tells which parts are sharp on the box
 // (watch.go), and each of those is searched by itself (search.go), the smallest
 // first, until maxProbeWork is spent. A point may lie on the edge of the box, on
-// a jump, or where a formula is not finite.
+// a jump, or where a formula is not finite. Parts that depend on the normal or
+// on a region are not searched.
 func Probes(formulas ...Expr) func(lo, hi [2]float64, visit func(x, y float64)) {
 	code := compileWatches(formulas)
 	if !code.watched {
@@ -66,6 +67,9 @@ func newProber(code watchedCode) *prober {
 	p := &prober{watchedCode: code, bounds: make([]enclosure, n), values: make([]float64, n), marks: make([]mark, n)}
 	for i, in := range p.code {
 		p.bounds[i], p.values[i] = between(in.value, in.value).flat(), in.value
+		if in.opaque {
+			p.bounds[i] = interval{-1, 1}.flat()
+		}
 	}
 	return p
 }
@@ -117,7 +121,7 @@ func (p *prober) findSharp(b box) {
 		if in.op == opDiv { // the second factor is 1/b
 			rest |= own
 		}
-		if in.op.multiplies() && in.args[0] != in.args[1] && independent(first, rest) {
+		if in.op.multiplies() && !in.opaque && in.args[0] != in.args[1] && independent(first, rest) {
 			p.list(watch{overlap, slot})
 		}
 		p.marks[i].sources = first | rest | own

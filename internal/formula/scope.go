@@ -1,5 +1,6 @@
 // Package formula reads formulas in x and y, differentiates them and compiles
-// them to functions.
+// them to functions. Some may also use a normal, a region or the variable of
+// a curve (inputs.go).
 //
 // Text is split into tokens (token.go), parsed by expr-lang and converted
 // through an allow-list (convert.go) to a graph in which equal subexpressions
@@ -35,6 +36,7 @@ var errTooLarge = fmt.Errorf("the formulas, with their parameters and derivative
 type Scope struct {
 	graph
 	dim         int
+	hasCurves   bool
 	tokens      int // parsed so far
 	definitions map[string]*definition
 	names       []string // of the definitions, in order
@@ -138,11 +140,11 @@ type Expr struct {
 
 // Constant returns the formula's value, which must be finite and the same everywhere.
 func (e Expr) Constant() (float64, error) {
+	if err := e.refuse(usesPoint | usesNormal | usesS); err != nil {
+		return 0, err
+	}
 	v := e.node.value
-	switch {
-	case e.node.op != opConst:
-		return 0, errors.New("must be a constant, but depends on x or y")
-	case !num.Finite(v):
+	if !num.Finite(v) {
 		return 0, fmt.Errorf("must be a finite number, but is %v", v)
 	}
 	return v, nil

@@ -48,6 +48,7 @@ func (k watchKind) sharp(t interval) bool {
 // instruction computes the slot of its own index from earlier ones.
 type instruction struct {
 	op      op
+	opaque  bool // it depends on the normal or on a region, and is not searched
 	args    [3]int32
 	value   float64  // of opConst
 	watches [2]watch // of kind 0 if unused
@@ -89,6 +90,14 @@ func compileWatches(formulas []Expr) watchedCode {
 }
 
 func (c *watchCompiler) emit(in instruction) int32 {
+	for _, a := range in.args[:in.op.arity()] {
+		in.opaque = in.opaque || c.code[a].opaque
+	}
+	for i, w := range in.watches {
+		if w.kind != 0 && c.code[w.slot].opaque {
+			in.watches[i] = watch{}
+		}
+	}
 	slot, ok := c.slots[in]
 	if !ok {
 		size := 1.0
@@ -97,7 +106,7 @@ func (c *watchCompiler) emit(in instruction) int32 {
 		}
 		slot = int32(len(c.code))
 		c.slots[in], c.code, c.size = slot, append(c.code, in), append(c.size, size)
-		c.watched = c.watched || in.watches[0].kind != 0
+		c.watched = c.watched || in.watches != [2]watch{}
 	}
 	return slot
 }
@@ -117,7 +126,7 @@ func (c *watchCompiler) node(n *node, guard int32) int32 {
 	if slot, ok := c.done[n]; ok {
 		return slot
 	}
-	in := instruction{op: n.op, value: n.value}
+	in := instruction{op: n.op, value: n.value, opaque: n.uses&usesOpaque != 0}
 	for i, a := range n.args[:n.op.arity()] {
 		inner := guard
 		if n.op == opWhere && i > 0 {
@@ -139,7 +148,7 @@ func (c *watchCompiler) node(n *node, guard int32) int32 {
 	if isPower {
 		c.powers[slot] = p
 	}
-	c.conditions[slot] = n.op.compares() || (n.op == opMin || n.op == opMax) && in.watches[0].kind == 0
+	c.conditions[slot] = n.op.compares() || n.op == opRegion || (n.op == opMin || n.op == opMax) && in.watches[0].kind == 0
 	c.done[n] = slot
 	return slot
 }

@@ -25,6 +25,7 @@ var listed = []Case{
 	{Name: "bvp-3.7"}, {Name: "bvp-3.8"}, {Name: "bvp-4.5"}, {Name: "bvp-5.6"}, {Name: "bvp-5.7"},
 	{Name: "eriksson-johnson"}, {Name: "parabolic"}, {Name: "smith-hutton"}, {Name: "skew"},
 	{Name: "glazing"}, {Name: "eddies"}, {Name: "patch"}, {Name: "reaction"}, {Name: "turning-point"},
+	{Name: "rotating"}, {Name: "hemker"}, {Name: "l-shape"},
 }
 
 func (c Case) text() []byte {

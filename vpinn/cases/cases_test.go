@@ -83,6 +83,18 @@ func TestSplitSides(t *testing.T) {
 	}
 }
 
+func TestLShapeVanishesBesideTheCorner(t *testing.T) {
+	u := problem(t, "l-shape", nil).Exact
+	for _, at := range []mesh.Point{{0, 0}, {0.5, 0}, {0.5, -1e-17}, {0, -0.5}, {1e-17, -0.5}} {
+		if v := u(at[0], at[1]); !(math.Abs(v) < 1e-15) {
+			t.Errorf("u is %v at %v", v, at)
+		}
+	}
+	if above, below := u(-1, 1e-17), u(-1, -1e-17); math.Abs(above-math.Sqrt(0.75)) > 1e-15 || above != below {
+		t.Errorf("u is %v and %v beside (-1, 0)", above, below)
+	}
+}
+
 func TestFiniteForAllParameters(t *testing.T) {
 	for _, c := range All() {
 		sets := []map[string]string{{}}
@@ -96,6 +108,9 @@ func TestFiniteForAllParameters(t *testing.T) {
 			for digits := range 9 {
 				overrides["eps"] = fmt.Sprint("1e-", digits)
 				p := problem(t, c.Name, overrides)
+				if p.Shape != nil {
+					continue
+				}
 				points := gradedPoints(p.Domain)
 				for k, f := range append(p.ExactGrad, p.F, p.Exact) {
 					for i := 0; f != nil && i < points.Len(); i++ {

@@ -21,7 +21,7 @@ const (
 	lineNodes = 16
 )
 
-type point [2]float64
+type point = mesh.Point
 
 // disagreement compares p.F with the sum of the terms of Lu at p.Exact. It
 // describes the point where they differ most clearly, or returns "".
@@ -35,8 +35,18 @@ func disagreement(p *vpinn.Problem, terms []vpinn.Func) string {
 		}
 		return difference, size
 	}
-	points := samples(p)
-	floor := noise * operatorSize(p, points)
+	box := p.Domain
+	if p.Shape != nil {
+		box = p.Shape.Bounds()
+	}
+	points := samples(p, box)
+	if p.Shape != nil {
+		points = slices.DeleteFunc(append(points, shapeSamples(p.Shape)...), func(at point) bool { return !p.Shape.Contains(at) })
+	}
+	if len(points) == 0 {
+		return ""
+	}
+	floor := noise * operatorSize(p, box, points)
 	var worst point
 	most := 0.0
 	for _, at := range points {
@@ -48,7 +58,7 @@ func disagreement(p *vpinn.Problem, terms []vpinn.Func) string {
 		}
 		// Formulas that round x differently, or switch branch at this very
 		// point, differ by as much as they change within a few roundings of it.
-		for _, near := range neighbours(p.Domain, at) {
+		for _, near := range neighbours(box, at) {
 			nearDifference, nearSize := gap(near)
 			allowed += math.Abs(nearDifference-difference) + math.Abs(nearSize-size)
 		}
@@ -60,7 +70,7 @@ func disagreement(p *vpinn.Problem, terms []vpinn.Func) string {
 		return ""
 	}
 	where := fmt.Sprintf("x = %v", worst[0])
-	if len(p.Domain) == 2 {
+	if len(box) == 2 {
 		where = fmt.Sprintf("(x, y) = (%v, %v)", worst[0], worst[1])
 	}
 	wanted := 0.0
@@ -72,7 +82,7 @@ func disagreement(p *vpinn.Problem, terms []vpinn.Func) string {
 }
 
 // operatorSize returns the size that Lu has if u varies over the whole domain.
-func operatorSize(p *vpinn.Problem, points []point) float64 {
+func operatorSize(p *vpinn.Problem, box mesh.Box, points []point) float64 {
 	var height, coefficients float64
 	for _, at := range points {
 		if u := math.Abs(p.Exact(at[0], at[1])); u > height && !math.IsInf(u, 0) {
@@ -80,7 +90,7 @@ func operatorSize(p *vpinn.Problem, points []point) float64 {
 		}
 	}
 	at := points[0]
-	for axis, iv := range p.Domain {
+	for axis, iv := range box {
 		coefficients += p.Eps / iv.Len() / iv.Len()
 		if p.B != nil {
 			coefficients += math.Abs(p.B[axis](at[0], at[1])) / iv.Len()
@@ -107,12 +117,12 @@ func neighbours(domain mesh.Box, at point) []point {
 }
 
 // samples returns points on a few lines along each axis, the evenly spread ones first.
-func samples(p *vpinn.Problem) []point {
+func samples(p *vpinn.Problem, box mesh.Box) []point {
 	var even, graded []point
-	for axis, iv := range p.Domain {
+	for axis, iv := range box {
 		crossings := []float64{0}
-		if len(p.Domain) == 2 {
-			across := p.Domain[1-axis]
+		if len(box) == 2 {
+			across := box[1-axis]
 			crossings = []float64{across.At(-0.26), across.At(0.14), across.At(0.82), across.At(-0.74)}
 		}
 		for _, crossing := range crossings {
@@ -132,6 +142,27 @@ func samples(p *vpinn.Problem) []point {
 		}
 	}
 	return append(even, graded...)
+}
+
+// shapeSamples returns points of a shape that lines across its box may miss: the middles of
+// some cells of a mesh, or series toward the middles of some edges.
+func shapeSamples(shape *mesh.Shape) (points []point) {
+	const cells, edges = 256, 16
+	if shape.Atlas != nil {
+		for some := range slices.Chunk(shape.Atlas.Patches, 1+len(shape.Atlas.Patches)/cells) {
+			middle, _ := some[0].Map.At(point{})
+			points = append(points, middle)
+		}
+		return points
+	}
+	all := slices.Concat(shape.Loops...)
+	for some := range slices.Chunk(all, 1+len(all)/edges) {
+		x, dx := some[0].At(0.14) // off centre, like the lines
+		for d := 0.25; d > 1e-10; d /= 4 {
+			points = append(points, x.Plus(point{-dx[1], dx[0]}.Times(d)))
+		}
+	}
+	return points
 }
 
 // towardEnds returns positions in geometric series toward the ends and the middle of an interval.

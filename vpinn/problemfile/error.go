@@ -37,7 +37,7 @@ func (e *Error) Error() string {
 	}, strings.Join(append(parts, e.Cause), ": "))
 }
 
-// Unwrap returns the [*vpinn.InputError] or the system's error behind e, if there is one.
+// Unwrap returns the [*vpinn.InputError], the [*mesh.ShapeError] or the system's error behind e, if there is one.
 func (e *Error) Unwrap() error { return e.err }
 
 // place is where a value was given.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
@@ -26,17 +27,28 @@ type File struct {
 	Text   []byte
 	Solver []Setting // the solver section, in order and not interpreted
 
-	domain    [][2]*source
-	params    []param
-	eps       *source
-	b         []*source
-	c, f      *source
-	exact     *source
-	layer     *source
-	sides     map[mesh.Side][]condition
-	elsewhere []condition
-	lines     map[string]int // of each key, by its path: "boundary.left"
+	// The domain is one of box, loops (the outline and then the holes) and mesh.
+	box       []pair
+	loops     []loop
+	mesh      *mesh.Shape
+	meshSum   []byte   // of the mesh file's content
+	names     []string // of the boundaries; they may repeat
+	hasCurves bool
+
+	params     []param
+	eps        *source
+	b          []*source
+	c, f       *source
+	exact      *source
+	layer      *source
+	boundaries map[string][]condition
+	elsewhere  []condition
+	lines      map[string]int // of each key, by its path: "boundary.left"
 }
+
+// Fingerprint returns bytes that change when the problem does: Text, followed by a checksum
+// of the mesh file if there is one.
+func (f *File) Fingerprint() []byte { return slices.Concat(f.Text, f.meshSum) }
 
 // Setting is one entry of the solver section.
 type Setting struct {
@@ -85,6 +97,7 @@ func readLimited(path string) ([]byte, error) {
 }
 
 // Parse checks the layout of a problem file. Errors call the file by name.
+// It reads the mesh that the file names, if any, relative to the folder in name.
 func Parse(name string, text []byte) (*File, error) {
 	root, err := loadYAML(name, text)
 	if err != nil {

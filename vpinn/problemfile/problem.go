@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hpvpinn/hpvpinn/internal/formula"
-	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
@@ -19,7 +18,7 @@ import (
 // If the file has exact and no f, f is derived from it. If it has both, they
 // must agree.
 func (f *File) Problem(overrides map[string]string) (*vpinn.Problem, error) {
-	b := &builder{File: f, scope: formula.NewScope(len(f.domain)), named: map[string]*source{}, parsed: map[*source]formula.Expr{}}
+	b := &builder{File: f, scope: formula.NewScope(f.dim()), named: map[string]*source{}, parsed: map[*source]formula.Expr{}}
 	b.define(overrides)
 	p, terms := b.problem()
 	b.checkStrayParams()
@@ -83,6 +82,10 @@ func (b *builder) define(overrides map[string]string) {
 			b.err = place{file: b.Name}.errorf("no parameter %q to set; choose from %s", clip(name), strings.Join(names, ", "))
 		}
 	}
+	b.defineRegions()
+	if b.hasCurves {
+		b.scope.AllowCurves()
+	}
 	for _, name := range names {
 		if b.err == nil {
 			_, err := b.scope.Lookup(name)
@@ -104,20 +107,12 @@ func (b *builder) checkStrayParams() {
 // returns the terms of the equation's left-hand side at exact.
 func (b *builder) problem() (p *vpinn.Problem, terms []vpinn.Func) {
 	p = &vpinn.Problem{Eps: b.constant(b.named["eps"])}
-	for _, ends := range b.domain {
-		p.Domain = append(p.Domain, mesh.Interval{Min: b.constant(ends[0]), Max: b.constant(ends[1])})
-	}
+	b.setDomain(p)
 	for _, component := range b.b {
 		p.B = append(p.B, b.function(component))
 	}
 	p.C, p.F, p.Exact, p.Layer = b.function(b.c), b.function(b.f), b.function(b.exact), b.predicate(b.layer)
-	p.Elsewhere = b.conditions(b.elsewhere)
-	if len(b.sides) > 0 {
-		p.Boundary = map[mesh.Side][]vpinn.Condition{}
-	}
-	for _, side := range slices.Sorted(maps.Keys(b.sides)) {
-		p.Boundary[side] = b.conditions(b.sides[side])
-	}
+	b.setConditions(p)
 	if b.exact != nil && b.err == nil {
 		terms = b.differentiate(p)
 	}
@@ -131,10 +126,17 @@ func (b *builder) problem() (p *vpinn.Problem, terms []vpinn.Func) {
 // exact is among them only if it stands for one that is left out.
 func (b *builder) findFeatures(p *vpinn.Problem) {
 	var boundary []*source
-	for _, side := range p.Domain.Sides() {
-		conditions := b.sides[side]
+	names, tookElsewhere := b.names, false
+	if p.Shape != nil {
+		names = p.Shape.Names
+	}
+	for _, name := range names {
+		conditions := b.boundaries[name]
+		if conditions == nil && tookElsewhere {
+			continue
+		}
 		if conditions == nil {
-			conditions = b.elsewhere
+			conditions, tookElsewhere = b.elsewhere, true
 		}
 		if conditions == nil {
 			boundary = append(boundary, b.exact)
@@ -150,7 +152,7 @@ func (b *builder) findFeatures(p *vpinn.Problem) {
 	if b.f == nil && b.exact != nil {
 		inside = append(inside, b.derived)
 	}
-	dim, probeInside, probeSide := len(p.Domain), formula.Probes(inside...), formula.Probes(onSides...)
+	dim, probeInside, probeSide := b.dim(), formula.Probes(inside...), formula.Probes(onSides...)
 	p.Probes = func(lo, hi [2]float64, visit func(x, y float64)) {
 		if lo[0] == hi[0] || dim == 2 && lo[1] == hi[1] {
 			probeSide(lo, hi, visit)
@@ -175,7 +177,7 @@ func (b *builder) formulas(sources []*source) (formulas []formula.Expr) {
 func (b *builder) differentiate(p *vpinn.Problem) []vpinn.Func {
 	u := b.parsed[b.exact]
 	var terms []formula.Expr
-	for axis := range p.Domain {
+	for axis := range b.dim() {
 		slope := u.Diff(axis)
 		p.ExactGrad = append(p.ExactGrad, b.compile(b.exact, slope))
 		terms = append(terms, slope.Diff(axis).Scale(-p.Eps))
@@ -199,16 +201,6 @@ func (b *builder) differentiate(p *vpinn.Problem) []vpinn.Func {
 		funcs = append(funcs, b.compile(b.exact, term))
 	}
 	return funcs
-}
-
-func (b *builder) conditions(list []condition) []vpinn.Condition {
-	var conditions []vpinn.Condition
-	for _, c := range list {
-		conditions = append(conditions, vpinn.Condition{
-			Where: b.predicate(c.where), Flux: c.flux, Alpha: b.function(c.alpha), Value: b.function(c.value),
-		})
-	}
-	return conditions
 }
 
 // use parses a source, if there is one, and applies a method of formula.Expr to it.

@@ -21,6 +21,15 @@ type entry struct {
 	value
 }
 
+// find returns the value of a key.
+func find(entries []entry, name string) (value, bool) {
+	i := slices.IndexFunc(entries, func(e entry) bool { return e.name == name })
+	if i < 0 {
+		return value{}, false
+	}
+	return entries[i].value, true
+}
+
 func join(path, name string) string {
 	if path == "" {
 		return clip(name)
@@ -84,9 +93,9 @@ func (e entry) unknownKey(keys []string) *Error {
 }
 
 // items returns the members of a list.
-func (v value) items() ([]value, error) {
-	if len(v.node.Content) > maxItems {
-		return nil, v.errorf("has more than %d items, the limit", maxItems)
+func (v value) items(limit int) ([]value, error) {
+	if len(v.node.Content) > limit {
+		return nil, v.errorf("has more than %d items, the limit", limit)
 	}
 	items := make([]value, len(v.node.Content))
 	for i, n := range v.node.Content {
@@ -94,6 +103,25 @@ func (v value) items() ([]value, error) {
 	}
 	return items, nil
 }
+
+// list is items for a value that may be something else. The example shows its form.
+func (v value) list(limit int, example string) ([]value, error) {
+	if v.node.Kind != yaml.SequenceNode {
+		return nil, v.errorf(`expected a list, in [ ] or with "- " before each item; write %s`, example)
+	}
+	return v.items(limit)
+}
+
+// pair returns a list of two formulas.
+func (v value) pair(example string) (pair, error) {
+	list, err := v.formulas(2, example)
+	if err != nil {
+		return pair{}, err
+	}
+	return pair(list), nil
+}
+
+func (v value) point() (pair, error) { return v.pair("[1, 0.5]") }
 
 // formula returns a value that is one piece of text.
 func (v value) formula() (*source, error) {
@@ -127,7 +155,7 @@ func (v value) formulas(count int, example string) ([]*source, error) {
 		if count == 1 && v.isLoneDash() {
 			return nil, v.dashError()
 		}
-		items, err := v.items()
+		items, err := v.items(maxItems)
 		if err != nil {
 			return nil, err
 		}

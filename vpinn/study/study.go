@@ -83,7 +83,7 @@ func New(file *problemfile.File, lists options.Flags) (*Study, error) {
 	chooseTrial(requests)
 	for _, request := range requests {
 		settings := request.InEffect()
-		key := digest(fmt.Appendf(nil, "%s %q %s", digest(file.Text), settings, models[request.Values["init"]].digest))
+		key := digest(fmt.Appendf(nil, "%s %q %s", digest(file.Fingerprint()), settings, models[request.Values["init"]].digest))
 		if !seen[key] {
 			seen[key] = true
 			s.runs = append(s.runs, run{entry{key, settings}, request})
@@ -192,7 +192,7 @@ func (s *Study) Run(ctx context.Context) (*Report, error) {
 	if err := cmp.Or(s.View.check(s.hasExact), s.Shard.check()); err != nil {
 		return nil, err
 	}
-	p := plan{Case: s.file.Name, Problem: digest(s.file.Text), HasExact: s.hasExact, Shards: s.Shard.Count, View: s.View}
+	p := plan{Case: s.file.Name, Problem: digest(s.file.Fingerprint()), HasExact: s.hasExact, Shards: s.Shard.Count, View: s.View}
 	var all []options.Values
 	var share []run
 	for i, r := range s.runs {

@@ -1,0 +1,175 @@
+package problemfile
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/hpvpinn/hpvpinn/internal/spelling"
+)
+
+var conditionKinds = []string{"dirichlet", "neumann", "robin"}
+
+func (f *File) readBoundary(v value) (err error) {
+	if f.isOneCondition(v) {
+		f.elsewhere, err = readConditions(v)
+		return err
+	}
+	entries, err := f.section(v, "boundary: {all: 0, right: {neumann: 0}}")
+	if err != nil {
+		return err
+	}
+	f.boundaries = map[string][]condition{}
+	for _, e := range entries {
+		if err := f.checkBoundaryName(e); err != nil {
+			return err
+		}
+		conditions, err := readConditions(e.value)
+		if err != nil {
+			return err
+		}
+		if e.name == "all" {
+			f.elsewhere = conditions
+		} else {
+			f.boundaries[e.name] = conditions
+		}
+	}
+	return nil
+}
+
+// isOneCondition reports whether the boundary section gives the whole boundary a condition,
+// or a list of them. A mesh may name a boundary "dirichlet", and that name wins.
+func (f *File) isOneCondition(v value) bool {
+	if v.node.Kind != yaml.MappingNode {
+		return true
+	}
+	for pair := range slices.Chunk(v.node.Content, 2) {
+		if key := resolve(pair[0]).Value; key != "where" && !slices.Contains(conditionKinds, key) || slices.Contains(f.names, key) {
+			return false
+		}
+	}
+	return len(v.node.Content) > 0
+}
+
+func (f *File) checkBoundaryName(e entry) error {
+	const mostListed = 40
+	switch known := slices.Contains(f.names, e.name); {
+	case known && e.name == "neumann" && e.node.Kind == yaml.ScalarNode:
+		return e.errorf("neumann is the name of a boundary here, and this would fix u on it; write neumann: {neumann: G} or neumann: {dirichlet: G}")
+	case known || e.name == "all":
+		return nil
+	case isPeriodic(e.name):
+		return e.errorf(notPeriodic)
+	case slices.Contains(conditionKinds, e.name):
+		return e.errorf("a condition stands among the names of boundaries; write all: {%s: …}", e.name)
+	}
+	var names []string
+	for _, name := range f.names {
+		if len(names) < mostListed && !slices.Contains(names, clip(name)) {
+			names = append(names, clip(name))
+		}
+	}
+	if len(names) == mostListed {
+		names = append(names, "…")
+	}
+	choices := strings.Join(append(names, "all"), ", ")
+	if near, ok := spelling.Nearest(e.name, append(slices.Clone(f.names), "all")); ok {
+		return e.errorf("unknown boundary; did you mean %s? The names are %s", clip(near), choices)
+	}
+	if len(names) == 0 {
+		return e.errorf("unknown boundary, as the domain names none; use all, or give that part of the domain a name")
+	}
+	return e.errorf("unknown boundary; the names are %s", choices)
+}
+
+// readConditions reads one condition or a list of them.
+func readConditions(v value) (conditions []condition, err error) {
+	items := []value{v}
+	if v.node.Kind == yaml.SequenceNode {
+		if items, err = v.items(maxItems); err != nil {
+			return nil, err
+		}
+		switch {
+		case len(items) == 0:
+			return nil, v.errorf("the list is empty; write a condition, as in %s: 0", v.name())
+		case v.isLoneDash():
+			return nil, v.dashError()
+		}
+	}
+	for i, item := range items {
+		if i > 0 && conditions[i-1].where == nil {
+			return nil, item.errorf("this condition never applies, as the one before it covers the side; give that one a where, as in - {where: x < 0.5, dirichlet: 0}")
+		}
+		c, err := readCondition(item)
+		if err != nil {
+			return nil, err
+		}
+		conditions = append(conditions, c)
+	}
+	return conditions, nil
+}
+
+const notPeriodic = "periodic conditions are not supported; give each side dirichlet, neumann or robin"
+
+func isPeriodic(word string) bool { return strings.EqualFold(word, "periodic") }
+
+func readCondition(v value) (c condition, err error) {
+	const example = "dirichlet: G, neumann: G or robin: {alpha: A, value: G}"
+	if v.node.Kind == yaml.ScalarNode {
+		switch word, _, _ := strings.Cut(strings.ToLower(v.node.Value), ":"); {
+		case isPeriodic(word):
+			return c, v.errorf(notPeriodic)
+		case slices.Contains(conditionKinds, word):
+			return c, v.errorf("%s needs a colon, a space and its data; write %s: {neumann: 0}, or one of %s", word, v.name(), example)
+		}
+		c.value, err = v.formula()
+		return c, err
+	}
+	if slices.ContainsFunc(v.node.Content, func(n *yaml.Node) bool { return isPeriodic(n.Value) }) {
+		return c, v.errorf(notPeriodic)
+	}
+	entries, err := v.entries(example, append(slices.Clone(conditionKinds), "where")...)
+	if err != nil {
+		return c, err
+	}
+	for _, e := range entries {
+		switch {
+		case e.name == "where":
+			c.where, err = e.formula()
+		case c.value != nil:
+			err = e.errorf(`a second condition in one place; keep one, or make a list in which each starts with "- "`)
+		case e.name == "robin":
+			c.flux = true
+			c.alpha, c.value, err = readRobin(e.value)
+		default:
+			c.flux = e.name == "neumann"
+			c.value, err = e.formula()
+		}
+		if err != nil {
+			return c, err
+		}
+	}
+	if c.value == nil {
+		return c, v.errorf("no condition is given; add %s", example)
+	}
+	return c, nil
+}
+
+func readRobin(v value) (alpha, data *source, err error) {
+	const example = "robin: {alpha: A, value: G} for du/dn + A*u = G"
+	entries, err := v.entries(example, "alpha", "value")
+	if err != nil {
+		return nil, nil, err
+	}
+	parts := map[string]*source{}
+	for _, e := range entries {
+		if parts[e.name], err = e.formula(); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(parts) < 2 {
+		return nil, nil, v.errorf("needs both alpha and value; write %s", example)
+	}
+	return parts["alpha"], parts["value"], nil
+}

@@ -25,6 +25,7 @@ type cell struct {
 	elements [checkDegrees + 1]*element // the latest, by how far its degree was raised
 	probes   []mesh.Point
 	probed   bool
+	strips   [4]float64 // by side, the thickness of the strip that was last cut off there
 	stuck    [2]bool // it cannot be refined along that axis
 	// It came of grading toward an edge or a corner, by so many levels.
 	toward [2]int
@@ -64,7 +65,8 @@ func (m *partition) split(node, axis int, at float64) (parts []int) {
 	}
 	low, high := m.Split(mesh.Cut{Node: node, Axis: axis, At: at})
 	m.cells[node] = nil
-	m.cells = append(m.cells, &cell{Cell: m.Cell(low), degree: parent.degree}, &cell{Cell: m.Cell(high), degree: parent.degree})
+	m.cells = append(m.cells, &cell{Cell: m.Cell(low), degree: parent.degree, strips: parent.strips}, &cell{Cell: m.Cell(high), degree: parent.degree, strips: parent.strips})
+	m.cells[low].strips[2*axis+1], m.cells[high].strips[2*axis] = 0, 0
 	return []int{low, high}
 }
 

@@ -65,16 +65,21 @@ func (m *partition) beside(patch *mesh.Patch, side mesh.Side) []int {
 }
 
 // cutLayer cuts from a cell the strip in which a layer on one of its sides dies away to
-// a share tol of its height, if that strip is thin. It returns the parts.
+// a share tol of its height, if that strip is thin. It returns the parts. Where a strip was
+// too thin, as where the flow turns along a wall, the next is several times as thick.
 func (p *problem) cutLayer(m *partition, node int, side mesh.Side, tol float64) []int {
-	const margin, thickest = 3, 0.2 // layer widths beyond log(1/tol); share of the cell
+	const margin, thickest, growth = 3, 0.2, 4 // layer widths beyond log(1/tol); share of the cell
 	c, k := m.cells[node], side.Axis()
-	strip, wall := (margin-math.Log(tol))*p.layerWidth(c.Cell, side), c.Box.Wall(side)
+	strip, wall := max((margin-math.Log(tol))*p.layerWidth(c.Cell, side), growth*c.strips[side]), c.Box.Wall(side)
 	if !(strip < thickest*c.Box[k].Len()) {
 		return nil
 	}
 	near, far := wall-side.Outward()*strip, wall-side.Outward()*2*strip
-	return m.split(node, k, dyadic(c.Cell, k, mesh.Interval{Min: min(near, far), Max: max(near, far)}))
+	parts := m.split(node, k, dyadic(c.Cell, k, mesh.Interval{Min: min(near, far), Max: max(near, far)}))
+	if parts != nil {
+		m.cells[parts[1-side%2]].strips[side] = strip
+	}
+	return parts
 }
 
 // layerWidth returns the median width, in the patch's parameter, of a layer on a side of a cell.

@@ -41,9 +41,10 @@ func (c *Coons) Second(s Point) (second [3]Point) {
 
 // Inverse implements Map. For a point outside the patch it returns a place on the sides near it.
 func (c *Coons) Inverse(x Point) Point {
+	const near = 1e5 // roundings: the search can stop this short on the wrong side of a cusp
 	s, miss := c.newton(x, Point{})
-	for i := 0; i < 4 && miss > c.rounding() && math.Max(math.Abs(s[0]), math.Abs(s[1])) < 1; i++ {
-		// The search is stuck inside, as it can be in a much bent patch.
+	for i := 0; i < 4 && miss > c.rounding() && (math.Max(math.Abs(s[0]), math.Abs(s[1])) < 1 || miss < near*c.rounding()); i++ {
+		// The search is stuck inside, as it can be in a much bent patch, or just short.
 		if other, otherMiss := c.newton(x, Point{1.6*float64(i%2) - 0.8, 1.6*float64(i/2) - 0.8}); otherMiss < miss {
 			s, miss = other, otherMiss
 		}
@@ -60,6 +61,7 @@ func (c *Coons) rounding() float64 {
 // A step that would leave the square stops on its side, and goes on along it.
 func (c *Coons) newton(x, s Point) (Point, float64) {
 	const mostSteps, mostHalvings = 40, 12
+	const shorter = 0.75 // a step that gains less than this is not converging
 	at, d := c.At(s)
 	miss, rounding := x.Minus(at), c.rounding()
 	for range mostSteps {
@@ -68,14 +70,9 @@ func (c *Coons) newton(x, s Point) (Point, float64) {
 		if !num.Finite(step[0] + step[1]) { // at a cusp, or the tip of a triangle
 			step = s.Times(-1e-6)
 		}
-		for k := range s {
-			if math.Abs(s[k]) == 1 && s[k]*step[k] > 0 {
-				tangent := Point{d[0][1-k], d[1][1-k]}
-				if step[k], step[1-k] = 0, tangent.Dot(miss)/tangent.Dot(tangent); !num.Finite(step[1-k]) {
-					step[1-k] = 0
-				}
-				break
-			}
+		sliding := leaves(s, step, 0) || leaves(s, step, 1)
+		if sliding {
+			step = slide(s, d, miss)
 		}
 		done, improved := miss.Norm() <= rounding, false
 		for halving := 0; halving < mostHalvings && !improved && (halving == 0 || !done); halving++ {
@@ -84,8 +81,11 @@ func (c *Coons) newton(x, s Point) (Point, float64) {
 			if next == s {
 				break
 			}
-			if at, nextD := c.At(next); x.Minus(at).Dot(x.Minus(at)) < miss.Dot(miss) {
-				s, d, miss, improved = next, nextD, x.Minus(at), true
+			// In a thin, sheared patch a good step may widen the miss, but it shortens the next step.
+			at, nextD := c.At(next)
+			rest := x.Minus(at)
+			if rest.Dot(rest) < miss.Dot(miss) || !sliding && !done && (Point{g[0].Dot(rest), g[1].Dot(rest)}).Norm() < shorter*step.Norm() {
+				s, d, miss, improved = next, nextD, rest, true
 			}
 		}
 		if done || !improved {
@@ -93,6 +93,23 @@ func (c *Coons) newton(x, s Point) (Point, float64) {
 		}
 	}
 	return s, miss.Norm()
+}
+
+// leaves reports whether a step from a side of the square goes out along axis k.
+func leaves(s, step Point, k int) bool { return math.Abs(s[k]) == 1 && s[k]*step[k] > 0 }
+
+// slide returns the step along a side of the square that makes up most of a miss. At a
+// corner it takes either side that leads back in.
+func slide(s Point, d Jacobian, miss Point) (best Point) {
+	most := 0.0
+	for k := range s {
+		tangent, step := Point{d[0][k], d[1][k]}, Point{}
+		step[k] = tangent.Dot(miss) / tangent.Dot(tangent)
+		if gain := step[k] * tangent.Dot(miss); math.Abs(s[1-k]) == 1 && !leaves(s, step, k) && gain > most {
+			best, most = step, gain
+		}
+	}
+	return best
 }
 
 // IsValid reports whether the map keeps the orientation at a lattice of points that comes

@@ -80,9 +80,9 @@ func (t *triangulation) region(walls [][2]int) ([]Triangle, error) {
 			switch {
 			case isWall[e]:
 			case t.twin[e] < 0:
-				return nil, Conflict{walls[0][0]}
+				return nil, Conflict{walls[0]}
 			case isWall[t.twin[e]]:
-				return nil, Conflict{t.from[t.twin[e]]}
+				return nil, Conflict{[2]int{t.from[next(e)], t.from[e]}}
 			default:
 				triangle.Across[k] = reach(t.twin[e])
 			}

@@ -14,12 +14,12 @@ type Triangle struct {
 	Across  [3]int // the triangle beyond each side, or −1
 }
 
-// Conflict is the error of a point that repeats another or is not finite, or that begins
-// a segment which crosses another, runs through a point or fails to enclose the region.
-type Conflict struct{ Point int }
+// Conflict is the error of a segment that crosses another, runs through a point or fails to
+// enclose the region. For a point that repeats another or is not finite, it has that point twice.
+type Conflict struct{ Points [2]int }
 
 func (c Conflict) Error() string {
-	return fmt.Sprintf("points or segments collide at point %d", c.Point)
+	return fmt.Sprintf("points or segments collide at the points %v", c.Points)
 }
 
 // Triangulate divides the region on the left of the walls, which form closed loops. Every
@@ -29,7 +29,7 @@ func Triangulate[P ~[2]float64](points []P, walls, lines [][2]int) ([]Triangle, 
 	reach := 0.0
 	for i, p := range points {
 		if reach = max(reach, math.Abs(p[0]), math.Abs(p[1])); !(reach < math.Inf(1)) {
-			return nil, Conflict{i}
+			return nil, Conflict{[2]int{i, i}}
 		}
 		t.points = append(t.points, p)
 	}
@@ -37,12 +37,12 @@ func Triangulate[P ~[2]float64](points []P, walls, lines [][2]int) ([]Triangle, 
 	// A shuffled order keeps the expected number of flips linear.
 	for _, v := range rand.New(rand.NewPCG(1, 1)).Perm(len(points)) {
 		if !t.insert(v) {
-			return nil, Conflict{v}
+			return nil, Conflict{[2]int{v, v}}
 		}
 	}
 	for _, s := range slices.Concat(walls, lines) {
 		if !t.constrain(s[0], s[1]) {
-			return nil, Conflict{s[0]}
+			return nil, Conflict{s}
 		}
 	}
 	return t.region(walls)

@@ -114,11 +114,17 @@ func project(c mesh.Curve, x mesh.Point) (t, distance float64) {
 // root returns a zero of f between a and b, where it has the values fa and fb of opposite
 // signs, by false position with the Anderson–Björck weights.
 func root(f func(float64) float64, a, b, fa, fb float64) float64 {
-	const mostSteps, resolution = 60, 0x1p-52
-	for range mostSteps {
+	const (
+		mostSteps, resolution = 120, 0x1p-52
+		patience              = 8 // a simple root takes fewer steps; after these every other one bisects
+	)
+	for step := range mostSteps {
 		t := b - fb*(b-a)/(fb-fa)
 		if !(math.Abs(t-b) > resolution) {
 			break
+		}
+		if step >= patience && step%2 == 0 {
+			t = (a + b) / 2
 		}
 		ft := f(t)
 		if (ft < 0) != (fb < 0) {

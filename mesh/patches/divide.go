@@ -7,7 +7,6 @@
 package patches
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -20,15 +19,16 @@ import (
 // in part: guides are in order of importance. Divide is deterministic, and fails only if the
 // shape itself cannot be divided.
 func Divide(shape *mesh.Shape, marks []mesh.Point, guides []mesh.Guide) (*mesh.Atlas, error) {
-	const mostSingleDrops = 8 // each costs a whole attempt, so half the guides go at a time after these
+	const mostAmends = 24 // each costs a whole attempt, so half the guides go at a time after these
 	guides = slices.Clone(guides)
+	wary := make([]bool, len(guides))
 	for attempt := 0; ; attempt++ {
 		g, err := newGraph(shape, marks)
 		if err != nil {
 			return nil, err
 		}
 		for i, guide := range guides {
-			g.addGuide(guide, i)
+			g.addGuide(guide, i, wary[i])
 		}
 		layout, trouble := g.divide()
 		if layout == nil {
@@ -40,26 +40,37 @@ func Divide(shape *mesh.Shape, marks []mesh.Point, guides []mesh.Guide) (*mesh.A
 				return atlas, nil
 			}
 		}
-		if len(guides) == 0 {
+		// A guilty guide first loses the pieces that graze other arcs, and then the rest.
+		switch guilty := g.blame(trouble, wary); {
+		case len(guides) == 0:
 			return nil, err
-		}
-		if guilty := g.lastGuideAt(trouble); guilty != noGuide && attempt < mostSingleDrops {
-			guides = slices.Delete(guides, guilty, guilty+1)
-		} else {
+		case guilty == noGuide || attempt >= mostAmends:
 			guides = guides[:len(guides)/2]
+		case wary[guilty]:
+			guides[guilty] = nil
+		default:
+			wary[guilty] = true
 		}
 	}
 }
 
-var errNoOutline = errors.New("the shape has no outline of finite size")
-
-// lastGuideAt returns the least important guide that meets one of some vertices.
-func (g *graph) lastGuideAt(vertices []int) int {
-	last := noGuide
+// blame returns the least important guide that passes by one of some vertices. A wary guide
+// is blamed only if all those are.
+func (g *graph) blame(vertices []int, wary []bool) int {
+	const near = 1e-6 // of the size: gaps wider than this give no trouble
+	last, lastUnwary := noGuide, noGuide
 	for _, a := range g.arcs {
-		if slices.Contains(vertices, a.from) || slices.Contains(vertices, a.to) {
-			last = max(last, a.guide)
+		for _, v := range vertices {
+			if _, distance := project(a.Curve, g.points[v]); distance <= near*g.size+g.tolerance {
+				last = max(last, a.guide)
+				if a.guide != noGuide && !wary[a.guide] {
+					lastUnwary = max(lastUnwary, a.guide)
+				}
+			}
 		}
+	}
+	if lastUnwary != noGuide {
+		return lastUnwary
 	}
 	return last
 }
@@ -101,6 +112,9 @@ func (g *graph) divide() (layout *mesh.Layout, trouble []int) {
 		}
 		trouble = poor[0].corners[:poor[0].n]
 		g.refine(poor)
+		if len(g.points) > mostPoints {
+			break
+		}
 	}
 	return nil, trouble
 }

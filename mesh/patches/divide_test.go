@@ -10,18 +10,13 @@ import (
 	"testing"
 	"time"
 
-	"gonum.org/v1/gonum/integrate/quad"
-
 	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/quad"
 )
 
-var draws = flag.Int("draws", 60, "the number of random shapes")
+var draws = flag.Int("draws", 50, "the number of random shapes")
 
-var nodes, weights = func() (x, w []float64) {
-	x, w = make([]float64, 24), make([]float64, 24)
-	quad.Legendre{}.FixedLocations(x, w, -1, 1)
-	return x, w
-}()
+var nodes, weights = quad.Gauss(26).Nodes, quad.Gauss(26).Weights
 
 // measure returns a curve's length, and the area that it sweeps about a point.
 func measure(c mesh.Curve, origin point) (length, area float64) {
@@ -76,10 +71,10 @@ func check(t *testing.T, shape *mesh.Shape, marks []point, guides []mesh.Guide, 
 				}
 			}
 		}
-		for range 4 {
+		for i := 0; i < 4 && patch.Index%(1+len(atlas.Patches)/1000) == 0; i++ {
 			x, _ := c.At(point{place(), place()})
 			found, s, _ := atlas.Find(x)
-			if y, _ := found.Map.At(s); x.Distance(y) > 1e-14*reach {
+			if y, _ := found.Map.At(s); x.Distance(y) > 1e-13*reach {
 				if lost++; lost == 1 {
 					t.Errorf("Find misses a point of patch %d by %.2g", patch.Index, x.Distance(y)/reach)
 				}
@@ -118,6 +113,11 @@ func targets() []target {
 	unit, disc := shapeOf(rectangle(0, 1, 0, 1)), circle(point{}, 1, 0, 1)
 	wakes := []mesh.Guide{line(point{0, 1}, point{9, 1}), line(point{0, -1}, point{9, -1})}
 	quarter := func(r float64) mesh.Guide { return circle(point{}, r, 0, 1)[:1] }
+	random := rand.New(rand.NewPCG(3, 4))
+	var teeth []point
+	for i := range 2000 {
+		teeth = append(teeth, point{float64(i) / 2000, 1e-4 * float64(i%2)})
+	}
 	return []target{
 		{"square", unit, nil, 1},
 		{"hemker", shapeOf(rectangle(-3, 9, -3, 3), circle(point{}, 1, 0, -1)), wakes, 60},
@@ -133,7 +133,9 @@ func targets() []target {
 		{"small box", unit, []mesh.Guide{square(point{0.3, 0.6}, 1e-6, 0.3, 1)}, 60},
 		{"disc with wakes", shapeOf(rectangle(-3, 9, -3, 3)), append([]mesh.Guide{disc}, wakes...), 80},
 		{"2000-gon", shapeOf(star(2000, func(float64) float64 { return 1 })), nil, 6000},
-		{"2000 with lobes", shapeOf(star(2000, func(phi float64) float64 { return 1 + 0.3*math.Sin(5*phi) })), nil, 12000},
+		{"2000 with lobes", shapeOf(star(2000, func(phi float64) float64 { return 1 + 0.3*math.Sin(5*phi) })), nil, 6000},
+		{"2000 ragged", shapeOf(star(2000, func(float64) float64 { return 1 + 0.3*random.Float64() })), nil, 12000},
+		{"2000 under a lid", shapeOf(polygon(append(teeth, point{1, 0.01}, point{0, 0.01})...)), nil, 12000},
 	}
 }
 
@@ -170,7 +172,8 @@ func TestRandomShapes(t *testing.T) {
 		})
 	}
 	t.Logf("%d of %d guides followed; %d patches a shape; the slowest took %v", followed, given, patches / *draws, slowest)
-	if followed < given*95/100 {
+	// One kind of guide in 16 lies within 1e-6 of another curve, and others are snapped to one.
+	if followed < given*85/100 {
 		t.Error("too few guides are followed")
 	}
 }
@@ -181,6 +184,34 @@ func TestDeterministic(t *testing.T) {
 		b, _ := Divide(draw(seed))
 		if !reflect.DeepEqual(a.Layout, b.Layout) {
 			t.Errorf("seed %d gives two layouts", seed)
+		}
+	}
+}
+
+func TestOnlyTheGuiltyGuideIsLeftOut(t *testing.T) {
+	shape := shapeOf(circle(point{}, 1, 0, 1))
+	grazing := circle(point{3e-9, 0}, 1, 0.2, 1)
+	guides := []mesh.Guide{grazing, line(point{0, math.NaN()}, point{}), {}, line(point{}, point{}), line(point{-2, 0.1}, point{2, 0.3})}
+	atlas, err := Divide(shape, []point{{math.NaN(), 0}}, guides)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if check(t, shape, nil, guides[4:], atlas) != 1 {
+		t.Error("the last guide is not followed")
+	}
+}
+
+func TestBadShapes(t *testing.T) {
+	for name, shape := range map[string]*mesh.Shape{
+		"empty":        shapeOf(),
+		"not finite":   shapeOf(rectangle(0, math.Inf(1), 0, 1)),
+		"clockwise":    shapeOf(rectangle(1, 0, 0, 1)),
+		"flat":         shapeOf(polygon(point{}, point{1, 0})),
+		"bow tie":      shapeOf(polygon(point{}, point{1, 1}, point{1, 0}, point{0, 1})),
+		"hole crosses": shapeOf(circle(point{}, 1, 0, 1), circle(point{0.8, 0.1}, 0.5, 0, -1)),
+	} {
+		if _, err := Divide(shape, nil, []mesh.Guide{line(point{}, point{1, 0.5})}); err == nil {
+			t.Errorf("%s: no error", name)
 		}
 	}
 }

@@ -92,10 +92,7 @@ func coons(sides [4]mesh.Curve) *mesh.Coons {
 // evenness returns the least Jacobian of a patch over the greatest, on a lattice, or 0 if it
 // folds. Given corners of a curved patch may be cusps, so they only have to be valid.
 func evenness(sides [4]mesh.Curve, given [4]bool) float64 {
-	const (
-		edge = 0.9995 // short of 1, where a curve's speed may vanish
-
-	)
+	const edge = 0.9995 // short of 1, where a curve's speed may vanish
 	c, places := coons(sides), []float64{-edge, -0.5, 0, 0.5, edge}
 	curved := slices.ContainsFunc(sides[:], func(c mesh.Curve) bool { return len(c.Bend) > 0 })
 	if !curved {
@@ -138,36 +135,62 @@ func (f *face) blend(weights [3]float64) mesh.Point {
 // chooseSpokes cuts a triangle into three: by straight spokes, or by those of its
 // transfinite map if they do better.
 func (f *face) chooseSpokes() {
-	const enough = 0.2 // a straight triangle has an evenness of 1/3
-	centre, degree := f.blend([3]float64{1.0 / 3, 1.0 / 3, 1.0 / 3}), 0
+	const (
+		enough = 0.2 // a straight triangle has an evenness of 1/3
+		sharp  = 0.2 // radians
+	)
 	var first, second [3]mesh.Curve
+	degree := 0
 	for k, side := range f.sides[:3] {
 		middle := pointAt(side, 0)
 		first[k], second[k] = part(side, -1, 0, side.From, middle), part(side, 0, 1, middle, side.To)
-		f.spokes[k], degree = mesh.Curve{From: middle, To: centre}, max(degree, len(side.Bend))
+		degree = min(max(degree, len(side.Bend)), mesh.MaxCurveDegree)
 	}
-	worst := func(spokes [3]mesh.Curve) float64 {
+	try := func(centre [3]float64, degree int) {
+		var spokes [3]mesh.Curve
+		for k := range spokes {
+			spokes[k] = mesh.Curve{From: first[k].To, To: f.blend(centre), Bend: f.spokeBend(k, centre, degree)}
+		}
 		least := 1.0
-		for k := 0; k < 3 && least > 0; k++ {
+		for k := 0; k < 3 && least > f.evenness; k++ {
 			before := (k + 2) % 3
 			least = min(least, evenness([4]mesh.Curve{first[k], spokes[k], spokes[before].Reversed(), second[before]}, [4]bool{f.isGiven(k)}))
 		}
-		return least
+		if least > f.evenness {
+			f.spokes, f.evenness = spokes, least
+		}
 	}
-	if f.evenness = worst(f.spokes); f.evenness >= enough || degree == 0 {
+	centroid := [3]float64{1.0 / 3, 1.0 / 3, 1.0 / 3}
+	if try(centroid, 0); f.evenness >= enough || degree == 0 {
 		return
 	}
-	bent := f.spokes
-	for k := range bent {
-		spoke, _ := mesh.FitCurve(func(t float64) mesh.Point {
-			far := (1 + t) / 6
-			weights := [3]float64{(1 - far) / 2, (1 - far) / 2, (1 - far) / 2}
-			weights[(k+2)%3] = far
-			return f.blend(weights)
-		}, min(degree, mesh.MaxCurveDegree))
-		bent[k].Bend = spoke.Bend
+	try(centroid, degree)
+	// Between two arcs that bend alike, the patch at a cusp folds at every size unless it is
+	// nearly a parallelogram in the triangle's coordinates: the centre must move away.
+	if k := slices.Index(f.angles[:3], slices.Min(f.angles[:3])); f.angles[k] < sharp && f.isGiven(k) {
+		for _, weight := range []float64{0.2, 0.1} {
+			if f.evenness <= good.leastEvenness {
+				centre := [3]float64{(1 - weight) / 2, (1 - weight) / 2, (1 - weight) / 2}
+				centre[k] = weight
+				try(centre, degree)
+			}
+		}
 	}
-	if e := worst(bent); e > f.evenness {
-		f.spokes, f.evenness = bent, e
+}
+
+// spokeBend returns the bend that a triangle's map gives the line from the middle of side k to a centre.
+func (f *face) spokeBend(k int, centre [3]float64, degree int) []mesh.Point {
+	if degree == 0 {
+		return nil
 	}
+	middle := [3]float64{0.5, 0.5, 0.5}
+	middle[(k+2)%3] = 0
+	spoke, _ := mesh.FitCurve(func(t float64) mesh.Point {
+		var weights [3]float64
+		for i := range weights {
+			weights[i] = middle[i] + (centre[i]-middle[i])*(1+t)/2
+		}
+		return f.blend(weights)
+	}, degree)
+	return spoke.Bend
 }

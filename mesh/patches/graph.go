@@ -49,7 +49,7 @@ func newGraph(shape *mesh.Shape, marks []mesh.Point) (*graph, error) {
 		}
 	}
 	if g.size = g.bounds[1].Minus(g.bounds[0]).Norm(); !num.Finite(g.size) || g.size == 0 {
-		return nil, errNoOutline
+		return nil, errors.New("the shape has no outline of finite size")
 	}
 	g.tolerance = max(snap*g.size, rounding*max(g.bounds[0].Norm(), g.bounds[1].Norm()))
 	for _, loop := range shape.Loops {
@@ -135,9 +135,6 @@ func (g *graph) contains(x mesh.Point) bool {
 
 // hides reports whether x lies between an arc and its chord, or on the chord.
 func (g *graph) hides(a *arc, x mesh.Point) bool {
-	if len(a.Bend) == 0 || !a.bounds.holds(x) {
-		return false
-	}
 	h, top, beside := heights(a.Curve, x)
 	margin := g.tolerance / 4 * chord(a.Curve).Norm()
 	return beside && min(top, -margin) <= h && h <= max(top, margin)
@@ -150,33 +147,43 @@ func (g *graph) separate(mostPoints int) (trouble []int) {
 	for settled := false; !settled; {
 		settled, g.between = true, make(map[[2]int]*arc, len(g.arcs))
 		for i := 0; i < len(g.arcs); i++ {
-			a, place, count := g.arcs[i], math.Inf(1), len(g.points)
-			for v := 0; v < count && len(a.Bend) > 0; v++ {
-				if x := g.points[v]; a.bounds.holds(x) && g.hides(a, x) {
-					if t, _ := project(a.Curve, x); math.Abs(t) < math.Abs(place) {
-						place = t
-					}
-				}
-			}
-			if twin := g.between[unordered(a.from, a.to)]; twin != nil && math.IsInf(place, 1) {
-				if place = 0; bulge(twin.Curve) > bulge(a.Curve) {
-					g.vertexOn(slices.Index(g.arcs, twin), 0)
-					place = math.Inf(1)
-				}
-			} else if math.IsInf(place, 1) && count <= mostPoints {
-				g.between[unordered(a.from, a.to)] = a
+			a, index := g.arcs[i], i
+			ends := unordered(a.from, a.to)
+			t, hidden := g.hiddenPlace(a)
+			switch twin := g.between[ends]; {
+			case hidden:
+			case twin == nil:
+				g.between[ends] = a
 				continue
+			case bulge(twin.Curve) > bulge(a.Curve):
+				index, g.between[ends] = slices.Index(g.arcs, twin), a
 			}
-			if !math.IsInf(place, 1) && g.vertexOn(i, place) < count {
-				g.vertexOn(i, 0)
+			count := len(g.points)
+			if g.vertexOn(index, t) < count {
+				g.vertexOn(index, 0)
 			}
 			if len(g.points) == count || count > mostPoints {
-				return []int{a.from, a.to}
+				return ends[:]
 			}
-			settled, g.between[unordered(a.from, a.to)] = false, nil
+			settled = false
 		}
 	}
 	return nil
+}
+
+// hiddenPlace returns the parameter beside a vertex that an arc hides, the nearest to 0, if any.
+func (g *graph) hiddenPlace(a *arc) (place float64, found bool) {
+	if len(a.Bend) == 0 {
+		return 0, false
+	}
+	for _, x := range g.points {
+		if a.bounds.holds(x) && g.hides(a, x) {
+			if t, _ := project(a.Curve, x); !found || math.Abs(t) < math.Abs(place) {
+				place, found = t, true
+			}
+		}
+	}
+	return place, found
 }
 
 // triangulate returns the Delaunay triangles of the domain, with the arcs' chords as sides.
@@ -192,9 +199,9 @@ func (g *graph) triangulate() ([]delaunay.Triangle, error) {
 	return delaunay.Triangulate(g.points, walls, lines)
 }
 
-// conflictOf returns the vertex at which a triangulation failed.
+// conflictOf returns the vertices at which a triangulation failed.
 func conflictOf(err error) []int {
 	var conflict delaunay.Conflict
 	errors.As(err, &conflict)
-	return []int{conflict.Point}
+	return conflict.Points[:]
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // addGuide adds the parts of a guide that are inside the domain and on no arc yet.
-func (g *graph) addGuide(guide mesh.Guide, index int) {
+// If wary, it also leaves out the parts that graze an arc.
+func (g *graph) addGuide(guide mesh.Guide, index int, wary bool) {
 	for _, c := range guide {
 		length := chord(c).Norm() + bulge(c)
 		if !num.Finite(length) || len(c.Bend) > mesh.MaxCurveDegree+1 {
@@ -17,7 +18,7 @@ func (g *graph) addGuide(guide mesh.Guide, index int) {
 		}
 		for _, piece := range gentlePieces(c) {
 			if chord(piece).Norm() > g.tolerance && g.bounds.meets(boundsOf(piece, 0)) {
-				g.addPiece(piece, index)
+				g.addPiece(piece, index, wary)
 			}
 		}
 	}
@@ -30,7 +31,7 @@ type stop struct {
 }
 
 // addPiece adds a gentle curve, cut wherever it meets the graph.
-func (g *graph) addPiece(c mesh.Curve, guide int) {
+func (g *graph) addPiece(c mesh.Curve, guide int, wary bool) {
 	stops := g.stopsOf(c)
 	for i, to := range stops[1:] {
 		from := stops[i]
@@ -42,10 +43,26 @@ func (g *graph) addPiece(c mesh.Curve, guide int) {
 		if along, _, _ := g.nearestArc(middle, g.tolerance); along >= 0 || !g.contains(middle) {
 			continue
 		}
+		if wary && g.grazes(c, from, to) {
+			continue
+		}
 		if a, b := g.vertexAt(from.x), g.vertexAt(to.x); a != b {
 			g.arcs = append(g.arcs, g.newArc(part(c, from.t, to.t, g.points[a], g.points[b]), a, b, guide, 0))
 		}
 	}
+}
+
+// grazes reports whether a curve runs close beside an arc, after one stop or before the next.
+func (g *graph) grazes(c mesh.Curve, from, to stop) bool {
+	const (
+		share = 0.25 // of the way between the stops
+		slope = 1e-2 // the gap there over the distance from the stop: a cusp this flat may fold
+	)
+	return slices.ContainsFunc([][2]stop{{from, to}, {to, from}}, func(s [2]stop) bool {
+		x := pointAt(c, s[0].t+share*(s[1].t-s[0].t))
+		beside, _, _ := g.nearestArc(x, slope*x.Distance(s[0].x))
+		return beside >= 0
+	})
 }
 
 // stopsOf returns, in order, the ends of a gentle curve and the places where it meets the graph.

@@ -77,8 +77,11 @@ func (d *drawing) phase() float64               { return d.uniform(0, 2*math.Pi)
 func (d *drawing) point() point                 { return polar(math.Sqrt(d.Float64()), d.phase()) }
 
 func (d *drawing) outline() mesh.Guide {
-	switch d.IntN(6) {
+	switch d.IntN(7) {
 	case 0:
+		height := d.uniform(0.3, 1)
+		return trace(2+d.IntN(3), true, func(t float64) point { return point{math.Cos(2 * math.Pi * t), height * math.Sin(2*math.Pi*t)} })
+	case 4:
 		return circle(point{}, 1, d.phase(), 1)
 	case 1:
 		return rectangle(-1, 1, -0.7, 0.7)
@@ -134,7 +137,9 @@ func (d *drawing) curveOf(lists []mesh.Guide) mesh.Curve {
 	return list[d.IntN(len(list))]
 }
 
-func (d *drawing) addGuide() {
+const kindsOfGuide = 16
+
+func (d *drawing) addGuide(kind int) {
 	add := func(guides ...mesh.Guide) { d.guides = append(d.guides, guides...) }
 	x, way := d.point(), polar(1, d.phase())
 	wave := func(offset float64, pieces int, height, rate float64) mesh.Guide {
@@ -145,7 +150,7 @@ func (d *drawing) addGuide() {
 	c := d.curveOf(append(d.loops[:len(d.loops):len(d.loops)], d.guides...))
 	on, tangent := c.At(d.uniform(-1, 1))
 	tangent = tangent.Times(1 / tangent.Norm())
-	switch d.IntN(12) {
+	switch kind {
 	case 0: // from a vertex
 		add(line(c.From, c.From.Plus(way.Times(4))))
 	case 1: // from a mark
@@ -172,6 +177,19 @@ func (d *drawing) addGuide() {
 	case 10:
 		height, rate := float64(d.IntN(2))*d.uniform(0, 0.4), d.uniform(2, 8)
 		add(wave(0, 3, height, rate), wave(1e-5, 3+d.IntN(2), height, rate))
+	case 11: // a curved wake, traced with an error
+		start, tilt, curvature := on.Plus(way.Times(d.decades(-14, -8))), d.uniform(-1, 1)*d.decades(-12, -3), d.uniform(-2, 2)
+		add(trace(2, false, func(t float64) point {
+			return start.Plus(tangent.Times(2 * t)).Plus(point{-tangent[1], tangent[0]}.Times(tilt*t + curvature*t*t))
+		}))
+	case 12: // almost along another
+		add(mesh.Guide{{From: c.From.Plus(way.Times(d.decades(-12, -6))), To: c.To.Plus(x.Times(d.decades(-12, -6))), Bend: c.Bend}})
+	case 13: // a disc that touches, or nearly
+		r := d.uniform(-0.5, 0.5)
+		add(circle(on.Plus(point{-tangent[1], tangent[0]}.Times(r)), r+d.uniform(-1, 1)*d.decades(-16, -6), d.phase(), 1))
+	case 14: // almost through a vertex
+		near := c.From.Plus(x.Times(d.decades(-12, -6)))
+		add(line(near.Minus(way), near.Plus(way)))
 	default:
 		add(line(x, d.point()))
 	}
@@ -189,7 +207,7 @@ func draw(seed int) (*mesh.Shape, []point, []mesh.Guide) {
 		count = 40
 	}
 	for range count {
-		d.addGuide()
+		d.addGuide(d.IntN(kindsOfGuide))
 	}
 	scale, shift := d.decades(-6, 6), point{}
 	if d.IntN(4) == 0 {

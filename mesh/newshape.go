@@ -33,8 +33,9 @@ func loopName(loop int) string {
 // touch itself or another; a gap of 1e-10 of the shape's size counts as touching. Its error
 // is a *ShapeError.
 func NewShape(outline Loop, holes ...Loop) (*Shape, error) {
-	b := shapeBuilder{boundaries: map[string]int{}, work: maxCurveWork}
-	for i, loop := range append([]Loop{outline}, holes...) {
+	loops := append([]Loop{outline}, holes...)
+	b := shapeBuilder{boundaries: map[string]int{}, budget: newCurveBudget(loops)}
+	for i, loop := range loops {
 		if fault := b.add(loop); fault != nil {
 			fault.Loop = i
 			return nil, fault
@@ -60,7 +61,7 @@ type shapeBuilder struct {
 	pieces     [][]int // the piece that each edge came from, by loop
 	boundaries map[string]int
 	edges      int
-	work       int // left for parametric curves
+	budget     *curveBudget
 }
 
 func (b *shapeBuilder) boundary(name string) int {
@@ -86,7 +87,7 @@ func (b *shapeBuilder) add(l Loop) *ShapeError {
 	var edges []Edge
 	var pieces []int
 	for i, s := range r.steps {
-		curves, fault := r.curves(i, &b.work)
+		curves, fault := r.curves(i, b.budget)
 		if fault != nil {
 			return fault
 		}
@@ -114,13 +115,13 @@ func (b *shapeBuilder) check() *ShapeError {
 	fault := func(loop, piece int, format string, args ...any) *ShapeError {
 		return &ShapeError{loop, piece, fmt.Sprintf(format, args...)}
 	}
-	tolerance := b.boxes[0].touching()
+	const far = 1e3 // sizes of the outline; the rounding of a hole beyond that could exceed the tolerance
+	tolerance, limit := b.boxes[0].touching(), far*b.boxes[0].Diameter()
 	for i, box := range b.boxes {
 		if box.Diameter() <= 4*tolerance {
 			return fault(i, -1, "is too small beside the outline: its size is %.3g, and %.3g counts as nothing", box.Diameter(), 4*tolerance)
 		}
-		// This also keeps the tolerance above the rounding of every loop.
-		if x := b.Loops[i][0].From; box.Diameter() > 1e3*b.boxes[0].Diameter() || x.Distance(b.Loops[0][0].From) > 1e3*b.boxes[0].Diameter() {
+		if x := b.Loops[i][0].From; box.Diameter() > limit || x.Distance(b.Loops[0][0].From) > limit {
 			return fault(i, -1, outsideOutline, x)
 		}
 	}

@@ -9,13 +9,36 @@ const (
 	shortestCurve = 1e-7
 	// speedRatio is how much the speed may vary along a piece, whose parameter the patches inherit.
 	speedRatio = 4
+	// missSlack is the factor by which a miss may exceed the tolerance beside a kink, which is
+	// found where the miss just reaches it.
+	missSlack = 4
+	// A curve is held against evenly spread witnesses too, as a narrow bump can lie between the
+	// nodes of a fit. It has mostWitnesses, or its share of allWitnesses if the curves are many.
+	mostWitnesses, allWitnesses = 8192, 500_000
 )
+
+// curveBudget is shared by the parametric curves of a shape.
+type curveBudget struct{ work, witnesses int }
+
+func newCurveBudget(loops []Loop) *curveBudget {
+	curves := 0
+	for _, l := range loops {
+		for p := l.last; p != nil; p = p.before {
+			if p.kind == curvePiece {
+				curves++
+			}
+		}
+	}
+	return &curveBudget{maxCurveWork, min(mostWitnesses, allWitnesses/max(curves, 1))}
+}
 
 const curveNotFinite = "has a curve that is %v at s = %.10g; its points must be finite"
 
 // fitter divides a parametric curve into pieces that polynomials match.
 type fitter struct {
 	f         func(s float64) Point
+	span      Interval // of s
+	witnesses []Point  // at the middles of equal parts of span
 	tolerance float64
 	shortest  float64
 	// overChord makes a piece's parameter the distance along its chord. That is slower than
@@ -26,7 +49,8 @@ type fitter struct {
 }
 
 // parametricCurves returns the pieces of a step's curve, from one joint to the next.
-func parametricCurves(s step, from, to Point, work *int) ([]Curve, *ShapeError) {
+func parametricCurves(s step, from, to Point, budget *curveBudget) ([]Curve, *ShapeError) {
+	work := &budget.work
 	var fault *ShapeError
 	span, missFrom, missTo := Interval{s.a, s.b}, from.Minus(s.f(s.a)), to.Minus(s.f(s.b))
 	f := func(at float64) Point {
@@ -40,7 +64,10 @@ func parametricCurves(s step, from, to Point, work *int) ([]Curve, *ShapeError) 
 	// A point is uncertain by the rounding of its coordinates, and by that of s times the speed.
 	size := s.box.Diameter()
 	rounding := 0x1p-52 * (s.box.reach() + size*max(math.Abs(s.a), math.Abs(s.b))/math.Abs(span.Len()))
-	fit := fitter{f: f, shortest: shortestCurve * size, work: work}
+	fit := fitter{f: f, span: span, witnesses: make([]Point, budget.witnesses), shortest: shortestCurve * size, work: work}
+	for i := range fit.witnesses {
+		fit.witnesses[i] = f(fit.witnessAt(i))
+	}
 	for _, roundings := range []float64{4, 64, 1024} { // the larger serve formulas that lose digits
 		for _, overChord := range []bool{false, true} {
 			fit.tolerance, fit.overChord = roundings*rounding, overChord
@@ -56,7 +83,7 @@ func parametricCurves(s step, from, to Point, work *int) ([]Curve, *ShapeError) 
 			}
 		}
 	}
-	return nil, faultAt(s.index, "has a curve that jumps, stands still or is not smooth near %v, at s = %.7g; end the curve there, or round it off",
+	return nil, faultAt(s.index, "has a curve that jumps, stands still or is not smooth near %v, at s = %.7g; round it off, or bridge the place with a line",
 		s.f(fit.trouble), fit.trouble)
 }
 
@@ -120,13 +147,13 @@ func (p *fitter) fits(a, b float64) bool {
 
 // halve appends the pieces from a to b, between which there is no kink.
 func (p *fitter) halve(curves []Curve, a, b float64) ([]Curve, bool) {
-	const slack = 4 // a kink is found where the miss just reaches the tolerance
 	c, miss := p.fit(a, b)
-	if miss <= slack*p.tolerance && c.isGentle() {
+	if miss <= missSlack*p.tolerance && c.isGentle() {
 		return append(curves, c), true
 	}
 	mid := a + (b-a)/2
-	if *p.work <= 0 || !(c.From.Distance(p.f(mid))+c.To.Distance(p.f(mid)) > p.shortest) || mid == a || mid == b {
+	inner := p.f(Interval{a, b}.At(0.14)) // off centre, where a closed curve does not meet its ends
+	if *p.work <= 0 || !(c.From.Distance(inner)+c.To.Distance(inner) > p.shortest) || mid == a || mid == b {
 		p.trouble = mid
 		return nil, false
 	}
@@ -151,14 +178,36 @@ func (p *fitter) fit(a, b float64) (c Curve, miss float64) {
 		x, _ := c.At(t)
 		miss = max(miss, x.Minus(f(t)).Norm())
 	}
+	if miss <= missSlack*p.tolerance {
+		miss = max(miss, p.witnessMiss(c, a, b)/missSlack)
+	}
 	return c, miss
+}
+
+func (p *fitter) witnessAt(i int) float64 {
+	return p.span.At(float64(2*i+1)/float64(len(p.witnesses)) - 1)
+}
+
+// witnessMiss returns the largest miss of the piece from a to b at its witnesses.
+func (p *fitter) witnessMiss(c Curve, a, b float64) (miss float64) {
+	before := func(s float64) int { return int(math.Round((p.span.Ref(s) + 1) / 2 * float64(len(p.witnesses)))) }
+	chord := c.To.Minus(c.From)
+	for i, end := before(a), before(b); i < end; i++ {
+		t := Interval{a, b}.Ref(p.witnessAt(i))
+		if p.overChord {
+			t = 2*p.witnesses[i].Minus(c.From).Dot(chord)/chord.Dot(chord) - 1
+		}
+		x, _ := c.At(t)
+		miss = max(miss, x.Minus(p.witnesses[i]).Norm())
+	}
+	return miss
 }
 
 // graph returns the function that gives the curve's point over the point t of its chord.
 func (p *fitter) graph(a, b float64) func(t float64) Point {
 	from, to := p.f(a), p.f(b)
 	chord := to.Minus(from)
-	// Over so short a bracket a curve is straight to rounding, even at a kink nearly so.
+	// Over so short a bracket a curve is straight to rounding.
 	short := 0x1p-40 * chord.Norm()
 	return func(t float64) Point {
 		foot := between(from, to, t)

@@ -198,13 +198,13 @@ func (r *route) meetArcs() *ShapeError {
 }
 
 // curves returns the smooth curves of step i.
-func (r *route) curves(i int, work *int) ([]Curve, *ShapeError) {
+func (r *route) curves(i int, budget *curveBudget) ([]Curve, *ShapeError) {
 	from, to := r.ends(i)
 	switch s := r.steps[i]; s.kind {
 	case arcPiece:
 		return arcCurves(from.Point, to.Point, s.centre, s.direction), nil
 	case curvePiece:
-		return parametricCurves(s, from.Point, to.Point, work)
+		return parametricCurves(s, from.Point, to.Point, budget)
 	}
 	return []Curve{{From: from.Point, To: to.Point}}, nil
 }

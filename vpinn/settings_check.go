@@ -140,8 +140,8 @@ func (s *Settings) checkElements(design trial.Elements, p *Problem) error {
 	if err != nil {
 		return inputErrorf("domain", "%v", err)
 	}
-	if need := elements.Bytes(atlas, max(s.Cells, 1), design.Degree); need > elements.MaxStartBytes {
-		return tooLarge("cells", need, elements.MaxStartBytes, "lower cells or degree, or take a coarser mesh")
+	if need := elements.Bytes(atlas, max(s.Cells, 1), design.Degree); need > elements.MaxStartBytes && s.Cells+design.Degree > 0 {
+		return tooLarge("cells", need, elements.MaxStartBytes, "lower cells or degree")
 	}
 	return nil
 }

@@ -53,19 +53,26 @@ func elementBytes(modes [2]int, polishes bool) (bytes float64) {
 type budget struct {
 	polishes        bool
 	bytes, work     float64
+	maxBytes        float64
 	maxWork, inTime float64 // inTime is the work that can be done by the deadline
 }
 
 func (s *Solver) budget() *budget {
-	b := &budget{polishes: s.polishes, work: s.work, maxWork: maxWork, inTime: math.Inf(1)}
+	// A mesh file may start beyond the limits. It then gets these multiples of what its own cells need.
+	const moreBytes, moreWork = 1.15, 3
+	b := &budget{polishes: s.polishes, inTime: math.Inf(1)}
+	for _, c := range s.mesh.cells {
+		b.add(c, 1)
+	}
+	if s.firstBudget == nil {
+		s.firstBudget = new(*b)
+	}
+	b.work, b.maxBytes, b.maxWork = b.work+s.work, max(maxBytes, moreBytes*s.firstBudget.bytes), max(maxWork, moreWork*s.firstBudget.work)
 	if s.options.Rounds > 0 {
 		b.maxWork = math.Inf(1)
 	}
 	if deadline, set := s.ctx.Deadline(); set {
 		b.inTime = s.work + (s.work-s.workBefore)*time.Until(deadline).Seconds()/time.Since(s.started).Seconds()
-	}
-	for _, c := range s.mesh.cells {
-		b.add(c, 1)
 	}
 	return b
 }
@@ -89,7 +96,7 @@ func (b *budget) add(c *cell, sign float64) {
 // exceeded returns the limit that is passed, or "".
 func (b *budget) exceeded() string {
 	switch {
-	case b.bytes > maxBytes:
+	case b.bytes > b.maxBytes:
 		return StopSize
 	case b.work > b.maxWork:
 		return StopWork
@@ -99,17 +106,16 @@ func (b *budget) exceeded() string {
 	return ""
 }
 
-// MaxStartBytes is the memory that a mesh which the user gives may need. It is not refined if it is above maxBytes.
+// MaxStartBytes is the memory that the cells or the degree which the user fixes may need.
 const MaxStartBytes = 2 << 30
 
-// Bytes returns the memory that so many cells per axis in each patch need at least.
-// A degree of zero is left to the solver.
+// Bytes returns the memory that so many cells per axis in each patch need, without
+// hanging nodes. A degree of zero is left to the solver.
 func Bytes(atlas *mesh.Atlas, cells, degree int) float64 {
+	const conforming = 0.7 // of elementBytes, as measured
 	c, count := &cell{Cell: mesh.Cell{Box: atlas.Bounds}}, float64(len(atlas.Patches))*num.Power(cells, len(atlas.Bounds))
 	for k := range c.Box {
 		c.degree[k] = degreesFor(len(c.Box), count, degree, 0).first
 	}
-	var b budget
-	b.add(c, count)
-	return b.bytes
+	return conforming * count * elementBytes(c.modes(checkDegrees), false)
 }

@@ -46,10 +46,11 @@ type Solver struct {
 	// strictness is the tolerance of the indicators over that of the error. It falls each time that a check fails.
 	strictness float64
 	// gainTol, if not zero, is a tolerance for the indicators of the gain.
-	gainTol  float64
-	rounds   int
-	latest   *Solution
-	checking time.Duration
+	gainTol     float64
+	rounds      int
+	firstBudget *budget
+	latest      *Solution
+	checking    time.Duration
 
 	// Of the present call of Solve:
 	ctx        context.Context
@@ -72,7 +73,7 @@ func degreesFor(dim int, cells float64, fixed int, tol float64) degrees {
 		return degrees{fixed, fixed}
 	case dim == 1:
 		return degrees{8, 16}
-	case cells > 20000:
+	case cells > 60000:
 		return degrees{1, 11}
 	case cells > 2000:
 		return degrees{2, 12}

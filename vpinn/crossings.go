@@ -19,10 +19,19 @@ type Crossing struct {
 	Width      float64
 }
 
+func (c Crossing) isAlongAxis() bool {
+	const rounding = 1e-9
+	return math.Abs(c.Normal[0]*c.Normal[1]) < rounding
+}
+
 // crossings returns one crossing of each layer that the solution has along the guides of
-// its patches, along other curves of the data and, if it has an Atlas, along each named boundary.
+// its patches, along other curves of the data and, if it has an Atlas, along each wall.
 func (r *Result) crossings(eq *equation.Equation, guides []elements.Guide) (all []Crossing) {
-	const thickest, alongAxis, apart = 1.0 / 12, 1e-9, 4 // of the shortest side; a sine; widths
+	const (
+		thickest = 1.0 / 12 // of the shortest side; anything wider needs no cut to be seen
+		apart    = 4        // widths, within which two crossings are of one layer
+		most     = 16       // a mesh may have hundreds of named boundaries
+	)
 	if eq.Dim() == 1 {
 		return nil
 	}
@@ -44,31 +53,62 @@ func (r *Result) crossings(eq *equation.Equation, guides []elements.Guide) (all 
 	var taken []Crossing // every candidate of the layers so far
 	for _, places := range candidates {
 		places = slices.DeleteFunc(places, func(c Crossing) bool {
-			return !(c.Width < thickest*eq.ShortestSide()) || r.Atlas == nil && math.Abs(c.Normal[0]*c.Normal[1]) < alongAxis
+			return !(c.Width < thickest*eq.ShortestSide()) || r.Atlas == nil && c.isAlongAxis()
 		})
 		best, bend := r.sharpest(places)
 		isKnown := slices.ContainsFunc(taken, func(c Crossing) bool { return c.At.Distance(best.At) < apart*min(c.Width, best.Width) })
-		if bend > leastBend*(r.Max-r.Min) && !isKnown {
+		if bend > leastBend*(r.Max-r.Min) && !isKnown && len(all) < most {
 			all, taken = append(all, best), append(taken, places...)
 		}
 	}
 	return all
 }
 
-// wallCrossings returns, for each boundary, the middles of its sides.
+// wallCrossings returns, for each wall, the middles of its sides. A wall is a long,
+// straight part of a boundary that is parallel to an axis, or the rest of that boundary.
 func wallCrossings(eq *equation.Equation) [][]Crossing {
-	byName := make([][]Crossing, len(eq.Atlas.Names))
-	for patch, side := range mesh.BoundarySides(mesh.NewTree(eq.Atlas).Cells()) {
-		at, normal := patch.OnSide(side, equation.Along(patch.Box, side).Mid())
-		i := patch.Links[side].Boundary
-		byName[i] = append(byName[i], Crossing{"boundary", eq.Atlas.Names[i], at, normal.Times(-1), eq.LayerWidth(at, normal)})
+	const shortest, rounding = 0.1, 1e-9 // of the shortest side
+	type line struct {
+		boundary int
+		normal   mesh.Point
+		offset   float64 // along the normal, in units of rounding
 	}
-	return byName
+	byName, lengths, places := make([][]Crossing, len(eq.Atlas.Names)), map[line]float64{}, map[line][]Crossing{}
+	var lines []line // in the order met
+	for patch, side := range mesh.BoundarySides(mesh.NewTree(eq.Atlas).Cells()) {
+		span := equation.Along(patch.Box, side)
+		at, normal := patch.OnSide(side, span.Mid())
+		from, normalFrom := patch.OnSide(side, span.Min)
+		i := patch.Links[side].Boundary
+		c := Crossing{"boundary", eq.Atlas.Names[i], at, normal.Times(-1), eq.LayerWidth(at, normal)}
+		if !c.isAlongAxis() || normal.Distance(normalFrom) > rounding {
+			byName[i] = append(byName[i], c)
+			continue
+		}
+		l := line{boundary: i, normal: mesh.Point{math.Round(normal[0]), math.Round(normal[1])}}
+		l.offset = math.Round(at.Dot(l.normal) / (rounding * eq.ShortestSide()))
+		if places[l] == nil {
+			lines = append(lines, l)
+		}
+		places[l], lengths[l] = append(places[l], c), lengths[l]+2*at.Distance(from)
+	}
+	var straight [][]Crossing
+	for _, l := range lines {
+		if lengths[l] < shortest*eq.ShortestSide() {
+			byName[l.boundary] = append(byName[l.boundary], places[l]...)
+		} else {
+			straight = append(straight, places[l])
+		}
+	}
+	return append(byName, straight...)
 }
 
 // guideCrossings returns a few places along a guide, away from its ends.
 func guideCrossings(eq *equation.Equation, guide elements.Guide) (places []Crossing) {
-	for _, share := range []float64{0.5, 0.3, 0.7}[:3*min(len(guide.Curves), 1)] {
+	if len(guide.Curves) == 0 {
+		return nil
+	}
+	for _, share := range []float64{0.5, 0.3, 0.7} {
 		i, t := math.Modf(share * float64(len(guide.Curves)))
 		at, tangent := guide.Curves[int(i)].At(2*t - 1)
 		c := Crossing{Kind: "data", At: at, Normal: mesh.Point{-tangent[1], tangent[0]}.Times(1 / tangent.Norm()), Width: guide.Width}
@@ -89,15 +129,27 @@ func (r *Result) sharpest(places []Crossing) (best Crossing, bend float64) {
 	const clearlyMore = 1.2
 	for _, c := range places {
 		for _, sense := range []float64{1, -1} {
-			coord, inside := make([][]float64, 2), true
-			for i := range 3 {
-				x := c.At.Plus(c.Normal.Times(sense * bendWidths * float64(i) * c.Width))
-				coord[0], coord[1], inside = append(coord[0], x[0]), append(coord[1], x[1]), inside && (sense > 0 || c.Kind != "boundary") && r.Patches().Contains(x)
+			if sense < 0 && c.Kind == "boundary" {
+				continue
 			}
-			if u := r.Eval(mesh.Scatter(coord...), trial.Values).U; inside && math.Abs(u[0]-2*u[1]+u[2]) > clearlyMore*bend {
-				best, bend = c, math.Abs(u[0]-2*u[1]+u[2])
+			if b := r.bend(c.At, c.Normal.Times(sense*bendWidths*c.Width)); b > clearlyMore*bend {
+				best, bend = c, b
 			}
 		}
 	}
 	return best, bend
+}
+
+// bend returns the size of the second difference of u over two steps from a point, or 0 if they leave the domain.
+func (r *Result) bend(from, step mesh.Point) float64 {
+	var xs, ys []float64
+	for i := range 3 {
+		x := from.Plus(step.Times(float64(i)))
+		if !r.Patches().Contains(x) {
+			return 0
+		}
+		xs, ys = append(xs, x[0]), append(ys, x[1])
+	}
+	u := r.Eval(mesh.Scatter(xs, ys), trial.Values).U
+	return math.Abs(u[0] - 2*u[1] + u[2])
 }

@@ -42,7 +42,7 @@ func solveElements(j *job) (*Result, *estimate.Check, error) {
 	res.Mesh = space.Tree().Cells()
 	var layers []survey.Layer
 	if boxes := mesh.Boxes(res.Mesh); res.Atlas == nil {
-		res.Nodes, layers = nodesOf(boxes, degree), innerLayers(survey.LayersOf(j.eq), boxes, j.eq.Domain, solution.Breaks)
+		res.Nodes, layers = nodesOf(boxes, degree), innerLayers(survey.LayersOf(j.eq), boxes, res.Model, solution.Breaks)
 	}
 	j.complete(res, check, layers, j.elementsRemedy(solution))
 	return res, check, nil
@@ -106,20 +106,21 @@ func nodesOf(cells mesh.Mesh, degree int) [][]float64 {
 
 // innerLayers adds to the known layers those that the mesh shows: the thinnest of its cells
 // that are long, and far from any other layer.
-func innerLayers(layers []survey.Layer, cells mesh.Mesh, domain mesh.Box, breaks [2][]float64) []survey.Layer {
+func innerLayers(layers []survey.Layer, cells mesh.Mesh, u *Model, breaks [2][]float64) []survey.Layer {
 	const (
 		mostPerAxis = 6
 		thickest    = 1.0 / 32 // share of the domain
 		shortest    = 1.0 / 32 // the same along the layer
-		slender     = 8        // the ratio of the two shares
+		radius      = 1.0 / 2  // a circle of this share stays in a cell of thickness h for √(8·radius·h), and is no such layer
 		apart       = 8        // cell thicknesses, which hold the cells that only grade toward a layer
 		widths      = 4        // of a layer, in a cell that resolves it
 	)
+	domain := u.Domain
 	for k, span := range domain {
 		thin := slices.DeleteFunc(slices.Clone(cells), func(c mesh.Box) bool {
 			across, other := c[k].Len()/span.Len(), len(c)-1-k
 			along := c[other].Len() / domain[other].Len()
-			return across > thickest || len(c) == 2 && along < max(shortest, slender*across)
+			return across > thickest || len(c) == 2 && along < max(shortest, math.Sqrt(8*radius*across))
 		})
 		slices.SortStableFunc(thin, func(a, b mesh.Box) int { return cmp.Compare(a[k].Len(), b[k].Len()) })
 		limit := len(layers) + mostPerAxis
@@ -129,7 +130,7 @@ func innerLayers(layers []survey.Layer, cells mesh.Mesh, domain mesh.Box, breaks
 			if len(layers) == limit || near(span.Min) || near(span.Max) || slices.ContainsFunc(layers, func(l survey.Layer) bool { return l.Axis == k && near(l.At) }) {
 				continue
 			}
-			layer := survey.Layer{Kind: survey.DataLayer, Axis: k, At: iv.Mid(), Width: iv.Len() / widths}
+			layer := survey.Layer{Kind: survey.DataLayer, Axis: k, At: steepest(u, c, k, apart), Width: iv.Len() / widths}
 			if i := slices.IndexFunc(breaks[k], near); i >= 0 {
 				layer.Kind, layer.At = survey.BreakLayer, breaks[k][i]
 			}
@@ -137,4 +138,22 @@ func innerLayers(layers []survey.Layer, cells mesh.Mesh, domain mesh.Box, breaks
 		}
 	}
 	return layers
+}
+
+// steepest returns the coordinate on axis k at which u is steepest, on the line through a cell's
+// middle and within so many of its thicknesses. The thinnest cells may lie on a layer's flank.
+// It returns the middle if the slope has no peak there.
+func steepest(u *Model, cell mesh.Box, k, thicknesses int) float64 {
+	const perCell = 8
+	nodes, reach := make([][]float64, len(cell)), float64(thicknesses)*cell[k].Len()
+	for i, iv := range cell {
+		nodes[i] = []float64{iv.Mid()}
+	}
+	nodes[k] = mesh.Uniform(mesh.Interval{Min: cell[k].Mid() - reach, Max: cell[k].Mid() + reach}, 2*thicknesses*perCell)
+	slopes := u.Eval(mesh.Grid(nodes...), trial.Gradients).Grad[k]
+	peak := num.Largest(slopes)
+	if i := slices.IndexFunc(slopes, func(s float64) bool { return math.Abs(s) == peak }); i > 0 && i < len(slopes)-1 {
+		return nodes[k][i]
+	}
+	return cell[k].Mid()
 }

@@ -45,19 +45,14 @@ type colourScale struct {
 	openBelow bool
 }
 
-// image paints values on a grid whose y runs fastest. Values beyond the scale
-// take the colour of its end, and those that are not numbers are grey.
-func (s *colourScale) image(values []float64, width int) *image.RGBA {
-	height := len(values) / width
-	img := image.NewRGBA(image.Rect(0, 0, width, height))
-	for i, v := range values {
-		colour := rgb(0xbbbbbb)
-		if at := s.place(v); !math.IsNaN(at) {
-			colour = s.palette[int(min(max(at, 0), 1)*float64(len(s.palette)-1)+0.5)]
-		}
-		img.SetRGBA(i/height, height-1-i%height, colour)
+// colour returns that of a value. One beyond the scale takes the colour of its end,
+// and one that is not a number is grey.
+func (s *colourScale) colour(v float64) color.RGBA {
+	at := s.place(v)
+	if math.IsNaN(at) {
+		return rgb(0xbbbbbb)
 	}
-	return img
+	return s.palette[int(min(max(at, 0), 1)*float64(len(s.palette)-1)+0.5)]
 }
 
 func (s *colourScale) drawBar(c draw.Canvas) {

@@ -66,9 +66,10 @@ func (f field) page(title string, views []view) page {
 		return f.curvePage(title, views)
 	}
 	var values [][]float64
-	columns, rows := int(samplesPerPoint*views[0].size.X), int(samplesPerPoint*views[0].size.Y)
+	var pixels []raster
 	for _, v := range views {
-		values = append(values, f.values(mesh.Grid(v.nodes(0, columns), v.nodes(1, rows))))
+		r := v.raster()
+		pixels, values = append(pixels, r), append(values, f.values(r.at))
 	}
 	p := page{title: title, bar: &colourScale{palette: viridis()}}
 	p.bar.axis, p.bar.openBelow = f.axis(0, colourDecades, values...)
@@ -76,8 +77,11 @@ func (f field) page(title string, views []view) page {
 		p.bar.palette = magma()
 	}
 	for i, v := range views {
-		img := p.bar.image(values[i], columns)
-		content := func(c draw.Canvas, _, _ axis) { c.DrawImage(c.Rectangle, img) }
+		img := pixels[i].paint(func(j int) color.RGBA { return p.bar.colour(values[i][j]) })
+		content := func(c draw.Canvas, x, y axis) {
+			c.DrawImage(c.Rectangle, img)
+			strokeEdges(c, x, y, outlineLine, v.outline)
+		}
 		p.panels = append(p.panels, panel{title: v.title, x: v.axes[0], y: v.axes[1], size: v.size, content: content})
 	}
 	return p

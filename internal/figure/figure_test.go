@@ -135,7 +135,7 @@ func TestChartFormats(t *testing.T) {
 func corner(t *testing.T, format string) []byte {
 	f := field{at: func(at mesh.Points) []float64 { return tabulate(func(x, y float64) float64 { return x + 2*y }, at) }}
 	var out bytes.Buffer
-	if err := f.page("", views(mesh.Rect(0, 1, 0, 1), nil)).render(&out, format); err != nil {
+	if err := f.page("", views(newRegion(mesh.BoxAtlas(mesh.Rect(0, 1, 0, 1))), nil)).render(&out, format); err != nil {
 		t.Fatal(err)
 	}
 	return out.Bytes()
@@ -189,7 +189,7 @@ func TestHeatMapsAreUpright(t *testing.T) {
 }
 
 func TestStretchedViewEntersTheLayer(t *testing.T) {
-	shown := views(mesh.Rect(0, 1, 0, 1), []vpinn.Layer{{Axis: 1, At: 1, Width: 1e-8}})
+	shown := views(newRegion(mesh.BoxAtlas(mesh.Rect(0, 1, 0, 1))), []vpinn.Layer{{Axis: 1, At: 1, Width: 1e-8}})
 	nodes := shown[1].nodes(1, 400)
 	if inside := len(nodes) - slices.IndexFunc(nodes, func(y float64) bool { return y > 1-5e-8 }); inside < 20 || inside > 200 || !slices.IsSorted(nodes) {
 		t.Errorf("%d of 400 pixels lie in the layer", inside)

@@ -3,12 +3,11 @@ package figure
 import (
 	"bytes"
 	"fmt"
-	"image/color"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
@@ -56,11 +55,22 @@ type plan struct {
 }
 
 func (r *run) plans() (plans []plan) {
-	shown := views(r.Domain, r.Layers)
+	var crossings []vpinn.Crossing
+	if r.Crossings != nil {
+		crossings = r.Crossings()
+	}
+	var cuts []cut
+	for _, layer := range r.Layers {
+		cuts = append(cuts, r.layerCut(layer))
+	}
+	for _, crossing := range crossings {
+		cuts = append(cuts, r.crossingCut(crossing))
+	}
+	shown := views(newRegion(r.Patches()), slices.Concat(r.Layers, r.flatWalls(crossings)))
 	addField := func(name, title string, f field) {
 		plans = append(plans, plan{name, func() page { return f.page(r.title(title), shown) }})
 	}
-	addField("solution", "solution", r.solution())
+	plans = append(plans, plan{"solution", func() page { return r.solutionPage(shown, cuts) }})
 	if r.exact != nil {
 		addField("error", "error", r.defect())
 	} else {
@@ -69,13 +79,13 @@ func (r *run) plans() (plans []plan) {
 	if r.TauAt != nil {
 		addField("tau", "learned τ", field{label: "τ", at: r.TauAt, magnitude: len(r.Domain) == 1})
 	}
-	for i, layer := range r.Layers {
-		plans = append(plans, plan{fmt.Sprintf("layer-%d", i+1), func() page { return r.cutPage(layer) }})
+	for i, c := range cuts {
+		plans = append(plans, plan{fmt.Sprintf("layer-%d", i+1), func() page { return r.cutPage(c) }})
 	}
 	if len(r.History) > 0 {
 		plans = append(plans, plan{"history", r.historyPage})
 	}
-	if len(r.Cells) > 0 {
+	if len(r.Mesh) > 0 {
 		plans = append(plans, plan{"mesh", func() page { return r.meshPage(shown) }})
 	}
 	return plans
@@ -84,6 +94,22 @@ func (r *run) plans() (plans []plan) {
 // title returns a heading such as "outflow, ε = 1e-8: solution".
 func (r *run) title(subject string) string {
 	return strings.TrimPrefix(fmt.Sprintf("%s, ε = %s: %s", r.Case, number(r.Eps, 4), subject), ", ")
+}
+
+// solutionPage shows u, and pins the cuts after those of the Layers, whose titles place them well enough.
+func (r *run) solutionPage(views []view, cuts []cut) page {
+	p := r.solution().page(r.title("solution"), views)
+	drawField := p.panels[0].content
+	p.panels[0].content = func(c draw.Canvas, x, y axis) {
+		drawField(c, x, y)
+		for i := len(r.Layers); i < len(cuts); i++ {
+			cuts[i].mark(c, x, y, i+1)
+		}
+	}
+	if len(cuts) > len(r.Layers) {
+		p.title += ", with the cuts numbered"
+	}
+	return p
 }
 
 func (r *run) solution() field {
@@ -134,37 +160,4 @@ func (r *run) historyPage() page {
 		chart.YLabel, chart.Series = "loss, estimate", []Series{loss, estimate}
 	}
 	return chart.page()
-}
-
-// meshPage outlines the cells or, in one dimension, plots the length of each.
-func (r *run) meshPage(views []view) page {
-	p := page{title: r.title(fmt.Sprintf("mesh of %d cells", len(r.Cells)))}
-	if len(r.Cells) == 1 {
-		p.title = r.title("mesh of one cell")
-	}
-	var lengths []float64
-	var steps []curve
-	for _, cell := range r.Cells {
-		span := cell[0]
-		step := newCurve(Series{X: []float64{span.Min, span.Max}, Y: []float64{span.Len(), span.Len()}, Line: true, Markers: true}, 0)
-		step.glyph.Radius = 1.3
-		lengths, steps = append(lengths, span.Len()), append(steps, step)
-	}
-	for _, v := range views {
-		shown := curvePanel(v.axes[0], valueAxis("cell length", true, margin, lengths), v.size, steps)
-		if len(r.Domain) == 2 {
-			shown = panel{x: v.axes[0], y: v.axes[1], size: v.size, content: r.outlineCells}
-		}
-		shown.title = v.title
-		p.panels = append(p.panels, shown)
-	}
-	return p
-}
-
-// outlineCells draws the upper and right edge of each cell; its neighbours and the frame draw the others.
-func (r *run) outlineCells(c draw.Canvas, x, y axis) {
-	for _, cell := range r.Cells {
-		lower, upper := point(c, x, y, cell[0].Min, cell[1].Min), point(c, x, y, cell[0].Max, cell[1].Max)
-		c.StrokeLines(draw.LineStyle{Color: color.Gray{Y: 40}, Width: 0.35}, []vg.Point{{X: lower.X, Y: upper.Y}, upper, {X: upper.X, Y: lower.Y}})
-	}
 }

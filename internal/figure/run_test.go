@@ -26,7 +26,7 @@ func resultOf(domain mesh.Box, u vpinn.Func, layers ...vpinn.Layer) *vpinn.Resul
 	res := &vpinn.Result{
 		Model:      &vpinn.Model{Domain: domain, Space: &trial.Framed{Frame: trial.Frame{Domain: domain, Scale: 1}, Inner: given{u: u}}},
 		History:    []vpinn.Step{{Iteration: 1}},
-		Cells:      []mesh.Box{domain},
+		Mesh:       mesh.NewTree(mesh.BoxAtlas(domain)).Cells(),
 		Layers:     layers,
 		ResidualAt: func(at mesh.Points) []float64 { return tabulate(u, at) },
 	}
@@ -40,7 +40,7 @@ func TestPicturesOfAwkwardResults(t *testing.T) {
 	square, wall := mesh.Rect(0, 1, 0, 1), vpinn.Layer{Kind: "outflow", At: 1, Width: 1e-8}
 	holed := func(x, _ float64) float64 { return math.Log(x - 0.5) }
 	learned := resultOf(mesh.Line(-1, 1), vpinn.Const(0), wall, vpinn.Layer{Width: 1e-3})
-	learned.TauAt, learned.Cells, learned.History = learned.ResidualAt, nil, nil
+	learned.TauAt, learned.Mesh, learned.History = learned.ResidualAt, nil, nil
 	for name, test := range map[string]struct {
 		res   *vpinn.Result
 		exact vpinn.Func
@@ -77,7 +77,8 @@ func TestCutCrossesTheLayerWhereItIsHighest(t *testing.T) {
 		"1−5e-6": func(y float64) float64 { return (1 - y) * math.Exp((y-1)/5e-6) },
 	} {
 		u := func(x, y float64) float64 { return 9*y + height(y)*math.Exp((x-1)/1e-8) }
-		p := (&run{Result: resultOf(mesh.Rect(0, 1, 0, 1), u, layer)}).cutPage(layer)
+		r := &run{Result: resultOf(mesh.Rect(0, 1, 0, 1), u, layer)}
+		p := r.cutPage(r.layerCut(layer))
 		if want := "outflow layer at x = 1, cut at y = " + at; !strings.HasSuffix(p.title, want) {
 			t.Errorf("got the title %q, want %q", p.title, want)
 		}

@@ -21,8 +21,8 @@ const (
 // Text is aligned by the share of its width that lies before its anchor.
 const alignLeft, alignCentre, alignRight vg.Length = 0, 0.5, 1
 
-// variable matches a lone letter other than the word "a".
-var variable = regexp.MustCompile(`\b[b-zB-Z]\b|[α-ω]`)
+// variable matches a lone letter other than the word "a". With a hyphen after it, the letter is part of a name.
+var variable = regexp.MustCompile(`\b[b-zB-Z]\b-?|[α-ω]`)
 
 // spans cuts a line of text into upright parts and variables, which are italic.
 func spans(s string) iter.Seq2[string, font.Face] {
@@ -33,6 +33,9 @@ func spans(s string) iter.Seq2[string, font.Face] {
 	return func(yield func(string, font.Face) bool) {
 		start := 0
 		for _, at := range variable.FindAllStringIndex(s, -1) {
+			if s[at[1]-1] == '-' {
+				continue
+			}
 			if !yield(s[start:at[0]], face(upright)) || !yield(s[at[0]:at[1]], face(italic)) {
 				return
 			}

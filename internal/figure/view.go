@@ -21,16 +21,17 @@ const thinLayer = 5e-3
 
 // view is a way to lay the domain on a panel.
 type view struct {
-	title  string
-	domain mesh.Box
-	axes   []axis
-	size   vg.Point
+	title string
+	region
+	axes []axis
+	size vg.Point
 }
 
 // views returns the domain as it is and, if it has thin layers, stretched into them.
-func views(domain mesh.Box, layers []vpinn.Layer) []view {
-	plain := view{domain: domain, size: frameSize(domain)}
-	stretched := view{title: "stretched into the layers", domain: domain}
+func views(where region, layers []vpinn.Layer) []view {
+	domain := where.domain
+	plain := view{region: where, size: where.frameSize()}
+	stretched := view{title: "stretched into the layers", region: where}
 	anyThin := false
 	for k, span := range domain {
 		a := linearAxis(axisNames[k], span.Min, span.Max)
@@ -41,22 +42,13 @@ func views(domain mesh.Box, layers []vpinn.Layer) []view {
 		}
 		stretched.axes = append(stretched.axes, a)
 	}
-	if !anyThin {
+	if !anyThin || plain.size.X > 1.01*boxAspect*plain.size.Y { // two flatter panels would be too small
 		return []view{plain}
 	}
 	plain.title = "linear axes"
 	plain.size = plain.size.Scale(min(curveSize.X/plain.size.X, 1)) // the pair must fit a page
 	stretched.size = plain.size
 	return []view{plain, stretched}
-}
-
-// frameSize keeps the shape of the domain up to an aspect of 2, and no more.
-func frameSize(domain mesh.Box) vg.Point {
-	if len(domain) == 1 {
-		return curveSize
-	}
-	root := vg.Length(math.Sqrt(min(max(domain[0].Len()/domain[1].Len(), 0.5), 2)))
-	return vg.Point{X: panelSide * root, Y: panelSide / root}
 }
 
 // stretchedAxis is linear within a layer's width and far from it, and logarithmic

@@ -20,6 +20,8 @@ type grid struct {
 	fields []column
 	// cells holds the points of each interval or, anticlockwise, of each quadrilateral.
 	cells []int32
+	// triangles holds the same for the quadrilaterals with two corners at the tip of a patch.
+	triangles []int32
 }
 
 type column struct {
@@ -28,7 +30,7 @@ type column struct {
 }
 
 func sample(problem *vpinn.Problem, res *vpinn.Result) *grid {
-	g := join(res.Lattices())
+	g := join(lattices(res, mostPoints))
 	// Scattered points give the bits that eval gives; a grid's shortcut rounds otherwise.
 	at := mesh.Scatter(g.coord...)
 	u := res.Eval(at, trial.Values).U
@@ -79,7 +81,28 @@ func join(lattices []mesh.Lattice) *grid {
 	for i, p := range g.cells {
 		g.cells[i] = position[p]
 	}
+	if len(g.coord) == 2 {
+		g.separateTriangles()
+	}
 	return g
+}
+
+// separateTriangles leaves in cells the quadrilaterals whose corners differ. One with fewer than three has no area.
+func (g *grid) separateTriangles() {
+	quads := g.cells[:0]
+	for quad := range slices.Chunk(g.cells, 4) {
+		corners := slices.Compact(quad)
+		if last := len(corners) - 1; corners[0] == corners[last] {
+			corners = corners[:last]
+		}
+		switch len(corners) {
+		case 4:
+			quads = append(quads, corners...)
+		case 3:
+			g.triangles = append(g.triangles, corners...)
+		}
+	}
+	g.cells = quads
 }
 
 func writeTable(w io.Writer, header []string, rows int, fill func(row []string, i int)) error {

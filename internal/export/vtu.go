@@ -12,8 +12,9 @@ import (
 
 // VTK's numbers for the kinds of cell.
 const (
-	vtkLine uint8 = 3
-	vtkQuad uint8 = 9
+	vtkLine     uint8 = 3
+	vtkTriangle uint8 = 5
+	vtkQuad     uint8 = 9
 )
 
 // vtuFile is an unstructured grid in VTK's XML format.
@@ -53,8 +54,17 @@ func newVTUArray[T float64 | int32 | uint8](name, vtkType string, values []T) vt
 }
 
 func (g *grid) writeVTU(w io.Writer) error {
-	connectivity, corners, kind := g.cells, 2*len(g.coord), []uint8{vtkLine, vtkQuad}[len(g.coord)-1]
-	piece := vtuPiece{PointCount: len(g.coord[0]), CellCount: len(connectivity) / corners}
+	var connectivity, offsets []int32
+	var types []uint8
+	add := func(cells []int32, corners int, kind uint8) {
+		for cell := range slices.Chunk(cells, corners) {
+			connectivity = append(connectivity, cell...)
+			offsets, types = append(offsets, int32(len(connectivity))), append(types, kind)
+		}
+	}
+	add(g.cells, 2*len(g.coord), []uint8{vtkLine, vtkQuad}[len(g.coord)-1])
+	add(g.triangles, 3, vtkTriangle)
+	piece := vtuPiece{PointCount: len(g.coord[0]), CellCount: len(types)}
 	points := make([]float64, 3*piece.PointCount)
 	for k, coord := range g.coord {
 		for i, x := range coord {
@@ -63,14 +73,10 @@ func (g *grid) writeVTU(w io.Writer) error {
 	}
 	piece.Points = newVTUArray("points", "Float64", points)
 	piece.Points.Components = 3
-	offsets := make([]int32, piece.CellCount)
-	for i := range offsets {
-		offsets[i] = int32((i + 1) * corners)
-	}
 	piece.Cells = []vtuArray{
 		newVTUArray("connectivity", "Int32", connectivity),
 		newVTUArray("offsets", "Int32", offsets),
-		newVTUArray("types", "UInt8", slices.Repeat([]uint8{kind}, piece.CellCount)),
+		newVTUArray("types", "UInt8", types),
 	}
 	for _, field := range g.fields {
 		// VTK has no empty value, so a field that is not finite throughout is left out.

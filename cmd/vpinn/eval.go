@@ -45,7 +45,7 @@ var evalCommand = command{
 			if *gradient {
 				order = trial.Gradients
 			}
-			return evaluate(c.out, model, points.NewReader(name, source, model.Domain), order)
+			return evaluate(c.out, model, points.NewReader(name, source, model.Patches()), order)
 		}
 	},
 }

@@ -42,7 +42,8 @@ func (e *Error) Error() string {
 // Reader reads points that lie in a domain.
 type Reader struct {
 	name   string
-	domain mesh.Box
+	domain mesh.Box // or a box that holds it
+	atlas  *mesh.Atlas
 	budget *io.LimitedReader // renewed for each row, so that an endless one is refused
 	buffer *bufio.Reader
 	rows   *csv.Reader
@@ -55,12 +56,12 @@ type Reader struct {
 }
 
 // NewReader returns a reader of r, which its errors call by name.
-func NewReader(name string, r io.Reader, domain mesh.Box) *Reader {
+func NewReader(name string, r io.Reader, domain *mesh.Atlas) *Reader {
 	budget := &io.LimitedReader{R: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), N: maxRowBytes}
 	buffer := bufio.NewReaderSize(budget, bufferBytes)
 	rows := csv.NewReader(buffer)
 	rows.FieldsPerRecord, rows.ReuseRecord, rows.TrimLeadingSpace = -1, true, true
-	return &Reader{name: name, domain: domain, budget: budget, buffer: buffer, rows: rows}
+	return &Reader{name: name, domain: domain.Bounds, atlas: domain, budget: budget, buffer: buffer, rows: rows}
 }
 
 // Read returns the next points in new slices: max of them, or fewer before the

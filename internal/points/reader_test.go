@@ -17,7 +17,7 @@ var square, line = mesh.Rect(-1, 1, 0, 30), mesh.Line(0, 1)
 
 func readAll(input io.Reader, domain mesh.Box, batch int) ([][]float64, error) {
 	coord := make([][]float64, len(domain))
-	for r := NewReader("p.csv", input, domain); ; {
+	for r := NewReader("p.csv", input, mesh.BoxAtlas(domain)); ; {
 		points, err := r.Read(batch)
 		if err == io.EOF {
 			return coord, nil
@@ -142,7 +142,7 @@ func endlessPoints() *Reader {
 	for i := range 1000 {
 		fmt.Fprintf(&rows, "%v,%v\n", float64(i)/1001, float64(i)/37)
 	}
-	return NewReader("p.csv", &endless{text: rows.String()}, square)
+	return NewReader("p.csv", &endless{text: rows.String()}, mesh.BoxAtlas(square))
 }
 
 func TestMemoryIsConstant(t *testing.T) {

@@ -27,10 +27,13 @@ func (r *Reader) point(row []string) (point [2]float64, err error) {
 			return point, r.rowError(row, name+" has a decimal comma; write decimals as 0.5")
 		case !ok:
 			return point, r.rowError(row, name+" is not a finite number; write it as 0.5 or 1e-3, and remove rows that are not points")
-		case !iv.Contains(v):
+		case r.atlas.IsBox() && !iv.Contains(v):
 			return point, r.errorf("%s = %v lies outside the domain, where %[1]s runs from %[3]v to %v; correct or remove the point", name, v, iv.Min, iv.Max)
 		}
 		point[axis] = v
+	}
+	if !r.atlas.IsBox() && !r.atlas.Contains(point) {
+		return point, r.errorf("(%v, %v) lies outside the domain; correct or remove the point", point[0], point[1])
 	}
 	return point, nil
 }

@@ -19,7 +19,11 @@ func worstError(m *vpinn.Model, exact vpinn.Func) float64 {
 	}
 	at, worst, size := mesh.Grid(nodes...), 0.0, 0.0
 	for i, u := range m.Eval(at, trial.Values).U {
-		want := exact(at.XY(i))
+		x, y := at.XY(i)
+		if m.Atlas != nil && !m.Atlas.Contains(mesh.Point{x, y}) {
+			continue
+		}
+		want := exact(x, y)
 		worst, size = max(worst, math.Abs(u-want)), max(size, math.Abs(want))
 	}
 	return worst / size

@@ -21,7 +21,7 @@ import (
 const sampleModels = "../testdata/models"
 
 // smallModels returns an untrained model of each kind in one and two dimensions,
-// with values built in on two sides, and the samples of elements.
+// with values built in on two sides, and the samples of format 2.
 func smallModels(t testing.TB) map[string]*Model {
 	models := map[string]*Model{}
 	for _, design := range []trial.Design{
@@ -53,7 +53,7 @@ func smallModels(t testing.TB) map[string]*Model {
 			}
 		}
 	}
-	for _, name := range []string{"elements-1d", "elements"} {
+	for _, name := range []string{"elements-1d", "elements", "elements-annulus", "mlp-annulus"} {
 		models[name] = loadedModel(t, filepath.Join(sampleModels, name+".json"))
 	}
 	return models

@@ -104,7 +104,9 @@ func TestNothingDependsOnUnitsPlaceOrDirection(t *testing.T) {
 	if *allTwins {
 		names = nil
 		for _, c := range cases.All() {
-			names = append(names, c.Name)
+			if builtIn(t, c.Name).Shape == nil { // random shapes have twins of their own
+				names = append(names, c.Name)
+			}
 		}
 	}
 	for _, name := range names {
@@ -117,9 +119,10 @@ func TestNothingDependsOnUnitsPlaceOrDirection(t *testing.T) {
 			other := solve(t, w.problem(p), nil)
 			// Both errors are relative to the range of u, on which a solve stops.
 			estimate := func(r *vpinn.Result) float64 { return r.Estimate * max(-r.Min, r.Max) / (r.Max - r.Min) }
-			difference, at := 0.0, mesh.Grid(res.Nodes...)
-			for i := 0; i < at.Len(); i += 1 + at.Len()/2000 {
-				x, y := at.XY(i)
+			difference, lattices := 0.0, res.Lattices()
+			for i := range 2000 {
+				at := lattices[i%len(lattices)]
+				x, y := at.XY(i * 7 % at.Len())
 				point := []float64{x, y}[:len(p.Domain)]
 				if !slices.ContainsFunc(res.Excluded, func(d vpinn.Disc) bool { return math.Hypot(x-d.Centre[0], y-d.Centre[1]) < d.Radius }) {
 					difference = max(difference, math.Abs((other.At(w.point(point...)...)-w.level)/w.height-res.At(point...))/(res.Max-res.Min))

@@ -115,10 +115,11 @@ func (s *Solver) align(st *state) bool {
 		faintest         = 1e-3  // of the aim, at a probe; the error of a kink grows with the cell
 	)
 	if s.pending != nil {
+		least := max(faintest*s.aim(st), 1e3*epsilon*st.size, s.costOfPatches(st))
 		wakes := slices.DeleteFunc(s.pending, func(wake Guide) bool {
 			leaf, _ := s.mesh.Find(s.probeOf(wake))
 			i, _ := slices.BinarySearch(s.mesh.Leaves(), leaf)
-			return !(st.indicators[i].worst() > max(faintest*s.aim(st), 1e3*epsilon*st.size))
+			return !(st.indicators[i].worst() > least)
 		})
 		if s.pending = nil; len(wakes) == 0 || !s.divide(wakes, st.jumps) {
 			return false
@@ -144,6 +145,21 @@ func (s *Solver) align(st *state) bool {
 		s.pending = nil
 	}
 	return s.pending != nil
+}
+
+// costOfPatches returns the error that a box would take on with patches, whose maps round its coordinates.
+func (s *Solver) costOfPatches(st *state) float64 {
+	const coarser = 16 // the Spacing of a patch over that of a box, with a margin
+	if !s.Atlas.IsBox() {
+		return 0
+	}
+	changes := make([]float64, len(st.elements))
+	st.each(func(i int, e *element, scratch *scratch) {
+		if u, _ := st.of(st.u, i); !s.isExcluded(e.cell.Corners(), st.jumps) {
+			changes[i] = e.displacement(u, scratch)
+		}
+	})
+	return coarser * slices.Max(changes)
 }
 
 // awaitsBoundaryData reports whether the first few rounds are still finding the breaks of the boundary data.

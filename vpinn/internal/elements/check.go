@@ -79,6 +79,9 @@ func (s *Solver) check(st *state) (*Solution, error) {
 		w, _ := y.of(gain, i)
 		firstW, _ := st.of(firstGain, i)
 		c.parts[Rounding] = noise + rounding*sumOfMagnitudes(w)/shown + epsilon*math.Abs(s.offset) + 4*epsilon*st.size
+		if !s.Atlas.IsBox() {
+			c.parts[Rounding] += e.displacement(second, scratch)
+		}
 		if !e.settles(w[0], firstW[0], gainIndicators[i].worst(), largestGain) {
 			c.parts[UnknownGain] = st.size
 		}
@@ -100,6 +103,19 @@ func (s *Solver) check(st *state) (*Solution, error) {
 	s.checking += time.Since(started)
 	solution.Checking = s.checking
 	return solution, nil
+}
+
+// displacement returns how much u changes on a cell if a point moves by a float, as it may on
+// its way through a patch's map. The slope of the Legendre polynomial i is at most i(i + 1)/2.
+func (e *element) displacement(u []float64, s *scratch) (change float64) {
+	const floats = 4 // in a patch's Spacing
+	sums := modeSums(e.view(u), s)
+	for k, iv := range e.cell.Box {
+		for i, size := range sums[k] {
+			change += size * float64(i*(i+1)) * e.cell.Spacing[k] / floats / iv.Len()
+		}
+	}
+	return change
 }
 
 // compare returns the largest difference between the second and the first solution on a cell, and its place.

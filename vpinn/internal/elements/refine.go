@@ -74,7 +74,7 @@ func (s *Solver) refine(indicators []indicator, aim float64, jumps []Jump) (chan
 // raiseDegrees raises the degree on each axis whose error is above aim and is no echo, since
 // its coefficients decay fast. It takes that error as dealt with, and reports whether there was any.
 func (s *Solver) raiseDegrees(node int, in *indicator, aim float64) (raised bool) {
-	const clean = 0.3 // a decay
+	const clean = 0.4 // a decay
 	c := s.mesh.cells[node]
 	for k := range c.Box {
 		if room := s.degrees.last - c.degree[k]; room > 0 && in.error[k] > aim && in.decay[k] < clean && isSmooth(in.decay[k], room, in.error[k]/aim) {

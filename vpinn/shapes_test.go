@@ -1,0 +1,158 @@
+package vpinn_test
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/big"
+	"strings"
+	"testing"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/supg"
+	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn"
+)
+
+const (
+	disc    = "domain: {circle: {centre: [0, 0], radius: 1}}\n"
+	annulus = "domain: {circle: {centre: [0, 0], radius: 1}, holes: [{circle: {centre: [0, 0], radius: 0.4}, name: hole}]}\n"
+	smooth  = "eps: 1\nb: [1, 0.5]\nexact: sin(2*x + y) + x*y\n"
+)
+
+func wantValue(t *testing.T, res *vpinn.Result, want float64, at ...float64) {
+	t.Helper()
+	if got := res.At(at...); res.Verdict != vpinn.Converged || !(math.Abs(got-want) <= res.Estimate*max(-res.Min, res.Max)) {
+		t.Errorf("%s, estimate %.1e: u%v = %.9f, want %.9f", res.Verdict, res.Estimate, at, got, want)
+	}
+}
+
+// Outside a round source, u is that of a point source, which a disc's Green's function gives.
+func TestSourceOnASmallDisc(t *testing.T) {
+	for _, radius := range []float64{0.2, 1e-4} {
+		res := solve(t, parse(t, fmt.Sprintf(disc+"eps: 1\nf: ((x - 0.3)^2 + (y - 0.4)^2 < %g^2)/%[1]g^2\nboundary: 0", radius)), nil)
+		source, image := mesh.Point{0.3, 0.4}, mesh.Point{1.2, 1.6}
+		for _, at := range []mesh.Point{{-0.5, 0.1}, {0.3 + radius, 0.4}} {
+			wantValue(t, res, math.Log(0.5*at.Distance(image)/at.Distance(source))/2, at[:]...)
+		}
+		wantValue(t, res, 0.25+math.Log(0.75/radius)/2, source[:]...)
+	}
+}
+
+// At the middle of a square source of side 2a in a disc, u = 4a²/(2π)·(mean of −log r), but for terms in a⁴.
+func TestSourceOnATiltedBox(t *testing.T) {
+	const half = 1e-4
+	res := solve(t, parse(t, fmt.Sprintf(disc+"eps: 1\nf: (abs(0.8*x + 0.6*y) < %g and abs(0.6*x - 0.8*y) < %[1]g)/%[1]g^2\nboundary: 0", half)), nil)
+	wantValue(t, res, 2/math.Pi*(-math.Log(half)-math.Ln2/2+1.5-math.Pi/4), 0, 0)
+}
+
+// With the flow (x, y)/r², u is a power of r.
+func TestLayerOnACircleIsAsGoodAsOnAWall(t *testing.T) {
+	const eps = 1e-8
+	res := solve(t, parse(t, annulus+"eps: 1e-8\nb: [x/(x^2 + y^2), y/(x^2 + y^2)]\nboundary: {hole: 0, all: 1}"), nil)
+	for _, angle := range []float64{0, 0.7, 2, 4.4} {
+		for _, widths := range []float64{0.3, 2, 30} {
+			sin, cos := math.Sincos(angle)
+			wantValue(t, res, math.Exp(-widths), (1-widths*eps)*cos, (1-widths*eps)*sin)
+		}
+	}
+}
+
+// A point's distance from a tilted wall is rounded on its way through a patch's map.
+func TestEstimateCountsTheRoundingOfAMap(t *testing.T) {
+	const eps = 1e-11
+	res := solve(t, parse(t, `domain: {polygon: [[0.137, 0.211], [0.937, 0.811], [0.337, 1.611], [-0.463, 1.011]]}
+eps: 1e-11
+b: [0.8, 0.6]
+boundary: {all: [{where: 0.8*nx + 0.6*ny > 0.99, dirichlet: 1}, {where: 0.8*nx + 0.6*ny < -0.99, dirichlet: 0}, {neumann: 0}]}`), nil)
+	from, to, worst := mesh.Point{0.937, 0.811}, mesh.Point{0.337, 1.611}, 0.0
+	offset := func(x mesh.Point, k int) *big.Rat {
+		return new(big.Rat).Sub(new(big.Rat).SetFloat64(x[k]), new(big.Rat).SetFloat64(from[k]))
+	}
+	for i := range 200 {
+		x := from.Plus(to.Minus(from).Times(0.1 + float64(i)/251)).Minus(mesh.Point{0.8, 0.6}.Times(eps / 10))
+		distance, _ := new(big.Rat).Sub(new(big.Rat).Mul(offset(to, 0), offset(x, 1)), new(big.Rat).Mul(offset(to, 1), offset(x, 0))).Float64()
+		worst = max(worst, math.Abs(res.At(x[:]...)-math.Exp(-distance/eps)))
+	}
+	if !(worst <= res.Estimate && res.Estimate < 30*worst) {
+		t.Errorf("error %.1e, estimate %.1e", worst, res.Estimate)
+	}
+}
+
+func TestReentrantCornerAndMeshesConverge(t *testing.T) {
+	for name, p := range map[string]*vpinn.Problem{
+		"l-shape": builtIn(t, "l-shape"),
+		"curved":  parse(t, "domain: {mesh: ../testdata/meshes/annulus.msh}\n"+smooth),
+		"mixed":   parse(t, "domain: {mesh: ../testdata/meshes/mixed.msh}\n"+smooth),
+	} {
+		res := solve(t, p, nil)
+		if worst := worstError(res.Model, p.Exact); res.Verdict != vpinn.Converged || !(worst <= res.Estimate) {
+			t.Errorf("%s: %s, error %.1e, estimate %.1e", name, res.Verdict, worst, res.Estimate)
+		}
+	}
+}
+
+func TestNetworksTrainOnAnAnnulus(t *testing.T) {
+	const tol = 1e-3
+	small := trial.MLP{Width: 6, Depth: 3}
+	robin := annulus + smooth + "boundary: {hole: {robin: {alpha: 2, value: (2*nx + ny)*cos(2*x + y) + nx*y + ny*x + 2*sin(2*x + y) + 2*x*y}}}"
+	for name, c := range map[string]struct {
+		text     string
+		settings vpinn.Settings
+	}{
+		"weak":      {robin, vpinn.Settings{Trial: small}},
+		"strong":    {robin, vpinn.Settings{Trial: small, Form: vpinn.Strong{}}},
+		"random":    {robin, vpinn.Settings{Trial: small, Form: vpinn.Strong{Points: 1000, BoundaryPoints: 200}}},
+		"learned τ": {robin, vpinn.Settings{Trial: trial.Ridge{Width: 30}, Form: vpinn.Weak{Tau: supg.Learned{}}}},
+		"cells":     {robin, vpinn.Settings{Trial: trial.KAN{Width: 4, Depth: 2}, Cells: 2}},
+		"built in":  {annulus + smooth, vpinn.Settings{Trial: trial.Fourier{Width: 8, Depth: 2}, BC: vpinn.Hard}},
+	} {
+		p := parse(t, c.text)
+		c.settings.Tol = tol
+		res := wantAccurate(t, p, &c.settings, tol)
+		if c.settings.BC == vpinn.Hard && (res.BC != "hard" || !(res.Errors.BCMax < 1e-9)) {
+			t.Errorf("%s: bc %s, which is %.1e off", name, res.BC, res.Errors.BCMax)
+		}
+		if res.TauAt != nil && !(res.TauAt(mesh.Scatter([]float64{0.5}, []float64{0.5}))[0] > 0) {
+			t.Errorf("%s: τ is not positive", name)
+		}
+		var file bytes.Buffer
+		if err := res.Save(&file); err != nil {
+			t.Fatal(err)
+		}
+		saved, err := vpinn.LoadModel(&file)
+		if err != nil || saved.At(0.5, 0.5) != res.At(0.5, 0.5) || saved.Patches().Contains(mesh.Point{}) {
+			t.Fatalf("%s: the saved model differs, or %v", name, err)
+		}
+		c.settings.Init = saved
+		if again := solve(t, p, &c.settings); again.Verdict != vpinn.Converged || again.Iterations > 0 {
+			t.Errorf("%s: going on took %d steps to end %s", name, again.Iterations, again.Verdict)
+		}
+	}
+}
+
+func TestSettingsThatNeedABoxSaySo(t *testing.T) {
+	for _, c := range []struct {
+		text     string
+		settings vpinn.Settings
+		want     string
+	}{
+		{smooth, vpinn.Settings{Trial: trial.Product{}}, "needs a box"},
+		{"eps: 1\nboundary: {hole: {neumann: 0}, all: 1}", vpinn.Settings{BC: vpinn.Hard}, `"hole" has a Neumann or Robin`},
+		{"eps: 1\nboundary: x > 0.1", vpinn.Settings{BC: vpinn.Hard}, "the data jumps"},
+	} {
+		if _, err := vpinn.Solve(t.Context(), parse(t, annulus+c.text), &c.settings); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+func TestAssessMeasuresAFunctionOnAShape(t *testing.T) {
+	const height = 1e-3 // of a harmonic error, which is largest at (±1, 0)
+	a, err := vpinn.Assess(parse(t, annulus+"eps: 1\nboundary: y"), vpinn.Pointwise(func(x, y float64) (float64, [2]float64, float64) {
+		return y + height*x, [2]float64{height, 1}, 0
+	}), 0)
+	if err != nil || !(0.99*height <= a.Estimate && a.Estimate <= 1.5*height) {
+		t.Errorf("estimate %v, error %v", a.Estimate, err)
+	}
+}

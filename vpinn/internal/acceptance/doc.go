@@ -3,6 +3,7 @@
 //
 //   - TestRandomProblems solves problem files drawn from seeds.
 //   - TestTruths checks that the truths of those draws solve their files.
+//   - TestRandomShapes solves random problems on polygons, arcs and holes, and their rotated twins.
 //   - TestFaults solves the problems in testdata/hard, which invite a confident wrong answer.
 //   - TestReferenceValues compares built-in cases with testdata/references.csv.
 //
@@ -11,4 +12,9 @@
 //	go test ./vpinn/internal/acceptance -v -run RandomProblems -draws 1000 -timeout 0
 //	go test ./vpinn/internal/acceptance -v -run RandomProblems -first 417 -draws 1 -files
 //	go test ./vpinn/internal/acceptance -v -run Faults -trained -timeout 0
+//
+// The same for the shapes. -save keeps the files of the draws that miss, or with -files of all:
+//
+//	go test ./vpinn/internal/acceptance -v -run RandomShapes -shapes 300 -save /tmp/shapes -timeout 2h
+//	go test ./vpinn/internal/acceptance -v -run RandomShapes -first 53 -shapes 1 -files
 package acceptance

@@ -64,12 +64,19 @@ type score struct {
 	worstAt    []float64
 }
 
-// judge scores a result. It fails the test on NaN, and on an error above three
-// estimates unless the verdict is failed.
+// allowedEstimates is the most that the true error may be, in estimates.
+const allowedEstimates = 3
+
+// judge scores a result. It fails the test on NaN, and on an error above the
+// allowed estimates unless the verdict is failed.
 func judge(t *testing.T, p *vpinn.Problem, res *vpinn.Result, truth []sample) score {
 	t.Helper()
-	coord, shortest := make([][]float64, len(p.Domain)), math.Inf(1)
-	for k, iv := range p.Domain {
+	box := p.Domain
+	if p.Shape != nil {
+		box = p.Shape.Bounds()
+	}
+	coord, shortest := make([][]float64, len(box)), math.Inf(1)
+	for k, iv := range box {
 		shortest = min(shortest, iv.Len())
 		for _, s := range truth {
 			coord[k] = append(coord[k], s.at[k])
@@ -101,7 +108,7 @@ func judge(t *testing.T, p *vpinn.Problem, res *vpinn.Result, truth []sample) sc
 	if beyond > 0 {
 		s.ofEstimate = beyond / (res.Estimate * size)
 	}
-	if res.Verdict != vpinn.Failed && s.ofEstimate > 3 {
+	if res.Verdict != vpinn.Failed && s.ofEstimate > allowedEstimates {
 		t.Errorf("%s with estimate %.1e, but the error at %v is %.1e of the largest |u|", res.Verdict, res.Estimate, worstAt, worst/size)
 	}
 	return s

@@ -1,4 +1,4 @@
-// Package vpinn solves −εΔu + b·∇u + cu = f on an interval or rectangle with
+// Package vpinn solves −εΔu + b·∇u + cu = f on an interval or any plane domain with
 // hp-variational and strong-form physics-informed networks, and estimates the
 // error of the answer.
 //

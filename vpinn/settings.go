@@ -31,7 +31,7 @@ type Settings struct {
 	// it lists by 1 − exp(−distance/width), or by the distance for +Inf. It needs BC = Hard.
 	FactorWidths map[mesh.Side]float64
 
-	Cells int // cells per axis of a uniform mesh that is neither graded nor split
+	Cells int // per axis of a box, or of each patch of a shape: a mesh that is neither graded nor split
 	Quad  int // Gauss points per cell and axis
 	// Frozen takes the mesh, the quadrature, the test functions and the boundary
 	// treatment from the problem alone, whatever the trial space, and never
@@ -80,7 +80,7 @@ type Weak struct {
 type Strong struct {
 	// Points, if not zero, draws that many uniformly random points inside the
 	// domain in place of a mesh, and BoundaryPoints on those parts of a
-	// rectangle's boundary that have rows: by default one for each 25 inside.
+	// plane domain's boundary that have rows: by default one for each 25 inside.
 	Points, BoundaryPoints int
 	// Resample draws the points afresh at each step. It needs optim.Adam.
 	Resample bool

@@ -84,6 +84,8 @@ func (j *job) elementsRemedy(solution *elements.Solution) string {
 		return cutShortRemedy
 	case s.Cells > 0 || s.Trial != trial.Elements{}:
 		return "Leave out cells and degree, so that the mesh adapts to the layers."
+	case solution.BelowFloats:
+		return "There u changes by that much within a few floats, as at a re-entrant corner between a Dirichlet and a flux condition. Round the corner, or try a larger eps."
 	case stop == stopSize || stop == stopWork:
 		return "The cells that it needs pass the " + stop + ", as for a very thin layer along a curve that they cannot follow. Try a larger eps."
 	}

@@ -175,3 +175,19 @@ func (s *scene) wallWidth() float64 {
 
 // wakeWidth is the width of a layer along the flow, after a length of one.
 func (s *scene) wakeWidth() float64 { return math.Sqrt(s.eps) }
+
+// isBeyondFloats reports whether a held wall meets an open one at a re-entrant corner, with no
+// closed form to make u smooth there. At an angle ω, u is like r^(π/2ω), which changes by
+// 1e-8 to 1e-4 of its height from the corner to the next float, and by more under a thin layer.
+func (s *scene) isBeyondFloats() bool {
+	const straight = 1e-9 // the sine of a turn
+	for _, l := range s.region {
+		for i, e := range l {
+			next := l[(i+1)%len(l)]
+			if s.exact == nil && s.walls[e].kind != s.walls[next].kind && dot(e.normal(e.to)*1i, next.normal(e.to)) < -straight {
+				return true
+			}
+		}
+	}
+	return false
+}

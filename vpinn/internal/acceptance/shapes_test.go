@@ -36,6 +36,9 @@ var shapeFamilies = []struct {
 	{"radial", radialShape}, {"step", stepShape}, {"wake", wakeShape}, {"disc", discShape},
 }
 
+// beyondFloats names the draws that must not be wrong, but that float64 may not hold to the tolerance.
+const beyondFloats = "mixed re-entrant corner"
+
 // A shapeOutcome is how a draw ended.
 type shapeOutcome struct {
 	verdict vpinn.Verdict // of the draw itself; empty after a panic or an error
@@ -57,6 +60,11 @@ func TestRandomShapes(t *testing.T) {
 		family := shapeFamilies[seed%uint64(len(shapeFamilies))]
 		t.Run(fmt.Sprintf("%d-%s", seed, family.name), func(t *testing.T) {
 			var out shapeOutcome
+			r := dice{rand.New(rand.NewPCG(seed, 3))}
+			s, rows := family.draw(r), []string{family.name, "all"}
+			if s.isBeyondFloats() {
+				rows = []string{beyondFloats}
+			}
 			defer func() {
 				if cause := recover(); cause != nil {
 					t.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -64,13 +72,14 @@ func TestRandomShapes(t *testing.T) {
 				if out.faulty = t.Failed(); out.faulty {
 					faults = append(faults, seed)
 				}
-				if out.verdict != vpinn.Converged {
+				if out.verdict != vpinn.Converged && !s.isBeyondFloats() {
 					misses = append(misses, seed)
 				}
-				byFamily[family.name], byFamily["all"] = append(byFamily[family.name], out), append(byFamily["all"], out)
+				for _, row := range rows {
+					byFamily[row] = append(byFamily[row], out)
+				}
 			}()
-			r := dice{rand.New(rand.NewPCG(seed, 3))}
-			testShape(t, r, fmt.Sprint(seed), family.draw(r), &out)
+			testShape(t, r, fmt.Sprint(seed), s, &out)
 		})
 	}
 	t.Logf("\n%snot converged: %v\nwrong, refused or panicked: %v", shapeTable(byFamily), misses, faults)
@@ -199,6 +208,7 @@ func shapeTable(byFamily map[string][]shapeOutcome) string {
 		row(family.name)
 	}
 	row("all")
+	row(beyondFloats)
 	w.Flush()
 	return table.String()
 }

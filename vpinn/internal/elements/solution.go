@@ -43,6 +43,8 @@ type Solution struct {
 	Error    float64            // the estimated largest error outside the discs at Jumps, in the units of u
 	At       mesh.Point         // where that error or, for Data, its source lies
 	Cause    Cause              // of the most of it
+	// BelowFloats says that the error is that of a cell which float64 cannot halve.
+	BelowFloats bool
 	// Range is that of u at the samples outside the discs, with the data at the jumps.
 	Range mesh.Interval
 	Jumps []Jump
@@ -110,6 +112,7 @@ func (s *Solver) function(y *system, u field) func() Function {
 
 // newSolution gathers the errors of the cells outside the discs.
 func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicator, jumps []Jump) *Solution {
+	const ownIndicators = 10 // the most of a cell's error that is its own
 	solution := &Solution{Equation: s.Equation, Guides: s.guides, Jumps: jumps, Range: rangeOf(nil), FlowJumps: y.flowJumps()}
 	solution.Breaks = [2][]float64{slices.Clone(s.mesh.breaks[line{0, 0}]), slices.Clone(s.mesh.breaks[line{0, 1}])}
 	include := func(low, high float64) {
@@ -118,7 +121,7 @@ func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicato
 	for _, jump := range jumps {
 		include(jump.Values.Min, jump.Values.Max)
 	}
-	worst, worstGap := cellError{}, &indicator{}
+	worst, worstGap, leaves, stuck := cellError{}, &indicator{}, s.mesh.Leaves(), 0.0
 	for i, c := range cells {
 		if in := &indicators[i]; num.Largest(in.gapError[:]) > num.Largest(worstGap.gapError[:]) {
 			worstGap = in
@@ -128,11 +131,15 @@ func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicato
 			continue
 		}
 		include(s.offset+c.values.Min, s.offset+c.values.Max)
+		if s.options.Cells == 0 && s.mesh.cells[leaves[i]].stuck != [2]bool{} {
+			stuck = max(stuck, min(c.parts[Resolution], ownIndicators*indicators[i].worst()))
+		}
 		if !(c.total() <= worst.total()) && !math.IsNaN(worst.total()) {
 			worst = c
 		}
 	}
 	solution.Error, solution.At = worst.total(), worst.at
+	solution.BelowFloats = stuck > max(worst.total()/2, s.tol*ErrorScale(solution.Range.Min, solution.Range.Max))
 	solution.Cause = Cause(slices.Index(worst.parts[:], slices.Max(worst.parts[:])))
 	switch {
 	case !num.Finite(solution.Error):

@@ -109,10 +109,11 @@ func (s *Solver) check(st *state) (*Solution, error) {
 // its way through a patch's map. The slope of the Legendre polynomial i is at most i(i + 1)/2.
 func (e *element) displacement(u []float64, s *scratch) (change float64) {
 	const floats = 4 // in a patch's Spacing
-	sums := modeSums(e.view(u), s)
-	for k, iv := range e.cell.Box {
+	sums, h, whole := modeSums(e.view(u), s), e.cell.Lengths(), mesh.Cell{Patch: e.cell.Patch, Box: e.cell.Patch.Box}
+	for k, iv := range whole.Box {
+		float := e.cell.Spacing[k] / floats * whole.Lengths()[k] / iv.Len()
 		for i, size := range sums[k] {
-			change += size * float64(i*(i+1)) * e.cell.Spacing[k] / floats / iv.Len()
+			change += size * float64(i*(i+1)) * float / h[k]
 		}
 	}
 	return change

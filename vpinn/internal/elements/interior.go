@@ -68,7 +68,7 @@ func (p *problem) newInterior(cell mesh.Cell, modes [2]int, probes []mesh.Point,
 			stiffness[k][l] = s.vector(n)
 		}
 	}
-	divergence := g.divergence(op, s)
+	divergence := p.divergence(g, op, s)
 	for i, w := range g.weights {
 		b, gradients := op.Vector(i), g.gradients[i]
 		for k := range cell.Box {
@@ -199,8 +199,10 @@ func (in *interior) stabilise(taus []float64, flow [2][]float64, operator []term
 	}
 }
 
-// divergence returns div b at the points.
-func (g *grid) divergence(op equation.Operator, s *scratch) []float64 {
+// divergence returns div b at the points, from the polynomial through its samples. The slope of
+// that is rough on a thin cell, so where it shows an expansion, wider differences may lower it.
+func (p *problem) divergence(g *grid, op equation.Operator, s *scratch) []float64 {
+	const step, negligible = 1e-6, 1e-7 // of the shortest side; of |b| over the longest
 	sum := s.vector(len(g.weights))
 	for component, b := range op.Weights.Grad {
 		if isConstant(b) {
@@ -210,6 +212,16 @@ func (g *grid) divergence(op equation.Operator, s *scratch) []float64 {
 			for i, slope := range g.slope(b, k, s) {
 				sum[i] += slope * g.gradients[i][k][component]
 			}
+		}
+	}
+	for i, v := range sum {
+		if p.Atlas.IsBox() || v/2-op.Weights.U[i] <= negligible*op.Vector(i).Norm()/p.Domain.Diameter() {
+			continue
+		}
+		x, y := g.at.XY(i)
+		h := step * p.ShortestSide()
+		if wide := (p.B[0].At(x+h, y) - p.B[0].At(x-h, y) + p.B[1].At(x, y+h) - p.B[1].At(x, y-h)) / (2 * h); wide < v {
+			sum[i] = max(wide, 0)
 		}
 	}
 	return sum

@@ -59,6 +59,8 @@ type Solution struct {
 	Indicator float64      // the worst, over the scale of u
 	Stop      string
 	Checking  time.Duration // spent on all checks so far
+
+	rounding float64 // the part of Error that is from that
 }
 
 // ErrorScale returns what an error is weighed against, for a function with these extremes:
@@ -138,7 +140,7 @@ func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicato
 			worst = c
 		}
 	}
-	solution.Error, solution.At = worst.total(), worst.at
+	solution.Error, solution.At, solution.rounding = worst.total(), worst.at, worst.parts[Rounding]
 	solution.BelowFloats = stuck > max(worst.total()/2, s.tol*ErrorScale(solution.Range.Min, solution.Range.Max))
 	solution.Cause = Cause(slices.Index(worst.parts[:], slices.Max(worst.parts[:])))
 	switch {

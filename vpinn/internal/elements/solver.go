@@ -180,7 +180,7 @@ func (s *Solver) afterCheck(st *state, stall *stall) (stop string) {
 		return StopTolerance
 	case s.stop() != "":
 		return s.stop()
-	case checked.Cause == Rounding || checked.BelowFloats || !num.Finite(checked.Error):
+	case checked.Cause == Rounding && checked.rounding > s.tol*st.scale/2 || checked.BelowFloats || !num.Finite(checked.Error):
 		return StopStalled
 	case checked.Cause == UnknownGain:
 		if s.gainTol *= mostCut; s.gainTol == 0 {

@@ -156,3 +156,34 @@ func TestAssessMeasuresAFunctionOnAShape(t *testing.T) {
 		t.Errorf("estimate %v, error %v", a.Estimate, err)
 	}
 }
+
+// u = r^⅓ sin(θ/3) changes by 1e-5 within a float of the corner.
+func TestCornerBeyondFloat64EndsSoonAndHonestly(t *testing.T) {
+	p := parse(t, `domain: {polygon: [[1, 1], [2, 1], [2, 2], [0, 2], [0, 0], [1, 0]]}
+params: {theta: "3*pi/4 + atan2(2 - x - y, y - x)"}
+eps: 1
+boundary: {all: [{where: x == 1 and y < 1, neumann: 0}, {dirichlet: "hypot(x - 1, y - 1)^(1/3)*sin(theta/3)"}]}`)
+	res, worst := solve(t, p, nil), 0.0
+	for r := 0x1p-52; r < 1; r *= 2 {
+		worst = max(worst, math.Abs(res.At(1-r, 1)-math.Cbrt(r)*math.Sin(math.Pi/3)))
+	}
+	if res.Verdict != vpinn.Approximate || res.Stop != "stalled" || !(worst <= res.Estimate*res.Max && res.Estimate < 1e-3) {
+		t.Errorf("%s, %s: error %.1e, estimate %.1e", res.Verdict, res.Stop, worst, res.Estimate)
+	}
+}
+
+// The patches are made anew with a corner at the jump, which rounding puts a few floats from it.
+func TestJumpOnACurvedWallIsFoundAtThePatchesCorner(t *testing.T) {
+	res := solve(t, parse(t, `domain:
+  path:
+    - {start: [0.08002, -0.6007]}
+    - {arc: [0.1152, 0.3062], centre: [1.865282067900799, -0.21582062889927237], clockwise: true}
+    - {arc: [-0.6856, -0.1067], centre: [0.6970240433389114, -1.805227025686123]}
+    - {arc: [0.08002, -0.6007], centre: [-0.10348612494095683, -0.04481126958966675]}
+eps: 4e-4
+b: [-0.9205120355401136, -0.39071420811866636]
+boundary: 0.39071420811866636*x - 0.9205120355401136*y > 0.09316`), &vpinn.Settings{Tol: 1e-4})
+	if res.Verdict != vpinn.Converged || len(res.Excluded) != 2 {
+		t.Errorf("%s, with the discs %v", res.Verdict, res.Excluded)
+	}
+}

@@ -60,8 +60,7 @@ func (p *problem) newCondition(cell mesh.Cell, place facePlace, lengths []float6
 		kernel.MulVec(c.data, trace.analysis.Slice(0, trace.modes, 0, len(values)), values)
 	}
 	if p.Dim() == 2 {
-		inner := g.inner(tangent)
-		steps := [2]float64{inner.Min - place.span.Min, place.span.Max - inner.Max}
+		step := min(max(g.inner(tangent).Min-place.span.Min, g.margin(tangent)), place.span.Len()/64)
 		for i, end := range []float64{place.span.Min, place.span.Max} {
 			at := func(distance float64) (x, y float64) {
 				s := mesh.Point{g.box[0].Min, g.box[1].Min}
@@ -69,7 +68,6 @@ func (p *problem) newCondition(cell mesh.Cell, place facePlace, lengths []float6
 				return g.point(s)
 			}
 			x, y := at(0)
-			step := min(steps[i], place.span.Len()/64)
 			c.ends = append(c.ends, limit{mesh.Point{x, y}, piece.Value.At(at(step)), piece.Value.At(at(32 * step))})
 		}
 	}

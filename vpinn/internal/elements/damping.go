@@ -23,12 +23,13 @@ func (p *problem) coefficients(cell mesh.Cell, s mesh.Point) (flow mesh.Point, r
 }
 
 // damping returns the damping of a hidden feature, inside a cell or in the data of a flux
-// condition. Such data acts over its own width or, where the flow enters, over the whole domain.
+// condition. Such data acts over its own width or that of the wall's layer or, where the flow
+// enters, over the whole domain.
 func (p *problem) damping(g *gap, height func(mesh.Point) float64) float64 {
 	for _, side := range g.cell.Box.Sides() {
 		if k := side.Axis(); g.box[k].Len() == 0 && g.box[k].Min == g.cell.Box.Wall(side) {
 			_, _, diffusion := p.coefficients(g.cell, g.at)
-			length := g.width[1-k] * math.Sqrt(p.Eps/diffusion[1-k])
+			length := min(g.width[1-k]*math.Sqrt(p.Eps/diffusion[1-k]), p.LayerWidth(g.cell.OnSide(side, g.at[1-k])))
 			if flow, _, _ := p.coefficients(g.cell, g.at); side.Outward()*flow[k] < 0 {
 				length = p.Domain.Diameter()
 			}

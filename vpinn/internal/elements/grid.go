@@ -1,8 +1,6 @@
 package elements
 
 import (
-	"math"
-
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
@@ -28,17 +26,15 @@ func (r region) margin(axis int) float64 {
 	return min(2*r.cell.Spacing[axis], r.cell.Box[axis].Len()/64)
 }
 
-// inner returns the region's extent on an axis, less the margins. The side of a patch that was
-// made along a break in the data is near it, but not to the last float, so its margin is wider.
+// inner returns the region's extent on an axis, less the margins. A map rounds its points, so
+// that a break in the data is not at one parameter, and there the margins are wider.
 func (r region) inner(axis int) mesh.Interval {
 	iv := r.box[axis]
-	margin := func(end float64) float64 {
-		if axis < len(r.cell.Box) && r.cell.Map != (mesh.Identity{}) && math.Abs(end) == 1 {
-			return min(2*fewestFloats*r.cell.Spacing[axis], iv.Len()/64)
-		}
-		return min(r.margin(axis), iv.Len()/4)
+	margin := min(r.margin(axis), iv.Len()/4)
+	if r.cell.Map != (mesh.Identity{}) {
+		margin = min(2*fewestFloats*r.cell.Spacing[axis], iv.Len()/64)
 	}
-	return mesh.Interval{Min: iv.Min + margin(iv.Min), Max: iv.Max - margin(iv.Max)}
+	return mesh.Interval{Min: iv.Min + margin, Max: iv.Max - margin}
 }
 
 // point returns the place of the patch's parameters.

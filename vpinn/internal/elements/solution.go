@@ -114,7 +114,7 @@ func (s *Solver) function(y *system, u field) func() Function {
 
 // newSolution gathers the errors of the cells outside the discs.
 func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicator, jumps []Jump) *Solution {
-	const ownIndicators = 10 // the most of a cell's error that is its own
+	const ownIndicators = 100 // the most of a cell's error that is its own
 	solution := &Solution{Equation: s.Equation, Guides: s.guides, Jumps: jumps, Range: rangeOf(nil), FlowJumps: y.flowJumps()}
 	solution.Breaks = [2][]float64{slices.Clone(s.mesh.breaks[line{0, 0}]), slices.Clone(s.mesh.breaks[line{0, 1}])}
 	include := func(low, high float64) {

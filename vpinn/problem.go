@@ -41,11 +41,10 @@ type Problem struct {
 	// function that is zero, or least in magnitude, where B, C, F or a condition changes
 	// abruptly: x² + y² − r² for a source on a small disc. A problem file supplies them.
 	Outlines []Func
-	// Probes, if not nil, does the same more surely, whatever the shape of the data. It visits
-	// the points of the box from lo to hi at which the data may differ most from what a few
-	// samples show. A box without thickness is a stretch of the boundary. It is called from
-	// several goroutines at once. A problem file supplies it, from bounds on its formulas.
-	Probes func(lo, hi [2]float64, visit func(x, y float64))
+	// Probes, if not nil, does the same more surely, whatever the shape of the data. It visits the
+	// parameters of those points of a region at which the data may differ most from what a few samples
+	// show. It is called from several goroutines at once. A problem file supplies it, from bounds on its formulas.
+	Probes func(r mesh.Region, visit func(s0, s1 float64))
 
 	// Exact, if not nil, is the solution that Result.Errors is measured against.
 	// ExactGrad is its gradient, by default from differences, and Layer is the

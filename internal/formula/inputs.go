@@ -13,7 +13,7 @@ const (
 	usesNormal inputs = 1<<opNX | 1<<opNY
 	usesS      inputs = 1 << opS
 	usesRegion inputs = 1 << opRegion
-	// usesOpaque marks what is no smooth function of x and y alone, and so cannot be searched.
+	// usesOpaque marks what is no smooth function of x and y alone, and so has no outline.
 	usesOpaque = usesNormal | usesRegion
 )
 

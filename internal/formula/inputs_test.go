@@ -1,6 +1,9 @@
 package formula
 
-import "testing"
+import (
+	"math"
+	"testing"
+)
 
 func TestNormalAndRegions(t *testing.T) {
 	s := NewScope(2)
@@ -32,12 +35,38 @@ func TestNormalAndRegions(t *testing.T) {
 	if outlines := Outlines(opaque...); len(outlines) > 0 {
 		t.Errorf("%d outlines of the normal and a region", len(outlines))
 	}
-	Probes(opaque...)([2]float64{-1, -1}, [2]float64{1, 1}, func(x, y float64) { t.Errorf("a probe at (%v, %v)", x, y) })
-	found := false
-	Probes(parse("where(wire, nx*(abs(x - 0.3) < 1e-6), 0)"))([2]float64{0, 0}, [2]float64{1, 0}, func(x, _ float64) {
-		found = found || 0.3-1e-6 < x && x < 0.3+1e-6
-	})
-	if !found {
-		t.Error("a thin feature beside the normal was missed")
+}
+
+func TestProbesFollowAChart(t *testing.T) {
+	s := NewScope(2)
+	s.DefineRegion("wire", func(x, _ float64) bool { return x > 0 })
+	// The ring from the radius 0.5 to 1, between the angles 0 and 1.5.
+	ring := Chart{IsMapped: true, At: func(s [2]float64) [4]float64 {
+		sin, cos := math.Sincos(s[1])
+		return [4]float64{s[0] * cos, s[0] * sin, cos, sin}
+	}}
+	for text, inner := range map[string]float64{
+		"0.6*x + 0.8*y > 1 - 1e-7":                                   0.5,
+		"(x - 0.5)^2 + (y - 0.4)^2 < where(wire, 1e-7, 1e-30)^2":     0.5,
+		"abs(0.8*x - 0.6*y) < 1e-9":                                  0.5,
+		"abs(nx - 0.6) < 1e-9":                                       1,
+		"(1 - (x - 0.613)^2)^1e10":                                   1,
+		"(x > 0)*exp(-(y*(y - 0.613)/1e-6)^2)*y":                     1,
+		"(x > 0)*exp(-((y - 0.3)*(y - 0.9)/1e-6)^2)*(y - 0.3)":       1,
+		"(x > 0)*exp(-((y - 0.3)*(y - 0.9)/1e-6)^2)*abs(1.5*y-1.35)": 1,
+	} {
+		e, err := s.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f, _ := e.NormalFunc()
+		top := 0.0
+		Probes(e)(ring, [2]float64{inner, 0}, [2]float64{1, 1.5}, func(r, angle float64) {
+			at := ring.At([2]float64{r, angle})
+			top = max(top, f(at[0], at[1], at[2], at[3]))
+		})
+		if top < 0.4 {
+			t.Errorf("%s: the probes reach only %g", text, top)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 )
@@ -18,17 +19,17 @@ const maxProbeWork = 4 << 20
 // One pass of interval arithmetic tells which parts are sharp on the box
 // (watch.go), and each of those is searched by itself (search.go), the smallest
 // first, until maxProbeWork is spent. A point may lie on the edge of the box, on
-// a jump, or where a formula is not finite. Parts that depend on the normal or
-// on a region are not searched.
-func Probes(formulas ...Expr) func(lo, hi [2]float64, visit func(x, y float64)) {
+// a jump, or where a formula is not finite.
+func Probes(formulas ...Expr) func(c Chart, lo, hi [2]float64, visit func(s0, s1 float64)) {
 	code := compileWatches(formulas)
 	if !code.watched {
-		return func(_, _ [2]float64, _ func(x, y float64)) {}
+		return func(_ Chart, _, _ [2]float64, _ func(s0, s1 float64)) {}
 	}
 	pool := sync.Pool{New: func() any { return newProber(code) }}
-	return func(lo, hi [2]float64, visit func(x, y float64)) {
+	return func(c Chart, lo, hi [2]float64, visit func(s0, s1 float64)) {
 		p := pool.Get().(*prober)
 		defer pool.Put(p)
+		p.setChart(c, box{lo, hi})
 		p.probe(box{lo, hi})
 		for _, at := range p.points {
 			visit(at[0], at[1])
@@ -41,10 +42,13 @@ type box struct{ lo, hi [2]float64 }
 // prober is the memory of one call.
 type prober struct {
 	watchedCode
+	chart Chart
+	bends bends
 	bounds []enclosure // by slot, as are values and marks
 	values []float64
 	marks  []mark
 	sharp  []watch
+	masks  []mask
 	points [][2]float64
 	work   int // left
 
@@ -67,9 +71,6 @@ func newProber(code watchedCode) *prober {
 	p := &prober{watchedCode: code, bounds: make([]enclosure, n), values: make([]float64, n), marks: make([]mark, n)}
 	for i, in := range p.code {
 		p.bounds[i], p.values[i] = between(in.value, in.value).flat(), in.value
-		if in.opaque {
-			p.bounds[i] = interval{-1, 1}.flat()
-		}
 	}
 	return p
 }
@@ -83,11 +84,40 @@ func (p *prober) probe(b box) {
 			p.examine(w, b)
 		}
 	}
+	p.unmask(b)
 }
 
-func (p *prober) setBox(b box) {
-	p.bounds[0] = enclosure{interval: interval{b.lo[0], b.hi[0]}, mid: (b.lo[0] + b.hi[0]) / 2, du: (b.hi[0] - b.lo[0]) / 2}
-	p.bounds[1] = enclosure{interval: interval{b.lo[1], b.hi[1]}, mid: (b.lo[1] + b.hi[1]) / 2, dv: (b.hi[1] - b.lo[1]) / 2}
+// mask is a product of a sharp factor and a plain one, which nearly vanishes somewhere and reaches top.
+type mask struct {
+	product, sharp, plain int32
+	top                   float64
+}
+
+// unmask searches each product whose plain factor is small wherever the sharp one was found
+// large. The search of that factor stops at one peak, and there may be others.
+func (p *prober) unmask(b box) {
+	const mostPoints = 64 // that are looked at
+	if len(p.masks) == 0 {
+		return
+	}
+	peaks := make([][2]float64, len(p.masks)) // of the sharp factor, and of the product
+	for _, at := range p.points[:min(len(p.points), mostPoints)] {
+		p.setPoint(at)
+		for slot, in := range p.code {
+			if in.op.arity() > 0 {
+				p.values[slot] = in.op.apply(p.values[in.args[0]], p.values[in.args[1]], p.values[in.args[2]])
+			}
+		}
+		for i, m := range p.masks {
+			peaks[i] = [2]float64{max(peaks[i][0], math.Abs(p.values[m.sharp])), max(peaks[i][1], math.Abs(p.values[m.product]))}
+		}
+		p.work -= len(p.code)
+	}
+	for i, m := range p.masks {
+		if p.work > 0 && sharpRatio*peaks[i][1] < peaks[i][0]*m.top {
+			p.examine(watch{overlap, m.product}, b)
+		}
+	}
 }
 
 func (p *prober) enclose(slot int32) {
@@ -97,7 +127,7 @@ func (p *prober) enclose(slot int32) {
 
 // findSharp lists the watches that are sharp on the box.
 func (p *prober) findSharp(b box) {
-	p.sharp = p.sharp[:0]
+	p.sharp, p.masks = p.sharp[:0], p.masks[:0]
 	clear(p.marks)
 	p.setBox(b)
 	for i := range p.code {
@@ -121,8 +151,16 @@ func (p *prober) findSharp(b box) {
 		if in.op == opDiv { // the second factor is 1/b
 			rest |= own
 		}
-		if in.op.multiplies() && !in.opaque && in.args[0] != in.args[1] && independent(first, rest) {
+		if in.op.multiplies() && in.args[0] != in.args[1] && independent(first, rest) {
 			p.list(watch{overlap, slot})
+		}
+		if sharp, plain := in.args[0], in.args[1]; in.op == opMul && (first == 0) != (rest == 0) {
+			if first == 0 {
+				sharp, plain = plain, sharp
+			}
+			if pole.sharp(p.bounds[plain].interval) {
+				p.masks = append(p.masks, mask{slot, sharp, plain, p.bounds[plain].abs().hi})
+			}
 		}
 		p.marks[i].sources = first | rest | own
 	}

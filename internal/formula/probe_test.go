@@ -35,8 +35,8 @@ func sourceOf(u Expr, eps float64) Expr {
 	return laplacian.Scale(-eps).Plus(u.Diff(0).Scale(2)).Plus(u.Diff(1).Scale(3)).Plus(u.Scale(2))
 }
 
-func probePoints(probes func(lo, hi [2]float64, visit func(x, y float64)), b box) (points [][2]float64) {
-	probes(b.lo, b.hi, func(x, y float64) { points = append(points, [2]float64{x, y}) })
+func probePoints(probes func(c Chart, lo, hi [2]float64, visit func(x, y float64)), b box) (points [][2]float64) {
+	probes(Chart{}, b.lo, b.hi, func(x, y float64) { points = append(points, [2]float64{x, y}) })
 	return points
 }
 
@@ -268,7 +268,7 @@ func BenchmarkProbes(b *testing.B) {
 				for b.Loop() {
 					for i := range n * n {
 						x, y := float64(i%n)*h, float64(i/n)*h
-						probes([2]float64{x, y}, [2]float64{x + h, y + h}, func(_, _ float64) { points++ })
+						probes(Chart{}, [2]float64{x, y}, [2]float64{x + h, y + h}, func(_, _ float64) { points++ })
 					}
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n*n), "ns/cell")

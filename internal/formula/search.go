@@ -11,6 +11,8 @@ const (
 	// A climb has baseSplits, and extraSplits over the length of its program. A patch
 	// of 1e-7 takes 50, and some thousands if its sides meet at an angle of 1°.
 	baseSplits, extraSplits = 400, 60000
+	// A mapped cell often has a jump along its side, where no bound is tight enough to end the climb.
+	mappedSplits = 300
 	// inwardSplits prefer the half towards the centre, so that a ridge is met
 	// inside the box and not at its edge, where other factors often vanish.
 	inwardSplits = 6
@@ -65,10 +67,12 @@ func (p *prober) examine(w watch, b box) {
 	p.watch, p.whole, p.program = w, b, p.program[:0]
 	p.require(w.slot)
 	for axis := range p.free {
-		p.free[axis] = !p.marks[axis].needed && b.lo[axis] < b.hi[axis]
-		if p.marks[axis].needed = false; p.free[axis] {
+		if p.free[axis] = !p.chart.IsMapped && !p.marks[axis].needed && b.lo[axis] < b.hi[axis]; p.free[axis] {
 			b.hi[axis] = b.lo[axis]
 		}
+	}
+	for slot := range argumentSlots {
+		p.marks[slot].needed = false
 	}
 	for _, slot := range p.program {
 		p.marks[slot].needed = false
@@ -97,7 +101,7 @@ func (p *prober) extendRim(points [4][2]float64) {
 // require appends to the program what a slot needs.
 func (p *prober) require(slot int32) {
 	in := &p.code[slot]
-	if in.op == opConst || p.marks[slot].needed {
+	if in.op == opConst || in.op == opRegion || p.marks[slot].needed {
 		return
 	}
 	p.marks[slot].needed = true
@@ -111,7 +115,7 @@ func (p *prober) require(slot int32) {
 
 func (p *prober) read(at [2]float64) reading {
 	v := p.values
-	v[0], v[1] = at[0], at[1]
+	p.setPoint(at)
 	for _, slot := range p.program {
 		in := &p.code[slot]
 		v[slot] = in.op.apply(v[in.args[0]], v[in.args[1]], v[in.args[2]])
@@ -181,6 +185,9 @@ func (p *prober) climb(b box, centre reading) reading {
 	p.open = p.open[:0]
 	var coin rand.PCG
 	current, maxSplits := p.bound(b), baseSplits+extraSplits/(len(p.program)+1)
+	if p.chart.IsMapped {
+		maxSplits = mappedSplits
+	}
 	for splits := 0; splits < maxSplits && p.work > 0 && promising(current); splits++ {
 		halves, ok := current.split(centre.at)
 		if !ok { // at a pole or a jump, where the bound may never be reached

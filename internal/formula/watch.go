@@ -48,16 +48,16 @@ func (k watchKind) sharp(t interval) bool {
 // instruction computes the slot of its own index from earlier ones.
 type instruction struct {
 	op      op
-	opaque  bool // it depends on the normal or on a region, and is not searched
 	args    [3]int32
-	value   float64  // of opConst
+	value   float64  // of opConst; of opRegion, its place in regions
 	watches [2]watch // of kind 0 if unused
 }
 
-// watchedCode is the formulas' nodes and the values that they watch, after x and y.
+// watchedCode is the formulas' nodes and the values that they watch, after the arguments.
 type watchedCode struct {
 	code    []instruction
 	size    []float64 // of each slot's formula written out in full
+	regions []func(x, y float64) bool
 	watched bool      // some instruction has a watch
 }
 
@@ -81,8 +81,9 @@ const unguarded = -1
 
 func compileWatches(formulas []Expr) watchedCode {
 	c := watchCompiler{slots: map[instruction]int32{}, done: map[*node]int32{}, powers: map[int32]power{}, conditions: map[int32]bool{}}
-	c.call(opX)
-	c.call(opY)
+	for argument := range op(argumentSlots) {
+		c.call(opX + argument)
+	}
 	for _, e := range formulas {
 		c.node(e.node, unguarded)
 	}
@@ -90,14 +91,6 @@ func compileWatches(formulas []Expr) watchedCode {
 }
 
 func (c *watchCompiler) emit(in instruction) int32 {
-	for _, a := range in.args[:in.op.arity()] {
-		in.opaque = in.opaque || c.code[a].opaque
-	}
-	for i, w := range in.watches {
-		if w.kind != 0 && c.code[w.slot].opaque {
-			in.watches[i] = watch{}
-		}
-	}
 	slot, ok := c.slots[in]
 	if !ok {
 		size := 1.0
@@ -126,7 +119,10 @@ func (c *watchCompiler) node(n *node, guard int32) int32 {
 	if slot, ok := c.done[n]; ok {
 		return slot
 	}
-	in := instruction{op: n.op, value: n.value, opaque: n.uses&usesOpaque != 0}
+	in := instruction{op: n.op, value: n.value}
+	if n.op == opRegion {
+		in.value, c.regions = float64(len(c.regions)), append(c.regions, n.inside)
+	}
 	for i, a := range n.args[:n.op.arity()] {
 		inner := guard
 		if n.op == opWhere && i > 0 {

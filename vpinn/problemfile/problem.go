@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hpvpinn/hpvpinn/internal/formula"
+	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
@@ -142,7 +143,7 @@ func (b *builder) findFeatures(p *vpinn.Problem) {
 			boundary = append(boundary, b.exact)
 		}
 		for _, c := range conditions {
-			boundary = append(boundary, c.alpha, c.value)
+			boundary = append(boundary, c.where, c.alpha, c.value)
 		}
 	}
 	inside, onSides := b.formulas(append(slices.Clone(b.b), b.c, cmp.Or(b.f, b.exact))), b.formulas(boundary)
@@ -152,13 +153,16 @@ func (b *builder) findFeatures(p *vpinn.Problem) {
 	if b.f == nil && b.exact != nil {
 		inside = append(inside, b.derived)
 	}
-	dim, probeInside, probeSide := b.dim(), formula.Probes(inside...), formula.Probes(onSides...)
-	p.Probes = func(lo, hi [2]float64, visit func(x, y float64)) {
-		if lo[0] == hi[0] || dim == 2 && lo[1] == hi[1] {
-			probeSide(lo, hi, visit)
-		} else {
-			probeInside(lo, hi, visit)
+	probeInside, probeSide := formula.Probes(inside...), formula.Probes(onSides...)
+	p.Probes = func(r mesh.Region, visit func(s0, s1 float64)) {
+		probe := probeInside
+		if r.OnBoundary {
+			probe = probeSide
 		}
+		probe(formula.Chart{IsMapped: r.IsMapped(), At: func(s [2]float64) [4]float64 {
+			x, normal := r.At(s)
+			return [4]float64{x[0], x[1], normal[0], normal[1]}
+		}}, r.Lo, r.Hi, visit)
 	}
 }
 

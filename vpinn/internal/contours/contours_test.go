@@ -37,7 +37,8 @@ func withFormulas(t testing.TB, d Data, exprs ...formula.Expr) Data {
 		}
 		d.Fields = append(d.Fields, f)
 	}
-	d.Outlines, d.Probes = formula.Outlines(exprs...), formula.Probes(exprs...)
+	probes := formula.Probes(exprs...)
+	d.Outlines, d.Probes = formula.Outlines(exprs...), func(lo, hi [2]float64, visit func(x, y float64)) { probes(formula.Chart{}, lo, hi, visit) }
 	return d
 }
 

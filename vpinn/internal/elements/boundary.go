@@ -60,7 +60,7 @@ func (p *problem) newCondition(cell mesh.Cell, place facePlace, lengths []float6
 		kernel.MulVec(c.data, trace.analysis.Slice(0, trace.modes, 0, len(values)), values)
 	}
 	if p.Dim() == 2 {
-		step := min(max(g.inner(tangent).Min-place.span.Min, g.margin(tangent)), place.span.Len()/64)
+		step := min(g.inset(tangent), place.span.Len()/64)
 		for i, end := range []float64{place.span.Min, place.span.Max} {
 			at := func(distance float64) (x, y float64) {
 				s := mesh.Point{g.box[0].Min, g.box[1].Min}

@@ -47,7 +47,7 @@ func wave(x, y float64) (float64, mesh.Point, float64) {
 
 // manufacture returns an equation on the unit square with that solution, and a Robin condition on the right.
 func manufacture(atlas *mesh.Atlas, eps float64, exact solution) *equation.Equation {
-	eq := &equation.Equation{Domain: mesh.Rect(0, 1, 0, 1), Eps: eps, Probes: func(_, _ [2]float64, _ func(x, y float64)) {}}
+	eq := &equation.Equation{Domain: mesh.Rect(0, 1, 0, 1), Eps: eps, Probes: func(mesh.Region, func(s0, s1 float64)) {}}
 	eq.B = [2]equation.Func{func(_, y float64) float64 { return 1 + y }, func(x, _ float64) float64 { return x - 0.5 }}
 	eq.C = func(x, _ float64) float64 { return 1 + x }
 	eq.F = func(x, y float64) float64 {

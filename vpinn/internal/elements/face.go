@@ -56,7 +56,7 @@ func (f facePlace) bases() (pair [2]*basis) {
 func (p *problem) newFace(in *interior, place facePlace, s *scratch) (f face, err error) {
 	cell, k := in.cell, place.side.Axis()
 	// The flow may jump on the segment, and each cell sees its own.
-	g := newGrid(place.region(cell, wholeOf(cell).margin(k)), place.bases(), s)
+	g := newGrid(place.region(cell, wholeOf(cell).inset(k)), place.bases(), s)
 	op, err := p.OperatorAt(g.at)
 	if err != nil {
 		return f, err
@@ -117,7 +117,7 @@ func (p *problem) unfed(place facePlace, g *grid, i int, inflow float64) float64
 		return 0
 	}
 	var s mesh.Point
-	s[k], s[1-k] = g.cell.Box.Wall(place.side)+place.side.Outward()*g.margin(k), g.nodes[1-k][i]
+	s[k], s[1-k] = g.cell.Box.Wall(place.side)+place.side.Outward()*g.inset(k), g.nodes[1-k][i]
 	beyond, _ := g.cell.Map.At(s)
 	normal := g.gradients[i][k]
 	fed := -place.side.Outward() * normal.Dot(p.Flow(beyond)) / normal.Norm()

@@ -36,6 +36,13 @@ type gap struct {
 // valueAt returns the function at the patch's parameters.
 func (g *gap) valueAt(s mesh.Point) float64 { return g.value.At(g.point(s)) }
 
+// probes returns the parameters of the points of a region at which the data may differ
+// most from what the Gauss points show.
+func (p *problem) probes(r mesh.Region) (points []mesh.Point) {
+	p.Probes(r, func(s0, s1 float64) { points = append(points, mesh.Point{s0, s1}) })
+	return points
+}
+
 func (p *problem) interiorGaps(g *grid, fields [][]float64, probes []mesh.Point, s *scratch) (gaps []gap, err error) {
 	for kind, values := range fields {
 		value := [...]equation.Func{source: p.F, reaction: p.C, flow: p.B[0], flow + 1: p.B[1]}[kind]
@@ -54,8 +61,8 @@ func (p *problem) interiorGaps(g *grid, fields [][]float64, probes []mesh.Point,
 }
 
 func (p *problem) boundaryGaps(g *grid, piece equation.Piece, values, alphas []float64, s *scratch) (gaps []gap, err error) {
-	first, second := g.inner(0), g.inner(1)
-	probes := append(p.probes(g.region), mesh.Point{first.Min, second.Min}, mesh.Point{first.Max, second.Max})
+	stretch := piece.Patch.Stretch(piece.Side, g.inner(1-piece.Side.Axis()))
+	probes := append(p.probes(stretch), stretch.Lo, stretch.Hi)
 	for kind, value := range []equation.Func{source: piece.Value, reaction: piece.Alpha} {
 		if value == nil {
 			continue

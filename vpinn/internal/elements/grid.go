@@ -26,15 +26,19 @@ func (r region) margin(axis int) float64 {
 	return min(2*r.cell.Spacing[axis], r.cell.Box[axis].Len()/64)
 }
 
-// inner returns the region's extent on an axis, less the margins. A map rounds its points, so
-// that a break in the data is not at one parameter, and there the margins are wider.
-func (r region) inner(axis int) mesh.Interval {
-	iv := r.box[axis]
-	margin := min(r.margin(axis), iv.Len()/4)
-	if r.cell.Map != (mesh.Identity{}) {
-		margin = min(2*fewestFloats*r.cell.Spacing[axis], iv.Len()/64)
+// inset returns the distance from a cell's side at which data is surely that of the cell. A map
+// rounds its points, so that a break in the data, or the domain's end, is not at one parameter.
+func (r region) inset(axis int) float64 {
+	if r.cell.Map == (mesh.Identity{}) {
+		return r.margin(axis)
 	}
-	return mesh.Interval{Min: iv.Min + margin, Max: iv.Max - margin}
+	return min(2*fewestFloats*r.cell.Spacing[axis], r.cell.Box[axis].Len()/64)
+}
+
+// inner returns the region's extent on an axis, less the insets.
+func (r region) inner(axis int) mesh.Interval {
+	inset := min(r.inset(axis), r.box[axis].Len()/4)
+	return mesh.Interval{Min: r.box[axis].Min + inset, Max: r.box[axis].Max - inset}
 }
 
 // point returns the place of the patch's parameters.

@@ -23,8 +23,6 @@ type problem struct {
 	radius float64 // of the discs at jumps
 	// polishes says that the elimination loses so many digits that every solution must be polished.
 	polishes bool
-	// tiled holds, by patch, the probes of small tiles of the domain, if its cells are no boxes.
-	tiled map[int][]mesh.Point
 
 	threads int
 	scratch []scratch // by worker

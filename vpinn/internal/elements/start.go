@@ -18,7 +18,7 @@ func (s *Solver) startMesh(start *trial.Piecewise) {
 		}
 	}
 	m := newPartition(tree, degree)
-	s.mesh, s.tiled = m, s.tileProbes()
+	s.mesh = m
 	for k := range s.Domain {
 		m.cutEvenly(k, max(s.options.Cells, 1))
 	}
@@ -84,7 +84,7 @@ func (p *problem) cutLayer(m *partition, node int, side mesh.Side, tol float64) 
 
 // layerWidth returns the median width, in the patch's parameter, of a layer on a side of a cell.
 func (p *problem) layerWidth(c mesh.Cell, side mesh.Side) float64 {
-	k, margin := side.Axis(), wholeOf(c).margin(side.Axis())
+	k, margin := side.Axis(), wholeOf(c).inset(side.Axis())
 	var widths []float64
 	for _, t := range []float64{-0.9, -0.5, 0.1, 0.5, 0.9} {
 		s := c.Parameters(mesh.Point{t, t})

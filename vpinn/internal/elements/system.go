@@ -7,6 +7,7 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/sparse"
+	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
 // system is the discrete problem on a mesh, factored.
@@ -100,7 +101,8 @@ func (p *problem) element(c *cell, extra int, places []facePlace, s *scratch) (e
 	}
 	if in == nil {
 		if !c.probed {
-			c.probes, c.probed = p.probes(wholeOf(c.Cell)), true
+			first, second := wholeOf(c.Cell).inner(0), wholeOf(c.Cell).inner(1)
+			c.probes, c.probed = p.probes(mesh.Region{Patch: c.Patch, Lo: mesh.Point{first.Min, second.Min}, Hi: mesh.Point{first.Max, second.Max}}), true
 		}
 		if in, err = p.newInterior(c.Cell, modes, c.probes, s); err != nil {
 			return nil, 0, err

@@ -71,13 +71,35 @@ func (eq *Equation) On(atlas *mesh.Atlas) (*Equation, error) {
 	return &out, nil
 }
 
-func (eq *Equation) split(patch *mesh.Patch, side mesh.Side) ([]Piece, error) {
-	const maxPieces, mostSamples, leastSamples = 32, 8191, 15
+// split returns the pieces of a patch's side. Each is probed for a stretch that the samples missed.
+func (eq *Equation) split(patch *mesh.Patch, side mesh.Side) (pieces []Piece, err error) {
+	const mostSamples, leastSamples = 8191, 15
 	boundary, span := eq.Boundaries[patch.Links[side].Boundary], Along(patch.Box, side)
-	conditions, spacing := boundary.Conditions, max(patch.Spacing[1-side.Axis()], span.Spacing())
-	if len(conditions) == 0 {
+	if len(boundary.Conditions) == 0 {
 		return nil, &Fault{boundary.Key, boundary.Name + " has no condition; give it one, or give one for all"}
 	}
+	if where := boundary.Conditions[0].Where; where.Plain == nil && where.Normal == nil || eq.Dim() == 1 {
+		return eq.piecesOn(patch, side, mesh.Edges{span.Min, span.Max})
+	}
+	first, _ := patch.OnSide(side, span.Min)
+	last, _ := patch.OnSide(side, span.Max)
+	samples := mesh.Uniform(span, int(min(max(mostSamples*first.Distance(last)/eq.ShortestSide(), leastSamples), mostSamples)))
+	for probed := []Piece{{Span: span}}; ; probed = pieces {
+		for _, piece := range probed {
+			eq.Probes(patch.Stretch(side, piece.Span), func(s0, s1 float64) { samples = append(samples, mesh.Point{s0, s1}[1-side.Axis()]) })
+		}
+		slices.Sort(samples)
+		if pieces, err = eq.piecesOn(patch, side, samples); err != nil || len(pieces) <= len(probed) {
+			return pieces, err
+		}
+	}
+}
+
+// piecesOn returns the pieces of a patch's side that some sorted samples show.
+func (eq *Equation) piecesOn(patch *mesh.Patch, side mesh.Side, samples mesh.Edges) ([]Piece, error) {
+	const maxPieces = 32
+	boundary, span := eq.Boundaries[patch.Links[side].Boundary], Along(patch.Box, side)
+	conditions, spacing := boundary.Conditions, max(patch.Spacing[1-side.Axis()], span.Spacing())
 	wheres := make([]Func, len(conditions))
 	for i, c := range conditions {
 		wheres[i] = c.Where.on(patch, side)
@@ -85,12 +107,6 @@ func (eq *Equation) split(patch *mesh.Patch, side mesh.Side) ([]Piece, error) {
 	match := func(t float64) int {
 		x, _ := patch.OnSide(side, min(max(t, span.Min+2*spacing), span.Max-2*spacing))
 		return slices.IndexFunc(wheres, func(where Func) bool { return where == nil || where(x[0], x[1]) != 0 })
-	}
-	samples := mesh.Edges{span.Min, span.Max}
-	if wheres[0] != nil {
-		first, _ := patch.OnSide(side, span.Min)
-		last, _ := patch.OnSide(side, span.Max)
-		samples = mesh.Uniform(span, int(min(max(mostSamples*first.Distance(last)/eq.ShortestSide(), leastSamples), mostSamples)))
 	}
 	var pieces []Piece
 	start, current := span.Min, match(span.Min)

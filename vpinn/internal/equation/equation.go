@@ -33,9 +33,8 @@ type Equation struct {
 	Sides      [][]Piece  // in order along side s of patch p, at 4p + s
 	// Outlines are least in magnitude where the data may be abrupt.
 	Outlines []Func
-	// Probes visits the points of a box, or of a stretch of the boundary, at which
-	// the data may differ most from what a few samples show.
-	Probes func(lo, hi [2]float64, visit func(x, y float64))
+	// Probes visits the parameters of a region at which the data may differ most from what a few samples show.
+	Probes func(r mesh.Region, visit func(s0, s1 float64))
 }
 
 // Dim returns the number of axes.

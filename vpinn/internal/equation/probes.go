@@ -8,38 +8,44 @@ import (
 )
 
 // BlindProbes serves as Probes for data that is known only by its values. It visits the
-// corners of the box, the points of a fixed lattice that lie in it, and the place in it
+// corners of the region, the points of a fixed lattice that lie in it, and the place in it
 // where each outline is least.
-func (eq *Equation) BlindProbes(lo, hi [2]float64, visit func(x, y float64)) {
-	for _, corner := range [][2]float64{lo, hi, {lo[0], hi[1]}, {hi[0], lo[1]}} {
+func (eq *Equation) BlindProbes(r mesh.Region, visit func(s0, s1 float64)) {
+	lo, hi := r.Lo, r.Hi
+	for _, corner := range []mesh.Point{lo, hi, {lo[0], hi[1]}, {hi[0], lo[1]}} {
 		visit(corner[0], corner[1])
 	}
-	eq.latticeIn(lo, hi, visit)
+	eq.latticeIn(r, visit)
 	for _, outline := range eq.Outlines {
-		ProbeOutline(outline, lo, hi, visit)
+		probeOutline(func(s0, s1 float64) float64 {
+			x, _ := r.At(mesh.Point{s0, s1})
+			return outline(x[0], x[1])
+		}, lo, hi, visit)
 	}
 }
 
-// latticeIn visits the points in a box of a lattice over the domain, or over a side for a
-// box without thickness. In the plane it is the golden lattice, of which no two points
-// share a coordinate, so that it meets thin strips too.
-func (eq *Equation) latticeIn(lo, hi [2]float64, visit func(x, y float64)) {
-	axis, count := 0, 1<<14
-	switch {
-	case eq.Dim() == 1:
-		count = 1 << 16
-	case lo[0] == hi[0]:
-		axis, count = 1, 1<<12
-	case lo[1] == hi[1]:
-		count = 1 << 12
+// latticeIn visits the points in a region of a lattice over its patch, or over its side.
+// In the plane it is the golden lattice, of which no two points share a coordinate, so
+// that it meets thin strips too. A patch has its share of the points of the domain's box.
+func (eq *Equation) latticeIn(r mesh.Region, visit func(s0, s1 float64)) {
+	const onInterval, onSide, inPlane = 1 << 16, 1 << 12, 1 << 14
+	lo, hi, box := r.Lo, r.Hi, r.Patch.Box
+	_, d := mesh.Cell{Patch: r.Patch, Box: box}.At(mesh.Point{})
+	axis, count := 0, float64(onInterval)
+	if r.OnBoundary {
+		axis = 1 - r.Side.Axis()
+		tangent := mesh.Point{d[0][axis], d[1][axis]}
+		count = onSide * 2 * tangent.Norm() / eq.Extent(tangent.Times(1/tangent.Norm()))
+	} else if eq.Dim() == 2 {
+		count = inPlane * 4 * d.Det() / eq.Domain.Measure()
 	}
-	span, step := eq.Domain[axis], eq.Domain[axis].Len()/float64(count)
+	span, step := box[axis], box[axis].Len()/math.Ceil(count-0.5)
 	for i := math.Ceil((lo[axis]-span.Min)/step - 0.5); span.Min+(i+0.5)*step <= hi[axis]; i++ {
 		at := lo
 		at[axis] = span.Min + (i+0.5)*step
 		if other := 1 - axis; lo[other] < hi[other] {
 			_, share := math.Modf(i * math.Phi)
-			if at[other] = eq.Domain[other].At(2*share - 1); at[other] < lo[other] || at[other] > hi[other] {
+			if at[other] = box[other].At(2*share - 1); at[other] < lo[other] || at[other] > hi[other] {
 				continue
 			}
 		}
@@ -47,9 +53,9 @@ func (eq *Equation) latticeIn(lo, hi [2]float64, visit func(x, y float64)) {
 	}
 }
 
-// ProbeOutline visits the place in a box at which a smooth function is least in
+// probeOutline visits the place in a box at which a smooth function is least in
 // magnitude, and points round it at distances of every size.
-func ProbeOutline(outline Func, lo, hi [2]float64, visit func(x, y float64)) {
+func probeOutline(outline Func, lo, hi [2]float64, visit func(x, y float64)) {
 	const samples, steps, perVisit = 4, 40, 3 // the window halves at each step
 	var best [2]float64
 	var reaches [][2]float64

@@ -103,7 +103,9 @@ func (eq *Equation) fitStreamline(start mesh.Point, length float64, depth int) m
 
 // Contours returns the curves on which b, c or f breaks, or has a front that is thinner than a width.
 func (eq *Equation) Contours(thickest float64) []contours.Contour {
-	data := contours.Data{Box: eq.Domain, Probes: eq.Probes}
+	data := contours.Data{Box: eq.Domain, Probes: func(lo, hi [2]float64, visit func(x, y float64)) {
+		eq.Probes(mesh.Region{Patch: mesh.BoxAtlas(eq.Domain).Patches[0], Lo: lo, Hi: hi}, visit)
+	}}
 	for _, f := range []Func{eq.B[0], eq.B[1], eq.C, eq.F} {
 		if f != nil {
 			data.Fields = append(data.Fields, f)

@@ -62,6 +62,8 @@ func newCellRule(eq *equation.Equation, cells []mesh.Cell, leaves []int, points 
 	for _, i := range order {
 		r.add(cells[i], leaves[i], rules[i], 1)
 	}
+	const inset = 1e-9 // of a cell; beyond a curved wall, by a rounding, the data may not be finite
+	inside := map[int]mesh.Point{}
 	for i, c := range cells {
 		for _, side := range c.Box.Sides() {
 			if !c.OnBoundary(side) {
@@ -72,6 +74,11 @@ func newCellRule(eq *equation.Equation, cells []mesh.Cell, leaves []int, points 
 			var along []float64
 			for p := r.add(c, leaves[i], onSide, 0); p < len(r.Weights); p++ {
 				checked.nodes, along = append(checked.nodes, p), append(along, r.At.Places[p].At[1-k])
+				if !eq.Atlas.IsBox() {
+					s := r.At.Places[p].At
+					s[k] -= side.Outward() * max(inset*c.Box[k].Len(), 16*c.Spacing[k])
+					inside[p], _ = c.Map.At(s)
+				}
 			}
 			if _, checked.op, err = eq.ConditionOn(c.Patch, side, along); err != nil {
 				return nil, err
@@ -79,6 +86,13 @@ func newCellRule(eq *equation.Equation, cells []mesh.Cell, leaves []int, points 
 			r.boundary = append(r.boundary, checked)
 		}
 	}
+	swap := func() {
+		for p, x := range inside {
+			inside[p], r.At.Coord[0][p], r.At.Coord[1][p] = r.point(p), x[0], x[1]
+		}
+	}
+	swap()
+	defer swap()
 	r.op, err = r.ParallelOperatorAt(r.At, threads)
 	return r, err
 }

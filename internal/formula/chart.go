@@ -1,0 +1,96 @@
+package formula
+
+import "math"
+
+// Chart says what the points of a searched box stand for. The zero Chart takes them as x and y, with no normal.
+type Chart struct {
+	// At returns x, y, nx and ny at a point of the box, and is smooth.
+	At func(s [2]float64) [argumentSlots]float64
+	// IsMapped is false if x and y are the point itself, and the normal is constant.
+	IsMapped bool
+}
+
+func (c Chart) at(s [2]float64) [argumentSlots]float64 {
+	if c.At == nil {
+		return [argumentSlots]float64{s[0], s[1]}
+	}
+	return c.At(s)
+}
+
+// bends bounds the second derivatives of each argument: ∂₀∂₀, ∂₀∂₁ and ∂₁∂₁.
+type bends [argumentSlots][3]float64
+
+// bendsOn estimates them from second differences on a grid over a box.
+func (c Chart) bendsOn(b box) (all bends) {
+	const steps, margin = 4, 2
+	var grid [steps + 1][steps + 1][argumentSlots]float64
+	var h [2]float64
+	var last [2]int
+	for k := range h {
+		if h[k] = (b.hi[k] - b.lo[k]) / steps; h[k] > 0 {
+			last[k] = steps
+		}
+	}
+	for i := 0; i <= last[0]; i++ {
+		for j := 0; j <= last[1]; j++ {
+			grid[i][j] = c.At([2]float64{b.lo[0] + float64(i)*h[0], b.lo[1] + float64(j)*h[1]})
+			for a := range all {
+				raise := func(kind int, difference, area float64) {
+					all[a][kind] = max(all[a][kind], margin*math.Abs(difference)/area)
+				}
+				if i > 1 {
+					raise(0, grid[i][j][a]-2*grid[i-1][j][a]+grid[i-2][j][a], h[0]*h[0])
+				}
+				if i > 0 && j > 0 {
+					raise(1, grid[i][j][a]-grid[i-1][j][a]-grid[i][j-1][a]+grid[i-1][j-1][a], h[0]*h[1])
+				}
+				if j > 1 {
+					raise(2, grid[i][j][a]-2*grid[i][j-1][a]+grid[i][j-2][a], h[1]*h[1])
+				}
+			}
+		}
+	}
+	return all
+}
+
+// setChart takes up the chart of a box. A region is taken to hold all of the box or none.
+func (p *prober) setChart(c Chart, b box) {
+	if p.chart = c; c.IsMapped {
+		p.bends = c.bendsOn(b)
+	}
+	centre := c.at(midpoint(b.lo, b.hi))
+	for i, in := range p.code {
+		switch in.op {
+		case opNX, opNY:
+			p.values[i] = centre[i]
+		case opRegion:
+			p.values[i] = truth(p.regions[int(in.value)](centre[0], centre[1]))
+		default:
+			continue
+		}
+		p.bounds[i] = between(p.values[i], p.values[i]).flat()
+	}
+}
+
+func (p *prober) setPoint(at [2]float64) {
+	if p.values[0], p.values[1] = at[0], at[1]; p.chart.IsMapped {
+		*(*[argumentSlots]float64)(p.values) = p.chart.At(at)
+	}
+}
+
+// setBox encloses the arguments on a box. Under a map, their planes pass through its
+// centre and the middles of two sides.
+func (p *prober) setBox(b box) {
+	mid, u, v := midpoint(b.lo, b.hi), (b.hi[0]-b.lo[0])/2, (b.hi[1]-b.lo[1])/2
+	if !p.chart.IsMapped {
+		p.bounds[0] = enclosure{interval: interval{b.lo[0], b.hi[0]}, mid: mid[0], du: u}
+		p.bounds[1] = enclosure{interval: interval{b.lo[1], b.hi[1]}, mid: mid[1], dv: v}
+		return
+	}
+	centre, right, top := p.chart.At(mid), p.chart.At([2]float64{b.hi[0], mid[1]}), p.chart.At([2]float64{mid[0], b.hi[1]})
+	for a, bend := range p.bends {
+		e := enclosure{mid: centre[a], du: right[a] - centre[a], dv: top[a] - centre[a], slack: bend[0]*u*u + bend[1]*u*v + bend[2]*v*v}
+		e.interval = between(e.mid-e.radius(), e.mid+e.radius())
+		p.bounds[a] = e
+	}
+}

@@ -187,3 +187,22 @@ boundary: 0.39071420811866636*x - 0.9205120355401136*y > 0.09316`), &vpinn.Setti
 		t.Errorf("%s, with the discs %v", res.Verdict, res.Excluded)
 	}
 }
+
+func TestThinDataOnAShapeIsFound(t *testing.T) {
+	const i1 = 0.565159103992485 // I₁(1)
+	for _, c := range []struct {
+		text string
+		at   []float64
+		want float64
+	}{
+		// A source on a cap of the wall, of the mass 4√2/3, acts on the centre as one on the wall.
+		{disc + "eps: 1\nc: 1\nf: 1e9*(0.6*x + 0.8*y > 1 - 1e-6)\nboundary: {neumann: 0}", []float64{0, 0}, 4 * math.Sqrt2 / 3 / (2 * math.Pi * i1)},
+		{disc + "eps: 1\nboundary: x + 5*exp(-((nx - 0.6)/1e-5)^2)", []float64{0.6, 0.8}, 5.6},
+		{disc + "eps: 1\nc: 1\nf: 1\nboundary: [{where: abs(x - 0.6) < 1e-6 or x < -0.5, dirichlet: 0}, {neumann: 0}]", []float64{0.6, 0.8}, 0},
+		{square + "eps: 1\nc: 1\nf: 1\nboundary: [{where: abs(x - 0.613) < 1e-6 or x < 0.2, dirichlet: 0}, {neumann: 0}]", []float64{0.613, 0}, 0},
+		{square + "eps: 1\nboundary: (y < 1e-9)*exp(-(x*(x - 0.613)/1e-6)^2)*x", []float64{0.613, 0}, 0.613},
+		{disc + "eps: 1\nf: sqrt(1 - x^2 - y^2)\nboundary: 0", []float64{0, 0}, (4 - 3*math.Ln2) / 9},
+	} {
+		wantValue(t, solve(t, parse(t, c.text), &vpinn.Settings{Tol: 1e-3}), c.want, c.at...)
+	}
+}

@@ -55,7 +55,7 @@ func (s *Solver) followContours() {
 			wakes = append(wakes, s.wakesFrom(s.sourcesOn(contour.Guide))...)
 		}
 	}
-	if guides = append(guides, wakes...); slices.ContainsFunc(guides, func(g Guide) bool { return !s.follows(g.Curves) }) {
+	if guides = append(guides, wakes...); slices.ContainsFunc(guides, func(g Guide) bool { return !s.Atlas.IsBox() || !s.follows(g.Curves) }) {
 		s.divide(guides, nil)
 	}
 }
@@ -96,15 +96,14 @@ func (s *Solver) follows(guide mesh.Guide) bool {
 			x, tangent := curve.At(t)
 			patch, at, distance := s.Atlas.Find(x)
 			_, d := patch.Map.At(at)
-			if distance == 0 && !slices.ContainsFunc(sliceOf(d.Gradients()), func(g mesh.Point) bool { return math.Abs(g.Dot(tangent)) <= parallel*g.Norm()*tangent.Norm() }) {
+			gradients := d.Gradients()
+			if distance == 0 && !slices.ContainsFunc(gradients[:], func(g mesh.Point) bool { return math.Abs(g.Dot(tangent)) <= parallel*g.Norm()*tangent.Norm() }) {
 				return false
 			}
 		}
 	}
 	return true
 }
-
-func sliceOf(pair [2]mesh.Point) []mesh.Point { return pair[:] }
 
 // align looks, now and then, for wakes that the patches do not follow. It grades the mesh
 // into their starts, and in the next round makes the patches anew along those that carry

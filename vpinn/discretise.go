@@ -9,6 +9,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/forms"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
 )
 
 // discretise chooses the mesh, quadrature and tests for a space, as far as the settings leave them open.
@@ -22,8 +23,8 @@ func (r *run) discretise(space *trial.Framed) (d forms.Discretisation, err error
 	adaptive, isAdaptive := space.Inner.(trial.Adaptive)
 	const rowsPerParam, mostCells = 3, 200 // the latter per axis
 	perAxis := min(math.Pow(rowsPerParam*float64(space.Params()), 1/float64(len(domain)))/rowsPerAxis, mostCells)
-	if s.Frozen {
-		perAxis = 0
+	if s.Frozen { // whatever the space
+		perAxis = survey.BaseCells
 	}
 	var boxes mesh.Mesh // in each patch
 	axes, patches := make([]mesh.Edges, len(domain)), r.survey.Atlas.Patches

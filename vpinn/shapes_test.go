@@ -206,3 +206,14 @@ func TestThinDataOnAShapeIsFound(t *testing.T) {
 		wantValue(t, solve(t, parse(t, c.text), &vpinn.Settings{Tol: 1e-3}), c.want, c.at...)
 	}
 }
+
+func TestGoingOnFollowsDataThatHasMoved(t *testing.T) {
+	source := func(radius float64) *vpinn.Problem {
+		return parse(t, fmt.Sprintf(disc+"eps: 1\nf: (x^2 + y^2 < %g^2)/%[1]g^2\nboundary: 0", radius))
+	}
+	first := solve(t, source(0.2), nil)
+	if again := solve(t, source(0.2), &vpinn.Settings{Init: first.Model}); again.Iterations > 1 {
+		t.Errorf("the same problem took %d rounds", again.Iterations)
+	}
+	wantValue(t, solve(t, source(0.3), &vpinn.Settings{Init: first.Model}), 0.25-math.Log(0.3)/2, 0, 0)
+}

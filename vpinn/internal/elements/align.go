@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/mesh/patches"
 )
@@ -21,12 +22,13 @@ type Guide struct {
 
 // alignment is the state of the search for guides.
 type alignment struct {
-	guides  []Guide      // that the patches were made for
-	marks   []mesh.Point // of the boundary, at which its data was found to break
-	traced  []mesh.Point // the sources whose wakes have been looked at
-	pending []Guide      // wakes into which the mesh has been graded, to see whether they carry anything
-	due     int          // the number of cells at which to look again
-	divided int          // how often
+	guides   []Guide      // that the patches were made for
+	marks    []mesh.Point // of the boundary, at which its data was found to break
+	traced   []mesh.Point // the sources whose wakes have been looked at
+	followed []Guide      // wakes that the patches follow without having been made for them
+	pending  []Guide      // wakes into which the mesh has been graded, to see whether they carry anything
+	due      int          // the number of cells at which to look again
+	divided  int          // how often
 }
 
 const (
@@ -42,11 +44,12 @@ func (s *Solver) canDivide() bool {
 }
 
 // followContours divides the domain along the curves on which b, c or f breaks or is very
-// steep, and along the wakes that those leave. A box stays one patch if all lie along its axes.
-func (s *Solver) followContours() {
+// steep, and along the wakes that those leave, and reports whether it did. A box stays one patch
+// if all lie along its axes, and the patches of an earlier solve stay if they follow all.
+func (s *Solver) followContours() bool {
 	const thickest = 1.0 / 300 // of the shortest side; cells resolve a wider front at any angle
 	if !s.canDivide() {
-		return
+		return false
 	}
 	var guides, wakes []Guide
 	for _, contour := range s.Contours(thickest * s.ShortestSide()) {
@@ -55,9 +58,9 @@ func (s *Solver) followContours() {
 			wakes = append(wakes, s.wakesFrom(s.sourcesOn(contour.Guide))...)
 		}
 	}
-	if guides = append(guides, wakes...); slices.ContainsFunc(guides, func(g Guide) bool { return !s.Atlas.IsBox() || !s.follows(g.Curves) }) {
-		s.divide(guides, nil)
-	}
+	s.guides = append(guides, wakes...)
+	isBare := !s.Atlas.IsBox() && s.options.Start == nil // the samples of misses may all lie outside a shape
+	return slices.ContainsFunc(s.guides, func(g Guide) bool { return isBare || s.misses(g) }) && s.divide(nil, nil)
 }
 
 // divide makes the patches anew for more guides, and reports whether it could.
@@ -87,22 +90,24 @@ func (s *Solver) divide(more []Guide, jumps []Jump) bool {
 	return true
 }
 
-// follows reports whether cells can lie along a guide as the patches are: whether each of
-// its curves is a line of their parameters, or is outside the domain.
-func (s *Solver) follows(guide mesh.Guide) bool {
-	const parallel = 1e-7 // the tangent of an angle
-	for _, curve := range guide {
+// misses reports whether cells cannot lie along a guide as the patches are: whether, inside
+// the domain, it leaves the axes of a box or the sides of the patches.
+func (s *Solver) misses(guide Guide) bool {
+	const near = 1e-7 // the tangent of an angle, or a distance in a patch's parameters
+	for _, curve := range guide.Curves {
 		for _, t := range []float64{-0.7, 0.1, 0.8} {
 			x, tangent := curve.At(t)
-			patch, at, distance := s.Atlas.Find(x)
-			_, d := patch.Map.At(at)
-			gradients := d.Gradients()
-			if distance == 0 && !slices.ContainsFunc(gradients[:], func(g mesh.Point) bool { return math.Abs(g.Dot(tangent)) <= parallel*g.Norm()*tangent.Norm() }) {
-				return false
+			_, at, distance := s.Atlas.Find(x)
+			miss := 1 - num.Largest(at[:])
+			if s.Atlas.IsBox() {
+				miss = min(math.Abs(tangent[0]), math.Abs(tangent[1])) / tangent.Norm()
+			}
+			if distance == 0 && miss > near {
+				return true
 			}
 		}
 	}
-	return true
+	return false
 }
 
 // align looks, now and then, for wakes that the patches do not follow. It grades the mesh
@@ -120,7 +125,7 @@ func (s *Solver) align(st *state) bool {
 			i, _ := slices.BinarySearch(s.mesh.Leaves(), leaf)
 			return !(st.indicators[i].worst() > least)
 		})
-		if s.pending = nil; len(wakes) == 0 || !s.divide(wakes, st.jumps) {
+		if s.pending = nil; !slices.ContainsFunc(wakes, s.misses) || !s.divide(wakes, st.jumps) {
 			return false
 		}
 		s.mesh, s.due = nil, 0
@@ -130,7 +135,10 @@ func (s *Solver) align(st *state) bool {
 		return false
 	}
 	s.due = growth * len(st.elements)
-	s.pending = slices.DeleteFunc(s.wakesFrom(s.sources(st)), func(wake Guide) bool { return s.follows(wake.Curves) })
+	if s.followed = append(s.followed, s.wakesFrom(s.sources(st))...); !slices.ContainsFunc(s.followed, s.misses) {
+		return false
+	}
+	s.pending, s.followed = s.followed, nil // new patches might not follow them by chance
 	for _, wake := range s.pending {
 		leaf, at := s.mesh.Find(s.probeOf(wake))
 		s.mesh.grade(leaf, at, 30, func(c mesh.Cell) [2]bool {
@@ -140,10 +148,7 @@ func (s *Solver) align(st *state) bool {
 			return longAxes(c)
 		})
 	}
-	if len(s.pending) == 0 {
-		s.pending = nil
-	}
-	return s.pending != nil
+	return true
 }
 
 // costOfPatches returns the error that a box would take on with patches, whose maps round its coordinates.

@@ -128,7 +128,9 @@ func (s *Solver) begin() (err error) {
 	case s.options.Cells > 0 || s.divided > 0:
 		start = nil
 	case start != nil:
-		s.Equation, err = s.On(start.Tree().Atlas())
+		if s.Equation, err = s.On(start.Tree().Atlas()); err == nil && s.followContours() {
+			start = nil
+		}
 	default:
 		s.followContours()
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// baseCells is the number of cells per axis from which the data is probed.
-const baseCells = 8
+// BaseCells is the number of cells per axis from which the data is probed, and the least of a frozen mesh.
+const BaseCells = 8
 
 // DataMesh returns a mesh of at least so many cells per axis that is graded into the
 // layers, resolves the data, and follows the singular points and their wakes.
@@ -21,7 +21,7 @@ func (s *Survey) DataMesh(least int, frame *trial.Frame) (mesh.Mesh, error) {
 	} else if s.Frozen {
 		threshold = frozenData
 	}
-	data, err := s.resolve(s.layerMesh(max(least, baseCells), frame), threshold)
+	data, err := s.resolve(s.layerMesh(max(least, BaseCells), frame), threshold)
 	cells := towardFronts(data.cells, s.singularFronts(), 1, len(data.cells)+200)
 	return towardFronts(cells, slices.Concat(s.wakes, s.kinkWakes), 6, len(cells)+400), err
 }

@@ -23,7 +23,7 @@ const (
 type dataSurvey struct{ small, large resolution }
 
 func (s *Survey) resolveData(threshold float64) (d dataSurvey, err error) {
-	if d.small, err = s.resolve(s.layerMesh(baseCells, &trial.Frame{}), threshold); err != nil {
+	if d.small, err = s.resolve(s.layerMesh(BaseCells, &trial.Frame{}), threshold); err != nil {
 		return d, err
 	}
 	d.large, err = s.resolve(s.layerMesh(2, &trial.Frame{}), threshold/10)

@@ -152,7 +152,7 @@ func (s *Survey) noteThin(f func(float64) float64, axis int, at, within mesh.Int
 		}
 		return values
 	}
-	cells := mesh.Uniform(s.Domain[axis], baseCells)
+	cells := mesh.Uniform(s.Domain[axis], BaseCells)
 	near, probed := sample(mesh.Interval{Min: at.Min - at.Len(), Max: at.Max + at.Len()}), sample(cells.Cell(cells.Find(at.Mid())))
 	if len(s.spikes[axis]) < mostSpikes && unresolved(probed, 1, 0) < 2*unresolved(near, 1, 0) {
 		s.spikes[axis] = append(s.spikes[axis], at.Mid())

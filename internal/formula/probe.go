@@ -94,7 +94,8 @@ type mask struct {
 }
 
 // unmask searches each product whose plain factor is small wherever the sharp one was found
-// large. The search of that factor stops at one peak, and there may be others.
+// large. The search of that factor stops at one peak, and there may be others. A derivative has
+// many such products, and its peaks are those of its formula.
 func (p *prober) unmask(b box) {
 	const mostPoints = 64 // that are looked at
 	if len(p.masks) == 0 {
@@ -154,7 +155,7 @@ func (p *prober) findSharp(b box) {
 		if in.op.multiplies() && in.args[0] != in.args[1] && independent(first, rest) {
 			p.list(watch{overlap, slot})
 		}
-		if sharp, plain := in.args[0], in.args[1]; in.op == opMul && (first == 0) != (rest == 0) {
+		if sharp, plain := in.args[0], in.args[1]; in.op == opMul && (first == 0) != (rest == 0) && i < p.written {
 			if first == 0 {
 				sharp, plain = plain, sharp
 			}

@@ -58,6 +58,7 @@ type watchedCode struct {
 	code    []instruction
 	size    []float64 // of each slot's formula written out in full
 	regions []func(x, y float64) bool
+	written int // the slots from here on are those of derived formulas
 	watched bool      // some instruction has a watch
 }
 
@@ -85,7 +86,9 @@ func compileWatches(formulas []Expr) watchedCode {
 		c.call(opX + argument)
 	}
 	for _, e := range formulas {
-		c.node(e.node, unguarded)
+		if c.node(e.node, unguarded); !e.derived {
+			c.written = len(c.code)
+		}
 	}
 	return c.watchedCode
 }

@@ -22,13 +22,13 @@ type Guide struct {
 
 // alignment is the state of the search for guides.
 type alignment struct {
-	guides   []Guide      // that the patches were made for
-	marks    []mesh.Point // of the boundary, at which its data was found to break
-	traced   []mesh.Point // the sources whose wakes have been looked at
-	followed []Guide      // wakes that the patches follow without having been made for them
-	pending  []Guide      // wakes into which the mesh has been graded, to see whether they carry anything
-	due      int          // the number of cells at which to look again
-	divided  int          // how often
+	guides     []Guide      // that the patches were made for
+	marks      []mesh.Point // of the boundary, at which its data was found to break
+	traced     []mesh.Point // the sources whose wakes have been looked at
+	candidates []Guide      // wakes that the patches were not made for
+	pending    []Guide      // wakes into which the mesh has been graded, to see whether they carry anything
+	due        int          // the number of cells at which to look again
+	divided    int          // how often
 }
 
 const (
@@ -45,7 +45,7 @@ func (s *Solver) canDivide() bool {
 
 // followContours divides the domain along the curves on which b, c or f breaks or is very
 // steep, and along the wakes that those leave, and reports whether it did. A box stays one patch
-// if all lie along its axes, and the patches of an earlier solve stay if they follow all.
+// if the curves lie along its axes, and the patches of an earlier solve stay if they follow them.
 func (s *Solver) followContours() bool {
 	const thickest = 1.0 / 300 // of the shortest side; cells resolve a wider front at any angle
 	if !s.canDivide() {
@@ -58,9 +58,12 @@ func (s *Solver) followContours() bool {
 			wakes = append(wakes, s.wakesFrom(s.sourcesOn(contour.Guide))...)
 		}
 	}
-	s.guides = append(guides, wakes...)
 	isBare := !s.Atlas.IsBox() && s.options.Start == nil // the samples of misses may all lie outside a shape
-	return slices.ContainsFunc(s.guides, func(g Guide) bool { return isBare || s.misses(g) }) && s.divide(nil, nil)
+	if s.guides = guides; !slices.ContainsFunc(guides, func(g Guide) bool { return isBare || s.misses(g) }) {
+		s.candidates = wakes
+		return false
+	}
+	return s.divide(wakes, nil)
 }
 
 // divide makes the patches anew for more guides, and reports whether it could.
@@ -131,14 +134,16 @@ func (s *Solver) align(st *state) bool {
 		s.mesh, s.due = nil, 0
 		return s.begin() == nil
 	}
-	if !s.canDivide() || len(st.elements) < s.due || s.Atlas.IsBox() && len(st.elements) < fewCells && len(st.jumps) == 0 || s.awaitsBoundaryData(st) {
+	if !s.canDivide() || s.awaitsBoundaryData(st) {
 		return false
 	}
-	s.due = growth * len(st.elements)
-	if s.followed = append(s.followed, s.wakesFrom(s.sources(st))...); !slices.ContainsFunc(s.followed, s.misses) {
+	if len(st.elements) >= s.due && (!s.Atlas.IsBox() || len(st.elements) >= fewCells || len(st.jumps) > 0) {
+		s.due, s.candidates = growth*len(st.elements), append(s.candidates, s.wakesFrom(s.sources(st))...)
+	}
+	if !slices.ContainsFunc(s.candidates, func(wake Guide) bool { return s.misses(wake) && (!s.Atlas.IsBox() || s.isEvident(wake, st)) }) {
 		return false
 	}
-	s.pending, s.followed = s.followed, nil // new patches might not follow them by chance
+	s.pending, s.candidates = s.candidates, nil // new patches might not follow them by chance
 	for _, wake := range s.pending {
 		leaf, at := s.mesh.Find(s.probeOf(wake))
 		s.mesh.grade(leaf, at, 30, func(c mesh.Cell) [2]bool {
@@ -149,6 +154,42 @@ func (s *Solver) align(st *state) bool {
 		})
 	}
 	return true
+}
+
+// isEvident reports whether a wake surely carries a layer: it starts at a jump, or the
+// refinement has taken to it and is not done. A box holds the layers along its axes in
+// far fewer cells than patches do, so it is not divided on a suspicion.
+func (s *Solver) isEvident(wake Guide, st *state) bool {
+	const (
+		stations, needed = 3, 2 // each half as far from the source as the one before
+		farthest         = 8    // the domain's size over the distance of the first
+		finer            = 3    // that distance over a cell's size; grading toward the source makes it about 1
+	)
+	first, leaves, taken := wake.Curves[0], s.mesh.Leaves(), 0
+	if slices.ContainsFunc(st.jumps, func(jump Jump) bool { return jump.At == first.From }) {
+		return true
+	}
+	for station := range stations {
+		x := wake.along(math.Ldexp(s.Domain.Diameter()/farthest, -station))
+		leaf, _ := s.mesh.Find(x)
+		i, _ := slices.BinarySearch(leaves, leaf)
+		if h := s.mesh.Cell(leaf).Lengths(); finer*max(h[0], h[1]) < x.Distance(first.From) && st.indicators[i].worst() > s.aim(st) {
+			taken++
+		}
+	}
+	return taken >= needed
+}
+
+// along returns the point at about a distance along a guide, or well before its end.
+func (g Guide) along(distance float64) (x mesh.Point) {
+	for _, curve := range g.Curves {
+		chord := curve.From.Distance(curve.To)
+		if x, _ = curve.At(min(2*distance/chord-1, 0.6)); distance < chord {
+			break
+		}
+		distance -= chord
+	}
+	return x
 }
 
 // costOfPatches returns the error that a box would take on with patches, whose maps round its coordinates.
@@ -175,11 +216,7 @@ func (s *Solver) awaitsBoundaryData(st *state) bool {
 }
 
 // probeOf returns the point near a wake's source at which it is tested.
-func (s *Solver) probeOf(wake Guide) mesh.Point {
-	first := wake.Curves[0]
-	x, _ := first.At(min(2*probeShare*s.Domain.Diameter()/first.From.Distance(first.To)-1, 0))
-	return x
-}
+func (s *Solver) probeOf(wake Guide) mesh.Point { return wake.along(probeShare * s.Domain.Diameter()) }
 
 // wakesFrom returns the thin wakes from those of the sources that are new, the longest first.
 func (s *Solver) wakesFrom(sources []origin) (wakes []Guide) {

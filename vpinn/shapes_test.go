@@ -217,3 +217,11 @@ func TestGoingOnFollowsDataThatHasMoved(t *testing.T) {
 	}
 	wantValue(t, solve(t, source(0.3), &vpinn.Settings{Init: first.Model}), 0.25-math.Log(0.3)/2, 0, 0)
 }
+
+// Downstream of a source of mass Q, far from the walls, u = Q/√(4πεs) at the distance s, but for terms in ε/s and w²/(εs).
+func TestPlumeOfASmallSourceIsFollowed(t *testing.T) {
+	const source = "eps: 1e-7\nb: [0.8, 0.6]\nf: 1e7*exp(-((x - 0.11)^2 + (y - 0.22)^2)/1e-12)\nboundary: {all: [{where: 0.8*nx + 0.6*ny < 0, dirichlet: 0}, {neumann: 0}]}"
+	for _, domain := range []string{square, disc} {
+		wantValue(t, solve(t, parse(t, domain+source), &vpinn.Settings{Tol: 1e-4}), 1e-5*math.Pi/math.Sqrt(4*math.Pi*1e-7*0.5), 0.51, 0.52)
+	}
+}

@@ -18,7 +18,7 @@ var solveCommand = command{
 	name: "solve", operands: "CASE|FILE", least: 1, most: 1,
 	summary: "solve a built-in case or a problem file",
 	details: "Solve a built-in case or a problem file, and say how wrong the answer can be.\n" +
-		"The exit status is 3 if the verdict is failed. Ctrl-C keeps the best state so far.",
+		"The exit status is 3 if the verdict is failed. Ctrl-C keeps the result so far.",
 	examples: []string{
 		"vpinn solve outflow",
 		"vpinn solve task3 --eps 1e-6 --out run",

@@ -49,6 +49,7 @@ type prober struct {
 	marks  []mark
 	sharp  []watch
 	masks  []mask
+	oneSigned uint64 // the bits of the hinges that were searched, and keep their sign
 	points [][2]float64
 	work   int // left
 
@@ -76,7 +77,7 @@ func newProber(code watchedCode) *prober {
 }
 
 func (p *prober) probe(b box) {
-	p.points, p.work = p.points[:0], maxProbeWork
+	p.points, p.work, p.oneSigned = p.points[:0], maxProbeWork, 0
 	p.findSharp(b)
 	slices.SortStableFunc(p.sharp, func(v, w watch) int { return cmp.Compare(p.size[v.slot], p.size[w.slot]) })
 	for _, w := range p.sharp {

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -11,7 +12,8 @@ const (
 	// A climb has baseSplits, and extraSplits over the length of its program. A patch
 	// of 1e-7 takes 50, and some thousands if its sides meet at an angle of 1°.
 	baseSplits, extraSplits = 400, 60000
-	// A mapped cell often has a jump along its side, where no bound is tight enough to end the climb.
+	// A mapped cell often has a jump along its side, where no bound is tight enough to end
+	// the climb. So a t that has no wedge to creep along gets fewer splits there.
 	mappedSplits = 300
 	// inwardSplits prefer the half towards the centre, so that a ridge is met
 	// inside the box and not at its edge, where other factors often vanish.
@@ -86,6 +88,8 @@ func (p *prober) examine(w watch, b box) {
 			x, y := peak.at[0], peak.at[1]
 			p.extendRim([...][2]float64{{b.lo[0], y}, {b.hi[0], y}, {x, b.lo[1]}, {x, b.hi[1]}})
 			p.surround(peak)
+		} else if w.kind == hinge {
+			p.oneSigned |= p.marks[w.slot].bit &^ manySources
 		}
 	}
 }
@@ -185,7 +189,7 @@ func (p *prober) climb(b box, centre reading) reading {
 	p.open = p.open[:0]
 	var coin rand.PCG
 	current, maxSplits := p.bound(b), baseSplits+extraSplits/(len(p.program)+1)
-	if p.chart.IsMapped {
+	if p.chart.IsMapped && !p.mayBeWedge() {
 		maxSplits = mappedSplits
 	}
 	for splits := 0; splits < maxSplits && p.work > 0 && promising(current); splits++ {
@@ -227,6 +231,12 @@ func (p *prober) climb(b box, centre reading) reading {
 		}
 	}
 	return peak
+}
+
+// mayBeWedge reports whether t depends on several sharp values, each of which takes both signs.
+func (p *prober) mayBeWedge() bool {
+	sources := p.marks[p.slot].sources
+	return sources&p.oneSigned == 0 && (bits.OnesCount64(sources) > 1 || sources == manySources)
 }
 
 // push opens a box. Of equal bounds the latest is taken first.

@@ -24,6 +24,7 @@ type Guide struct {
 type alignment struct {
 	guides     []Guide      // that the patches were made for
 	marks      []mesh.Point // of the boundary, at which its data was found to break
+	spots      []origin     // small features of b, c or f
 	traced     []mesh.Point // the sources whose wakes have been looked at
 	candidates []Guide      // wakes that the patches were not made for
 	pending    []Guide      // wakes into which the mesh has been graded, to see whether they carry anything

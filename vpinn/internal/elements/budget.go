@@ -72,7 +72,7 @@ func (s *Solver) budget() *budget {
 		b.maxWork = math.Inf(1)
 	}
 	if deadline, set := s.ctx.Deadline(); set {
-		b.inTime = s.work + (s.work-s.workBefore)*time.Until(deadline).Seconds()/time.Since(s.started).Seconds()
+		b.inTime = s.work + s.speed*time.Until(deadline).Seconds()
 	}
 	return b
 }

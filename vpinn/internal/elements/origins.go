@@ -17,7 +17,7 @@ type origin struct {
 }
 
 // sources returns the origins on the boundary: its jumps, kinks and steep places, the changes
-// of its condition, its corners, and the points at which the flow parts from it.
+// of its condition, its corners, and the points at which the flow parts from it. The spots follow.
 func (s *Solver) sources(st *state) (all []origin) {
 	for _, jump := range st.jumps {
 		all = append(all, origin{at: jump.At})
@@ -38,7 +38,19 @@ func (s *Solver) sources(st *state) (all []origin) {
 		}
 		all = slices.Concat(all, s.sourcesOn(curves), s.separations(curves))
 	}
-	return append(all, s.steepPlaces(st, all)...)
+	return slices.Concat(all, s.steepPlaces(st, all), s.spots)
+}
+
+// noteSpot keeps the place of a hidden feature that is thin along both axes, unless it is
+// one that is known, or one whose outline the patches follow.
+func (s *Solver) noteSpot(g *gap) {
+	const apart, most = 8, 16 // widths; spots
+	at, d := g.cell.Map.At(g.at)
+	width := max(g.width[0]*math.Hypot(d[0][0], d[1][0]), g.width[1]*math.Hypot(d[0][1], d[1][1]))
+	isNear := func(x mesh.Point) bool { return x.Distance(at) < apart*width }
+	if len(s.spots) < most && !slices.ContainsFunc(s.spots, func(o origin) bool { return isNear(o.at) }) && !slices.ContainsFunc(s.traced, isNear) {
+		s.spots = append(s.spots, origin{at: at, width: width / 2})
+	}
 }
 
 // changesOfCondition returns the points inside the patches' sides at which another condition takes over.

@@ -26,7 +26,7 @@ type cell struct {
 	probes   []mesh.Point
 	probed   bool
 	strips   [4]float64 // by side, the thickness of the strip that was last cut off there
-	stuck    [2]bool // it cannot be refined along that axis
+	stuck    [2]bool    // it cannot be refined along that axis
 	// It came of grading toward an edge or a corner, by so many levels.
 	toward [2]int
 	levels int
@@ -145,4 +145,29 @@ func longAxes(c mesh.Cell) (long [2]bool) {
 		long[k] = len(c.Box) == 1 || round*h[k] > h[1-k]
 	}
 	return long
+}
+
+// evenOutStrips gives the slender cells of each strip of a patch the same degree across it.
+// In sheared cells a layer crosses the sides between them, so that two degrees leave a jump
+// there. Refining for that would only move it along the strip, by one cell in each round.
+func (m *partition) evenOutStrips() {
+	const slender = 100 // a cell's length over its thickness
+	type strip struct {
+		line
+		span mesh.Interval
+	}
+	cells, degrees := map[strip][]*cell{}, map[strip]int{}
+	for _, leaf := range m.Leaves() {
+		c := m.cells[leaf]
+		for k, h := 0, c.Lengths(); k < len(h); k++ {
+			if key := (strip{line{c.Index, k}, c.Box[k]}); slender*h[k] < h[1-k] {
+				cells[key], degrees[key] = append(cells[key], c), max(degrees[key], c.degree[k])
+			}
+		}
+	}
+	for key, list := range cells {
+		for _, c := range list {
+			c.degree[key.axis] = degrees[key]
+		}
+	}
 }

@@ -68,6 +68,9 @@ func (s *Solver) refine(indicators []indicator, aim float64, jumps []Jump) (chan
 			budget.add(part, 1)
 		}
 	}
+	if isCreeping && changed && s.limit == "" && !s.Atlas.IsBox() {
+		s.mesh.evenOutStrips()
+	}
 	return changed
 }
 
@@ -148,6 +151,9 @@ func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar float64)
 		return false
 	}
 	thin := g.thinAxes()
+	if thin[0] && thin[1] {
+		s.noteSpot(g)
+	}
 	return node != m.grade(node, g.at, mostLevels, func(c mesh.Cell) (axes [2]bool) {
 		for k, iv := range c.Box {
 			axes[k] = thin[k] && iv.Len() > seenWidths*g.width[k]

@@ -53,11 +53,11 @@ type Solver struct {
 	checking    time.Duration
 
 	// Of the present call of Solve:
-	ctx        context.Context
-	tol        float64
-	limit      string // that ended the refinement
-	started    time.Time
-	workBefore float64
+	ctx   context.Context
+	tol   float64
+	limit string // that ended the refinement
+	// speed is the most work per second of any round. The others spent theirs on searching the data.
+	speed float64
 }
 
 // NewSolver returns a solver that has not begun.
@@ -86,7 +86,7 @@ func degreesFor(dim int, cells float64, fixed int, tol float64) degrees {
 // Solve refines until the error is within tol of the scale of u, or a limit is reached, and
 // returns the checked solution on the last mesh. After ctx ends it finishes its round and checks that.
 func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {
-	s.ctx, s.tol, s.limit, s.started, s.workBefore = ctx, tol, "", time.Now(), s.work
+	s.ctx, s.tol, s.limit = ctx, tol, ""
 	if err := s.begin(); err != nil {
 		return nil, err
 	}
@@ -241,6 +241,7 @@ func (st *state) worst() (worst float64) {
 // solveRound solves on the present mesh.
 func (s *Solver) solveRound() (*state, error) {
 	const leastJump = 0.1 // of the tolerance; half of it stays as an error
+	started, workBefore := time.Now(), s.work
 	s.rounds++
 	st, err := s.solveOnce(0, s.rounds&(s.rounds-1) == 0)
 	if err != nil {
@@ -250,6 +251,7 @@ func (s *Solver) solveRound() (*state, error) {
 	st.jumps = s.jumps(y.elements, leastJump*s.tol*st.scale)
 	st.indicators = y.indicators(st.u, true, st.jumps)
 	s.watchGain(st)
+	s.speed = max(s.speed, (s.work-workBefore)/time.Since(started).Seconds())
 	return st, nil
 }
 

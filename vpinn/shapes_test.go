@@ -225,3 +225,16 @@ func TestPlumeOfASmallSourceIsFollowed(t *testing.T) {
 		wantValue(t, solve(t, parse(t, domain+source), &vpinn.Settings{Tol: 1e-4}), 1e-5*math.Pi/math.Sqrt(4*math.Pi*1e-7*0.5), 0.51, 0.52)
 	}
 }
+
+// The regions of mixed.msh are kept when its cells are made anew round a source.
+func TestAMeshIsMadeAnewAlongAJumpInTheData(t *testing.T) {
+	const mixed = "domain: {mesh: ../testdata/meshes/mixed.msh}\neps: 1\nboundary: 0\nf: "
+	const spot, regions = "((x - 0.4)^2 + (y - 0.5)^2 < 0.04)", "where(copper, 3, 1)"
+	both, first, second := solve(t, parse(t, mixed+spot+" + "+regions), nil), solve(t, parse(t, mixed+spot), nil), solve(t, parse(t, mixed+regions), nil)
+	for _, x := range []float64{0.4, 0.9, 1.3} {
+		got, want := both.At(x, 0.5), first.At(x, 0.5)+second.At(x, 0.5)
+		if both.Verdict != vpinn.Converged || first.Verdict != vpinn.Converged || !(math.Abs(got-want) < 2e-6*both.Max) {
+			t.Errorf("%s and %s: u(%g, 0.5) = %v, and the sum of its parts is %v", both.Verdict, first.Verdict, x, got, want)
+		}
+	}
+}

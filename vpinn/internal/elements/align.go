@@ -22,6 +22,8 @@ type Guide struct {
 
 // alignment is the state of the search for guides.
 type alignment struct {
+	shape      *mesh.Shape  // to be divided, or nil
+	seams      []mesh.Guide // between the regions of a mesh, which new patches must follow
 	guides     []Guide      // that the patches were made for
 	marks      []mesh.Point // of the boundary, at which its data was found to break
 	spots      []origin     // small features of b, c or f
@@ -39,10 +41,28 @@ const (
 	probeShare = 1.0 / 512
 )
 
-// canDivide reports whether the patches are the solver's to choose.
-func (s *Solver) canDivide() bool {
-	return s.Dim() == 2 && s.options.Cells == 0 && (s.Shape == nil || s.Shape.Atlas == nil) && s.divided < mostDivisions
+// findShape sets the shape to be divided: the domain's, or the outline of a mesh that has few sides there.
+func (s *Solver) findShape() {
+	const mostSides = 2000
+	switch {
+	case s.Dim() == 1 || s.options.Cells > 0:
+	case s.Shape == nil:
+		s.shape = mesh.BoxShape(s.Domain)
+	case s.Shape.Atlas == nil:
+		s.shape = s.Shape
+	default:
+		if loops, seams, ok := s.Shape.Atlas.Outline(); ok && len(slices.Concat(loops...))+len(seams) <= mostSides {
+			s.shape, s.seams = &mesh.Shape{Loops: loops, Names: s.Shape.Names}, []mesh.Guide{seams}
+		}
+	}
 }
+
+// canDivide reports whether the patches may be made anew.
+func (s *Solver) canDivide() bool { return s.shape != nil && s.divided < mostDivisions }
+
+// isGiven reports whether the patches are a box or the user's mesh, which are not given up on
+// a suspicion. A box holds the layers along its axes in far fewer cells than patches do.
+func (s *Solver) isGiven() bool { return s.Atlas.IsBox() || s.Shape != nil && s.Atlas == s.Shape.Atlas }
 
 // followContours divides the domain along the curves on which b, c or f breaks or is very
 // steep, and along the wakes that those leave, and reports whether it did. A box stays one patch
@@ -59,8 +79,11 @@ func (s *Solver) followContours() bool {
 			wakes = append(wakes, s.wakesFrom(s.sourcesOn(contour.Guide))...)
 		}
 	}
-	isBare := !s.Atlas.IsBox() && s.options.Start == nil // the samples of misses may all lie outside a shape
-	if s.guides = guides; !slices.ContainsFunc(guides, func(g Guide) bool { return isBare || s.misses(g) }) {
+	isNew := func(g Guide) bool { // a guide that lies mostly outside may have a part that misses does not see
+		middle, _ := g.Curves[0].At(0.1)
+		return s.misses(g) || s.options.Start == nil && !s.Atlas.IsBox() && !(s.isGiven() && s.Atlas.Contains(middle))
+	}
+	if s.guides = guides; !slices.ContainsFunc(guides, isNew) {
 		s.candidates = wakes
 		return false
 	}
@@ -69,21 +92,18 @@ func (s *Solver) followContours() bool {
 
 // divide makes the patches anew for more guides, and reports whether it could.
 func (s *Solver) divide(more []Guide, jumps []Jump) bool {
-	shape, guides, marks := s.Shape, slices.Concat(s.guides, more), slices.Clone(s.marks)
-	if shape == nil {
-		shape = mesh.BoxShape(s.Domain)
-	}
+	guides, marks := slices.Concat(s.guides, more), slices.Clone(s.marks)
 	for _, jump := range jumps {
 		marks = append(marks, jump.At)
 	}
 	marks = append(marks, s.changesOfCondition()...)
-	var curves []mesh.Guide
+	curves := slices.Clone(s.seams)
 	for _, g := range guides[:min(len(guides), mostGuides)] {
 		curves = append(curves, g.Curves)
 	}
 	s.divided++
-	atlas, err := patches.Divide(shape, marks, curves)
-	if err != nil {
+	atlas, err := patches.Divide(s.shape, marks, curves)
+	if err != nil || slices.ContainsFunc(s.seams, func(seam mesh.Guide) bool { return misses(atlas, seam) }) {
 		return false
 	}
 	eq, err := s.On(atlas)
@@ -96,14 +116,16 @@ func (s *Solver) divide(more []Guide, jumps []Jump) bool {
 
 // misses reports whether cells cannot lie along a guide as the patches are: whether, inside
 // the domain, it leaves the axes of a box or the sides of the patches.
-func (s *Solver) misses(guide Guide) bool {
+func (s *Solver) misses(guide Guide) bool { return misses(s.Atlas, guide.Curves) }
+
+func misses(atlas *mesh.Atlas, guide mesh.Guide) bool {
 	const near = 1e-7 // the tangent of an angle, or a distance in a patch's parameters
-	for _, curve := range guide.Curves {
+	for _, curve := range guide {
 		for _, t := range []float64{-0.7, 0.1, 0.8} {
 			x, tangent := curve.At(t)
-			_, at, distance := s.Atlas.Find(x)
+			_, at, distance := atlas.Find(x)
 			miss := 1 - num.Largest(at[:])
-			if s.Atlas.IsBox() {
+			if atlas.IsBox() {
 				miss = min(math.Abs(tangent[0]), math.Abs(tangent[1])) / tangent.Norm()
 			}
 			if distance == 0 && miss > near {
@@ -141,7 +163,7 @@ func (s *Solver) align(st *state) bool {
 	if len(st.elements) >= s.due && (!s.Atlas.IsBox() || len(st.elements) >= fewCells || len(st.jumps) > 0) {
 		s.due, s.candidates = growth*len(st.elements), append(s.candidates, s.wakesFrom(s.sources(st))...)
 	}
-	if !slices.ContainsFunc(s.candidates, func(wake Guide) bool { return s.misses(wake) && (!s.Atlas.IsBox() || s.isEvident(wake, st)) }) {
+	if !slices.ContainsFunc(s.candidates, func(wake Guide) bool { return s.misses(wake) && (!s.isGiven() || s.isEvident(wake, st)) }) {
 		return false
 	}
 	s.pending, s.candidates = s.candidates, nil // new patches might not follow them by chance
@@ -158,8 +180,7 @@ func (s *Solver) align(st *state) bool {
 }
 
 // isEvident reports whether a wake surely carries a layer: it starts at a jump, or the
-// refinement has taken to it and is not done. A box holds the layers along its axes in
-// far fewer cells than patches do, so it is not divided on a suspicion.
+// refinement has taken to it and is not done.
 func (s *Solver) isEvident(wake Guide, st *state) bool {
 	const (
 		stations, needed = 3, 2 // each half as far from the source as the one before

@@ -31,6 +31,8 @@ type gap struct {
 	width [2]float64
 	// Of such a feature: its height, and the change of u at it for each unit of what it multiplies.
 	height, response float64
+	// summit is the place of the highest such feature, and summitWidth its size.
+	summit, summitWidth mesh.Point
 }
 
 // valueAt returns the function at the patch's parameters.
@@ -131,11 +133,14 @@ func (g *gap) measure(p *problem, samples *grid, values []float64, probes []mesh
 	}
 	slices.SortStableFunc(hidden, func(a, b feature) int { return cmp.Compare(b.height, a.height) })
 	largest := max(g.mean[0], g.mean[1])
-	for _, f := range hidden[:min(len(hidden), mostFeatures)] {
+	for i, f := range hidden[:min(len(hidden), mostFeatures)] {
 		candidate := *g
 		candidate.at, candidate.height = f.at, f.height
 		var share float64
 		candidate.width, share = g.extent(f.at, difference)
+		if i == 0 {
+			g.summit, g.summitWidth, candidate.summit, candidate.summitWidth = f.at, candidate.width, f.at, candidate.width
+		}
 		candidate.response = f.height / p.damping(&candidate, difference)
 		mean := max(f.height*share, largest)
 		if mean > largest || candidate.response > g.response {

@@ -25,11 +25,7 @@ func (s *Solver) sources(st *state) (all []origin) {
 	for _, at := range slices.Concat(s.marks, s.changesOfCondition()) {
 		all = append(all, origin{at: at})
 	}
-	shape := s.Shape
-	if shape == nil {
-		shape = mesh.BoxShape(s.Domain)
-	}
-	for _, loop := range shape.Loops {
+	for _, loop := range s.shape.Loops {
 		var curves mesh.Guide
 		for i, edge := range loop {
 			if curves = append(curves, edge.Curve); edge.Boundary != loop[(i+1)%len(loop)].Boundary {
@@ -45,8 +41,8 @@ func (s *Solver) sources(st *state) (all []origin) {
 // one that is known, or one whose outline the patches follow.
 func (s *Solver) noteSpot(g *gap) {
 	const apart, most = 8, 16 // widths; spots
-	at, d := g.cell.Map.At(g.at)
-	width := max(g.width[0]*math.Hypot(d[0][0], d[1][0]), g.width[1]*math.Hypot(d[0][1], d[1][1]))
+	at, d := g.cell.Map.At(g.summit)
+	width := max(g.summitWidth[0]*math.Hypot(d[0][0], d[1][0]), g.summitWidth[1]*math.Hypot(d[0][1], d[1][1]))
 	isNear := func(x mesh.Point) bool { return x.Distance(at) < apart*width }
 	if len(s.spots) < most && !slices.ContainsFunc(s.spots, func(o origin) bool { return isNear(o.at) }) && !slices.ContainsFunc(s.traced, isNear) {
 		s.spots = append(s.spots, origin{at: at, width: width / 2})
@@ -66,7 +62,10 @@ func (p *problem) changesOfCondition() (points []mesh.Point) {
 
 // sourcesOn returns the ends and corners of a line, and the points at which the flow is tangent to it.
 func (p *problem) sourcesOn(curves mesh.Guide) (all []origin) {
-	const smooth = 1e-6 // the sine of an angle that is no corner
+	smooth := 1e-6                // the sine of an angle that is no corner
+	if len(curves) > mostGuides { // they only approximate a curve, and their faint wakes are too many to follow
+		smooth = 0.3
+	}
 	for i, curve := range curves {
 		next := curves[(i+1)%len(curves)]
 		_, before := curve.At(1)

@@ -62,7 +62,9 @@ type Solver struct {
 
 // NewSolver returns a solver that has not begun.
 func NewSolver(eq *equation.Equation, options Options) *Solver {
-	return &Solver{problem: newProblem(eq, options.Tau, options.Threads), options: options, strictness: 1}
+	s := &Solver{problem: newProblem(eq, options.Tau, options.Threads), options: options, strictness: 1}
+	s.findShape()
+	return s
 }
 
 // degreesFor returns the degrees that reach a tolerance soonest from so many cells. The work of

@@ -238,3 +238,34 @@ func TestAMeshIsMadeAnewAlongAJumpInTheData(t *testing.T) {
 		}
 	}
 }
+
+// The square is three strips, of which the middle one is thin and heated.
+func TestGoingOnKeepsTheRegionsOfTheNewMesh(t *testing.T) {
+	const width = 1e-4
+	heated := func(at float64) *vpinn.Problem {
+		layout := &mesh.Layout{Names: []string{""}, Regions: map[string][]int{"wire": {1}}}
+		for i, x := range []float64{0, at, at + width, 1} {
+			if layout.Vertices = append(layout.Vertices, mesh.Point{x, 0}, mesh.Point{x, 1}); i > 0 {
+				layout.Quads = append(layout.Quads, [4]int{2*i - 2, 2 * i, 2*i + 1, 2*i - 1})
+			}
+		}
+		atlas, err := mesh.NewAtlas(layout)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return &vpinn.Problem{
+			Shape: &mesh.Shape{Atlas: atlas, Names: layout.Names}, Eps: 1, Probes: func(mesh.Region, func(_, _ float64)) {},
+			F: func(x, y float64) float64 {
+				if patch, _, _ := atlas.Find(mesh.Point{x, y}); patch.Index == 1 {
+					return 1 / width
+				}
+				return 0
+			},
+			Elsewhere: []vpinn.Condition{{NormalWhere: func(_, _, nx, _ float64) bool { return nx != 0 }}, vpinn.Neumann(nil)},
+		}
+	}
+	res := solve(t, heated(0.4), &vpinn.Settings{Init: solve(t, heated(0.7), nil).Model})
+	if got, want := res.At(0.2, 0.5), 0.2*(0.6-width/2); !(math.Abs(got-want) < 1e-7) {
+		t.Errorf("u = %v, want %v", got, want)
+	}
+}

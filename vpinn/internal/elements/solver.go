@@ -129,6 +129,9 @@ func (s *Solver) begin() (err error) {
 	case s.mesh != nil:
 	case s.options.Cells > 0 || s.divided > 0:
 		start = nil
+	case start != nil && misses(start.Tree().Atlas(), s.seams): // it is of a mesh with other regions
+		start, s.options.Start = nil, nil
+		s.followContours()
 	case start != nil:
 		if s.Equation, err = s.On(start.Tree().Atlas()); err == nil && s.followContours() {
 			start = nil

@@ -42,16 +42,16 @@ type box struct{ lo, hi [2]float64 }
 // prober is the memory of one call.
 type prober struct {
 	watchedCode
-	chart Chart
-	bends bends
-	bounds []enclosure // by slot, as are values and marks
-	values []float64
-	marks  []mark
-	sharp  []watch
-	masks  []mask
+	chart     Chart
+	bends     bends
+	bounds    []enclosure // by slot, as are values and marks
+	values    []float64
+	marks     []mark
+	sharp     []watch
+	masks     []mask
 	oneSigned uint64 // the bits of the hinges that were searched, and keep their sign
-	points [][2]float64
-	work   int // left
+	points    [][2]float64
+	work      int // left
 
 	search
 }

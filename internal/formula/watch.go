@@ -58,8 +58,8 @@ type watchedCode struct {
 	code    []instruction
 	size    []float64 // of each slot's formula written out in full
 	regions []func(x, y float64) bool
-	written int // the slots from here on are those of derived formulas
-	watched bool      // some instruction has a watch
+	written int  // the slots from here on are those of derived formulas
+	watched bool // some instruction has a watch
 }
 
 type watchCompiler struct {

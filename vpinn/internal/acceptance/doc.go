@@ -15,6 +15,6 @@
 //
 // The same for the shapes. -save keeps the files of the draws that miss, or with -files of all:
 //
-//	go test ./vpinn/internal/acceptance -v -run RandomShapes -shapes 300 -save /tmp/shapes -timeout 2h
+//	go test ./vpinn/internal/acceptance -v -run RandomShapes -shapes 360 -save shapes -timeout 1h
 //	go test ./vpinn/internal/acceptance -v -run RandomShapes -first 53 -shapes 1 -files
 package acceptance

@@ -212,15 +212,3 @@ func (c Cell) Lattice(shape [2]int) Lattice {
 	}
 	return l
 }
-
-// Bounds returns a box that holds the cell, but for a little of a curved side.
-func (c Cell) Bounds() Box {
-	box := Box{{math.Inf(1), math.Inf(-1)}, {math.Inf(1), math.Inf(-1)}}[:len(c.Box)]
-	for _, t := range []float64{-1, -0.5, 0, 0.5} {
-		for _, xi := range []Point{{t, -1}, {1, t}, {-t, 1}, {-1, -t}} {
-			x, _ := c.At(xi)
-			box.include(x)
-		}
-	}
-	return box
-}

@@ -21,15 +21,6 @@ func (r Region) At(s Point) (x, normal Point) {
 // IsMapped reports whether the points differ from their parameters.
 func (r Region) IsMapped() bool { return r.Patch.Map != Identity{} }
 
-// Whole returns the region of a whole patch.
-func (p *Patch) Whole() Region {
-	r := Region{Patch: p}
-	for k, iv := range p.Box {
-		r.Lo[k], r.Hi[k] = iv.Min, iv.Max
-	}
-	return r
-}
-
 // Stretch returns the region of a patch's side between two parameters along it.
 func (p *Patch) Stretch(side Side, span Interval) Region {
 	r, k := Region{Patch: p, OnBoundary: true, Side: side}, side.Axis()

@@ -121,7 +121,7 @@ func (p *Problem) checkPiece(eq *equation.Equation, piece equation.Piece, sample
 					slope += normal[k] * equation.Func(component).At(x, y)
 				}
 			}
-			want, size = slope+piece.Alpha.At(x, y)*want, math.Abs(slope)+exactSize*(math.Abs(piece.Alpha.At(x, y))+1/extent(eq.Domain, normal))
+			want, size = slope+piece.Alpha.At(x, y)*want, math.Abs(slope)+exactSize*(math.Abs(piece.Alpha.At(x, y))+1/eq.Extent(normal))
 		}
 		if got := piece.Value.At(x, y); math.Abs(got-want) > 1e-6*max(size, math.Abs(want)) {
 			return false, inputErrorf(key, "is %.8g at %s, where exact gives %.8g; correct one of them, or leave this one out", got, eq.Place(x, y), want)
@@ -130,18 +130,10 @@ func (p *Problem) checkPiece(eq *equation.Equation, piece equation.Piece, sample
 	return fixes, nil
 }
 
-// extent returns the length of a box along a unit vector.
-func extent(box mesh.Box, direction mesh.Point) (length float64) {
-	for k, iv := range box {
-		length += math.Abs(direction[k]) * iv.Len()
-	}
-	return length
-}
-
 // checkLayer refuses a layer at a point of the boundary that is too thin for float64.
 func checkLayer(eq *equation.Equation, piece equation.Piece, at, normal mesh.Point) error {
 	const thinnestShare, inward, unbounded = 1e-15, 1e-3, 1e3
-	length, spacing := extent(eq.Domain, normal), 0.0
+	length, spacing := eq.Extent(normal), 0.0
 	for k := range eq.Domain {
 		spacing += math.Abs(normal[k]) * mesh.Interval{Max: at[k]}.Spacing()
 	}

@@ -63,14 +63,15 @@ func (a assembler) blocks() ([]block, error) {
 		if errs[i] = err; err != nil {
 			return
 		}
-		weight, whole := a.RowWeight(cell, op.Weights), floats.Sum(shares)
+		cellMeasure := floats.Sum(shares)
+		weight, whole := a.RowWeight(cell, op.Weights), cellMeasure
 		if a.spec.Unscaled {
 			weight, whole = 1, measure
 		}
 		scales := rootShares(shares, whole, weight)
 		perCell[i] = a.crosswindRows(at, op, scales)
 		if isWeak {
-			perCell[i] = append(perCell[i], a.weakRows(at, derivatives, floats.Sum(shares), op, tests, weight))
+			perCell[i] = append(perCell[i], a.weakRows(at, derivatives, cellMeasure, op, tests, weight))
 		} else {
 			perCell[i] = append(perCell[i], a.strongRows(at, op, scales))
 		}

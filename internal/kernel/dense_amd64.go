@@ -55,6 +55,46 @@ func transpose(dst []float64, dstStride int, src []float64, srcStride, rows, col
 	}
 }
 
+func copyBlock(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
+	if useAVX2 {
+		copyBlockAVX2(&dst[0], dstStride*wordSize, &src[0], srcStride*wordSize, rows, cols)
+	} else {
+		copyBlockGo(dst, dstStride, src, srcStride, rows, cols)
+	}
+}
+
+func addBlock(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
+	if useAVX2 {
+		addBlockAVX2(&dst[0], dstStride*wordSize, &src[0], srcStride*wordSize, rows, cols)
+	} else {
+		addBlockGo(dst, dstStride, src, srcStride, rows, cols)
+	}
+}
+
+func exchange(x, y []float64) {
+	if useAVX2 {
+		exchangeBlockAVX2(&x[0], 0, &y[0], 0, 1, len(x))
+	} else {
+		exchangeGo(x, y)
+	}
+}
+
+func factorPanel(t *Matrix, pivots []int32) {
+	if useAVX2 {
+		factorPanelAVX2(&t.Data[0], t.Rows, t.Cols, &pivots[0])
+	} else {
+		factorPanelGo(t, pivots)
+	}
+}
+
+func substitute(b []float64, first, stride, rows, cols int, t *[luRows][luRows]float64) {
+	if useAVX2 && rows == luRows {
+		substituteAVX2(&b[first], stride*wordSize, cols, t)
+	} else {
+		substituteGo(b, first, stride, rows, cols, t)
+	}
+}
+
 func multiply(p *product) {
 	if !useAVX2 {
 		multiplyGo(p)

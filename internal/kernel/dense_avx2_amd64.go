@@ -53,3 +53,28 @@ func scaleAVX2(x []float64, a float64)
 //
 //go:noescape
 func transposeAVX2(dst *float64, dstStride int, src *float64, srcStride int, down int, across int)
+
+// copyBlockAVX2 copies src to dst.
+//
+//go:noescape
+func copyBlockAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int)
+
+// addBlockAVX2 adds src to dst.
+//
+//go:noescape
+func addBlockAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int)
+
+// exchangeBlockAVX2 swaps src and dst.
+//
+//go:noescape
+func exchangeBlockAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int)
+
+// factorPanelAVX2 is factorPanelGo for a height that is a multiple of 4.
+//
+//go:noescape
+func factorPanelAVX2(t *float64, width int, height int, pivots *int32)
+
+// substituteAVX2 is substituteGo.
+//
+//go:noescape
+func substituteAVX2(b *float64, stride int, cols int, t *[4][4]float64)

@@ -2066,3 +2066,408 @@ blocks:
 	JNZ         columns
 	VZEROUPPER
 	RET
+
+// func copyBlockAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int)
+// Requires: AVX
+TEXT ·copyBlockAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ dstStride+8(FP), DX
+	MOVQ srcStride+24(FP), BX
+	MOVQ cols+40(FP), SI
+	MOVQ rows+32(FP), DI
+
+rows:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ SI, R10
+	CMPQ R10, $0x08
+	JL   vectors_done
+
+vectors:
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (R8)
+	VMOVUPD 32(R9), Y0
+	VMOVUPD Y0, 32(R8)
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, R9
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JGE     vectors
+
+vectors_done:
+	TESTQ   $0x00000004, R10
+	JZ      not4
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (R8)
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+
+not4:
+	TESTQ   $0x00000002, R10
+	JZ      not2
+	VMOVUPD (R9), X0
+	VMOVUPD X0, (R8)
+	ADDQ    $0x00000010, R8
+	ADDQ    $0x00000010, R9
+
+not2:
+	TESTQ  $0x00000001, R10
+	JZ     not1
+	VMOVSD (R9), X0
+	VMOVSD X0, (R8)
+	ADDQ   $0x00000008, R8
+	ADDQ   $0x00000008, R9
+
+not1:
+	ADDQ DX, AX
+	ADDQ BX, CX
+	DECQ DI
+	JNZ  rows
+	VZEROUPPER
+	RET
+
+// func addBlockAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int)
+// Requires: AVX
+TEXT ·addBlockAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ dstStride+8(FP), DX
+	MOVQ srcStride+24(FP), BX
+	MOVQ cols+40(FP), SI
+	MOVQ rows+32(FP), DI
+
+rows:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ SI, R10
+	CMPQ R10, $0x08
+	JL   vectors_done
+
+vectors:
+	VMOVUPD (R9), Y0
+	VMOVUPD (R8), Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPD Y1, (R8)
+	VMOVUPD 32(R9), Y0
+	VMOVUPD 32(R8), Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 32(R8)
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, R9
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JGE     vectors
+
+vectors_done:
+	TESTQ   $0x00000004, R10
+	JZ      not4
+	VMOVUPD (R9), Y0
+	VMOVUPD (R8), Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPD Y1, (R8)
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+
+not4:
+	TESTQ   $0x00000002, R10
+	JZ      not2
+	VMOVUPD (R9), X0
+	VMOVUPD (R8), X1
+	VADDPD  X0, X1, X1
+	VMOVUPD X1, (R8)
+	ADDQ    $0x00000010, R8
+	ADDQ    $0x00000010, R9
+
+not2:
+	TESTQ  $0x00000001, R10
+	JZ     not1
+	VMOVSD (R9), X0
+	VMOVSD (R8), X1
+	VADDPD X0, X1, X1
+	VMOVSD X1, (R8)
+	ADDQ   $0x00000008, R8
+	ADDQ   $0x00000008, R9
+
+not1:
+	ADDQ DX, AX
+	ADDQ BX, CX
+	DECQ DI
+	JNZ  rows
+	VZEROUPPER
+	RET
+
+// func exchangeBlockAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int)
+// Requires: AVX
+TEXT ·exchangeBlockAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ dstStride+8(FP), DX
+	MOVQ srcStride+24(FP), BX
+	MOVQ cols+40(FP), SI
+	MOVQ rows+32(FP), DI
+
+rows:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ SI, R10
+	CMPQ R10, $0x08
+	JL   vectors_done
+
+vectors:
+	VMOVUPD (R9), Y0
+	VMOVUPD (R8), Y1
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R9)
+	VMOVUPD 32(R9), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 32(R9)
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, R9
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JGE     vectors
+
+vectors_done:
+	TESTQ   $0x00000004, R10
+	JZ      not4
+	VMOVUPD (R9), Y0
+	VMOVUPD (R8), Y1
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R9)
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+
+not4:
+	TESTQ   $0x00000002, R10
+	JZ      not2
+	VMOVUPD (R9), X0
+	VMOVUPD (R8), X1
+	VMOVUPD X0, (R8)
+	VMOVUPD X1, (R9)
+	ADDQ    $0x00000010, R8
+	ADDQ    $0x00000010, R9
+
+not2:
+	TESTQ  $0x00000001, R10
+	JZ     not1
+	VMOVSD (R9), X0
+	VMOVSD (R8), X1
+	VMOVSD X0, (R8)
+	VMOVSD X1, (R9)
+	ADDQ   $0x00000008, R8
+	ADDQ   $0x00000008, R9
+
+not1:
+	ADDQ DX, AX
+	ADDQ BX, CX
+	DECQ DI
+	JNZ  rows
+	VZEROUPPER
+	RET
+
+DATA panelPlaces<>+0(SB)/8, $0x0000000000ffffff
+DATA panelPlaces<>+8(SB)/8, $0x0000000000fffffe
+DATA panelPlaces<>+16(SB)/8, $0x0000000000fffffd
+DATA panelPlaces<>+24(SB)/8, $0x0000000000fffffc
+GLOBL panelPlaces<>(SB), RODATA|NOPTR, $32
+
+DATA panelScalars<>+0(SB)/8, $0x7fffffffff000000
+DATA panelScalars<>+8(SB)/8, $0x0000000000000004
+DATA panelScalars<>+16(SB)/8, $0x3ff0000000000000
+GLOBL panelScalars<>(SB), RODATA|NOPTR, $24
+
+// func factorPanelAVX2(t *float64, width int, height int, pivots *int32)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·factorPanelAVX2(SB), NOSPLIT, $0-32
+	MOVQ         t+0(FP), AX
+	MOVQ         height+16(FP), BX
+	MOVQ         BX, SI
+	SHLQ         $0x03, SI
+	XORQ         CX, CX
+	VBROADCASTSD panelScalars<>+0(SB), Y0
+	VBROADCASTSD panelScalars<>+8(SB), Y1
+
+column:
+	MOVQ         CX, DX
+	ANDQ         $-4, DX
+	MOVQ         CX, DI
+	ANDQ         $0x03, DI
+	NEGQ         DI
+	LEAQ         denseMasks<>+0(SB), R8
+	LEAQ         32(R8)(DI*8), R8
+	MOVQ         DX, DI
+	VMOVQ        DI, X4
+	VPBROADCASTQ X4, Y4
+	VMOVDQU      panelPlaces<>+0(SB), Y2
+	VPSUBQ       Y4, Y2, Y2
+	VPAND        (AX)(DI*8), Y0, Y4
+	VPOR         Y2, Y4, Y4
+	VPSUBQ       Y1, Y2, Y2
+	VMOVDQU      (R8), Y3
+	VPANDN       Y4, Y3, Y3
+
+search:
+	ADDQ   $0x04, DI
+	CMPQ   DI, BX
+	JGE    search_done
+	VPAND  (AX)(DI*8), Y0, Y4
+	VPOR   Y2, Y4, Y4
+	VPSUBQ Y1, Y2, Y2
+	VMAXPD Y4, Y3, Y3
+	JMP    search
+
+search_done:
+	VEXTRACTF128 $0x01, Y3, X4
+	VMAXPD       X4, X3, X3
+	VUNPCKHPD    X3, X3, X4
+	VMAXPD       X4, X3, X3
+	VMOVQ        X3, DI
+	NOTQ         DI
+	ANDQ         $0x00ffffff, DI
+	CMPQ         DI, BX
+	CMOVQGE      CX, DI
+	MOVQ         pivots+24(FP), R9
+	MOVL         DI, (R9)(CX*4)
+	VMOVSD       panelScalars<>+16(SB), X2
+	VDIVSD       (AX)(DI*8), X2, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         t+0(FP), R9
+	MOVQ         width+8(FP), R10
+
+exchange:
+	MOVQ      (R9)(CX*8), R11
+	MOVQ      (R9)(DI*8), R12
+	MOVQ      R12, (R9)(CX*8)
+	MOVQ      R11, (R9)(DI*8)
+	ADDQ      SI, R9
+	DECQ      R10
+	JNZ       exchange
+	VMOVUPD   -8(R8), Y4
+	VMOVUPD   (AX)(DX*8), Y5
+	VMULPD    Y5, Y2, Y3
+	VBLENDVPD Y4, Y5, Y3, Y5
+	VMOVUPD   Y5, (AX)(DX*8)
+	VANDNPD   Y3, Y4, Y3
+	MOVQ      AX, DI
+	JMP       first_test
+
+first:
+	VBROADCASTSD (DI)(CX*8), Y4
+	VFNMADD213PD (DI)(DX*8), Y3, Y4
+	VMOVUPD      Y4, (DI)(DX*8)
+
+first_test:
+	ADDQ SI, DI
+	CMPQ DI, R9
+	JB   first
+
+update:
+	ADDQ    $0x04, DX
+	CMPQ    DX, BX
+	JGE     update_done
+	VMULPD  (AX)(DX*8), Y2, Y3
+	VMOVUPD Y3, (AX)(DX*8)
+	MOVQ    AX, DI
+	JMP     later_test
+
+later:
+	VBROADCASTSD (DI)(CX*8), Y4
+	VFNMADD213PD (DI)(DX*8), Y3, Y4
+	VMOVUPD      Y4, (DI)(DX*8)
+
+later_test:
+	ADDQ SI, DI
+	CMPQ DI, R9
+	JB   later
+	JMP  update
+
+update_done:
+	ADDQ SI, AX
+	INCQ CX
+	CMPQ CX, width+8(FP)
+	JL   column
+	VZEROUPPER
+	RET
+
+// func substituteAVX2(b *float64, stride int, cols int, t *[4][4]float64)
+// Requires: AVX, FMA3
+TEXT ·substituteAVX2(SB), NOSPLIT, $0-32
+	MOVQ         b+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	LEAQ         (CX)(CX*2), DX
+	MOVQ         cols+16(FP), BX
+	MOVQ         t+24(FP), SI
+	VBROADCASTSD (SI), Y0
+	VBROADCASTSD 32(SI), Y1
+	VBROADCASTSD 40(SI), Y2
+	VBROADCASTSD 64(SI), Y3
+	VBROADCASTSD 72(SI), Y4
+	VBROADCASTSD 80(SI), Y5
+	VBROADCASTSD 96(SI), Y6
+	VBROADCASTSD 104(SI), Y7
+	VBROADCASTSD 112(SI), Y8
+	VBROADCASTSD 120(SI), Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	VXORPD       Y12, Y12, Y12
+	VXORPD       Y13, Y13, Y13
+	CMPQ         BX, $0x04
+	JL           by4_done
+
+by4:
+	VMOVUPD      (AX), Y10
+	VMULPD       Y0, Y10, Y10
+	VMOVUPD      (AX)(CX*1), Y11
+	VFNMADD231PD Y10, Y1, Y11
+	VMULPD       Y2, Y11, Y11
+	VMOVUPD      (AX)(CX*2), Y12
+	VFNMADD231PD Y10, Y3, Y12
+	VFNMADD231PD Y11, Y4, Y12
+	VMULPD       Y5, Y12, Y12
+	VMOVUPD      (AX)(DX*1), Y13
+	VFNMADD231PD Y10, Y6, Y13
+	VFNMADD231PD Y11, Y7, Y13
+	VFNMADD231PD Y12, Y8, Y13
+	VMULPD       Y9, Y13, Y13
+	VMOVUPD      Y10, (AX)
+	VMOVUPD      Y11, (AX)(CX*1)
+	VMOVUPD      Y12, (AX)(CX*2)
+	VMOVUPD      Y13, (AX)(DX*1)
+	ADDQ         $0x20, AX
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          by4
+
+by4_done:
+	CMPQ BX, $0x01
+	JL   by1_done
+
+by1:
+	VMOVSD       (AX), X10
+	VMULPD       Y0, Y10, Y10
+	VMOVSD       (AX)(CX*1), X11
+	VFNMADD231PD Y10, Y1, Y11
+	VMULPD       Y2, Y11, Y11
+	VMOVSD       (AX)(CX*2), X12
+	VFNMADD231PD Y10, Y3, Y12
+	VFNMADD231PD Y11, Y4, Y12
+	VMULPD       Y5, Y12, Y12
+	VMOVSD       (AX)(DX*1), X13
+	VFNMADD231PD Y10, Y6, Y13
+	VFNMADD231PD Y11, Y7, Y13
+	VFNMADD231PD Y12, Y8, Y13
+	VMULPD       Y9, Y13, Y13
+	VMOVSD       X10, (AX)
+	VMOVSD       X11, (AX)(CX*1)
+	VMOVSD       X12, (AX)(CX*2)
+	VMOVSD       X13, (AX)(DX*1)
+	ADDQ         $0x08, AX
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          by1
+
+by1_done:
+	VZEROUPPER
+	RET

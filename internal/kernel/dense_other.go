@@ -11,3 +11,18 @@ func multiply(p *product)                             { multiplyGo(p) }
 func transpose(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
 	transposeGo(dst, dstStride, src, srcStride, rows, cols)
 }
+
+func copyBlock(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
+	copyBlockGo(dst, dstStride, src, srcStride, rows, cols)
+}
+
+func addBlock(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
+	addBlockGo(dst, dstStride, src, srcStride, rows, cols)
+}
+
+func exchange(x, y []float64)               { exchangeGo(x, y) }
+func factorPanel(t *Matrix, pivots []int32) { factorPanelGo(t, pivots) }
+
+func substitute(b []float64, first, stride, rows, cols int, t *[luRows][luRows]float64) {
+	substituteGo(b, first, stride, rows, cols, t)
+}

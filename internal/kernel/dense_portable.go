@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // The primitives under all the dense linear algebra, in portable Go.
 
 func dotGo(x, y []float64) float64 {
@@ -94,4 +96,56 @@ func sumColumn(upper, lower, b []float64, aStep, bStep, depth int) (u, l float64
 		l += lower[k*aStep] * b[k*bStep]
 	}
 	return u, l
+}
+
+// copyBlockGo copies the rows×cols matrix src to dst.
+func copyBlockGo(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
+	for i := range rows {
+		copy(dst[i*dstStride:], src[i*srcStride:][:cols])
+	}
+}
+
+// addBlockGo adds it.
+func addBlockGo(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
+	for i := range rows {
+		axpyGo(dst[i*dstStride:], 1, src[i*srcStride:][:cols])
+	}
+}
+
+func exchangeGo(x, y []float64) {
+	for i := range x {
+		x[i], y[i] = y[i], x[i]
+	}
+}
+
+// factorPanelGo factors the tall matrix whose columns are the rows of t. The caller looks at the pivots.
+func factorPanelGo(t *Matrix, pivots []int32) {
+	for j := range t.Rows {
+		column, p := t.Row(j), j
+		for i := j + 1; i < len(column); i++ {
+			if math.Abs(column[i]) > math.Abs(column[p]) {
+				p = i
+			}
+		}
+		pivots[j] = int32(p)
+		for c := range t.Rows {
+			other := t.Row(c)
+			other[j], other[p] = other[p], other[j]
+		}
+		scaleGo(column[j+1:], 1/column[j])
+		for c := j + 1; c < t.Rows; c++ {
+			axpyGo(t.Row(c)[j+1:], -t.At(c, j), column[j+1:])
+		}
+	}
+}
+
+// substituteGo sets bᵢ = tᵢᵢ·(bᵢ − Σ tᵢₖbₖ over k < i) in turn, where bᵢ starts at b[first+i*stride].
+func substituteGo(b []float64, first, stride, rows, cols int, t *[luRows][luRows]float64) {
+	for i := range rows {
+		row := b[first+i*stride:][:cols]
+		for k := range i {
+			axpy(row, -t[i][k], b[first+k*stride:][:cols])
+		}
+		scale(row, t[i][i])
+	}
 }

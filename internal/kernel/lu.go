@@ -9,7 +9,6 @@ const (
 	luBlock = 5 * luPanel // columns eliminated at a time; few enough for gemm to read them in place
 	luPanel = stripWidth  // columns of a block that are pivoted in one transposed copy
 	luRows  = 4           // rows substituted at a time: those of a register tile
-	luTiny  = 8           // up to this order, plain loops cost less than the calls
 )
 
 var luPanels = sync.Pool{New: func() any { return new(Matrix) }}
@@ -21,9 +20,6 @@ var luPanels = sync.Pool{New: func() any { return new(Matrix) }}
 func FactorLU(a Matrix, pivots []int32) bool {
 	k, n := a.Rows, a.Cols
 	mustFit(n >= k && len(pivots) == k && a.valid())
-	if k <= luTiny && n <= 2*luTiny {
-		return factorTiny(&a, pivots)
-	}
 	panel := luPanels.Get().(*Matrix)
 	defer luPanels.Put(panel)
 	for b0 := 0; b0 < k; b0 += luBlock {
@@ -32,25 +28,13 @@ func FactorLU(a Matrix, pivots []int32) bool {
 		for j0 := b0; j0 < b1; j0 += luPanel {
 			j1 := min(j0+luPanel, b1)
 			eliminate(&a, j0, k, j0, j1, b0, j0)
-			columns := a.Slice(j0, k, j0, j1)
-			panel.Resize(j1-j0, k-j0)
-			Transpose(*panel, columns)
-			if !factorPanel(panel, pivots[j0:j1]) {
+			if !pivot(&a, panel, pivots, j0, j1) {
 				return false
 			}
-			for j := j0; j < j1; j++ {
-				pivots[j] += int32(j0)
-				if p := int(pivots[j]); p != j {
-					exchange(a.Row(j), a.Row(p))
-				}
-			}
-			Transpose(columns, *panel)
 			for i0 := j0; i0 < j1; i0 += luRows {
 				i1 := min(i0+luRows, j1)
 				eliminate(&a, i0, i1, j1, n, b0, i0)
-				for i := i0 + 1; i < i1; i++ {
-					eliminate(&a, i, i+1, j1, n, i0, i)
-				}
+				substituteRows(&a, i0, i1-i0, 1, j1)
 			}
 		}
 		eliminate(&a, b1, k, b1, n, b0, b1)
@@ -72,34 +56,47 @@ func eliminate(a *Matrix, i0, i1, j0, j1, k0, k1 int) {
 	multiply(&p)
 }
 
-// factorPanel factors the tall matrix whose columns are the rows of t.
-func factorPanel(t *Matrix, pivots []int32) bool {
-	for j := range t.Rows {
-		eliminate(t, j, j+1, j, t.Cols, 0, j)
-		column := t.Row(j)
-		p := j + largest(column[j:])
-		inverse, ok := reciprocal(column[p])
-		if !ok {
+// pivot factors the columns j0 to j1−1 of a, from row j0 down, and exchanges its rows to match.
+func pivot(a, panel *Matrix, pivots []int32, j0, j1 int) bool {
+	const vector = 4
+	columns := a.Slice(j0, a.Rows, j0, j1)
+	panel.Resize(columns.Cols, ceilDiv(columns.Rows, vector)*vector)
+	for j := range panel.Rows {
+		*(*[vector]float64)(panel.Row(j)[panel.Cols-vector:]) = [vector]float64{}
+	}
+	transpose(panel.Data, panel.Stride, columns.Data, a.Stride, columns.Rows, columns.Cols)
+	factorPanel(panel, pivots[j0:j1])
+	for j := j0; j < j1; j++ {
+		pivots[j] += int32(j0)
+		p, r := int(pivots[j]), 1/panel.At(j-j0, j-j0)
+		if p < j || p >= a.Rows || r == 0 || !(math.Abs(r) <= math.MaxFloat64) {
 			return false
 		}
-		pivots[j] = int32(p)
-		var lower [luPanel]float64 // row j of L
-		for c := range t.Rows {
-			other := t.Row(c)
-			v := other[p]
-			other[p] = other[j]
-			if c < j {
-				lower[c] = v
-			} else if c > j {
-				for i, l := range lower[:j] {
-					v -= l * other[i]
-				}
-			}
-			other[j] = v
+		if p != j {
+			exchange(a.Row(j), a.Row(p))
 		}
-		scale(column[j+1:], inverse)
 	}
+	transpose(columns.Data, a.Stride, panel.Data, panel.Stride, columns.Cols, columns.Rows)
 	return true
+}
+
+// substituteRows solves with a triangle on the diagonal of a, for its rows' columns from j on. It has count rows,
+// from first on: those of L if step is 1, and of U if it is −1.
+func substituteRows(a *Matrix, first, count, step, j int) {
+	if j == a.Cols {
+		return
+	}
+	var t [luRows][luRows]float64
+	for i := range count {
+		row := (first+i*step)*a.Stride + first
+		for k := range i {
+			t[i][k] = a.Data[row+k*step]
+		}
+		if t[i][i] = 1; step < 0 {
+			t[i][i] = 1 / a.Data[row-i]
+		}
+	}
+	substitute(a.Data, first*a.Stride+j, step*a.Stride, count, a.Cols-j, &t)
 }
 
 // substituteBack sets B = U⁻¹B in a = [L\U | B].
@@ -110,82 +107,9 @@ func substituteBack(a *Matrix) {
 		for i1 := b1; i1 > b0; i1 -= luRows {
 			i0 := max(i1-luRows, b0)
 			eliminate(a, i0, i1, k, n, i1, b1)
-			for i := i1 - 1; i >= i0; i-- {
-				eliminate(a, i, i+1, k, n, i+1, i1)
-				row := a.Row(i)
-				scale(row[k:], 1/row[i])
-			}
+			substituteRows(a, i1-1, i1-i0, -1, k)
 		}
 		eliminate(a, 0, b0, k, n, b0, b1)
-	}
-}
-
-// factorTiny is FactorLU without blocks.
-func factorTiny(a *Matrix, pivots []int32) bool {
-	k := a.Rows
-	for j := range k {
-		p := j
-		for i := j + 1; i < k; i++ {
-			if magnitude(a.Data[i*a.Stride+j]) > magnitude(a.Data[p*a.Stride+j]) {
-				p = i
-			}
-		}
-		pivots[j] = int32(p)
-		top := a.Row(j)
-		if p != j {
-			other := a.Row(p)
-			for c := range top {
-				top[c], other[c] = other[c], top[c]
-			}
-		}
-		inverse, ok := reciprocal(top[j])
-		if !ok {
-			return false
-		}
-		for i := j + 1; i < k; i++ {
-			row := a.Row(i)
-			row[j] *= inverse
-			axpyGo(row[j+1:], -row[j], top[j+1:])
-		}
-	}
-	for i := k - 1; i >= 0; i-- {
-		row := a.Row(i)
-		for j := i + 1; j < k; j++ {
-			axpyGo(row[k:], -row[j], a.Row(j)[k:])
-		}
-		scaleGo(row[k:], 1/row[i])
-	}
-	return true
-}
-
-// magnitude is ordered as |v| is, with NaN above infinity.
-func magnitude(v float64) uint64 { return math.Float64bits(v) << 1 }
-
-// largest returns the index of the first element of greatest magnitude.
-func largest(x []float64) (at int) {
-	var best uint64
-	for i, v := range x {
-		if m := magnitude(v); m > best {
-			best, at = m, i
-		}
-	}
-	return at
-}
-
-// reciprocal returns 1/v and whether both it and v are finite.
-func reciprocal(v float64) (float64, bool) {
-	r := 1 / v
-	return r, r != 0 && math.Abs(r) <= math.MaxFloat64
-}
-
-// exchange swaps the contents of x and y, by copy because that is vector code.
-func exchange(x, y []float64) {
-	var held [128]float64
-	for len(x) > 0 {
-		n := copy(held[:], x)
-		copy(x, y[:n])
-		copy(y, held[:n])
-		x, y = x[n:], y[n:]
 	}
 }
 
@@ -197,11 +121,29 @@ func SolveLU(lu Matrix, pivots []int32, x []float64) {
 	for i, p := range pivots {
 		x[i], x[p] = x[p], x[i]
 	}
-	for i := 1; i < k; i++ {
-		x[i] -= dot(lu.Row(i)[:i], x[:i])
+	const rows = 6 // that share a pass over x
+	var sums [rows]float64
+	for i0 := 0; i0 < k; i0 += rows {
+		block := x[i0:min(i0+rows, k)]
+		dotRows(sums[:len(block)], lu.Data[i0*lu.Stride:], lu.Stride, x[:i0])
+		for i := range block {
+			v := block[i] - sums[i]
+			for j, l := range lu.Row(i0 + i)[i0 : i0+i] {
+				v -= l * block[j]
+			}
+			block[i] = v
+		}
 	}
-	for i := k - 1; i >= 0; i-- {
-		row := lu.Row(i)
-		x[i] = (x[i] - dot(row[i+1:k], x[i+1:])) / row[i]
+	for i1 := k; i1 > 0; i1 -= rows {
+		i0 := max(i1-rows, 0)
+		block := x[i0:i1]
+		dotRows(sums[:len(block)], lu.Data[i0*lu.Stride+i1:], lu.Stride, x[i1:])
+		for i := len(block) - 1; i >= 0; i-- {
+			row, v := lu.Row(i0 + i)[i0:i1], block[i]-sums[i]
+			for j := len(block) - 1; j > i; j-- {
+				v -= row[j] * block[j]
+			}
+			block[i] = v * (1 / row[i])
+		}
 	}
 }

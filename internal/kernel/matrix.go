@@ -48,8 +48,15 @@ func (m Matrix) Clear() {
 
 // CopyFrom copies src, which has m's shape.
 func (m Matrix) CopyFrom(src Matrix) {
-	for i := range m.Rows {
-		copy(m.Row(i), src.Row(i))
+	if mustFit(m.Rows == src.Rows && m.Cols == src.Cols && m.valid() && src.valid()); m.Rows > 0 && m.Cols > 0 {
+		copyBlock(m.Data, m.Stride, src.Data, src.Stride, m.Rows, m.Cols)
+	}
+}
+
+// Add adds src, which has m's shape.
+func (m Matrix) Add(src Matrix) {
+	if mustFit(m.Rows == src.Rows && m.Cols == src.Cols && m.valid() && src.valid()); m.Rows > 0 && m.Cols > 0 {
+		addBlock(m.Data, m.Stride, src.Data, src.Stride, m.Rows, m.Cols)
 	}
 }
 

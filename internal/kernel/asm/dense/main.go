@@ -35,6 +35,9 @@ func main() {
 	axpy()
 	scale()
 	transpose()
+	blocks()
+	factorPanel()
+	substitute()
 	build.Generate()
 }
 

@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 )
@@ -10,31 +11,71 @@ import (
 // upward, and Bottom and Top to the right. For a triangle, Top is one point.
 type Coons [4]Curve
 
+// coonsLine is what one coordinate of a Coons map takes from a parameter t: the bends
+// of the two sides along which t runs, and their slopes.
+type coonsLine struct{ t, low, high, lowSlope, highSlope float64 }
+
+// line returns that of each coordinate, for the parameter of an axis.
+func (c *Coons) line(axis int, t float64, dst *[2]coonsLine) {
+	x, y := &dst[0], &dst[1]
+	x.t, y.t = t, t
+	x.low, y.low, x.lowSlope, y.lowSlope = c[2-2*axis].bend(t)
+	x.high, y.high, x.highSlope, y.highSlope = c[3-2*axis].bend(t)
+}
+
+// blend returns coordinate k of the map, and its derivatives by the two parameters.
+func (c *Coons) blend(k int, first, second *coonsLine) (x, d0, d1 float64) {
+	bottom, top, s, t := &c[Bottom], &c[Top], first.t, second.t
+	lower, upper := lerp(bottom.From[k], bottom.To[k], s), lerp(top.From[k], top.To[k], s)
+	left, right, below, above := (1-s)/2, (1+s)/2, (1-t)/2, (1+t)/2
+	x = lerp(lower, upper, t) + second.low*left + second.high*right + first.low*below + first.high*above
+	d0 = (lerp(bottom.To[k]-bottom.From[k], top.To[k]-top.From[k], t)-second.low+second.high)/2 + first.lowSlope*below + first.highSlope*above
+	d1 = (upper-lower)/2 + second.lowSlope*left + second.highSlope*right - first.low/2 + first.high/2
+	return x, d0, d1
+}
+
 // At implements Map.
-func (c *Coons) At(s Point) (Point, Jacobian) {
-	lower, upper := between(c[Bottom].From, c[Bottom].To, s[0]), between(c[Top].From, c[Top].To, s[0])
-	x := between(lower, upper, s[1])
-	d := [2]Point{between(c[Bottom].To.Minus(c[Bottom].From), c[Top].To.Minus(c[Top].From), s[1]).Times(0.5), upper.Minus(lower).Times(0.5)}
-	for side := range Side(4) {
-		if len(c[side].Bend) == 0 {
-			continue
-		}
-		k := side.Axis()
-		bend, slope, _ := c[side].bend(s[1-k])
-		share := (1 + side.Outward()*s[k]) / 2
-		x, d[k], d[1-k] = x.Plus(bend.Times(share)), d[k].Plus(bend.Times(side.Outward()/2)), d[1-k].Plus(slope.Times(share))
+func (c *Coons) At(s Point) (x Point, d Jacobian) {
+	var first, second [2]coonsLine
+	c.line(0, s[0], &first)
+	c.line(1, s[1], &second)
+	for k := range 2 {
+		x[k], d[k][0], d[k][1] = c.blend(k, &first[k], &second[k])
 	}
-	return x, Jacobian{{d[0][0], d[1][0]}, {d[0][1], d[1][1]}}
+	return x, d
+}
+
+// OnGrid implements Map.
+func (c *Coons) OnGrid(nodes [2][]float64, dst *Samples) {
+	var first [2]coonsLine
+	var store [24][2]coonsLine
+	seconds := slices.Grow(store[:0], len(nodes[1]))[:len(nodes[1])]
+	for j, t := range nodes[1] {
+		c.line(1, t, &seconds[j])
+	}
+	for i, s := range nodes[0] {
+		c.line(0, s, &first)
+		for k := range 2 {
+			at := i * len(seconds)
+			x, d0, d1 := dst.X[k][at:][:len(seconds)], dst.D[k][0][at:][:len(seconds)], dst.D[k][1][at:][:len(seconds)]
+			for j := range seconds {
+				x[j], d0[j], d1[j] = c.blend(k, &first[k], &seconds[j][k])
+			}
+		}
+	}
 }
 
 // Second implements Map.
 func (c *Coons) Second(s Point) (second [3]Point) {
-	second[1] = c[Top].To.Minus(c[Top].From).Minus(c[Bottom].To.Minus(c[Bottom].From)).Times(0.25)
+	for k := range 2 {
+		second[1][k] = ((c[Top].To[k] - c[Top].From[k]) - (c[Bottom].To[k] - c[Bottom].From[k])) / 4
+	}
 	for side := range Side(4) {
-		k := side.Axis()
-		_, slope, curvature := c[side].bend(s[1-k])
-		second[1] = second[1].Plus(slope.Times(side.Outward() / 2))
-		second[2*(1-k)] = second[2*(1-k)].Plus(curvature.Times((1 + side.Outward()*s[k]) / 2))
+		if k := side.Axis(); len(c[side].Bend) > 0 {
+			_, _, dx, dy := c[side].bend(s[1-k])
+			second[1] = second[1].Plus(Point{dx, dy}.Times(side.Outward() / 2))
+			second[2*(1-k)] = second[2*(1-k)].Plus(c[side].curvature(s[1-k]).Times((1 + side.Outward()*s[k]) / 2))
+		}
 	}
 	return second
 }

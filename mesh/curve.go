@@ -16,36 +16,54 @@ type Curve struct {
 
 // At returns the point at t, and the derivative there. The ends are exact.
 func (c Curve) At(t float64) (x, dx Point) {
-	bend, slope, _ := c.bend(t)
-	return between(c.From, c.To, t).Plus(bend), c.To.Minus(c.From).Times(0.5).Plus(slope)
+	x[0], x[1], dx[0], dx[1] = c.bend(t)
+	for k := range 2 {
+		x[k], dx[k] = lerp(c.From[k], c.To[k], t)+x[k], (c.To[k]-c.From[k])/2+dx[k]
+	}
+	return x, dx
 }
 
 // between returns the point of a chord at t. A coordinate that both ends share is exact.
-func between(a, b Point, t float64) Point {
+func between(a, b Point, t float64) Point { return Point{lerp(a[0], b[0], t), lerp(a[1], b[1], t)} }
+
+func lerp(a, b, t float64) float64 {
 	if t > 0 {
-		return b.Plus(a.Minus(b).Times((1 - t) / 2))
+		return b + (a-b)*((1-t)/2)
 	}
-	return a.Plus(b.Minus(a).Times((1 + t) / 2))
+	return a + (b-a)*((1+t)/2)
 }
 
-// bend returns the series and its first two derivatives, by Clenshaw's recurrence.
-func (c *Curve) bend(t float64) (value, slope, curvature Point) {
+// bend returns the series and its derivative, by Clenshaw's recurrence. It runs for
+// both coordinates at once, since each step waits for the one before.
+func (c *Curve) bend(t float64) (x, y, dx, dy float64) {
 	if len(c.Bend) == 0 {
 		return
 	}
+	var x2, y2, dx2, dy2 float64
+	for n, twice := len(c.Bend)-1, 2*t; n > 0; n-- {
+		dx, dx2 = twice*dx+(x+x-dx2), dx
+		dy, dy2 = twice*dy+(y+y-dy2), dy
+		x, x2 = twice*x+(c.Bend[n][0]-x2), x
+		y, y2 = twice*y+(c.Bend[n][1]-y2), y
+	}
+	if dx, dy = x+t*dx-dx2, y+t*dy-dy2; t == 1 || t == -1 {
+		return 0, 0, dx, dy
+	}
+	return c.Bend[0][0] + t*x - x2, c.Bend[0][1] + t*y - y2, dx, dy
+}
+
+// curvature returns the second derivative of the series.
+func (c *Curve) curvature(t float64) (second Point) {
 	for k := range 2 {
 		var b1, b2, d1, d2, e1, e2 float64
 		for n := len(c.Bend) - 1; n > 0; n-- {
-			e1, e2 = 4*d1+2*t*e1-e2, e1
-			d1, d2 = 2*b1+2*t*d1-d2, d1
-			b1, b2 = c.Bend[n][k]+2*t*b1-b2, b1
+			e1, e2 = 2*t*e1+(4*d1-e2), e1
+			d1, d2 = 2*t*d1+(2*b1-d2), d1
+			b1, b2 = 2*t*b1+(c.Bend[n][k]-b2), b1
 		}
-		value[k], slope[k], curvature[k] = c.Bend[0][k]+t*b1-b2, b1+t*d1-d2, 2*d1+t*e1-e2
+		second[k] = 2*d1 + t*e1 - e2
 	}
-	if t == 1 || t == -1 {
-		value = Point{}
-	}
-	return value, slope, curvature
+	return second
 }
 
 // Reversed returns the curve run backwards.

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"iter"
 	"math"
+
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/num"
 )
 
 // Point is a place in the plane or in a box of parameters. Its second coordinate is 0 in one dimension.
@@ -47,10 +50,26 @@ func (d Jacobian) Gradients() [2]Point {
 // Map takes parameters s to points x, smoothly and keeping the orientation.
 type Map interface {
 	At(s Point) (Point, Jacobian)
+	// OnGrid is At for each pair of nodes, with the second axis running fastest.
+	OnGrid(nodes [2][]float64, dst *Samples)
 	// Second returns the second derivatives: ∂₀∂₀x, ∂₀∂₁x and ∂₁∂₁x.
 	Second(s Point) [3]Point
 	// Inverse returns the parameters of a point of the patch, or near it.
 	Inverse(x Point) Point
+}
+
+// Samples holds the values of a map at many places: X[i] is xᵢ, and D[i][k] is ∂xᵢ/∂sₖ.
+type Samples struct {
+	X [2][]float64
+	D [2][2][]float64
+}
+
+// NewSamples returns room for so many places in six times as many values.
+func NewSamples(places int, values []float64) (s Samples) {
+	for i, dst := range []*[]float64{&s.X[0], &s.X[1], &s.D[0][0], &s.D[0][1], &s.D[1][0], &s.D[1][1]} {
+		*dst = values[i*places:][:places:places]
+	}
+	return s
 }
 
 // Identity is the map of a patch that is a box. Its cells have their true coordinates,
@@ -59,6 +78,18 @@ type Identity struct{}
 
 // At implements Map.
 func (Identity) At(s Point) (Point, Jacobian) { return s, Jacobian{{1, 0}, {0, 1}} }
+
+// OnGrid implements Map.
+func (Identity) OnGrid(nodes [2][]float64, dst *Samples) {
+	for i, s := range nodes[0] {
+		num.Fill(dst.X[0][i*len(nodes[1]):][:len(nodes[1])], s)
+		copy(dst.X[1][i*len(nodes[1]):], nodes[1])
+	}
+	num.Fill(dst.D[0][0], 1)
+	copy(dst.D[1][1], dst.D[0][0])
+	clear(dst.D[0][1])
+	clear(dst.D[1][0])
+}
 
 // Second implements Map.
 func (Identity) Second(Point) [3]Point { return [3]Point{} }
@@ -128,6 +159,15 @@ func (c Cell) AtParameters(s Point) (Point, Jacobian) {
 		d[1][k] *= iv.Len() / 2
 	}
 	return x, d
+}
+
+// OnGrid is AtParameters for each pair of nodes, with the second axis running fastest.
+func (c Cell) OnGrid(nodes [2][]float64, dst *Samples) {
+	c.Map.OnGrid(nodes, dst)
+	for k, iv := range c.Box {
+		kernel.Scale(dst.D[0][k], iv.Len()/2)
+		kernel.Scale(dst.D[1][k], iv.Len()/2)
+	}
 }
 
 // Laplacians returns Δξ₀ and Δξ₁ at the patch's parameters, given the gradients of ξ there.

@@ -71,6 +71,14 @@ func addBlock(dst []float64, dstStride int, src []float64, srcStride, rows, cols
 	}
 }
 
+func scaleRows(dst *Matrix, w []float64, src *Matrix) {
+	if useAVX2 {
+		scaleRowsAVX2(&dst.Data[0], dst.Stride*wordSize, &src.Data[0], src.Stride*wordSize, src.Rows, src.Cols, &w[0])
+	} else {
+		scaleRowsGo(dst, w, src)
+	}
+}
+
 func exchange(x, y []float64) {
 	if useAVX2 {
 		exchangeBlockAVX2(&x[0], 0, &y[0], 0, 1, len(x))

@@ -69,6 +69,11 @@ func addBlockAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows
 //go:noescape
 func exchangeBlockAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int)
 
+// scaleRowsAVX2 sets row i of dst to w[i] times that of src.
+//
+//go:noescape
+func scaleRowsAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int, w *float64)
+
 // factorPanelAVX2 is factorPanelGo for a height that is a multiple of 4.
 //
 //go:noescape

@@ -2267,6 +2267,74 @@ not1:
 	VZEROUPPER
 	RET
 
+// func scaleRowsAVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int, w *float64)
+// Requires: AVX
+TEXT ·scaleRowsAVX2(SB), NOSPLIT, $0-56
+	MOVQ w+48(FP), AX
+	MOVQ dst+0(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ dstStride+8(FP), BX
+	MOVQ srcStride+24(FP), SI
+	MOVQ cols+40(FP), DI
+	MOVQ rows+32(FP), R8
+
+rows:
+	VBROADCASTSD (AX), Y0
+	ADDQ         $0x00000008, AX
+	MOVQ         CX, R9
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	CMPQ         R11, $0x08
+	JL           vectors_done
+
+vectors:
+	VMOVUPD (R10), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, (R9)
+	VMOVUPD 32(R10), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, 32(R9)
+	ADDQ    $0x00000040, R9
+	ADDQ    $0x00000040, R10
+	SUBQ    $0x08, R11
+	CMPQ    R11, $0x08
+	JGE     vectors
+
+vectors_done:
+	TESTQ   $0x00000004, R11
+	JZ      not4
+	VMOVUPD (R10), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, (R9)
+	ADDQ    $0x00000020, R9
+	ADDQ    $0x00000020, R10
+
+not4:
+	TESTQ   $0x00000002, R11
+	JZ      not2
+	VMOVUPD (R10), X1
+	VMULPD  X0, X1, X1
+	VMOVUPD X1, (R9)
+	ADDQ    $0x00000010, R9
+	ADDQ    $0x00000010, R10
+
+not2:
+	TESTQ  $0x00000001, R11
+	JZ     not1
+	VMOVSD (R10), X1
+	VMULPD X0, X1, X1
+	VMOVSD X1, (R9)
+	ADDQ   $0x00000008, R9
+	ADDQ   $0x00000008, R10
+
+not1:
+	ADDQ BX, CX
+	ADDQ SI, DX
+	DECQ R8
+	JNZ  rows
+	VZEROUPPER
+	RET
+
 DATA panelPlaces<>+0(SB)/8, $0x0000000000ffffff
 DATA panelPlaces<>+8(SB)/8, $0x0000000000fffffe
 DATA panelPlaces<>+16(SB)/8, $0x0000000000fffffd

@@ -20,8 +20,9 @@ func addBlock(dst []float64, dstStride int, src []float64, srcStride, rows, cols
 	addBlockGo(dst, dstStride, src, srcStride, rows, cols)
 }
 
-func exchange(x, y []float64)               { exchangeGo(x, y) }
-func factorPanel(t *Matrix, pivots []int32) { factorPanelGo(t, pivots) }
+func scaleRows(dst *Matrix, w []float64, src *Matrix) { scaleRowsGo(dst, w, src) }
+func exchange(x, y []float64)                         { exchangeGo(x, y) }
+func factorPanel(t *Matrix, pivots []int32)           { factorPanelGo(t, pivots) }
 
 func substitute(b []float64, first, stride, rows, cols int, t *[luRows][luRows]float64) {
 	substituteGo(b, first, stride, rows, cols, t)

@@ -112,6 +112,15 @@ func addBlockGo(dst []float64, dstStride int, src []float64, srcStride, rows, co
 	}
 }
 
+func scaleRowsGo(dst *Matrix, w []float64, src *Matrix) {
+	for i, factor := range w {
+		row := dst.Row(i)
+		for j, v := range src.Row(i) {
+			row[j] = factor * v
+		}
+	}
+}
+
 func exchangeGo(x, y []float64) {
 	for i := range x {
 		x[i], y[i] = y[i], x[i]

@@ -35,6 +35,11 @@ func (m Matrix) Slice(i0, i1, j0, j1 int) Matrix {
 	return part
 }
 
+// Every returns the rows first, first + step and so on, sharing storage.
+func (m Matrix) Every(first, step int) Matrix {
+	return Matrix{Rows: (m.Rows - first + step - 1) / step, Cols: m.Cols, Stride: step * m.Stride, Data: m.Data[first*m.Stride:]}
+}
+
 // Resize reshapes m, allocating only if its storage is too small. The elements
 // are left unspecified.
 func (m *Matrix) Resize(rows, cols int) { *m = View(rows, cols, Grow(m.Data, rows*cols)) }
@@ -57,6 +62,15 @@ func (m Matrix) CopyFrom(src Matrix) {
 func (m Matrix) Add(src Matrix) {
 	if mustFit(m.Rows == src.Rows && m.Cols == src.Cols && m.valid() && src.valid()); m.Rows > 0 && m.Cols > 0 {
 		addBlock(m.Data, m.Stride, src.Data, src.Stride, m.Rows, m.Cols)
+	}
+}
+
+// Interleave sets dst to the rows of src side by side, each folded into as many rows as dst has.
+func Interleave(dst, src Matrix) {
+	width := src.Cols / dst.Rows
+	mustFit(width > 0 && width*dst.Rows == src.Cols && width*src.Rows == dst.Cols && dst.valid() && src.valid())
+	for k := range src.Rows {
+		copyBlock(dst.Data[k*width:], dst.Stride, src.Data[k*src.Stride:], width, dst.Rows, width)
 	}
 }
 

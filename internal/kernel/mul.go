@@ -18,6 +18,9 @@ func TMul(c, a, b Matrix) { gemm(&c, 1, &a, &b, transposeA) }
 // AddMul adds alpha·a·b to c.
 func AddMul(c Matrix, alpha float64, a, b Matrix) { gemm(&c, alpha, &a, &b, accumulate) }
 
+// AddTMul adds alpha·aᵀ·b to c.
+func AddTMul(c Matrix, alpha float64, a, b Matrix) { gemm(&c, alpha, &a, &b, accumulate|transposeA) }
+
 // AddMulT adds alpha·a·bᵀ to c.
 func AddMulT(c Matrix, alpha float64, a, b Matrix) { gemm(&c, alpha, &a, &b, accumulate|transposeB) }
 

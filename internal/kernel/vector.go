@@ -15,6 +15,13 @@ func Axpy(y []float64, a float64, x []float64) {
 // Scale multiplies x by a.
 func Scale(x []float64, a float64) { scale(x, a) }
 
+// ScaleRows sets dst = diag(w)·src.
+func ScaleRows(dst Matrix, w []float64, src Matrix) {
+	if mustFit(dst.Rows == len(w) && src.Rows == len(w) && dst.Cols == src.Cols && dst.valid() && src.valid()); src.Rows > 0 && src.Cols > 0 {
+		scaleRows(&dst, w, &src)
+	}
+}
+
 // MulVec sets y = a·x. Element i has the bits of Dot(a.Row(i), x).
 func MulVec(y []float64, a Matrix, x []float64) {
 	mustFit(len(y) == a.Rows && len(x) == a.Cols && a.valid())

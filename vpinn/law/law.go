@@ -61,6 +61,17 @@ func (t Term) At(s State) float64 {
 	return t.Value(s)
 }
 
+// AtAll sets dst[i] to the value at states[i].
+func (t Term) AtAll(dst []float64, states []State) {
+	if t.Value == nil {
+		clear(dst)
+		return
+	}
+	for i := range states {
+		dst[i] = t.Value(states[i])
+	}
+}
+
 // IsZero reports whether the term is the zero Term.
 func (t Term) IsZero() bool { return t.Value == nil }
 

@@ -24,9 +24,12 @@ func Points(degree int) int {
 type basis struct {
 	quad.Rule
 	modes int
-	at    [3]matrix       // by derivative: points × modes
-	pairs [2][3]matrix    // by the derivatives of test i and trial k: points × (i·modes + k)
-	ends  [2][2][]float64 // by end and derivative
+	at    [3]matrix    // by derivative: points × modes
+	pairs [2][3]matrix // by the derivatives of test i and trial k: points × (i·modes + k)
+	// integrals holds the sums of pairs by the rule, and reversed the polynomials at the points of a reversed axis.
+	integrals [2][3][]float64
+	reversed  matrix
+	ends      matrix // the values and the slopes at −1, and then at 1
 	// analysis takes values at the points to the coefficients of their interpolant,
 	// and slopes to its derivative at the points.
 	analysis, slopes matrix
@@ -58,13 +61,19 @@ func newBasis(modes int) *basis {
 					kernel.Axpy(pairs.Row(p)[i*modes:][:modes], v, b.at[tried].Row(p))
 				}
 			}
-			b.pairs[test][tried] = pairs
+			b.pairs[test][tried], b.integrals[test][tried] = pairs, make([]float64, modes*modes)
+			kernel.TMulVec(b.integrals[test][tried], pairs, b.Weights)
 		}
 	}
+	b.ends, b.reversed = kernel.NewMatrix(4, modes), kernel.NewMatrix(points, modes)
 	for n := range modes { // exactly, since the flux of a cell must cancel that of its trace
 		sign, slope := float64(1-n%2*2), float64(n*(n+1)/2)
-		b.ends[0] = [2][]float64{append(b.ends[0][0], sign), append(b.ends[0][1], -sign*slope)}
-		b.ends[1] = [2][]float64{append(b.ends[1][0], 1), append(b.ends[1][1], slope)}
+		for i, v := range [4]float64{sign, -sign * slope, 1, slope} {
+			b.ends.Set(i, n, v)
+		}
+		for p := range points {
+			b.reversed.Set(p, n, sign*b.at[0].At(p, n))
+		}
 	}
 	b.denseNodes = []float64{-1}
 	for i := 1; i <= 2*(modes-1); i++ {
@@ -81,6 +90,9 @@ func newBasis(modes int) *basis {
 	kernel.Mul(b.slopes, full[1], b.analysis)
 	return b
 }
+
+// end returns the values and the slopes at the lower end, 0, or the upper, 1.
+func (b *basis) end(upper int) matrix { return b.ends.Slice(2*upper, 2*upper+2, 0, b.modes) }
 
 // tabulate returns the polynomials and their first two derivatives at the nodes.
 func tabulate(modes int, nodes []float64) (at [3]matrix) {
@@ -100,52 +112,4 @@ func interpolate(coefficients matrix, xi mesh.Point) float64 {
 	testfuncs.LegendreValues(second[:coefficients.Cols], xi[1])
 	kernel.MulVec(partial[:coefficients.Rows], coefficients, second[:coefficients.Cols])
 	return kernel.Dot(first[:coefficients.Rows], partial[:coefficients.Rows])
-}
-
-// scratch is the working memory of one goroutine. What it hands out is zero, and valid until reset.
-type scratch struct {
-	data []float64
-	used int
-}
-
-func (s *scratch) reset() { s.used = 0 }
-
-func (s *scratch) vector(n int) []float64 {
-	if s.used+n > len(s.data) {
-		s.data, s.used = make([]float64, 2*(len(s.data)+n)), 0
-	}
-	v := s.data[s.used : s.used+n : s.used+n]
-	s.used += n
-	clear(v)
-	return v
-}
-
-func (s *scratch) matrix(rows, cols int) matrix { return kernel.View(rows, cols, s.vector(rows*cols)) }
-
-// sandwich returns a·m·bᵀ: it applies a along the first axis of m, and b along the second.
-func (s *scratch) sandwich(a, m, b matrix) matrix {
-	transposed, half, out := s.matrix(b.Cols, b.Rows), s.matrix(a.Rows, m.Cols), s.matrix(a.Rows, b.Rows)
-	kernel.Transpose(transposed, b)
-	kernel.Mul(half, a, m)
-	kernel.Mul(out, half, transposed)
-	return out
-}
-
-// addTested adds alpha·aᵀ·m·b to dst.
-func (s *scratch) addTested(dst matrix, alpha float64, a, m, b matrix) {
-	half := s.matrix(a.Cols, m.Cols)
-	kernel.TMul(half, a, m)
-	kernel.AddMul(dst, alpha, half, b)
-}
-
-// weighted sets dst to aᵀ·diag(w)·b.
-func (s *scratch) weighted(dst, a matrix, w []float64, b matrix) {
-	scaled := s.matrix(b.Rows, b.Cols)
-	for p, weight := range w {
-		row := scaled.Row(p)
-		for j, v := range b.Row(p) {
-			row[j] = weight * v
-		}
-	}
-	kernel.TMul(dst, a, scaled)
 }

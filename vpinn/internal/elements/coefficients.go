@@ -30,20 +30,21 @@ type coefficients struct {
 // sample evaluates the terms from a kind on, at a grid's points. w has the coefficients about, and
 // is taken at the parameters nodes.
 func (p *problem) sample(g *grid, first equation.Kind, about matrix, nodes [2][]float64, s *scratch) (coefficients, error) {
-	co, inside := p.newCoefficients(g, about, nodes, s), p.Insides()
-	state := func(i int) law.State {
-		at := co.state(g, i, p.offset)
-		at.X, at.Y = inside(at.X, at.Y)
-		return at
+	co := p.newCoefficients(g, about, nodes, s)
+	states := s.states(co.points)
+	for i := range states {
+		at := &states[i]
+		at.X, at.Y = p.inside.Of(g.xy(i))
+		at.T, at.U, at.NX, at.NY = co.t, p.offset+valueAt(co.w, i), 0, 0
 	}
-	bad := co.evaluate(first, p.Terms[:], p.ByU[:], state, s)
+	bad := co.evaluate(first, p.Terms[:], p.ByU[:], states, s)
 	for i := 0; bad < 0 && i < co.points && p.DiffusionVaries() && !p.DiffusionUsesU(); i++ {
 		if co.diffusion(i).IsNegative() {
 			bad = i
 		}
 	}
 	if bad >= 0 {
-		return co, p.fault(state(bad))
+		return co, p.fault(states[bad])
 	}
 	return co, nil
 }
@@ -51,11 +52,12 @@ func (p *problem) sample(g *grid, first equation.Kind, about matrix, nodes [2][]
 // sampleCondition is sample for the condition on a face.
 func (p *problem) sampleCondition(g *grid, piece equation.Piece, about matrix, s *scratch) (coefficients, error) {
 	co := p.newCoefficients(g, about, g.nodes, s)
-	state := func(i int) law.State {
-		return piece.State(g.nodes[1-piece.Side.Axis()][i], co.state(g, i, p.offset).U)
+	states := s.states(co.points)
+	for i := range states {
+		states[i] = piece.State(g.nodes[1-piece.Side.Axis()][i], p.offset+valueAt(co.w, i))
 	}
-	if bad := co.evaluate(equation.Source, piece.Terms[:], piece.ByU[:], state, s); bad >= 0 {
-		return co, p.conditionFault(piece, state(bad))
+	if bad := co.evaluate(equation.Source, piece.Terms[:], piece.ByU[:], states, s); bad >= 0 {
+		return co, p.conditionFault(piece, states[bad])
 	}
 	return co, nil
 }
@@ -80,17 +82,16 @@ func (p *problem) newCoefficients(g *grid, about matrix, nodes [2][]float64, s *
 	at := polynomial{g.cell.Box, about}.tabulate(nodes, s)
 	co.w, co.slope = s.sandwich(at[0][0], about, at[1][0]).Data, [2][]float64{s.vector(co.points), s.vector(co.points)}
 	for k := range g.cell.Box {
-		for i, v := range s.sandwich(at[0][along[k][0]], about, at[1][along[k][1]]).Data {
-			co.slope[0][i] += v * g.gradients[i][k][0]
-			co.slope[1][i] += v * g.gradients[i][k][1]
-		}
+		slopes := s.sandwich(at[0][along[k][0]], about, at[1][along[k][1]]).Data
+		addProduct(co.slope[0], slopes, g.gradients[k][0])
+		addProduct(co.slope[1], slopes, g.gradients[k][1])
 	}
 	return co
 }
 
 // state returns that of point i of a grid.
 func (co *coefficients) state(g *grid, i int, offset float64) law.State {
-	x, y := g.at.XY(i)
+	x, y := g.xy(i)
 	if co.w != nil {
 		offset += co.w[i]
 	}
@@ -99,37 +100,34 @@ func (co *coefficients) state(g *grid, i int, offset float64) law.State {
 
 // evaluate fills in the terms from a kind on, and returns a point at which one is not finite, or −1.
 // In a nonlinear equation a derivative that is not finite counts as zero, as that of √u at 0.
-func (co *coefficients) evaluate(first equation.Kind, terms, byU []law.Term, state func(i int) law.State, s *scratch) (bad int) {
-	type column struct {
-		value    func(law.State) float64
-		dst      []float64
-		optional bool
+func (co *coefficients) evaluate(first equation.Kind, terms, byU []law.Term, states []law.State, s *scratch) (bad int) {
+	bad = len(states)
+	values := func(t *law.Term, isOptional bool) []float64 {
+		out := s.space(len(states))
+		t.AtAll(out, states)
+		for i, v := range out[:bad] {
+			if num.Finite(v) {
+				continue
+			} else if !isOptional {
+				bad = i
+				break
+			}
+			out[i] = 0
+		}
+		return out
 	}
-	var store [2 * equation.Kinds]column
-	columns := store[:0]
 	for kind := first; int(kind) < len(terms); kind++ {
 		if kind <= equation.Reaction || !terms[kind].IsZero() {
-			co.terms[kind] = s.vector(co.points)
-		}
-		if !terms[kind].IsZero() {
-			columns = append(columns, column{terms[kind].Value, co.terms[kind], false})
+			co.terms[kind] = values(&terms[kind], false)
 		}
 		if !byU[kind].IsZero() {
-			co.byU[kind] = s.vector(co.points)
-			columns = append(columns, column{byU[kind].Value, co.byU[kind], !co.IsLinear})
+			co.byU[kind] = values(&byU[kind], !co.IsLinear)
 		}
 	}
-	for i := 0; i < co.points && len(columns) > 0; i++ {
-		at := state(i)
-		for j := range columns {
-			if v := columns[j].value(at); num.Finite(v) {
-				columns[j].dst[i] = v
-			} else if !columns[j].optional {
-				return i
-			}
-		}
+	if bad == len(states) {
+		return -1
 	}
-	return -1
+	return bad
 }
 
 // unround is grid.unround for all the samples.
@@ -200,10 +198,6 @@ func valueAt(values []float64, i int) float64 {
 	return values[i]
 }
 
-func vectorAt(components [2][]float64, i int) mesh.Point {
-	return mesh.Point{valueAt(components[0], i), valueAt(components[1], i)}
-}
-
 // velocity returns b + a at point i.
 func (co *coefficients) velocity(i int) mesh.Point {
 	return mesh.Point{
@@ -212,8 +206,42 @@ func (co *coefficients) velocity(i int) mesh.Point {
 	}
 }
 
+func vectorAt(components [2][]float64, i int) mesh.Point {
+	return mesh.Point{valueAt(components[0], i), valueAt(components[1], i)}
+}
+
+// vector returns the components of the term of a kind and the next.
+func (co *coefficients) vector(first equation.Kind) [2][]float64 {
+	return [2][]float64(co.terms[first:])
+}
+
+// velocities returns b + a at all points.
+func (co *coefficients) velocities(s *scratch) (sum [2][]float64) {
+	for k, b := range co.vector(equation.FlowX) {
+		if sum[k] = b; b == nil || co.carrier[k] != nil {
+			sum[k] = s.vector(co.points)
+			copy(sum[k], b)
+			kernel.Axpy(sum[k][:len(co.carrier[k])], 1, co.carrier[k])
+		}
+	}
+	return sum
+}
+
 // diffusion returns K at point i.
 func (co *coefficients) diffusion(i int) equation.Tensor {
 	k := co.terms[equation.DiffusionXX:]
 	return co.TensorOf(co.eps, valueAt(k[0], i), valueAt(k[1], i), valueAt(k[2], i))
+}
+
+// tensors returns the components of K at all points.
+func (co *coefficients) tensors(s *scratch) (xx, yy, xy []float64) {
+	xx, yy, xy = s.space(co.points), s.space(co.points), s.space(co.points)
+	k, varies := co.diffusion(0), co.DiffusionVaries()
+	for i := range xx {
+		if varies {
+			k = co.diffusion(i)
+		}
+		xx[i], yy[i], xy[i] = k.XX, k.YY, k.XY
+	}
+	return xx, yy, xy
 }

@@ -79,19 +79,17 @@ func (p *problem) featureDamping(g *gap, height func(mesh.Point) float64) float6
 // contrast returns how many times weaker the damping is at its weakest place in a cell than
 // on the whole of it, beyond what the cell's polynomials show. Where c and b vanish together, a
 // residual that is harmless elsewhere raises a spike, which may be far too thin for any degree to show.
-func (p *problem) contrast(g *grid, co *coefficients, s *scratch) float64 {
+func (p *problem) contrast(g *grid, co *coefficients, flow [2][]float64, s *scratch) float64 {
 	const (
 		shown = 10 // a contrast that the polynomials' own coefficients reveal
 		steps = 30 // halvings in the search for the weakest place
 	)
-	cell, rates, mean := g.cell, s.vector(len(g.weights)), 0.0
-	for i := range rates {
-		rates[i] = math.Abs(co.terms[equation.Reaction][i])
-		for k := range cell.Box {
-			rates[i] += math.Abs(co.velocity(i).Dot(g.gradients[i][k])) / 2
-		}
-		mean += rates[i] / float64(len(rates))
+	cell, rates, mean := g.cell, s.space(len(g.weights)), 0.0
+	for i, c := range co.terms[equation.Reaction] {
+		rates[i] = math.Abs(c) + math.Abs(flow[0][i])/2 + math.Abs(valueAt(flow[1], i))/2
+		mean += rates[i]
 	}
+	mean /= float64(len(rates))
 	weakest := slices.Index(rates, slices.Min(rates))
 	if !(shown*rates[weakest] < 2*mean) {
 		return 1

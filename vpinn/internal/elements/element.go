@@ -14,7 +14,7 @@ var errSingular = errors.New("elements: the system is singular")
 // The right-hand sides that every element is solved for as it is made.
 const (
 	forData   = iota // f and the boundary data
-	forGain          // the source ρ of problem.rate
+	forGain          // the source ρ of rate
 	forSource        // a unit source
 	forUnity         // the data whose solution is 1, which shows the elimination's rounding
 	rightSides
@@ -28,7 +28,7 @@ type element struct {
 	response matrix // A⁻¹·[B F]
 	schur    matrix // [D G] − C·A⁻¹·[B F]
 
-	// These and the faces' matrices would double the memory, and are kept only for corrections.
+	// These and the faces' forms would double the memory, and are kept only for corrections.
 	lu     matrix
 	pivots []int32
 }
@@ -37,7 +37,7 @@ type element struct {
 func (p *problem) newForm(in *interior, places []facePlace, s *scratch) (e *element, err error) {
 	e = &element{interior: in, faces: make([]face, len(places))}
 	for i := 0; i < len(places) && err == nil; i++ {
-		e.faces[i], err = p.newFace(in, places[i], s)
+		err = p.setFace(&e.faces[i], in, places[i], s)
 	}
 	return e, err
 }
@@ -47,26 +47,20 @@ func (p *problem) newElement(in *interior, places []facePlace, s *scratch) (*ele
 	if err != nil {
 		return nil, err
 	}
-	traces := 0
-	for i := range e.faces {
-		if e.faces[i].isUnknown() {
-			traces += e.faces[i].modes
-		}
-	}
-	lu, pivots, regular := e.eliminate(traces, s)
+	lu, regular := e.eliminate(s)
 	if !regular {
 		return nil, errSingular
 	}
-	keep := func(m matrix) matrix {
-		if !p.keepsFactors() || m.Rows == 0 {
-			return matrix{}
-		}
-		return clone(m)
-	}
-	e.lu, e.pivots = keep(lu), pivots
+	all := make([]*[]float64, 0, 16)
 	for i := range e.faces {
 		f := &e.faces[i]
-		f.flux, f.inflow, f.outflow, f.carry, f.given = keep(f.flux), keep(f.inflow), keep(f.outflow), keep(f.carry), slices.Clone(f.given)
+		if !p.keepsFactors() {
+			f.forms = matrix{}
+		}
+		all = append(all, &f.forms.Data, &f.given)
+	}
+	if keep(all); p.keepsFactors() {
+		e.lu = clone(lu)
 	}
 	return e, nil
 }
@@ -85,119 +79,6 @@ func (e *element) hasFaces(places []facePlace) bool {
 	return slices.EqualFunc(e.faces, places, func(f face, place facePlace) bool { return f.facePlace == place })
 }
 
-func (e *element) eliminate(traces int, s *scratch) (lu matrix, pivots []int32, regular bool) {
-	size, columns := e.size(), traces+rightSides
-	augmented, transposed, c := s.matrix(size, size+columns), s.matrix(columns, size), s.matrix(traces, size)
-	e.schur, pivots = kernel.NewMatrix(traces, columns), make([]int32, size)
-	var sides [4]matrix // between the edge vectors of each side
-	row := 0
-	for i := range e.faces {
-		f := &e.faces[i]
-		if sides[f.side].Rows == 0 {
-			sides[f.side] = s.matrix(f.flux.Cols, f.flux.Cols)
-		}
-		if !f.isUnknown() {
-			f.blocks(sides[f.side], matrix{}, s)
-			continue
-		}
-		tested, tried := f.blocks(sides[f.side], e.schur.Slice(row, row+f.modes, row, row+f.modes), s)
-		for j := range f.modes {
-			e.addEdge(transposed.Row(row+j), f.side, tested.Row(j))
-			e.addEdge(c.Row(row+j), f.side, tried.Row(j))
-		}
-		row += f.modes
-	}
-	onTraces := s.matrix(rightSides, traces)
-	e.setRightSides(transposed.Slice(traces, columns, 0, size), onTraces, s)
-	kernel.Transpose(e.schur.Slice(0, traces, traces, columns), onTraces)
-	lu, response := augmented.Slice(0, size, 0, size), augmented.Slice(0, size, size, size+columns)
-	e.assemble(lu, sides[:2*len(e.cell.Box)], s)
-	kernel.Transpose(response, transposed)
-	if !kernel.FactorLU(augmented, pivots) {
-		return lu, nil, false
-	}
-	e.response = clone(response)
-	kernel.AddMul(e.schur, -1, c, e.response)
-	return lu, pivots, true
-}
-
-// setRightSides fills a row of each matrix for each right-hand side.
-func (e *element) setRightSides(onCell, onTraces matrix, s *scratch) {
-	e.residual(onCell.Row(forData), onTraces.Row(forData), nil, nil, s)
-	e.addLoad(onCell.Row(forGain), 1, derivative{}, e.rate, s)
-	e.addLoad(onCell.Row(forSource), 1, derivative{}, e.measure, s)
-	for _, t := range e.terms {
-		if t.trial == (derivative{}) {
-			e.addLoad(onCell.Row(forUnity), 1, t.test, t.weights, s)
-		}
-	}
-	e.eachFace(nil, s, func(f *face, _ []float64, from, to int) {
-		if f.carry.Rows > 0 {
-			onEdge, flux := s.vector(f.flux.Cols), s.vector(f.modes)
-			kernel.Axpy(flux, -1, f.carry.Row(0))
-			f.subtractFlux(onEdge, part(onTraces.Row(forUnity), from, to), flux, s)
-			e.addEdge(onCell.Row(forUnity), f.side, onEdge)
-		}
-		if !f.isUnknown() {
-			one, onEdge := s.vector(f.modes), s.vector(f.flux.Cols)
-			one[0] = 1
-			f.subtractForm(onEdge, nil, nil, one, s)
-			e.addEdge(onCell.Row(forUnity), f.side, onEdge)
-		} else if f.boundary != nil {
-			kernel.Axpy(onTraces.Row(forUnity)[from:to], 1, f.boundary.robin.Row(0))
-		}
-	})
-}
-
-// assemble sets a to the matrix of the cell, by sum factorisation. Its entry for the
-// test (i, j) and the unknown (k, l) is Σₜ first[t][i, k]·second[t][j, l], with a row t
-// for each Gauss point of the first axis and kind of term, and three for each side.
-func (e *element) assemble(a matrix, sides []matrix, s *scratch) {
-	n0, n1, points := e.bases[0].modes, e.bases[1].modes, len(e.bases[0].Nodes)
-	var kinds [][2]int // the derivatives of the test and the unknown along the first axis
-	for _, t := range e.terms {
-		if kind := [2]int{t.test[0], t.trial[0]}; !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
-		}
-	}
-	edgeBlocks := [][2]int{{0, 0}, {0, 1}, {1, 0}} // two derivatives never meet
-	depth := len(kinds)*points + len(edgeBlocks)*len(sides)
-	factors := [2]matrix{s.matrix(depth, n0*n0), s.matrix(depth, n1*n1)}
-	for i, kind := range kinds {
-		factors[0].Slice(i*points, (i+1)*points, 0, n0*n0).CopyFrom(e.bases[0].pairs[kind[0]][kind[1]])
-	}
-	for _, t := range e.terms {
-		i, pairs := slices.Index(kinds, [2]int{t.test[0], t.trial[0]}), e.bases[1].pairs[t.test[1]][t.trial[1]]
-		kernel.AddMul(factors[1].Slice(i*points, (i+1)*points, 0, n1*n1), 1, kernel.View(points, pairs.Rows, t.weights), pairs)
-	}
-	row := len(kinds) * points
-	for side, own := range sides {
-		if own.Rows == 0 { // the tip of a triangle
-			continue
-		}
-		k := mesh.Side(side).Axis()
-		ends, across, n := e.bases[k].ends[side%2], e.bases[k].modes, e.bases[1-k].modes
-		for _, block := range edgeBlocks {
-			for i, v := range ends[block[0]] {
-				kernel.Axpy(factors[k].Row(row)[i*across:][:across], v, ends[block[1]])
-			}
-			kernel.View(n, n, factors[1-k].Row(row)).CopyFrom(own.Slice(block[0]*n, (block[0]+1)*n, block[1]*n, (block[1]+1)*n))
-			row++
-		}
-	}
-	// The rows of the tests (i, ·) and the columns of the unknowns (k, ·) are one row of the product.
-	product := s.matrix(n0*n0, n1*n1)
-	kernel.TMul(product, factors[0], factors[1])
-	for i := range n0 {
-		for k := range n0 {
-			block := product.Row(i*n0 + k)
-			for j := range n1 {
-				copy(a.Row(i*n1 + j)[k*n1:], block[j*n1:(j+1)*n1])
-			}
-		}
-	}
-}
-
 // edge returns the edge vector of u on a side, or nil if u is nil.
 func (in *interior) edge(u []float64, side mesh.Side, s *scratch) []float64 {
 	if u == nil {
@@ -205,31 +86,24 @@ func (in *interior) edge(u []float64, side mesh.Side, s *scratch) []float64 {
 	}
 	k := side.Axis()
 	n := in.bases[1-k].modes
-	edge := s.vector(2 * n)
-	for d, ends := range in.bases[k].ends[side%2] {
-		if k == 0 {
-			kernel.TMulVec(edge[d*n:][:n], in.view(u), ends)
-		} else {
-			kernel.MulVec(edge[d*n:][:n], in.view(u), ends)
-		}
+	edge, ends := s.block(2, n), in.bases[k].end(int(side%2))
+	if k == 0 {
+		kernel.Mul(edge, ends, in.view(u))
+	} else {
+		kernel.MulVec(edge.Row(0), in.view(u), ends.Row(0))
+		kernel.MulVec(edge.Row(1), in.view(u), ends.Row(1))
 	}
-	return edge
+	return edge.Data
 }
 
 // addEdge is the transpose of edge: it adds weights on an edge vector to those on the cell's polynomials.
 func (in *interior) addEdge(dst []float64, side mesh.Side, weights []float64) {
 	k := side.Axis()
-	n, ends := in.bases[1-k].modes, in.bases[k].ends[side%2]
-	outer, inner := ends, [2][]float64{weights[:n], weights[n:]}
-	if k == 1 {
-		outer, inner = inner, outer
-	}
-	values, slopes := inner[0], inner[1][:len(inner[0])]
-	for i, a := range outer[0] {
-		b, row := outer[1][i], dst[i*len(values):][:len(values)]
-		for j, v := range values {
-			row[j] += a*v + b*slopes[j]
-		}
+	ends, edge := in.bases[k].end(int(side%2)), kernel.View(2, in.bases[1-k].modes, weights)
+	if k == 0 {
+		kernel.AddTMul(in.view(dst), 1, ends, edge)
+	} else {
+		kernel.AddTMul(in.view(dst), 1, edge, ends)
 	}
 }
 
@@ -274,7 +148,7 @@ func (e *element) residual(onCell, onTraces, u, traces []float64, s *scratch) {
 			copy(onTraces[from:to], f.boundary.data)
 		}
 		if edge != nil || trace != nil || f.given != nil {
-			onEdge := s.vector(f.flux.Cols)
+			onEdge := s.vector(f.edgeSize())
 			if f.subtractForm(onEdge, part(onTraces, from, to), edge, trace, s); f.given != nil {
 				f.subtractFlux(onEdge, part(onTraces, from, to), f.given, s)
 			}

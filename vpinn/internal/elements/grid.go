@@ -2,7 +2,9 @@ package elements
 
 import (
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 
 // region is a part of a cell on which data is sampled: all of it, or a segment of
@@ -50,7 +52,7 @@ func (r region) point(s mesh.Point) (x, y float64) {
 // nodes returns the parameters of its Gauss points on each axis.
 func (r region) nodes(bases [2]*basis, s *scratch) (nodes [2][]float64) {
 	for k, b := range bases {
-		nodes[k] = s.vector(len(b.Nodes))
+		nodes[k] = s.space(len(b.Nodes))
 		for i, t := range b.Nodes {
 			nodes[k][i] = r.box[k].At(t)
 		}
@@ -63,27 +65,36 @@ type grid struct {
 	region
 	bases     [2]*basis
 	nodes     [2][]float64 // parameters
-	at        mesh.Points
+	x         [2][]float64
 	weights   []float64       // of the rule, times the Jacobian of the cell and the Volume
-	gradients [][2]mesh.Point // of the cell's coordinates ξ
+	gradients [2][2][]float64 // of the cell's coordinates ξ, by axis and component
 }
 
 func (p *problem) newGrid(r region, bases [2]*basis, s *scratch) *grid {
-	g := &grid{region: r, bases: bases, nodes: r.nodes(bases, s)}
+	g := s.grid()
+	g.region, g.bases, g.nodes = r, bases, r.nodes(bases, s)
 	n := len(g.nodes[0]) * len(g.nodes[1])
-	coord := [][]float64{s.vector(n), s.vector(n)}
-	g.at, g.weights, g.gradients = mesh.Scatter(coord[:len(r.cell.Box)]...), s.vector(n), make([][2]mesh.Point, n)
-	at := 0
-	for i, s0 := range g.nodes[0] {
-		for j, s1 := range g.nodes[1] {
-			x, d := r.cell.AtParameters(mesh.Point{s0, s1})
-			coord[0][at], coord[1][at] = x[0], x[1]
-			g.weights[at], g.gradients[at] = bases[0].Weights[i]*bases[1].Weights[j]*d.Det()*p.Volume(x[0]), d.Gradients()
+	s.samples = mesh.NewSamples(n, s.space(6*n))
+	r.cell.OnGrid(g.nodes, &s.samples)
+	d := &s.samples.D
+	g.x, g.weights, g.gradients = s.samples.X, s.space(n), *d
+	d00, d01, d10, d11, at := d[0][0], d[0][1], d[1][0], d[1][1], 0
+	for _, w0 := range bases[0].Weights {
+		for _, w1 := range bases[1].Weights {
+			det := d00[at]*d11[at] - d01[at]*d10[at]
+			inverse := 1 / det
+			g.weights[at] = w0 * w1 * det
+			d00[at], d01[at], d10[at], d11[at] = d11[at]*inverse, -d01[at]*inverse, -d10[at]*inverse, d00[at]*inverse
 			at++
 		}
 	}
+	for i := 0; p.Symmetry != law.Planar && i < n; i++ {
+		g.weights[i] *= p.Volume(g.x[0][i])
+	}
 	return g
 }
+
+func (g *grid) xy(i int) (x, y float64) { return g.x[0][i], g.x[1][i] }
 
 func (g *grid) view(values []float64) matrix {
 	return kernel.View(len(g.nodes[0]), len(g.nodes[1]), values)
@@ -91,7 +102,7 @@ func (g *grid) view(values []float64) matrix {
 
 // slope returns the derivative of sampled values along one of the region's own coordinates.
 func (g *grid) slope(values []float64, axis int, s *scratch) []float64 {
-	out := s.vector(len(values))
+	out := s.space(len(values))
 	if axis == 0 {
 		kernel.Mul(g.view(out), g.bases[0].slopes, g.view(values))
 	} else {
@@ -101,16 +112,22 @@ func (g *grid) slope(values []float64, axis int, s *scratch) []float64 {
 }
 
 // contravariant returns v·∇ξₖ for each axis, from the components of v, of which nil is zero.
-func (g *grid) contravariant(x, y []float64, s *scratch) (along [2][]float64) {
+func (g *grid) contravariant(v [2][]float64, s *scratch) (along [2][]float64) {
 	for k := range g.cell.Box {
 		along[k] = s.vector(len(g.weights))
-		for component, values := range [2][]float64{x, y} {
-			for i, v := range values {
-				along[k][i] += v * g.gradients[i][k][component]
-			}
+		for component, values := range v {
+			addProduct(along[k], values, g.gradients[k][component])
 		}
 	}
 	return along
+}
+
+// addProduct adds a·b to dst, point by point. A nil a is zero.
+func addProduct(dst, a, b []float64) {
+	dst, b = dst[:len(a)], b[:len(a)]
+	for i, v := range a {
+		dst[i] += v * b[i]
+	}
 }
 
 // unround moves samples from the nodes as float64 holds them to the true Gauss points,
@@ -123,20 +140,40 @@ func (g *grid) unround(s *scratch, fields ...[]float64) {
 		if len(b.Nodes) == 1 || iv.Spacing() < negligible*iv.Len() {
 			continue
 		}
+		var shifts []float64
 		for _, values := range fields {
 			if isConstant(values) {
 				continue
 			}
-			sampled := s.vector(len(values))
+			if shifts == nil {
+				shifts = g.shifts(k, s)
+			}
+			sampled := s.space(len(values))
 			copy(sampled, values)
 			for range passes {
 				for p, slope := range g.slope(values, k, s) {
-					i := [2]int{p / len(g.nodes[1]), p % len(g.nodes[1])}[k]
-					values[p] = sampled[p] - (iv.Ref(g.nodes[k][i])-b.Nodes[i])*slope
+					values[p] = sampled[p] - shifts[p]*slope
 				}
 			}
 		}
 	}
+}
+
+// shifts returns how far each point lies from its Gauss point along an axis, in ξ.
+func (g *grid) shifts(axis int, s *scratch) []float64 {
+	own := s.space(len(g.nodes[axis]))
+	for i, node := range g.nodes[axis] {
+		own[i] = g.box[axis].Ref(node) - g.bases[axis].Nodes[i]
+	}
+	all := g.view(s.space(len(g.weights)))
+	for i := range all.Rows {
+		if axis == 0 {
+			num.Fill(all.Row(i), own[i])
+		} else {
+			copy(all.Row(i), own)
+		}
+	}
+	return all.Data
 }
 
 func isConstant(values []float64) bool {

@@ -32,7 +32,7 @@ type interior struct {
 	about matrix // the function at which a nonlinear equation was linearised
 	terms []term
 	load  []float64 // ∫ f (v + τ (b + a)·∇v) + g·∇v for each v
-	// measure and rate are the weights of ∫ v and ∫ ρv, with ρ of problem.rate.
+	// measure and rate are the weights of ∫ v and ∫ ρv, with the ρ of rate.
 	measure, rate []float64
 	mass          []term // of the ∂u/∂t of an equation that is stepped
 
@@ -52,9 +52,10 @@ type findings struct {
 	gaps     []gap
 }
 
+// newInterior returns one whose values last as long as the scratch.
 func (p *problem) newInterior(c *cell, modes [2]int, about matrix, examines bool, s *scratch) (*interior, error) {
 	cell := c.Cell
-	in := &interior{cell: cell, bases: [2]*basis{bases[modes[0]](), bases[modes[1]]()}, about: about}
+	in := &interior{cell: cell, bases: [2]*basis{bases[modes[0]](), bases[modes[1]]()}, about: about, terms: make([]term, 0, 7)}
 	g := p.newGrid(wholeOf(cell), in.bases, s)
 	co, err := p.sample(g, equation.Source, about, g.nodes, s)
 	if err != nil {
@@ -70,44 +71,43 @@ func (p *problem) newInterior(c *cell, modes [2]int, about matrix, examines bool
 	for i := 0; p.Shift != 0 && i < co.points; i++ {
 		co.terms[equation.Reaction][i] += p.Shift
 	}
+	velocity := co.velocities(s)
+	flow := g.contravariant(velocity, s)
 	if examines {
-		in.contrast = p.contrast(g, &co, s)
+		in.contrast = p.contrast(g, &co, flow, s)
 	}
 	reaction, source := co.terms[equation.Reaction], co.terms[equation.Source]
 	volume := sumOfMagnitudes(g.weights)
 	in.meanSource, in.meanReaction = kernel.Dot(g.weights, source)/volume, kernel.Dot(g.weights, reaction)/volume
-	in.measure, in.reaction = slices.Clone(g.weights), num.Largest(reaction)
+	in.measure, in.reaction = g.weights, num.Largest(reaction)
 	if p.IsStepped() {
 		in.mass = []term{{weights: in.measure}}
 	}
 	stiffness := in.addDiffusion(g, &co, s)
-	in.measureFlow(p, g, &co, s)
+	in.measureFlow(p, g, &co, velocity, s)
 
-	weigh := func(factor float64, values []float64) []float64 {
-		out := s.vector(len(values))
-		num.Multiply(out, values, g.weights)
-		kernel.Scale(out, factor)
-		return out
+	lower := append(make([]term, 0, 3), term{weights: s.times(1, reaction, g.weights)}) // b·∇u + cu
+	advection := flow
+	if co.isConservative() {
+		advection = g.contravariant(co.vector(equation.FlowX), s)
 	}
-	lower := []term{{weights: weigh(1, reaction)}} // b·∇u + cu
-	flow := g.contravariant(co.terms[equation.FlowX], co.terms[equation.FlowY], s)
 	for k := range cell.Box {
-		lower = append(lower, term{trial: along[k], weights: weigh(1, flow[k])})
+		lower = append(lower, term{trial: along[k], weights: s.times(1, advection[k], g.weights)})
 	}
 	for _, t := range lower {
-		in.add(t)
+		in.add(t, s)
 	}
-	in.load = make([]float64, in.size())
-	load := weigh(1, source)
+	in.load = s.vector(in.size())
+	load := s.times(1, source, g.weights)
 	in.addLoad(in.load, 1, derivative{}, load, s)
 	if co.isConservative() {
-		carrier, flux := g.contravariant(co.carrier[0], co.carrier[1], s), g.contravariant(co.terms[equation.FluxX], co.terms[equation.FluxY], s)
+		carrier, flux := g.contravariant(co.carrier, s), g.contravariant(co.vector(equation.FluxX), s)
 		for k := range cell.Box {
-			carried, given := weigh(1, carrier[k]), weigh(1, flux[k])
-			in.add(term{test: along[k], weights: weigh(-1, carrier[k])})
+			given := s.times(1, flux[k], g.weights)
+			in.add(term{test: along[k], weights: s.times(-1, carrier[k], g.weights)}, s)
 			in.addLoad(in.load, 1, along[k], given, s)
-			if kernel.Axpy(flow[k], 1, carrier[k]); p.tau != (supg.None{}) {
-				lower = append(lower, g.divergenceOf(k, term{weights: carried}, s)...)
+			if p.tau != (supg.None{}) {
+				lower = append(lower, g.divergenceOf(k, term{weights: s.times(1, carrier[k], g.weights)}, s)...)
 				for _, t := range g.divergenceOf(k, term{weights: given}, s)[1:] {
 					kernel.Axpy(load, -1, t.weights)
 				}
@@ -118,7 +118,8 @@ func (p *problem) newInterior(c *cell, modes [2]int, about matrix, examines bool
 		in.crossings[k] = num.Largest(flow[k]) / 2
 	}
 	if p.tau != (supg.None{}) {
-		for _, t := range stiffness {
+		for _, t := range stiffness[:len(cell.Box)*len(cell.Box)] {
+			t.weights = slices.Clone(t.weights)
 			kernel.Scale(t.weights, -1)
 			lower = append(lower, g.divergenceOf(t.test[1], t, s)...)
 		}
@@ -127,52 +128,66 @@ func (p *problem) newInterior(c *cell, modes [2]int, about matrix, examines bool
 	return in, nil
 }
 
-// addDiffusion adds ∫ K∇u·∇v, and returns its terms.
-func (in *interior) addDiffusion(g *grid, co *coefficients, s *scratch) (terms []term) {
-	var stiffness [2][2][]float64 // ∇ξₖ·K∇ξₗ times the weights
-	for k := range in.cell.Box {
-		for l := range in.cell.Box {
-			stiffness[k][l] = s.vector(len(g.weights))
-			terms = append(terms, term{along[k], along[l], stiffness[k][l]})
+// keep moves its values out of the scratch.
+func (in *interior) keep() {
+	all := append(make([]*[]float64, 0, 16), &in.load, &in.measure, &in.rate)
+	for _, terms := range [2][]term{in.terms, in.mass} {
+		for i := range terms {
+			all = append(all, &terms[i].weights)
 		}
+	}
+	keep(all)
+}
+
+// addDiffusion adds ∫ K∇u·∇v, and returns its terms.
+func (in *interior) addDiffusion(g *grid, co *coefficients, s *scratch) (terms [4]term) {
+	n := len(g.weights)
+	xx, yy, xy := co.tensors(s)
+	x0, y0, x1, y1 := g.gradients[0][0][:n], g.gradients[0][1][:n], g.gradients[1][0][:n], g.gradients[1][1][:n]
+	first, mixed, second := s.space(n), s.space(n), s.space(n) // ∇ξₖ·K∇ξₗ times the weights
+	for i, w := range g.weights {
+		cx, cy := xx[i]*x0[i]+xy[i]*y0[i], xy[i]*x0[i]+yy[i]*y0[i]
+		first[i], mixed[i] = w*(cx*x0[i]+cy*y0[i]), w*(cx*x1[i]+cy*y1[i])
+		second[i] = w * ((xx[i]*x1[i]+xy[i]*y1[i])*x1[i] + (xy[i]*x1[i]+yy[i]*y1[i])*y1[i])
+	}
+	terms = [4]term{{along[0], along[0], first}, {along[0], along[1], mixed}, {along[1], along[0], mixed}, {along[1], along[1], second}}
+	for _, t := range terms[:len(in.cell.Box)*len(in.cell.Box)] {
+		in.add(t, s)
 	}
 	in.leastEps = co.eps
 	if in.diffusion = [2]float64{co.eps, co.eps}; co.DiffusionVaries() {
 		in.diffusion, in.leastEps = [2]float64{math.Inf(1), math.Inf(1)}, math.Inf(1)
-		for i, gradients := range g.gradients {
-			tensor := co.diffusion(i)
+		for i := range n {
+			tensor := equation.Tensor{XX: xx[i], YY: yy[i], XY: xy[i]}
 			least, _ := tensor.Eigenvalues()
 			in.leastEps = min(in.leastEps, least)
-			for k, gradient := range gradients {
+			for k, gradient := range [2]mesh.Point{{x0[i], y0[i]}, {x1[i], y1[i]}} {
 				in.diffusion[k] = max(min(in.diffusion[k], tensor.Along(gradient)/gradient.Dot(gradient)), 0)
 			}
 		}
-	}
-	for i, w := range g.weights {
-		tensor, gradients := co.diffusion(i), &g.gradients[i]
-		for k := range in.cell.Box {
-			conormal := tensor.Times(gradients[k])
-			for l := range in.cell.Box {
-				stiffness[k][l][i] = w * conormal.Dot(gradients[l])
-			}
-		}
-	}
-	for _, t := range terms {
-		in.add(t)
 	}
 	return terms
 }
 
 // measureFlow sets the speed, the expansion and the rate.
-func (in *interior) measureFlow(p *problem, g *grid, co *coefficients, s *scratch) {
+func (in *interior) measureFlow(p *problem, g *grid, co *coefficients, velocity [2][]float64, s *scratch) {
 	divergence, c := p.divergence(g, co, s), co.terms[equation.Reaction]
-	in.rate = make([]float64, len(g.weights))
+	in.rate = s.space(len(g.weights))
+	square, rate, varies := 0.0, p.newRate(co.diffusion(0)), co.DiffusionVaries()
 	for i, w := range g.weights {
-		b := co.velocity(i)
-		in.speed, in.expansion = max(in.speed, b.Norm()), max(in.expansion, divergence[i]/2-c[i]+p.Shift)
-		x, y := g.at.XY(i)
-		in.rate[i] = w * p.rate(mesh.Point{x, y}, b, co.diffusion(i), math.Abs(c[i])+math.Abs(divergence[i]))
+		bx, by := velocity[0][i], velocity[1][i]
+		if v := bx*bx + by*by; v > square {
+			square = v
+		}
+		if v := divergence[i]/2 - c[i] + p.Shift; v > in.expansion {
+			in.expansion = v
+		}
+		if varies {
+			rate = p.newRate(co.diffusion(i))
+		}
+		in.rate[i] = w * rate.at(g.x[0][i], g.x[1][i], bx, by, math.Abs(c[i])+math.Abs(divergence[i]))
 	}
+	in.speed = math.Sqrt(square)
 }
 
 // size returns the number of the cell's polynomials.
@@ -184,7 +199,7 @@ func (in *interior) view(u []float64) matrix {
 }
 
 // add adds a copy of a term to the form.
-func (in *interior) add(t term) {
+func (in *interior) add(t term, s *scratch) {
 	if t.weights[0] == 0 && isConstant(t.weights) {
 		return
 	}
@@ -194,7 +209,7 @@ func (in *interior) add(t term) {
 			return
 		}
 	}
-	in.terms = append(in.terms, term{t.test, t.trial, slices.Clone(t.weights)})
+	in.terms = append(in.terms, term{t.test, t.trial, append(s.space(len(t.weights))[:0], t.weights...)})
 }
 
 // addLoad adds alpha·Σ weights·∂ᵗᵉˢᵗv to the entry of each v.
@@ -218,30 +233,31 @@ func (p *problem) divergence(g *grid, co *coefficients, s *scratch) []float64 {
 	const step, negligible = 1e-6, 1e-7 // of the shortest side; of |b| over the longest
 	sum, radial := s.vector(len(g.weights)), s.vector(len(g.weights))
 	for component := range g.cell.Box {
-		net := s.vector(len(sum))
-		if copy(net, co.terms[equation.FlowX+equation.Kind(component)]); co.carrier[component] != nil {
+		net := co.terms[equation.FlowX+equation.Kind(component)]
+		if co.carrier[component] != nil {
+			net = append(s.vector(len(sum))[:0], net...)[:len(sum)]
 			kernel.Axpy(net, -1, co.carrier[component])
 		}
 		for i := 0; component == 0 && p.Symmetry != law.Planar && i < len(net); i++ {
-			radial[i] = float64(p.Symmetry) * net[i] / g.at.Coord[0][i]
+			radial[i] = float64(p.Symmetry) * net[i] / g.x[0][i]
 		}
 		if isConstant(net) {
 			continue
 		}
 		for k := range g.cell.Box {
-			for i, slope := range g.slope(net, k, s) {
-				sum[i] += slope * g.gradients[i][k][component]
-			}
+			addProduct(sum, g.slope(net, k, s), g.gradients[k][component])
 		}
 	}
 	net := func(k equation.Kind, x, y float64) float64 {
 		return p.Terms[equation.FlowX+k].At(p.State(x, y)) - p.ByU[equation.FluxX+k].At(p.State(x, y))
 	}
-	for i, v := range sum {
-		if p.Atlas.IsBox() || !p.IsLinear || p.IsUnsteady() || (v+radial[i])/2-co.terms[equation.Reaction][i] <= negligible*co.velocity(i).Norm()/p.Domain.Diameter() {
+	mayBeRough := !p.Atlas.IsBox() && p.IsLinear && !p.IsUnsteady()
+	for i := 0; mayBeRough && i < len(sum); i++ {
+		v := sum[i]
+		if expansion := (v+radial[i])/2 - co.terms[equation.Reaction][i]; expansion <= 0 || expansion <= negligible*co.velocity(i).Norm()/p.Domain.Diameter() {
 			continue
 		}
-		x, y := g.at.XY(i)
+		x, y := g.xy(i)
 		h := step * p.ShortestSide()
 		if wide := (net(0, x+h, y) - net(0, x-h, y) + net(1, x, y+h) - net(1, x, y-h)) / (2 * h); wide < v {
 			sum[i] = max(wide, -radial[i])

@@ -155,7 +155,7 @@ func (y *system) withNewConditions(e *element, examines bool, s *scratch) (form 
 	in.examined, form = examines, &element{interior: &in, faces: slices.Clone(e.faces)}
 	for j := 0; j < len(e.faces) && err == nil; j++ {
 		if f := &e.faces[j]; f.boundary != nil && y.PieceOn(e.cell.Patch, f.side, f.span.Mid()).UsesT() {
-			form.faces[j], err = y.newFace(&in, f.facePlace, s)
+			err = y.setFace(&form.faces[j], &in, f.facePlace, s)
 		}
 	}
 	return form, err

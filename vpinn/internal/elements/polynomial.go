@@ -69,7 +69,7 @@ func (p *problem) project(c *cell, w *polynomial, modes [2]int, s *scratch) matr
 			f = p.Given.Initial
 		}
 		for i := range values.Data {
-			if v := f(g.at.XY(i)) - p.offset; num.Finite(v) {
+			if v := f(g.xy(i)) - p.offset; num.Finite(v) {
 				values.Data[i] = v
 			}
 		}

@@ -23,6 +23,7 @@ type problem struct {
 	// leastScale is one that u is known to have at other times.
 	leastScale float64
 	radius     float64 // of the discs at jumps
+	inside     equation.Insides
 	// polishes says that the elimination loses so many digits that every solution must be polished.
 	polishes bool
 	// stale is the change in the solution of a nonlinear equation beyond which a cell is linearised anew.
@@ -42,7 +43,7 @@ func newProblem(eq *equation.Equation, tau supg.Rule, threads int) *problem {
 	}
 	return &problem{
 		Equation: eq, tau: tau, offset: dirichletLevel(eq), radius: ExcludedShare * eq.ShortestSide(),
-		bands: new(bands), threads: threads, scratch: make([]scratch, threads),
+		inside: eq.Insides(), bands: new(bands), threads: threads, scratch: make([]scratch, threads),
 	}
 }
 
@@ -83,20 +84,26 @@ func (p *problem) parallel(count int, do func(i int, s *scratch)) {
 	})
 }
 
-// rate returns ρ = Σ|bₖ|/Lₖ + ε/L² + local, the size of Lu for a u of size 1 that varies
-// over the whole domain. local is |c| + |div b|, of which the second keeps ρ from vanishing
-// where the flow parts. ρ is tilted a little, so that no symmetry hides a mode from it.
-func (p *problem) rate(at, b mesh.Point, k equation.Tensor, local float64) float64 {
-	tilts := [2]float64{0.3, 0.17}
-	rate, tilt, diffusion := local, 1.0, math.Inf(1)
+// rate is ρ = Σ|bₖ|/Lₖ + ε/L² + local, the size of Lu for a u of size 1 that varies over the
+// whole domain. It is tilted a little, so that no symmetry hides a mode from it.
+type rate struct {
+	middle, inverse mesh.Point // of the domain's intervals, and of their lengths
+	diffusion       float64
+}
+
+func (p *problem) newRate(k equation.Tensor) (r rate) {
 	for axis, iv := range p.Domain {
-		rate, tilt = rate+math.Abs(b[axis])/iv.Len(), tilt+tilts[axis]*iv.Ref(at[axis])
-		if own := [2]float64{k.XX, k.YY}[axis]; own > 0 {
-			diffusion = min(diffusion, own/(iv.Len()*iv.Len()))
+		r.middle[axis], r.inverse[axis] = iv.Mid(), 1/iv.Len()
+		if own := [2]float64{k.XX, k.YY}[axis] / (iv.Len() * iv.Len()); own > 0 && (r.diffusion == 0 || own < r.diffusion) {
+			r.diffusion = own
 		}
 	}
-	if math.IsInf(diffusion, 1) {
-		return tilt * rate
-	}
-	return tilt * (rate + diffusion)
+	return r
+}
+
+// at returns ρ at a point. local is |c| + |div b|, of which the second keeps ρ from vanishing where the flow parts.
+func (r *rate) at(x, y, bx, by, local float64) float64 {
+	const tiltX, tiltY = 0.6, 0.34 // across the domain
+	tilt := 1 + tiltX*(x-r.middle[0])*r.inverse[0] + tiltY*(y-r.middle[1])*r.inverse[1]
+	return tilt * (local + math.Abs(bx)*r.inverse[0] + math.Abs(by)*r.inverse[1] + r.diffusion)
 }

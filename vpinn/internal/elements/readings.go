@@ -34,7 +34,7 @@ func (y *system) walls(u field, leaves []int) ([]quantity.Wall, error) {
 				return
 			}
 			var f face
-			if f, errs[i] = y.newFace(&in, kept.facePlace, s); errs[i] == nil {
+			if errs[i] = y.setFace(&f, &in, kept.facePlace, s); errs[i] == nil {
 				walls[i] = append(walls[i], y.wall(&in, &f, leaves[i], edge, traces[from:to], s))
 			}
 		})
@@ -47,10 +47,10 @@ func (p *problem) wall(in *interior, f *face, leaf int, edge, trace []float64, s
 		trace = f.boundary.data
 	}
 	moments, product := make([]float64, f.modes), s.vector(f.modes)
-	kernel.MulVec(moments, f.outflow, f.jump(edge, trace, s))
-	kernel.MulVec(product, f.flux, edge)
-	if kernel.Axpy(moments, -1, product); f.carry.Rows > 0 {
-		kernel.MulVec(product, f.carry, trace)
+	kernel.MulVec(moments, f.outflow(), f.jump(edge, trace, s))
+	kernel.MulVec(product, f.flux(), edge)
+	if kernel.Axpy(moments, -1, product); f.carries {
+		kernel.MulVec(product, f.carry(), trace)
 		kernel.Axpy(moments, 1, product)
 		kernel.Axpy(moments, 1, f.given)
 	}
@@ -58,7 +58,7 @@ func (p *problem) wall(in *interior, f *face, leaf int, edge, trace []float64, s
 	w := quantity.Wall{Leaf: leaf, Side: f.side, Span: f.span, Trace: slices.Clone(trace), Moments: moments}
 	middle, _ := in.cell.OnSide(f.side, f.span.Mid())
 	w.Transport = f.length * p.Volume(middle[0]) * (in.diffusion[f.side.Axis()]/p.Domain.Diameter() + in.speed)
-	w.Rounding = 8 * epsilon * share * f.outflow.At(0, 0) * sumOfMagnitudes(edge[:f.restrict.Cols])
+	w.Rounding = 8 * epsilon * share * f.outflow().At(0, 0) * sumOfMagnitudes(edge[:f.restrict.Cols])
 	kernel.Scale(moments, share)
 	w.Trace[0] += p.offset
 	for j := 1; j < f.modes && f.reversed; j += 2 {

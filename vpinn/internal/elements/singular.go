@@ -52,10 +52,10 @@ func (s *Solver) singularPoints(st *state) (points []Jump) {
 func (e *element) steepestCorner(u []float64, s *scratch) (at int) {
 	steepest, line := -1.0, s.vector(e.bases[0].modes)
 	for i, xi := range mesh.CornerPlaces {
-		first, second, slope := e.bases[0].ends[int(xi[0]+1)/2], e.bases[1].ends[int(xi[1]+1)/2], 0.0
+		first, second, slope := e.bases[0].end(int(xi[0]+1)/2), e.bases[1].end(int(xi[1]+1)/2), 0.0
 		for _, d := range along {
-			kernel.MulVec(line, e.view(u), second[d[1]])
-			slope += math.Abs(kernel.Dot(line, first[d[0]]))
+			kernel.MulVec(line, e.view(u), second.Row(d[1]))
+			slope += math.Abs(kernel.Dot(line, first.Row(d[0])))
 		}
 		if slope > steepest {
 			steepest, at = slope, i

@@ -53,7 +53,7 @@ func (in *interior) stabilise(taus []float64, flow [2][]float64, operator []term
 		num.Multiply(streamline, taus, flow[k])
 		for _, t := range operator {
 			num.Multiply(weights, streamline, t.weights)
-			in.add(term{along[k], t.trial, weights})
+			in.add(term{along[k], t.trial, weights}, s)
 		}
 		if in.mass != nil {
 			num.Multiply(weights, streamline, in.measure)

@@ -105,10 +105,10 @@ func (p *problem) element(c *cell, extra int, places []facePlace, s *scratch) (e
 		}
 	}
 	if in == nil {
-		in, err = p.newInterior(c, modes, about, p.IsLinear && !p.UsesT, s)
-	}
-	if err != nil {
-		return nil, 0, err
+		if in, err = p.newInterior(c, modes, about, p.IsLinear && !p.UsesT, s); err != nil {
+			return nil, 0, err
+		}
+		in.keep()
 	}
 	c.elements[extra], err = p.newElement(in, places, s)
 	return c.elements[extra], elementWork(in.size()), err

@@ -51,7 +51,7 @@ func (eq *Equation) operator(form strongForm, op Operator, at mesh.Points, threa
 	errs := make([]error, (at.Len()+perTask-1)/perTask)
 	kernel.Parallel(threads, len(errs), func(_, task int) {
 		for i := task * perTask; i < min((task+1)*perTask, at.Len()) && errs[task] == nil; i++ {
-			if s := eq.State(inside(at.XY(i))); !form.linearise(op, i, s, nil) {
+			if s := eq.State(inside.Of(at.XY(i))); !form.linearise(op, i, s, nil) {
 				errs[task] = cmp.Or(eq.CheckTerms(s), form.fault(eq, s))
 			}
 		}
@@ -59,7 +59,7 @@ func (eq *Equation) operator(form strongForm, op Operator, at mesh.Points, threa
 	if !eq.IsLinear {
 		op.tangent = func(dst Operator, u *trial.Jet) {
 			for i := range dst.RHS {
-				x, y := inside(at.XY(i))
+				x, y := inside.Of(at.XY(i))
 				form.linearise(dst, i, law.State{X: x, Y: y, T: eq.T}, u)
 			}
 		}
@@ -67,16 +67,29 @@ func (eq *Equation) operator(form strongForm, op Operator, at mesh.Points, threa
 	return op, cmp.Or(errs...)
 }
 
-// Insides returns Interior in a form that is quicker for many points.
-func (eq *Equation) Insides() func(x, y float64) (float64, float64) {
-	lowX, lowY := eq.Interior(math.Inf(-1), math.Inf(-1))
-	highX, highY := eq.Interior(math.Inf(1), math.Inf(1))
-	return func(x, y float64) (float64, float64) {
-		if x <= lowX || x >= highX || y <= lowY || y >= highY {
-			return eq.Interior(x, y)
-		}
-		return x, y
+// Insides is Interior in a form that is quicker for many points.
+type Insides struct{ lowX, lowY, highX, highY float64 }
+
+// Insides returns that of the domain.
+func (eq *Equation) Insides() (in Insides) {
+	in.lowX, in.lowY = eq.Interior(math.Inf(-1), math.Inf(-1))
+	in.highX, in.highY = eq.Interior(math.Inf(1), math.Inf(1))
+	return in
+}
+
+// Of returns Interior(x, y).
+func (in *Insides) Of(x, y float64) (float64, float64) {
+	return clamp(x, in.lowX, in.highX), clamp(y, in.lowY, in.highY)
+}
+
+// clamp is quicker than min and max, which take care over NaN and −0.
+func clamp(x, low, high float64) float64 {
+	if x < low {
+		return low
+	} else if x > high {
+		return high
 	}
+	return x
 }
 
 // ConditionOn returns the points of a patch's side at the parameters, and the boundary

@@ -30,12 +30,35 @@ func blocks() {
 	})
 }
 
-// combine emits a pass over two blocks of the same shape, which is not empty.
+func scaleRows() {
+	function("scaleRowsAVX2", "func("+blockParams+", w *float64)", "sets row i of dst to w[i] times that of src.")
+	w, factor := param("w"), build.YMM()
+	overBlocks(func() {
+		build.VBROADCASTSD(at(w, 0), factor)
+		advance([]reg.Register{w}, wordSize)
+	}, func(move func(...operand.Op), dst, src operand.Mem, x, _ reg.Register) {
+		if move(src, x); x.Size() == vectorSize {
+			build.VMULPD(factor, x, x)
+		} else {
+			build.VMULPD(factor.AsX(), x, x)
+		}
+		move(x, dst)
+	})
+}
+
+const blockParams = "dst *float64, dstStride int, src *float64, srcStride, rows, cols int"
+
 func combine(name, doc string, do combination) {
-	function(name, "func(dst *float64, dstStride int, src *float64, srcStride, rows, cols int)", doc)
+	function(name, "func("+blockParams+")", doc)
+	overBlocks(func() {}, do)
+}
+
+// overBlocks emits a pass over two blocks of the same shape, which is not empty.
+func overBlocks(startRow func(), do combination) {
 	dstRow, srcRow, x, y := param("dst"), param("src"), build.YMM(), build.YMM()
 	dstStride, srcStride, cols := param("dstStride"), param("srcStride"), param("cols")
 	repeat("rows", param("rows"), func() {
+		startRow()
 		dst, src, n := clone(dstRow), clone(srcRow), clone(cols)
 		while("vectors", n, 2*lanes, func() {
 			do(build.VMOVUPD, at(dst, 0), at(src, 0), x, y)

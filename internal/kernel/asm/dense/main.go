@@ -36,6 +36,7 @@ func main() {
 	scale()
 	transpose()
 	blocks()
+	scaleRows()
 	factorPanel()
 	substitute()
 	build.Generate()

@@ -38,11 +38,11 @@ func Relative(err, size float64) float64 {
 
 // Largest returns the largest magnitude among the values, or NaN if there is one.
 func Largest(values []float64) float64 {
-	top := 0.0
+	var top uint64 // without the sign, the bits are ordered as the magnitudes are, with NaN above infinity
 	for _, v := range values {
-		top = max(top, math.Abs(v))
+		top = max(top, math.Float64bits(v)<<1)
 	}
-	return top
+	return math.Float64frombits(top >> 1)
 }
 
 // Power returns baseⁿ as a float, since a count of points or rows may overflow an int.

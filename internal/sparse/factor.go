@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/internal/num"
 )
 
 const (
@@ -74,11 +75,7 @@ func (s *Solver) chooseScales(elements []Element) {
 		for _, b := range s.list(s.nodes[e].boundary) {
 			d, end := s.scales[b], at+s.size(b)
 			for i := at; i < end; i++ {
-				for _, v := range a.Row(i)[at:end] {
-					if v = math.Abs(v); v > d {
-						d = v
-					}
-				}
+				d = max(d, num.Largest(a.Row(i)[at:end]))
 			}
 			s.scales[b], at = d, end
 		}
@@ -119,11 +116,8 @@ func (s *Solver) factorFront(threads int, f *node, elements []Element) bool {
 	for _, c := range f.children {
 		a, runs := s.source(c, elements)
 		for _, rows := range runs {
-			for i := 0; i < int(rows.n) && int(rows.to) < f.k; i++ {
-				from, to := a.Row(int(rows.from)+i), upper.Row(int(rows.to)+i)
-				for _, r := range runs {
-					add(to[r.to:r.to+r.n], from[r.from:r.from+r.n])
-				}
+			for i := 0; i < len(runs) && int(rows.to) < f.k; i++ {
+				target(upper, rows, runs[i]).Add(origin(a, rows, runs[i]))
 			}
 		}
 	}
@@ -156,14 +150,14 @@ func (s *Solver) update(f *node, elements []Element, i0, i1 int) {
 		a, runs := s.source(c, elements)
 		for _, rows := range runs {
 			first := int(rows.to) - k
-			for i := max(first, i0); i < min(first+int(rows.n), i1); i++ {
-				from, left, right := a.Row(int(rows.from)+i-first), lower.Row(i), schur.Row(i)
-				for _, r := range runs {
-					if to := int(r.to); to < k {
-						copy(left[to:], from[r.from:r.from+r.n])
-					} else {
-						copy(right[to-k:], from[r.from:r.from+r.n])
-					}
+			from, to := max(first, i0), min(first+int(rows.n), i1)
+			rows = run{rows.from + int32(from-first), int32(from), int32(to - from)}
+			for i := 0; i < len(runs) && from < to; i++ {
+				if cols := runs[i]; int(cols.to) < k {
+					target(lower, rows, cols).CopyFrom(origin(a, rows, cols))
+				} else {
+					cols.to -= int32(k)
+					target(schur, rows, cols).CopyFrom(origin(a, rows, cols))
 				}
 			}
 		}
@@ -171,14 +165,11 @@ func (s *Solver) update(f *node, elements []Element, i0, i1 int) {
 	kernel.AddMul(schur.Slice(i0, i1, 0, f.m), -1, lower.Slice(i0, i1, 0, k), upper.Slice(0, k, k, k+f.m))
 }
 
-// add adds x to y.
-func add(y, x []float64) {
-	const minVector = 8 // a shorter loop costs less than the call
-	if len(x) >= minVector {
-		kernel.Axpy(y, 1, x)
-		return
-	}
-	for i, v := range x {
-		y[i] += v
-	}
+// origin returns the block of a child's matrix that two runs take, and target its place in the parent.
+func origin(m kernel.Matrix, rows, cols run) kernel.Matrix {
+	return m.Slice(int(rows.from), int(rows.from+rows.n), int(cols.from), int(cols.from+cols.n))
+}
+
+func target(m kernel.Matrix, rows, cols run) kernel.Matrix {
+	return m.Slice(int(rows.to), int(rows.to+rows.n), int(cols.to), int(cols.to+cols.n))
 }

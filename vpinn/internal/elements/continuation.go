@@ -58,7 +58,7 @@ func (s *Solver) refineRoughly() (*state, error) {
 			return nil, err
 		}
 		s.strictness = min(1, sensitive/s.tol/num.Largest(st.solution(forGain).cells))
-		if s.stop() != "" || !s.followFronts(st) && !s.refine(st.indicators, s.aim(st), st.jumps) {
+		if s.stop() != "" || !s.followFronts(st) && !s.refine(st, s.aim(st)) {
 			return st, nil
 		}
 	}

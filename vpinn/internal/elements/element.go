@@ -42,27 +42,17 @@ func (p *problem) newForm(in *interior, places []facePlace, s *scratch) (e *elem
 	return e, err
 }
 
-func (p *problem) newElement(in *interior, places []facePlace, s *scratch) (*element, error) {
-	e, err := p.newForm(in, places, s)
-	if err != nil {
-		return nil, err
-	}
-	lu, regular := e.eliminate(s)
-	if !regular {
-		return nil, errSingular
-	}
+// keepForms moves what a correction needs of the faces out of the scratch, or else drops it.
+func (e *element) keepForms(isNeeded bool) {
 	all := make([]*[]float64, 0, 16)
 	for i := range e.faces {
 		f := &e.faces[i]
-		if !p.keepsFactors() {
+		if !isNeeded {
 			f.forms = matrix{}
 		}
 		all = append(all, &f.forms.Data, &f.given)
 	}
-	if keep(all); p.keepsFactors() {
-		e.lu = clone(lu)
-	}
-	return e, nil
+	keep(all)
 }
 
 func clone(m matrix) matrix {

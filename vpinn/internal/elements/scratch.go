@@ -19,6 +19,11 @@ type scratch struct {
 
 func (s *scratch) reset() { s.used, s.grids = 0, s.grids[:0] }
 
+// mark returns the point to which release gives memory back.
+func (s *scratch) mark() int { return s.used }
+
+func (s *scratch) release(mark int) { s.used = mark }
+
 // grid returns a grid that is yet to be set.
 func (s *scratch) grid() *grid {
 	s.grids = slices.Grow(s.grids, 1)[:len(s.grids)+1]
@@ -34,7 +39,7 @@ func (s *scratch) states(n int) []law.State {
 // space returns n values that are yet to be set.
 func (s *scratch) space(n int) []float64 {
 	if s.used+n > len(s.data) {
-		s.data, s.used = make([]float64, 2*(len(s.data)+n)), 0
+		s.data = make([]float64, 2*(s.used+n)) // the earlier values stay where they are
 	}
 	s.used += n
 	return s.data[s.used-n : s.used : s.used]

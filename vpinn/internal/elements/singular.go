@@ -64,9 +64,9 @@ func (e *element) steepestCorner(u []float64, s *scratch) (at int) {
 	return at
 }
 
-// power returns the α for which the range of u within r of a point goes as r^α, and that range
-// within the point's reach. It compares two radii far above the smallest cell, and well within the reach.
-func (st *state) power(at mesh.Point) (alpha float64, values mesh.Interval) {
+// power returns the α for which the range of u within r of a point goes as r^α. It compares two radii far above the smallest
+// cell, and well within the point's reach. It also returns the range of the cells' means there, since their polynomials overshoot.
+func (st *state) power(at mesh.Point) (alpha float64, means mesh.Interval) {
 	const margin = 100
 	distances := make([]float64, len(st.elements))
 	for i, e := range st.elements {
@@ -74,12 +74,12 @@ func (st *state) power(at mesh.Point) (alpha float64, values mesh.Interval) {
 	}
 	within := func(radius float64) (values mesh.Interval, farthest float64) {
 		var s scratch
-		values = rangeOf(nil)
+		values, means = rangeOf(nil), rangeOf(nil)
 		for i, e := range st.elements {
 			if u, _ := st.of(st.u, i); distances[i] < radius {
 				s.reset()
-				own := rangeOf(s.sandwich(e.bases[0].dense, e.view(u), e.bases[1].dense).Data)
-				values, farthest = mesh.Interval{Min: min(values.Min, own.Min), Max: max(values.Max, own.Max)}, max(farthest, distances[i])
+				values, farthest = union(values, rangeOf(s.sandwich(e.bases[0].dense, e.view(u), e.bases[1].dense).Data)), max(farthest, distances[i])
+				means = union(means, mesh.Interval{Min: st.offset + u[0], Max: st.offset + u[0]})
 			}
 		}
 		return values, farthest
@@ -87,9 +87,9 @@ func (st *state) power(at mesh.Point) (alpha float64, values mesh.Interval) {
 	inner, near := within(margin * slices.Min(distances))
 	outer, far := within(st.reach(at) / margin)
 	if !(far > margin*near) {
-		return 0, values
+		return 0, means
 	}
-	return math.Log(outer.Len()/inner.Len()) / math.Log(far/near), mesh.Interval{Min: st.offset + outer.Min, Max: st.offset + outer.Max}
+	return math.Log(outer.Len()/inner.Len()) / math.Log(far/near), means
 }
 
 // pollution returns the error that the singular points leave in the check's solution, over its

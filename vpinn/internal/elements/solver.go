@@ -96,9 +96,9 @@ func degreesFor(dim int, cells float64, fixed int, tol float64) degrees {
 	case cells > 2000:
 		return degrees{2, 12}
 	case cells > 300 || tol > 3e-5:
-		return degrees{4, 12}
+		return degrees{int(knob("FIRST1", 4)), int(knob("LAST1", 12))}
 	}
-	return degrees{6, 12}
+	return degrees{int(knob("FIRST", 6)), int(knob("LAST", 12))}
 }
 
 // Solve refines until the error is within tol of the scale of u, or a limit is reached, and
@@ -168,7 +168,7 @@ func (s *Solver) improve(st *state) bool {
 			aim = max(aim, ofSingular*st.indicators[i].worst())
 		}
 	}
-	refined := s.refine(st.indicators, aim, st.jumps)
+	refined := s.refine(st, aim)
 	return s.noteSingularPoints(st) || refined
 }
 

@@ -50,11 +50,7 @@ func (p *problem) newSystem(m *partition, extra int, solver *sparse.Solver) (*sy
 	for _, leaf := range leaves {
 		y.cells = append(y.cells, m.cells[leaf])
 	}
-	errs, work := make([]error, len(leaves)), make([]float64, len(leaves))
-	p.parallel(len(leaves), func(i int, s *scratch) {
-		y.elements[i], work[i], errs[i] = p.element(y.cells[i], extra, places[i], s)
-	})
-	if err := cmp.Or(errs...); err != nil {
+	if err := y.makeChanged(extra, places); err != nil {
 		return nil, err
 	}
 	type owner struct{ element, face, block int }
@@ -80,7 +76,7 @@ func (p *problem) newSystem(m *partition, extra int, solver *sparse.Solver) (*sy
 		}
 		y.cellStarts[i+1], y.traceStarts[i+1] = y.cellStarts[i]+e.size(), y.traceStarts[i]+e.traces()
 		matrices[i] = sparse.Element{Blocks: y.blocks[i], Matrix: e.schur.Slice(0, e.traces(), 0, e.traces())}
-		p.work += work[i] + roundWork(e.size())
+		p.work += roundWork(e.size())
 	}
 	solver.Analyse(y.blockStarts, matrices)
 	p.work += solver.Flops()
@@ -90,28 +86,48 @@ func (p *problem) newSystem(m *partition, extra int, solver *sparse.Solver) (*sy
 	return y, nil
 }
 
-// element returns a cell's element for these faces, and the work of making it. The
-// cell keeps it, and lends what it can from those that it had.
-func (p *problem) element(c *cell, extra int, places []facePlace, s *scratch) (e *element, work float64, err error) {
+// makeChanged sets the elements for these faces. The cells keep them, and lend what they can from those that they had.
+func (y *system) makeChanged(extra int, places [][]facePlace) error {
+	errs, orders := make([]error, len(y.cells)), make([]order, len(y.cells))
+	y.parallel(len(y.cells), func(i int, s *scratch) {
+		orders[i] = order{places: places[i], dst: &y.elements[i]}
+		y.elements[i], orders[i].interior, errs[i] = y.reuse(y.cells[i], extra, places[i], s)
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	orders = slices.DeleteFunc(orders, func(o order) bool { return *o.dst != nil })
+	all := batches(orders)
+	y.parallel(len(all), func(i int, s *scratch) { errs[i] = y.makeElements(all[i], s) })
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	for _, o := range orders {
+		y.work += elementWork(o.size())
+	}
+	for i, c := range y.cells {
+		c.elements[extra] = y.elements[i]
+	}
+	return nil
+}
+
+// reuse returns an element of a cell that still serves, or else the interior of the one to be made.
+func (p *problem) reuse(c *cell, extra int, places []facePlace, s *scratch) (e *element, in *interior, err error) {
 	modes := c.modes(extra)
-	var in *interior
 	about := p.startOf(c, modes, s)
 	for _, old := range c.elements {
 		if old != nil && old.bases[0].modes == modes[0] && old.bases[1].modes == modes[1] && p.isFresh(old.interior, about, s) {
 			if in = old.interior; old.hasFaces(places) && old.response.Rows > 0 && (old.lu.Rows > 0 || !p.keepsFactors()) {
-				c.elements[extra] = old
-				return old, 0, nil
+				return old, nil, nil
 			}
 		}
 	}
-	if in == nil {
-		if in, err = p.newInterior(c, modes, about, p.IsLinear && !p.UsesT, s); err != nil {
-			return nil, 0, err
+	if c.elements[extra] = nil; in == nil {
+		if in, err = p.newInterior(c, modes, about, p.IsLinear && !p.UsesT, s); err == nil {
+			in.keep()
 		}
-		in.keep()
 	}
-	c.elements[extra], err = p.newElement(in, places, s)
-	return c.elements[extra], elementWork(in.size()), err
+	return nil, in, err
 }
 
 // forget frees the elements' matrices, so that nothing more can be solved for.

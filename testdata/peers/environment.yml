@@ -1,4 +1,5 @@
 # micromamba create -f testdata/peers/environment.yml
+# FreeFEM comes apart from this. On Debian: apt-get install freefem++ libfreefem++
 name: hpvpinn-peers
 channels:
   - conda-forge

@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_info
 
+import adaptive
 import dense
 import networks
 import problems
+import references
 from axis import Setup
 from tune import METHODS
 
@@ -41,6 +43,19 @@ def elements(name: str, method: str, setup: dict[str, Any], samples: list[list[f
     return {"seconds": seconds, "accuracy": problem.error(solution), "setup": mesh}
 
 
+def truth(name: str) -> list[list[float]]:
+    rows: list[list[float]] = references.load(name).tolist()
+    return rows
+
+
+def at_points(name: str, method: str, setup: adaptive.Settings) -> Sample:
+    """Time a run that is warm, unless it is a program of its own."""
+    if method != "freefem":
+        adaptive.attempt(name, method, setup)
+    error, run = adaptive.attempt(name, method, setup)
+    return {"seconds": run.seconds, "accuracy": error, "setup": run.setup}
+
+
 def factor(routine: str, rows: int, cols: int) -> Sample:
     seconds, total = dense.run(routine, rows, cols)
     return {"seconds": seconds, "accuracy": total, "setup": blas_name()}
@@ -52,7 +67,7 @@ def blas_name() -> str:
 
 
 def main() -> None:
-    calls: list[Callable[..., Sample]] = [network, elements, factor]
+    calls: list[Callable[..., object]] = [network, elements, truth, at_points, factor]
     packages = [f"{name} {version(name)}" for name in ("torch", "scikit-fem", "numpy", "scipy")]
     versions = ", ".join([f"Python {platform.python_version()}", *packages, blas_name()])
     print(json.dumps(versions), flush=True)
@@ -60,8 +75,8 @@ def main() -> None:
         arguments = json.loads(line)
         call = {c.__name__: c for c in calls}[arguments.pop("call")]
         with redirect_stdout(sys.stderr):
-            sample = call(**arguments)
-        print(json.dumps(sample), flush=True)
+            reply = call(**arguments)
+        print(json.dumps(reply), flush=True)
 
 
 if __name__ == "__main__":

@@ -89,13 +89,14 @@ type target struct {
 	unreached   bool // we fell short of the accuracy, so the ratio means nothing
 }
 
+var outcome = map[bool]string{true: "met", false: "missed"}
+
 func (t target) judge(ratio float64) string {
-	outcome := map[bool]string{true: "met", false: "missed"}
 	switch {
 	case t.unreached:
 		return "we miss the level"
 	case t.least > 0:
-		return fmt.Sprintf("≥ %g: %s", t.least, outcome[ratio >= t.least])
+		return fmt.Sprintf("≥ %.3g: %s", t.least, outcome[ratio >= t.least])
 	case t.most > 0:
 		return fmt.Sprintf("≤ %g: %s", t.most, outcome[ratio <= t.most])
 	}
@@ -123,6 +124,13 @@ func (b *bench) add(m measure, r row) float64 {
 	b.rows = append(b.rows, []string{r.work, r.against, side(r.ours), side(r.other), spread,
 		fmt.Sprintf(r.accuracy, r.ours[0].Accuracy), fmt.Sprintf(r.accuracy, r.other[0].Accuracy), r.target.judge(median(ratios))})
 	return median(ratios)
+}
+
+// addLimit appends a row that holds our series to a limit, and has no other side.
+func (b *bench) addLimit(m measure, work string, ours series, accuracy string, most float64) {
+	value := m.median(ours)
+	b.rows = append(b.rows, []string{work, "", m.format(value), "", "",
+		fmt.Sprintf(accuracy, ours[0].Accuracy), "", "≤ " + m.format(most) + ": " + outcome[value <= most]})
 }
 
 func (b *bench) note(format string, args ...any) {

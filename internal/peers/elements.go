@@ -2,27 +2,13 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
 )
-
-// elementPeer is an entry of setups.json: the fastest set-up that tune.py found
-// for a method to reach an error level.
-type elementPeer struct {
-	Problem string
-	Level   float64
-	Peer    string // "stated" and "q2" have fixed elements; "best" has a free choice
-	Method  string
-	Setup   json.RawMessage
-}
-
-func (p elementPeer) kind() string { return p.Peer + " " + p.Method }
 
 var peerNames = map[string]string{
 	"stated scikit": "scikit-fem",
@@ -33,22 +19,25 @@ var peerNames = map[string]string{
 	"best schur":    "High order, per-axis assembly and solve",
 }
 
-func (p elementPeer) target() target {
-	switch {
+func elementTarget(p peer) target {
+	switch kind := p.kind(); {
 	case p.Peer == "stated", p.Peer == "q2" && p.Problem == "task6" && p.Level == 1e-6:
 		return target{least: 10}
 	case p.Peer == "q2" && p.Problem == "task6" && p.Level == 1e-5:
 		return target{least: 3}
+	case kind == "best scikit", kind == "best supg":
+		return target{least: 4}
+	case kind == "best schur" && p.Problem == "task5":
+		return target{least: 1 / 1.5}
+	case kind == "best schur" && p.Level <= 1e-5:
+		return target{least: 1}
 	}
 	return target{}
 }
 
-func elementPeers(problem string, level float64) (peers []elementPeer, err error) {
-	text, err := os.ReadFile(scripts + "/setups.json")
-	if err == nil {
-		err = json.Unmarshal(text, &peers)
-	}
-	return slices.DeleteFunc(peers, func(p elementPeer) bool { return p.Problem != problem || p.Level != level }), err
+func elementPeers(problem string, level float64) ([]peer, error) {
+	peers, err := storedPeers("setups.json", problem)
+	return slices.DeleteFunc(peers, func(p peer) bool { return p.Level != level }), err
 }
 
 // problemSamples returns rows of x, y, ε, b, c, f and u, by which a peer verifies its problem.
@@ -68,7 +57,7 @@ func problemSamples(name string) (rows [][]float64, err error) {
 
 // againstElements adds a row for each peer at an error level, and returns by the
 // peer's name whether we reached the level and were faster.
-func (b *bench) againstElements(work, problem string, level float64, ours runner) (won map[string]bool, err error) {
+func (b *bench) againstElements(work, problem string, level float64, ours runner, aim func(peer) target) (won map[string]bool, err error) {
 	peers, err := elementPeers(problem, level)
 	if err != nil {
 		return nil, err
@@ -94,7 +83,7 @@ func (b *bench) againstElements(work, problem string, level float64, ours runner
 	won = map[string]bool{}
 	for i, p := range peers {
 		name := peerNames[p.kind()]
-		r := row{work + " (" + runs[0][0].Setup + ")", name + " (" + runs[i+1][0].Setup + ")", runs[0], runs[i+1], "%.1e", p.target()}
+		r := row{work + " (" + runs[0][0].Setup + ")", name + " (" + runs[i+1][0].Setup + ")", runs[0], runs[i+1], "%.1e", aim(p)}
 		r.target.unreached = !(runs[0][0].Accuracy <= level)
 		won[name] = b.add(duration, r) > 1 && !r.target.unreached
 	}
@@ -107,38 +96,13 @@ func (b *bench) outflow() error {
 		s, err := job{Problem: "task5"}.run()
 		s.Accuracy = s.MaxError
 		return s, err
-	})
+	}, elementTarget)
 	return err
-}
-
-// ladder holds the values of --tol that are left to try, from the loosest.
-type ladder []string
-
-// descend drops tolerances until one takes grid_rms to the level, or the solver
-// falls short of it. It returns a runner for that one, whose first run is the search's.
-func (l *ladder) descend(j job, level float64) (runner, error) {
-	for ; ; *l = (*l)[1:] {
-		tried := j.with("tol", (*l)[0])
-		s, err := tried.run()
-		if err != nil {
-			return nil, err
-		}
-		if s.Accuracy <= level || !s.Converged || len(*l) == 1 {
-			fresh := true
-			return func() (sample, error) {
-				if fresh {
-					fresh = false
-					return s, nil
-				}
-				return tried.run()
-			}, nil
-		}
-	}
 }
 
 // atLevels compares a job at levels of grid_rms, each with the loosest tolerance
 // that gets there, and notes where we win.
-func (b *bench) atLevels(label string, j job, tolerances ladder, levels ...float64) error {
+func (b *bench) atLevels(label string, j job, aim func(peer) target, tolerances ladder, levels ...float64) error {
 	wins, losses := map[string][]string{}, map[string][]string{}
 	for _, level := range levels {
 		ours, err := tolerances.descend(j, level)
@@ -146,7 +110,7 @@ func (b *bench) atLevels(label string, j job, tolerances ladder, levels ...float
 			return err
 		}
 		text := fmt.Sprintf("%.0e", level)
-		outcomes, err := b.againstElements(label+" to grid_rms "+text+", tol "+tolerances[0], j.Problem, level, ours)
+		outcomes, err := b.againstElements(label+" to grid_rms "+text+", tol "+tolerances[0], j.Problem, level, ours, aim)
 		if err != nil {
 			return err
 		}
@@ -169,12 +133,11 @@ func (b *bench) atLevels(label string, j job, tolerances ladder, levels ...float
 
 // curvedLayer compares default settings on a problem with a curved interior layer.
 func (b *bench) curvedLayer(problem string) error {
-	tolerances := strings.Fields("1e-1 3e-2 1e-2 3e-3 1e-3 3e-4 1e-4 3e-5 1e-5 3e-6 1e-6 3e-7 1e-7")
-	return b.atLevels(problem, job{Problem: problem}, tolerances, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
+	return b.atLevels(problem, job{Problem: problem}, elementTarget, fullLadder(), 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
 }
 
 // network compares a plain network, which knows nothing of the layer's shape, on Task 6.
 func (b *bench) network() error {
 	mlp := job{Problem: "task6", Flags: options.Values{"trial": "mlp"}}
-	return b.atLevels("task6 by mlp", mlp, ladder{"3e-3", "1e-3", "3e-4"}, 1e-4)
+	return b.atLevels("task6 by mlp", mlp, func(peer) target { return target{} }, ladder{"3e-3", "1e-3", "3e-4"}, 1e-4)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"os/exec"
 	"runtime"
@@ -28,6 +29,7 @@ type job struct {
 	Points  int  // replaces the number of random points of a strong preset
 	Steps   bool // report the median optimiser step, not the whole solve
 	Purego  bool
+	Truth   [][]float64 // rows of a point and u; the accuracy is then the largest error at them
 }
 
 // with returns the job with one more flag.
@@ -94,11 +96,12 @@ func serveJob(in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	measure := measureSolve
+	var s sample
 	if j.Steps {
-		measure = measureSteps
+		s, err = measureSteps(problem, settings)
+	} else {
+		s, err = measureSolve(problem, settings, j.Truth)
 	}
-	s, err := measure(problem, settings)
 	if err != nil {
 		return err
 	}
@@ -109,14 +112,25 @@ func serveJob(in io.Reader, out io.Writer) error {
 }
 
 // measureSolve times Solve with its error estimate. As for the peers, the
-// comparison with the exact solution is not counted.
-func measureSolve(problem *vpinn.Problem, settings *vpinn.Settings) (sample, error) {
+// comparison with the exact solution is not counted. Without one, the accuracy is the estimate.
+func measureSolve(problem *vpinn.Problem, settings *vpinn.Settings, truth [][]float64) (sample, error) {
 	res, err := vpinn.Solve(context.Background(), problem, settings)
 	if err != nil {
 		return sample{}, err
 	}
-	return sample{Seconds: res.Seconds, Accuracy: res.Errors.GridRMS, MaxError: res.Errors.Max,
-		Converged: res.Verdict == vpinn.Converged, Setup: fmt.Sprintf("%s, %d parameters", res.Trial, res.Params)}, nil
+	s := sample{Seconds: res.Seconds, Converged: res.Verdict == vpinn.Converged, Setup: fmt.Sprintf("%s, %d parameters", res.Trial, res.Params)}
+	switch {
+	case truth != nil:
+		for _, row := range truth {
+			point, u := row[:len(row)-1], row[len(row)-1]
+			s.Accuracy = max(s.Accuracy, math.Abs(res.At(point...)-u))
+		}
+	case res.Errors != nil:
+		s.Accuracy, s.MaxError = res.Errors.GridRMS, res.Errors.Max
+	default:
+		s.Accuracy = res.Estimate
+	}
+	return s, nil
 }
 
 // measureSteps returns the median time and allocation between steps, checks aside.

@@ -1,9 +1,10 @@
-// Command peers times hpvpinn beside PyTorch, finite elements and OpenBLAS on the
-// same work, and prints Markdown. Run it from the root of the checkout:
+// Command peers times hpvpinn beside PyTorch, finite elements, FreeFEM, SciPy and OpenBLAS
+// on the same work, and prints Markdown. Run it from the root of the checkout:
 //
 //	go run ./internal/peers [--python PATH] [--repeat N] [--rows NAME,…]
 //
-// The peers' scripts and their conda environment are in testdata/peers.
+// The peers' scripts and their conda environment are in testdata/peers. The rows
+// "freefem" also need FreeFem++ with its plugins: on Debian, freefem++ and libfreefem++.
 package main
 
 import (
@@ -32,9 +33,14 @@ var groups = []group{
 	{"task6", func(b *bench) error { return b.curvedLayer("task6") }},
 	{"ellipse", func(b *bench) error { return b.curvedLayer("ellipse") }},
 	{"mlp", (*bench).network},
+	{"freefem", planeLayers.measure},
+	{"bvp", lineLayers.measure},
+	{"lines", unsteady.measure},
 	{"dense", (*bench).dense},
 	{"threads", (*bench).threads},
 	{"size", (*bench).size},
+	{"cells", (*bench).cells},
+	{"millions", (*bench).millions},
 }
 
 func main() {

@@ -52,16 +52,21 @@ func (p *interpreter) receive(reply any) error {
 	return nil
 }
 
-func (p *interpreter) call(r request) (s sample, err error) {
+func (p *interpreter) ask(r request, reply any) error {
 	if p.cmd == nil {
 		if err := p.start(); err != nil {
-			return s, err
+			return err
 		}
 	}
 	if err := json.NewEncoder(p.requests).Encode(r); err != nil {
-		return s, err
+		return err
 	}
-	return s, p.receive(&s)
+	return p.receive(reply)
+}
+
+func (p *interpreter) call(r request) (s sample, err error) {
+	err = p.ask(r, &s)
+	return s, err
 }
 
 func (p *interpreter) stop() {

@@ -22,6 +22,7 @@ func (b *bench) threads() error {
 		{"Adam step, Task 3, 841 parameters", "loss %.6g", collocation.with("iters", "60"), 1.7},
 		{"Adam step, Task 5, tanh 7×30", "loss %.6g", variational.with("iters", "20"), 1.7},
 		{"Task 6, whole solve", "%.1e", whole, 1.5},
+		{"hemker, whole solve", "estimate %.1e", job{Problem: "hemker"}, 1.6},
 	} {
 		two := c.job
 		two.Threads = 2
@@ -62,5 +63,36 @@ func (b *bench) size() error {
 		b.note("%s allocates %.0f bytes in a median step on 10,400 points, and %.0f on 104,000.", c.name, runs[0][0].Allocated, runs[1][0].Allocated)
 	}
 	b.note("Peak memory is all that the Go runtime took from the system during the solve.")
+	return nil
+}
+
+// evenMesh is Task 1 by elements of one degree, on so many cells per axis.
+func evenMesh(cells, degree string) job {
+	return job{Problem: "task1", Flags: options.Values{"cells": cells, "degree": degree}}
+}
+
+// cells compares elements on an even mesh and on one with ten times the cells.
+func (b *bench) cells() error {
+	runs, err := b.interleave(evenMesh("38", "4").run, evenMesh("120", "4").run)
+	if err != nil {
+		return err
+	}
+	add := func(m measure, what string, t target) {
+		b.add(m, row{"Task 1, degree 4 on 38×38 cells, " + what, "120×120 cells", runs[0], runs[1], "%.1e", t})
+	}
+	add(duration, "time", target{most: 15})
+	add(memory, "peak memory", target{most: 12})
+	b.note("A solve with --cells includes its check against an adaptive reference.")
+	return nil
+}
+
+// millions measures a solve with two million unknowns.
+func (b *bench) millions() error {
+	runs, err := b.interleave(evenMesh("158", "8").run)
+	if err != nil {
+		return err
+	}
+	work := fmt.Sprintf("Task 1, degree 8 on 158×158 cells (%s, %s), peak memory", runs[0][0].Setup, formatSeconds(duration.median(runs[0])))
+	b.addLimit(memory, work, runs[0], "%.1e", 4e9)
 	return nil
 }

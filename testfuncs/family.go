@@ -19,15 +19,16 @@ func (f Family) Polynomials(p, dp, ddp []float64, t float64) {
 	if len(p) > 1 {
 		p[1], dp[1], ddp[1] = t, 1, 0
 	}
-	for n := 1; n+1 < len(p); n++ {
-		a, b := 2.0, 1.0 // Pₙ₊₁ = a·t·Pₙ − b·Pₙ₋₁
+	dp, ddp = dp[:len(p)], ddp[:len(p)]
+	v0, v1, d0, d1, e0, e1 := 1.0, t, 0.0, 1.0, 0.0, 0.0
+	for n := 2; n < len(p); n++ {
+		a, b := 2.0, 1.0 // Pₙ = a·t·Pₙ₋₁ − b·Pₙ₋₂
 		if f == Legendre {
-			b = float64(n) / float64(n+1)
+			b = float64(n-1) / float64(n)
 			a = 1 + b
 		}
-		p[n+1] = a*t*p[n] - b*p[n-1]
-		dp[n+1] = a*(t*dp[n]+p[n]) - b*dp[n-1]
-		ddp[n+1] = a*(t*ddp[n]+2*dp[n]) - b*ddp[n-1]
+		v0, v1, d0, d1, e0, e1 = v1, a*t*v1-b*v0, d1, a*(t*d1+v1)-b*d0, e1, a*(t*e1+2*d1)-b*e0
+		p[n], dp[n], ddp[n] = v1, d1, e1
 	}
 }
 

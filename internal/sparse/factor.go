@@ -60,7 +60,7 @@ func (s *Solver) Factor(ctx context.Context, threads int, elements []Element) er
 }
 
 // chooseScales gives each block a power of two near d^(−½), where d is the largest
-// magnitude in its diagonal blocks. If the matrix is D·A·D with D diagonal, that
+// magnitude in the first row of its diagonal blocks. If the matrix is D·A·D with D diagonal, that
 // undoes the left D; the right one has no effect on the choice of pivots.
 func (s *Solver) chooseScales(elements []Element) {
 	if len(elements) != s.elements {
@@ -73,11 +73,8 @@ func (s *Solver) chooseScales(elements []Element) {
 			panic("sparse: a matrix does not fit its blocks")
 		}
 		for _, b := range s.list(s.nodes[e].boundary) {
-			d, end := s.scales[b], at+s.size(b)
-			for i := at; i < end; i++ {
-				d = max(d, num.Largest(a.Row(i)[at:end]))
-			}
-			s.scales[b], at = d, end
+			end := at + s.size(b)
+			s.scales[b], at = max(s.scales[b], num.Largest(a.Row(at)[at:end])), end
 		}
 	}
 	for b, d := range s.scales {

@@ -27,6 +27,7 @@ type element struct {
 	faces    []face // by side
 	response matrix // A⁻¹·[B F]
 	schur    matrix // [D G] − C·A⁻¹·[B F]
+	reduced  matrix // its last columns as rows, which are quicker to read
 
 	// These and the faces' forms would double the memory, and are kept only for corrections.
 	lu     matrix

@@ -28,8 +28,9 @@ func (e *element) couple(s *scratch) *coupling {
 	}
 	c.starts[2] += c.starts[1]
 	size, traces, columns := e.size(), c.starts[2], c.starts[2]+rightSides
-	room := make([]float64, (size+traces)*columns)
+	room := make([]float64, (size+traces)*columns+rightSides*traces)
 	e.response, e.schur = kernel.View(size, columns, room), kernel.View(traces, columns, room[size*columns:])
+	e.reduced = kernel.View(rightSides, traces, room[(size+traces)*columns:])
 	for k := range e.cell.Box {
 		c.tested[k] = s.matrix(4*e.bases[1-k].modes, c.starts[k+1]-c.starts[k])
 	}
@@ -44,10 +45,9 @@ func (e *element) couple(s *scratch) *coupling {
 			c.tried = append(c.tried, tried)
 		}
 	})
-	onTraces := s.matrix(rightSides, traces)
 	c.loads = s.matrix(rightSides, size)
-	e.setRightSides(c.loads, onTraces, s)
-	kernel.Transpose(e.schur.Slice(0, traces, traces, columns), onTraces)
+	e.setRightSides(c.loads, e.reduced, s)
+	kernel.Transpose(e.schur.Slice(0, traces, traces, columns), e.reduced)
 	return c
 }
 
@@ -111,6 +111,7 @@ func (c *coupling) subtractResponse(s *scratch) {
 			tried = tried[1:]
 		}
 	})
+	kernel.Transpose(c.reduced, c.schur.Slice(0, c.traces(), c.traces(), columns))
 }
 
 // line returns, of a matrix with a row for each of the cell's polynomials, those with the polynomial j on the other axis.

@@ -13,11 +13,11 @@ import (
 
 // noise returns the error that the elimination's rounding causes in a solution of size 1.
 func (y *system) noise() float64 {
-	unity := y.solution(forUnity)
+	unity := slices.Clone(y.solution(forUnity).cells)
 	for _, start := range y.cellStarts[:len(y.elements)] {
-		unity.cells[start]--
+		unity[start]--
 	}
-	return num.Largest(unity.cells)
+	return num.Largest(unity)
 }
 
 // shownShare returns the least share of a field that a solve without polishing may show, given its noise.

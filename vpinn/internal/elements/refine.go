@@ -130,7 +130,7 @@ func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []J
 		wanted[k] = in.along(k) > max(bar, alike*in.worst())
 	}
 	mayCut, degree := s.options.Cells == 0, c.degree
-	if mayCut && (s.cutAtData(node, in, wanted, bar) || s.cutSpot(node, in, wanted) || s.cutLayers(node, in, wanted)) {
+	if mayCut && (s.cutAtData(node, in, wanted, bar, aim) || s.cutSpot(node, in, wanted) || s.cutLayers(node, in, wanted)) {
 		return true
 	}
 	halve := wanted
@@ -158,14 +158,15 @@ func isSmooth(decay float64, degreesLeft int, gain float64) bool {
 
 // cutAtData cuts a cell along a line on which its data breaks, or toward a feature of the
 // data that its Gauss points miss. It reports whether it did.
-func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar float64) bool {
+func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar, aim float64) bool {
 	const (
+		harmless   = 1e-4 // of the aim; rounding in the data looks like breaks too
 		sameLine   = 1e-9 // of the cell; a kink is found no more exactly
 		seenWidths = 8    // a cell of so many widths shows a feature to its Gauss points
 		mostLevels = 8    // in one round, since the feature may prove harmless
 	)
 	g, m := in.gap, s.mesh
-	if g == nil {
+	if g == nil || max(in.gapError[0], in.gapError[1]) < harmless*aim {
 		return false
 	}
 	for k, iv := range m.cells[node].Box {

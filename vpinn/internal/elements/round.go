@@ -49,10 +49,14 @@ func (s *Solver) solveRound() (*state, error) {
 	return st, nil
 }
 
+func (s *Solver) watchesGain(y *system) bool {
+	return s.gainTol != 0 || slices.ContainsFunc(y.elements, s.mayHideGain)
+}
+
 // watchGain raises a state's indicators to those of the gain, where that must be resolved.
 func (s *Solver) watchGain(st *state) {
 	const margin = 0.5 // of what the check asks
-	if s.gainTol == 0 && !slices.ContainsFunc(st.elements, s.mayHideGain) {
+	if !s.watchesGain(st.system) {
 		return
 	}
 	w := st.solution(forGain)
@@ -91,6 +95,14 @@ func (s *Solver) solveTangent(extra int, measuresNoise bool) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
+	columns := []int{forData}
+	if measuresNoise || s.polishes {
+		columns = append(columns, forUnity)
+	}
+	if extra > 0 && s.IsLinear || extra == 0 && s.watchesGain(y) {
+		columns = append(columns, forGain)
+	}
+	y.solveTogether(columns...)
 	st := &state{system: y, u: y.solution(forData)}
 	if st.measure(); s.polishes {
 		st.noise = y.polish(st.u, harmless*s.aim(st))

@@ -21,6 +21,7 @@ type system struct {
 	blockStarts             []int
 	across                  [][]int // by element and face, the element on its other side, or −1
 	solver                  *sparse.Solver
+	solutions               *[rightSides]field // those that have been asked for
 }
 
 // field is a function on the cells and the unknown traces, or a residual. Each element
@@ -45,7 +46,7 @@ func (y *system) each(do func(i int, e *element, s *scratch)) {
 // by extra. It makes only those elements anew that have changed. It uses the solver up.
 func (p *problem) newSystem(m *partition, extra int, solver *sparse.Solver) (*system, error) {
 	leaves := m.Leaves()
-	y := &system{problem: p, elements: make([]*element, len(leaves)), blocks: make([][]int, len(leaves)), blockStarts: []int{0}, solver: solver}
+	y := &system{problem: p, elements: make([]*element, len(leaves)), blocks: make([][]int, len(leaves)), blockStarts: []int{0}, solver: solver, solutions: new([rightSides]field)}
 	places, segments := m.faces(leaves, p.skeleton(m), extra)
 	for _, leaf := range leaves {
 		y.cells = append(y.cells, m.cells[leaf])
@@ -133,37 +134,70 @@ func (p *problem) reuse(c *cell, extra int, places []facePlace, s *scratch) (e *
 // forget frees the elements' matrices, so that nothing more can be solved for.
 func (y *system) forget() {
 	for _, e := range y.elements {
-		e.response, e.lu, e.schur.Data = matrix{}, matrix{}, nil
+		e.response, e.lu, e.reduced, e.schur.Data = matrix{}, matrix{}, matrix{}, nil
 	}
 }
 
-// solution returns the field for one of the right-hand sides. For the data it is u − offset.
+// solution returns the field for one of the right-hand sides. For the data it is u − offset. All callers share it.
 func (y *system) solution(column int) field {
-	return y.response(y.newField(), func(int) (weights [rightSides]float64) {
-		weights[column] = 1
-		return weights
-	})
+	y.solveTogether(column)
+	return y.solutions[column]
 }
 
-// response turns a residual of the traces into the field that cancels it, together with
-// the right-hand sides, which have their own weights on each element.
-func (y *system) response(f field, weights func(i int) [rightSides]float64) field {
-	for i, e := range y.elements {
-		_, traces := y.of(f, i)
-		for column, weight := range weights(i) {
-			for j := 0; weight != 0 && j < len(traces); j++ {
-				traces[j] += weight * e.schur.At(j, len(traces)+column)
-			}
+// solveTogether finds the solutions for some right-hand sides, in one pass over the factors.
+func (y *system) solveTogether(columns ...int) {
+	var loads []load
+	for _, column := range columns {
+		if y.solutions[column].cells == nil {
+			y.solutions[column] = y.newField()
+			loads = append(loads, load{y.solutions[column], func(int) (weights [rightSides]float64) {
+				weights[column] = 1
+				return weights
+			}})
 		}
 	}
-	x := y.sumTraces(f)
-	y.solver.Solve(x)
-	y.eachTrace(f, x, func(own, shared []float64) { copy(own, shared) })
-	y.each(func(i int, e *element, s *scratch) {
-		u, traces := y.of(f, i)
-		e.expand(u, traces, weights(i), s)
-	})
+	if loads != nil {
+		y.respond(loads...)
+	}
+}
+
+// load is a residual of the traces, together with the right-hand sides, which have their own weights on each element.
+type load struct {
+	field
+	weights func(i int) [rightSides]float64
+}
+
+// response turns a load's field into the one that cancels it, and returns that.
+func (y *system) response(f field, weights func(i int) [rightSides]float64) field {
+	y.respond(load{f, weights})
 	return f
+}
+
+func (y *system) respond(loads ...load) {
+	y.each(func(i int, e *element, _ *scratch) {
+		for _, l := range loads {
+			_, traces := y.of(l.field, i)
+			for column, weight := range l.weights(i) {
+				if weight != 0 {
+					kernel.Axpy(traces, weight, e.reduced.Row(column))
+				}
+			}
+		}
+	})
+	sums := make([][]float64, len(loads))
+	for j, l := range loads {
+		sums[j] = y.sumTraces(l.field)
+	}
+	y.solver.Solve(sums...)
+	for j, l := range loads {
+		y.eachTrace(l.field, sums[j], func(own, shared []float64) { copy(own, shared) })
+	}
+	y.each(func(i int, e *element, s *scratch) {
+		for _, l := range loads {
+			u, traces := y.of(l.field, i)
+			e.expand(u, traces, l.weights(i), s)
+		}
+	})
 }
 
 // eachTrace calls do with each element's copy of a trace in a field, and that trace's part of a vector of them all.

@@ -178,14 +178,20 @@ func (r *Rule) coercivity() []float64 {
 //
 // It searches for k on a sample of the nodes, and evaluates γₖ on them all.
 func (r *Rule) tiltedConstant(coercivity []float64) float64 {
+	var nodes [][3]float64 // c − ½ div b and b, without repeats
+	for p, v := range coercivity {
+		node := [3]float64{v}
+		for axis := range r.Domain {
+			node[1+axis] = r.op.Weights.Grad[axis][p]
+		}
+		if p == 0 || node != nodes[len(nodes)-1] {
+			nodes = append(nodes, node)
+		}
+	}
 	terms := func(k [2]float64, stride int) (gamma, span float64) {
 		gamma = math.Inf(1)
-		for p := 0; p < len(coercivity); p += stride {
-			v := coercivity[p]
-			for axis, b := range r.op.Weights.Grad {
-				v += b[p] * k[axis]
-			}
-			if !(v >= gamma) {
+		for p := 0; p < len(nodes); p += stride {
+			if v := nodes[p][0] + nodes[p][1]*k[0] + nodes[p][2]*k[1]; !(v >= gamma) {
 				gamma = v
 			}
 		}
@@ -204,7 +210,7 @@ func (r *Rule) tiltedConstant(coercivity []float64) float64 {
 		return gamma
 	}
 	const farthest = 50 // of |k|·L; exp of more is no use
-	stride := len(coercivity)/2000*2 + 1
+	stride := len(nodes)/2000*2 + 1
 	var k [2]float64
 	best := merit(k, stride)
 	for step := 1.0; step > 0.01; {

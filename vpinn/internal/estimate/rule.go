@@ -24,6 +24,7 @@ type Rule struct {
 
 	op       equation.Operator
 	boundary []ruleSide
+	room     []float64 // for the samples of one cell
 }
 
 // ruleSide is the boundary condition at some of a rule's points.
@@ -111,16 +112,30 @@ func RuleOn(eq *equation.Equation, space *trial.Piecewise, threads int) (*Rule, 
 // add adds a tensor rule of a cell, with its weights times inside, and returns the index of its first point.
 func (r *Rule) add(c mesh.Cell, leaf int, rules [2]quad.Rule, inside float64) (first int) {
 	first = len(r.Weights)
-	for i, s := range rules[0].Nodes {
-		for j, t := range rules[1].Nodes {
-			place := mesh.Place{Leaf: leaf, At: c.Parameters(mesh.Point{s, t})}
-			x, d := c.AtParameters(place.At)
-			weights := [2]float64{rules[0].Weights[i], rules[1].Weights[j]}
-			r.Weights, r.At.Places = append(r.Weights, inside*weights[0]*weights[1]*d.Det()), append(r.At.Places, place)
-			for k := range r.Spacing {
-				r.At.Coord[k], r.Spacing[k] = append(r.At.Coord[k], x[k]), append(r.Spacing[k], weights[0]*math.Abs(d[k][0])+weights[1]*math.Abs(d[k][1]))
-			}
+	var nodes [2][]float64
+	for k, rule := range rules {
+		nodes[k] = make([]float64, len(rule.Nodes))
+		for i := 0; i < len(rule.Nodes) && k < len(c.Box); i++ {
+			nodes[k][i] = c.Box[k].At(rule.Nodes[i])
 		}
+	}
+	count := len(nodes[0]) * len(nodes[1])
+	r.room = kernel.Grow(r.room, 6*count)
+	samples := mesh.NewSamples(count, r.room)
+	c.OnGrid(nodes, &samples)
+	d, p := &samples.D, 0
+	for i, w0 := range rules[0].Weights {
+		for j, w1 := range rules[1].Weights {
+			r.Weights = append(r.Weights, inside*w0*w1*(d[0][0][p]*d[1][1][p]-d[0][1][p]*d[1][0][p]))
+			r.At.Places = append(r.At.Places, mesh.Place{Leaf: leaf, At: mesh.Point{nodes[0][i], nodes[1][j]}})
+			for k := range r.Spacing {
+				r.Spacing[k] = append(r.Spacing[k], w0*math.Abs(d[k][0][p])+w1*math.Abs(d[k][1][p]))
+			}
+			p++
+		}
+	}
+	for k := range r.At.Coord {
+		r.At.Coord[k] = append(r.At.Coord[k], samples.X[k]...)
 	}
 	return first
 }

@@ -87,13 +87,14 @@ func (p *Problem) checkReference() error {
 
 // checkExact refuses an exact solution that is not finite at some points and, with time, some instants.
 func (p *Problem) checkExact(samples []mesh.Point) error {
+	eq := &equation.Equation{Domain: p.bounds()}
 	for i, x := range samples {
-		if err := (&equation.Equation{Domain: p.bounds()}).CheckFinite("exact", x[0], x[1], equation.Func(p.Exact)); err != nil {
+		if err := eq.CheckFinite("exact", x[0], x[1], equation.Func(p.Exact)); err != nil {
 			return err
 		}
 		s := law.State{X: x[0], Y: x[1], T: p.Time.At(float64(2*(i%7)-6) / 7)}
 		if u := p.ExactTerm.At(s); !num.Finite(u) {
-			return inputErrorf("exact", "is %g at %s and t = %.6g", u, (&equation.Equation{Domain: p.bounds()}).Place(s.X, s.Y), s.T)
+			return inputErrorf("exact", "is %g at %s and t = %.6g", u, eq.Place(s.X, s.Y), s.T)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package sparse
 import (
 	"context"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
@@ -38,12 +39,15 @@ func (s *Solver) Factor(ctx context.Context, threads int, elements []Element) er
 		s.store = make([]float64, s.words+spare)
 	}
 	s.store, s.pivots = s.store[:s.words], filled(s.pivots, s.unknowns(), 0)
+	s.stacks = append(s.stacks, make([][]float64, max(threads-len(s.stacks), 0))...)
 	var stopped atomic.Bool
 	for _, stage := range s.stages {
 		threadsEach := max(threads/len(stage), 1)
-		kernel.Parallel(threads, len(stage), func(_, t int) {
+		kernel.Parallel(threads, len(stage), func(worker, t int) {
+			s.stacks[worker] = slices.Grow(s.stacks[worker][:0], s.stackWords)
+			w := workspace{s, elements, s.stacks[worker][:s.stackWords]}
 			for _, id := range s.sequence[stage[t].fronts.from:stage[t].fronts.to] {
-				if stopped.Load() || ctx.Err() != nil || !s.factorFront(threadsEach, &s.nodes[id], elements) {
+				if stopped.Load() || ctx.Err() != nil || !w.factorFront(threadsEach, &s.nodes[id]) {
 					stopped.Store(true)
 					return
 				}
@@ -89,29 +93,40 @@ func (s *Solver) factorsOf(f *node) (upper, lower kernel.Matrix, pivots []int32)
 	return kernel.View(f.k, f.k+f.m, data), kernel.View(f.m, f.k, data[f.k*(f.k+f.m):]), s.pivots[f.pivots:][:f.k]
 }
 
-func (s *Solver) schurOf(f *node) kernel.Matrix {
-	return kernel.View(f.m, f.m, s.store[len(s.store)-f.schur-f.m*f.m:])
+// workspace is the solver as one worker sees it.
+type workspace struct {
+	*Solver
+	matrices []Element
+	stack    []float64
+}
+
+func (s workspace) schurOf(f *node) kernel.Matrix {
+	store := s.store
+	if f.isLocal {
+		store = s.stack
+	}
+	return kernel.View(f.m, f.m, store[len(store)-f.schur-f.m*f.m:])
 }
 
 // source returns the matrix that a child hands to its parent, and where it goes.
-func (s *Solver) source(c int32, elements []Element) (kernel.Matrix, []run) {
+func (s workspace) source(c int32) (kernel.Matrix, []run) {
 	if c == none {
 		return kernel.Matrix{}, nil
 	}
 	child := &s.nodes[c]
 	runs := s.runs[child.runs.from:child.runs.to]
 	if int(c) < s.elements {
-		return elements[c].Matrix, runs
+		return s.matrices[c].Matrix, runs
 	}
 	return s.schurOf(child), runs
 }
 
 // factorFront reports false if F11 is singular.
-func (s *Solver) factorFront(threads int, f *node, elements []Element) bool {
+func (s workspace) factorFront(threads int, f *node) bool {
 	upper, _, pivots := s.factorsOf(f)
 	clear(upper.Data)
 	for _, c := range f.children {
-		a, runs := s.source(c, elements)
+		a, runs := s.source(c)
 		for _, rows := range runs {
 			for i := 0; i < len(runs) && int(rows.to) < f.k; i++ {
 				target(upper, rows, runs[i]).Add(origin(a, rows, runs[i]))
@@ -130,21 +145,21 @@ func (s *Solver) factorFront(threads int, f *node, elements []Element) bool {
 	if chunks := (f.m + chunkRows - 1) / chunkRows; chunks > 1 {
 		// Chunks of equal height, in whole register tiles of four rows.
 		edge := func(chunk int) int { return min((chunk*f.m/chunks+3)&^3, f.m) }
-		kernel.Parallel(threads, chunks, func(_, chunk int) { s.update(f, elements, edge(chunk), edge(chunk+1)) })
+		kernel.Parallel(threads, chunks, func(_, chunk int) { s.update(f, edge(chunk), edge(chunk+1)) })
 	} else if chunks == 1 {
-		s.update(f, elements, 0, f.m)
+		s.update(f, 0, f.m)
 	}
 	return true
 }
 
 // update assembles rows i0 to i1−1 of F21 and F22, and subtracts F21·Z from F22.
 // Each row comes from one child, which has all k columns of F21, so nothing is summed.
-func (s *Solver) update(f *node, elements []Element, i0, i1 int) {
+func (s workspace) update(f *node, i0, i1 int) {
 	upper, lower, _ := s.factorsOf(f)
 	schur, k := s.schurOf(f), f.k
 	clear(schur.Data[i0*f.m : i1*f.m])
 	for _, c := range f.children {
-		a, runs := s.source(c, elements)
+		a, runs := s.source(c)
 		for _, rows := range runs {
 			first := int(rows.to) - k
 			from, to := max(first, i0), min(first+int(rows.n), i1)

@@ -29,7 +29,7 @@ func (n *node) cost() float64 {
 // It knows nothing of the threads: the tasks of a stage may run in any order.
 func (s *Solver) plan() {
 	isRoot := s.cut()
-	s.sequence, s.words = s.sequence[:0], 0
+	s.sequence, s.words, s.stackWords = s.sequence[:0], 0, 0
 	var global, local arena
 	var released []extent // at the end of the stage
 	factors, pivots := 0, 0
@@ -40,15 +40,13 @@ func (s *Solver) plan() {
 			t.fronts.from = int32(len(s.sequence))
 			s.appendFronts(t.root, isRoot)
 			t.fronts.to = int32(len(s.sequence))
-			// Complements that stay within the task share one extent.
-			fronts, peak := s.sequence[t.fronts.from:], 0
-			for _, id := range fronts {
+			for _, id := range s.sequence[t.fronts.from:] {
 				f := &s.nodes[id]
 				f.factors, f.pivots = factors, int32(pivots)
 				factors, pivots = factors+f.k*(f.k+2*f.m), pivots+f.k
-				if id != t.root {
+				if f.isLocal = id != t.root; f.isLocal {
 					f.schur = local.take(f.m * f.m)
-					peak = max(peak, local.top)
+					s.stackWords = max(s.stackWords, local.top)
 				}
 				for _, c := range f.children {
 					if int(c) < s.elements {
@@ -60,11 +58,6 @@ func (s *Solver) plan() {
 						local.release(extent{child.schur, child.m * child.m})
 					}
 				}
-			}
-			base := global.take(peak)
-			released = append(released, extent{base, peak})
-			for _, id := range fronts {
-				s.nodes[id].schur += base
 			}
 			root := &s.nodes[t.root]
 			root.schur = global.take(root.m * root.m)

@@ -41,11 +41,13 @@ type Solver struct {
 	flops    float64
 	ordering ordering
 
-	sequence []int32  // the fronts, task after task
-	stages   [][]task // the tasks of a stage need only those of earlier stages
-	words    int      // the length of store that the plan needs
+	sequence   []int32  // the fronts, task after task
+	stages     [][]task // the tasks of a stage need only those of earlier stages
+	words      int      // the length of store that the plan needs,
+	stackWords int      // and of each stack
 
-	store    []float64 // factors from the start, Schur complements from the end
+	store    []float64   // factors from the start, Schur complements from the end
+	stacks   [][]float64 // by worker, the complements that stay within a task, and so in the cache
 	pivots   []int32
 	scales   []float64 // of each block's rows
 	work     []float64
@@ -63,7 +65,8 @@ type node struct {
 	children        [2]int32 // the second may be none
 	pivots          int32    // offset in Solver.pivots
 	factors         int      // offset of [F11 | F12], then F21, from the start of the store
-	schur           int      // offset of the end of F22 from the end of the store
+	schur           int      // offset of the end of F22 from the end of the store or, if isLocal, of a stack
+	isLocal         bool
 }
 
 const none = -1
@@ -82,11 +85,11 @@ func (s *Solver) Analyse(starts []int, elements []Element) {
 	s.plan()
 }
 
-// Bytes returns the memory that Factor will use at its peak, without the
+// Bytes returns the memory that Factor will use at its peak on one thread, without the
 // elements' own. Storage kept from or for a larger matrix is not counted.
 func (s *Solver) Bytes() float64 {
 	o := &s.ordering
-	return 8*float64(s.words) + (4+8)*float64(s.unknowns()) + // store, pivots and work
+	return 8*float64(s.words+s.stackWords) + (4+8)*float64(s.unknowns()) + // store, pivots and work
 		2*bytesOf(s.starts) + // with scales
 		bytesOf(s.nodes) + bytesOf(s.blocks) + bytesOf(s.runs) + bytesOf(s.sequence) +
 		bytesOf(o.owners) + bytesOf(o.place) + bytesOf(o.shared) + bytesOf(o.merged)

@@ -51,10 +51,13 @@ func (e *element) assemble(a matrix, sides []matrix, s *scratch) {
 		}
 	}
 	// The rows of the tests (i, ·) and the columns of the unknowns (k, ·) are one row of the product.
-	product := s.block(n0*n0, n1*n1)
-	kernel.TMul(product, factors[0], factors[1])
+	const together = 4 // values of i: whole register tiles, and little memory
+	product := s.block(together*n0, n1*n1)
 	for i := range n0 {
-		kernel.Interleave(a.Slice(i*n1, (i+1)*n1, 0, a.Cols), product.Slice(i*n0, (i+1)*n0, 0, n1*n1))
+		if rows := min(together, n0-i) * n0; i%together == 0 {
+			kernel.TMul(product.Slice(0, rows, 0, n1*n1), factors[0].Slice(0, depth, i*n0, i*n0+rows), factors[1])
+		}
+		kernel.Interleave(a.Slice(i*n1, (i+1)*n1, 0, a.Cols), product.Slice(i%together*n0, (i%together+1)*n0, 0, n1*n1))
 	}
 }
 

@@ -9,21 +9,15 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// degrees is the range in which the cells' degrees adapt.
-type degrees struct{ first, last int }
-
-// degreeStep raises a degree. It is 2 since u may be even or odd on a cell.
-const degreeStep = 2
-
 // refine refines the cells whose indicators are near the worst and above aim, the worst
 // first, as far as the budget goes. It reports whether it changed any.
 func (s *Solver) refine(st *state, aim float64) (changed bool) {
 	indicators, jumps := st.indicators, st.jumps
 	// Errors far below the worst may be its echo. Cells a little below the aim are refined
 	// too, or each would take a round of its own later.
-	ofWorst, ofAim := knob("WORST", 0.05), knob("AIM", 0.5)
+	const ofWorst, ofAim = 0.05, 0.5
 	// A round that would refine less than one cell in so many also raises the degrees that are sure to be needed.
-	fewCells := int(knob("FEW", 25))
+	const fewCells = 25
 	leaves := s.mesh.Leaves()
 	order, unresolved := make([]int, len(leaves)), 0.0
 	for i, leaf := range leaves {
@@ -82,48 +76,9 @@ func (s *Solver) refine(st *state, aim float64) (changed bool) {
 	return changed
 }
 
-// lowerDegrees gives a part of a cell the degrees that the cell's polynomial needs on it.
-func (s *Solver) lowerDegrees(part *cell, whole *polynomial, aim float64) {
-	ofAim, most := knob("LOW", 0), int(knob("LOWMOST", 4))
-	scratch := &s.scratch[0]
-	scratch.reset()
-	modes := [2]int{whole.coefficients.Rows, whole.coefficients.Cols}
-	sums := modeSums(s.project(part, whole, modes, scratch), scratch)
-	for k := range part.Box {
-		for part.degree[k]-degreeStep >= max(s.degrees.first, modes[k]-1-most) && part.degree[k] < modes[k] {
-			if next, _ := extrapolate(sums[k][:part.degree[k]+1-degreeStep]); !(next < ofAim*aim) {
-				break
-			}
-			part.degree[k] -= degreeStep
-		}
-	}
-}
-
-// degreeFor returns the degree that takes an error with a decay down by a gain.
-func (s *Solver) degreeFor(degree int, decay, gain float64) int {
-	steps := 1.0
-	if decay > 0 && decay < knob("JDECAY", 0.5) {
-		steps = min(max(math.Floor(math.Log(gain)/-math.Log(decay)/degreeStep*knob("JF", 1)+knob("JO", 0.5)), 1), knob("JUMP", 1))
-	}
-	return min(degree+degreeStep*int(steps), max(s.degrees.last, degree+degreeStep))
-}
-
-// raiseDegrees raises the degree on each axis whose error is above aim and is no echo, since
-// its coefficients decay fast. It takes that error as dealt with, and reports whether there was any.
-func (s *Solver) raiseDegrees(node int, in *indicator, aim float64) (raised bool) {
-	const clean = 0.4 // a decay
-	c := s.mesh.cells[node]
-	for k := range c.Box {
-		if room := s.degrees.last - c.degree[k]; room > 0 && in.error[k] > aim && in.decay[k] < clean && isSmooth(in.decay[k], room, in.error[k]/aim) {
-			c.degree[k], in.error[k], raised = s.degreeFor(c.degree[k], in.decay[k], in.error[k]/aim), 0, true
-		}
-	}
-	return raised
-}
-
 // refineCell gives a cell what its indicator asks for, and reports whether it could.
 func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []Jump) bool {
-	alike := knob("ALIKE", 0.2) // an axis with this share of the other's error is refined with it
+	const alike = 0.2 // an axis with this share of the other's error is refined with it
 	c := s.mesh.cells[node]
 	var wanted [2]bool
 	for k := range c.Box {
@@ -136,7 +91,7 @@ func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []J
 	halve := wanted
 	for k := range c.Box {
 		if room := s.degrees.last - c.degree[k]; wanted[k] && room > 0 && (isSmooth(in.decay[k], room, in.along(k)/aim) || !mayCut) {
-			c.degree[k], halve[k] = s.degreeFor(c.degree[k], in.decay[k], in.along(k)/aim), false
+			c.degree[k], halve[k] = s.raised(c.degree[k], in.decay[k], in.along(k)/aim), false
 		}
 	}
 	if mayCut && s.halve(node, in, halve, in.worst()/aim, jumps) || c.degree != degree {
@@ -146,14 +101,6 @@ func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []J
 		c.stuck[k] = c.stuck[k] || w
 	}
 	return false
-}
-
-// isSmooth reports whether a higher degree serves better than halving: whether the
-// coefficients decay fast, and would come near the wanted gain within the degrees that are left.
-// A cell that must be halved anyway is cheaper to halve at a low degree.
-func isSmooth(decay float64, degreesLeft int, gain float64) bool {
-	slowest, near := knob("SLOW", 0.5), knob("NEAR", 100)
-	return decay < slowest && gain*math.Pow(decay, float64(degreesLeft)) < near
 }
 
 // cutAtData cuts a cell along a line on which its data breaks, or toward a feature of the
@@ -268,5 +215,5 @@ func (s *Solver) halve(node int, in *indicator, axes [2]bool, gain float64, jump
 // at most a factor of 4 of the wanted gain.
 func levelsFor(gain float64) int {
 	const most = 8
-	return int(min(max(math.Log2(gain)/knob("LEVEL", 2), 1), most))
+	return int(min(max(math.Log2(gain)/2, 1), most))
 }

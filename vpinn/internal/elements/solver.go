@@ -83,24 +83,6 @@ func NewSolver(eq *equation.Equation, options Options) *Solver {
 	return s
 }
 
-// degreesFor returns the degrees that reach a tolerance soonest from so many cells. The work of
-// a cell grows with the sixth power of its degree in two dimensions, and is trifling in one.
-func degreesFor(dim int, cells float64, fixed int, tol float64) degrees {
-	switch {
-	case fixed > 0:
-		return degrees{fixed, fixed}
-	case dim == 1:
-		return degrees{8, 16}
-	case cells > 60000:
-		return degrees{1, 11}
-	case cells > 2000:
-		return degrees{2, 12}
-	case cells > 300 || tol > 3e-5:
-		return degrees{int(knob("FIRST1", 4)), int(knob("LAST1", 12))}
-	}
-	return degrees{int(knob("FIRST", 6)), int(knob("LAST", 12))}
-}
-
 // Solve refines until the error is within tol of the scale of u, or a limit is reached, and
 // returns the checked solution on the last mesh. After ctx ends it finishes its round and checks that.
 func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {

@@ -41,7 +41,7 @@ func (s *Solver) noteVertex(c mesh.Cell, at mesh.Point, gain float64) {
 // gradeVertices halves all the cells at each vertex that has been noted in this round and a few before, down
 // to one size. Where many were noted, and the mesh is not creeping, they lie along a front and are left alone.
 func (s *Solver) gradeVertices(isCreeping bool) {
-	patience, few := int(knob("PAT", 4)), 4 // rounds; vertices
+	const patience, few = 4, 4 // rounds; vertices
 	sizes, noted := map[mesh.Point]float64{}, 0
 	for at, v := range s.mesh.vertices {
 		if v.latest != s.rounds {

@@ -15,6 +15,8 @@ type dialect struct {
 	// decimalPoint says that some number has one. Without it, a comma may be a decimal mark.
 	decimalPoint bool
 	pointGroups  bool // the decimal mark is a comma, so points lie between thousands
+	// The columns that have a number whose points could lie between thousands, and those that have a decimal comma.
+	mayGroup, hasComma map[int]bool
 }
 
 var (
@@ -22,6 +24,7 @@ var (
 	grouped      = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2},\d{3}$`)
 	pointGrouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`)
 	spaceGrouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?$`)
+	errorCell    = regexp.MustCompile(`^#([A-Z][A-Z/0]+[!?]|N/?[AV]\b)`) // of a spreadsheet
 	quotedField  = regexp.MustCompile(`^"((?:[^"]|"")*)"`)
 )
 
@@ -65,13 +68,15 @@ func (d dialect) count(lines []string) (numbers, others int) {
 // withMarksOf returns the dialect with the decimal mark of some lines. Commas that could all lie between thousands are none.
 func (d dialect) withMarksOf(lines []string) dialect {
 	var thousands, decimals, points bool // the last are such as could lie between thousands
+	d.mayGroup, d.hasComma = map[int]bool{}, map[int]bool{}
 	for _, line := range lines {
 		fields, _ := d.split(nil, line)
-		for _, field := range fields {
+		for i, field := range fields {
 			_, isNumber := Number(field)
 			mayGroup := pointGrouped.MatchString(field)
 			points, d.decimalPoint = points || mayGroup, d.decimalPoint || isNumber && !mayGroup && strings.Contains(field, ".")
 			thousands, decimals = thousands || grouped.MatchString(field), decimals || commaNumber.MatchString(field) && !grouped.MatchString(field)
+			d.mayGroup[i], d.hasComma[i] = d.mayGroup[i] || mayGroup, d.hasComma[i] || commaNumber.MatchString(field) || mayGroup && !isNumber
 		}
 	}
 	d.decimalPoint = d.decimalPoint || (thousands || points) && !decimals
@@ -82,7 +87,7 @@ func (d dialect) withMarksOf(lines []string) dialect {
 // isComment reports whether a line above the numbers is one.
 func isComment(line string) bool {
 	line = strings.TrimLeft(line, " ")
-	return line != "" && (line[0] == '#' || line[0] == '%')
+	return line != "" && (line[0] == '#' || line[0] == '%') && !errorCell.MatchString(line)
 }
 
 // isRemark is isComment among the numbers, where #1 may be a label and #N/A a value.

@@ -18,6 +18,8 @@ func (r *Reader) point(row []string) (point point, err error) {
 		return point, r.rows.Refuse(row, "it is not clear what its columns are; add a header that names every column, and write decimals as 0.5")
 	case r.headerWidth == 0 && r.mayCutNumbers() && mayHaveDecimalComma(row, len(r.axes)):
 		return point, r.rows.Refuse(row, "it may have decimal commas; write decimals as 0.5, or add a header that names every column")
+	case r.headerWidth == 0 && r.mayHaveGroups(row):
+		return point, r.rows.Refuse(row, mayBeGrouped)
 	case r.headerWidth == 0 && r.hasTime() && len(row) > len(r.axes):
 		return point, r.rows.Refuse(row, "it is not clear which column is t; give only "+r.header()+", or add a header that names every column")
 	}
@@ -43,6 +45,32 @@ func (r *Reader) point(row []string) (point point, err error) {
 
 // mayCutNumbers reports whether a comma that was taken for a separator may be a decimal mark.
 func (r *Reader) mayCutNumbers() bool { return r.rows.separator == "," && !r.rows.decimalPoint }
+
+// mayHaveGroups reports whether a row with extra columns could have a coordinate within the domain that the separator
+// has cut at a mark of its own, as in 1 234.5, 1,234.5 or 1.234,5.
+func (r *Reader) mayHaveGroups(row []string) bool {
+	for axis := 0; axis < len(r.domain) && len(row) > len(r.axes); axis++ {
+		if iv := r.domain[axis]; max(-iv.Min, iv.Max) < 1000 {
+			continue
+		}
+		for end := axis + 2; end <= axis+1+len(row)-len(r.axes); end++ {
+			if end > axis+2 && len(row[end-2]) != 3 { // only a group of three digits lies inside a number
+				break
+			}
+			text := strings.Join(row[axis:end], r.rows.separator)
+			if !oneLongNumber.MatchString(text) && !spaceGrouped.MatchString(text) {
+				continue
+			}
+			if pointGrouped.MatchString(text) {
+				text = strings.NewReplacer(".", "", ",", ".").Replace(text)
+			}
+			if v, _ := Number(strings.ReplaceAll(text, r.rows.separator, "")); r.domain[axis].Contains(v) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // place moves a point that rounding has left outside a box or the time onto its side. It says what is wrong with the point, if anything.
 func (r *Reader) place(p *point) (cause string) {

@@ -85,7 +85,9 @@ func (r *Reader) next() (p point, err error) {
 		return r.nextOfArray()
 	default:
 		r.rows = NewRows(r.name, r.source)
-		row, err = r.firstDataRow()
+		if row, err = r.firstDataRow(); err == nil {
+			err = r.rows.CheckMarks(r.columns)
+		}
 	}
 	if err != nil {
 		return p, err
@@ -117,10 +119,12 @@ func (r *Reader) firstDataRow() ([]string, error) {
 		return nil, r.rows.Refuse(row, "it is not clear whether that is one point or several; give one on each line, or add a header that names every column")
 	}
 	if len(r.axes) == 1 && len(row) > 1 && oneLongNumber.MatchString(strings.Join(row, r.rows.separator)) {
-		return nil, r.rows.Refuse(row, "it may be one number with a mark between thousands; write it as 1234.5, or add a header that names every column")
+		return nil, r.rows.Refuse(row, mayBeGrouped)
 	}
 	return row, nil
 }
+
+const mayBeGrouped = "it may have a number with a mark between thousands; write it as 1234.5, or add a header that names every column"
 
 var oneLongNumber = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}((,\d{3})+(\.\d+)?|(\.\d{3})+,\d+)$`)
 

@@ -13,7 +13,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-var square, line = mesh.Rect(-1, 1, 0, 30), mesh.Line(0, 1)
+var square, wide, line = mesh.Rect(-1, 1, 0, 30), mesh.Rect(0, 5000, 0, 5000), mesh.Line(0, 1)
 
 func readAll(input io.Reader, domain mesh.Box, batch int) ([][]float64, error) {
 	coord := make([][]float64, len(domain))
@@ -63,6 +63,9 @@ func TestSameAsCleanFile(t *testing.T) {
 		"labels with #":          "id,x,y\n#1,0,1\n#2,-0.5,0.25\n# remark\nref,1,1e-8\n",
 		"labels under a comment": "# name,x,y\nA,0,1\nB,-0.5,0.25\nC,1,1e-8\n",
 		"title that names axes":  "Probes x y plane\nx y\n0 1\n-0.5 0.25\n1 1e-8\n",
+		"labels in order":        "# X position, Y position\n0,1\n-0.5,0.25\n1,1e-8\n",
+		"comment of two words":   "# probe points\n0 1\n-0.5 0.25\n1 1e-8\n",
+		"spare whole numbers":    "0 1 250\n-0.5 0.25 300\n1 1e-8 350\n",
 		"pasted minus":           "x,y\n0,1\n−0.5,0.25\n1,1e−8\n",
 	} {
 		for _, batch := range []int{1, 2, 3, 100} {
@@ -86,6 +89,17 @@ func TestRefused(t *testing.T) {
 		domain     mesh.Box
 		text, want string
 	}{
+		{wide, "x\ty\tnodes\n1.250\t2.500\t1,2\n", "1.25 or 1250"},
+		{wide[:1], "999.5\n1,234.5\n", ":2: cannot read \"1,234.5\": it may have a number with a mark between thousands"},
+		{wide[:1], "999,5\n1.234,5\n", "between thousands"},
+		{wide[:1], "500\n1 000\n1 500\n", "between thousands"},
+		{wide[:1], "1 234.5\n2 000.5\n", "between thousands"},
+		{wide, "0.5 0.25\n1 000.5 0.25\n", "between thousands"},
+		{wide, "0.5,0.25\n0.5,1,000.5\n", "between thousands"},
+		{wide, "# id X1 X2\n1 0.5 0.25\n", "this comment seems to name the columns"},
+		{wide, "# id east north\n1 0.5 0.25\n", "this comment seems to name the columns"},
+		{wide, "# Y position, X position\n0.5,0.25\n", "this comment seems to name the columns"},
+		{wide, "# Y position, X position\n# run 3\n0.5 0.25\n", ":1: this comment seems to name the columns"},
 		{square, "x;y\n0.5;1,000\n", "y has a decimal comma, or one between thousands"},
 		{square, "x\ty\n0\t1,000\n", "between thousands"},
 		{square, "x;y\n1.250;0,5\n", "x = 1250 lies outside"},
@@ -101,6 +115,7 @@ func TestRefused(t *testing.T) {
 		{square, "x;y\n0,5;0,25\n#NV;0,3\n", ":3: cannot read"},
 		{line, "0.1 0.2 0.3\n# end\n", "one point or several"},
 		{line, "0.1,0.2,0.3\n", "one point or several"},
+		{square, "#DIV/0!,1\n0.5,1\n", ":1: \"#DIV/0!,1\" is neither numbers"},
 		{square, "x,y\n#DIV/0!,1\n", "x is not a finite number"},
 		{square, "x,y\n\"0,5\",1\n", ":2: cannot read \"0,5,1\": x has a decimal comma"},
 		{square, "x,y\n0,5,0,25\n", "more columns than the header"},

@@ -104,7 +104,7 @@ func (r *Rows) Header(example string, isHeader func(names []string) bool) (heade
 		}
 	}
 	if header == nil {
-		header, headerLine = r.headerAmong(comments, isHeader)
+		header, headerLine = r.headerAmong(comments, strings.Split(example, ","), isHeader)
 	}
 	switch {
 	case header != nil && r.held != nil && !r.fits(header):
@@ -124,6 +124,15 @@ func (r *Rows) Header(example string, isHeader func(names []string) bool) (heade
 	return header, nil
 }
 
+// CheckMarks refuses points between thousands in the columns that are used, if only other columns speak for decimal commas.
+func (r *Rows) CheckMarks(used []int) error {
+	someUsed := func(is map[int]bool) bool { return slices.ContainsFunc(used, func(i int) bool { return is[i] }) }
+	if r.pointGroups && someUsed(r.mayGroup) && !someUsed(r.hasComma) {
+		return r.Errorf("it is not clear whether a number such as 1.250 is 1.25 or 1250, since another column has commas; remove that column, or write 1.25 or 1250")
+	}
+	return nil
+}
+
 // isData reports whether a row without a plain header above it is the first of the numbers. Under a header in a comment it may start with a label.
 func (r *Rows) isData(text string, comments []heldRow, isHeader func([]string) bool) bool {
 	fields := r.numbers(text)
@@ -138,7 +147,7 @@ func (r *Rows) fits(header []string) bool {
 
 // headerAmong returns the last of some comments that is a header with a name for each column of the first row. Failing
 // that it returns a comment that looks like a header, so that the columns are not taken in order against it.
-func (r *Rows) headerAmong(comments []heldRow, isHeader func([]string) bool) (header []string, line int) {
+func (r *Rows) headerAmong(comments []heldRow, wanted []string, isHeader func([]string) bool) (header []string, line int) {
 	width := 0
 	if r.held != nil {
 		width = len(withoutEmptyEnd(r.numbers(r.held.text)))
@@ -158,10 +167,34 @@ func (r *Rows) headerAmong(comments []heldRow, isHeader func([]string) bool) (he
 			})
 		}
 		if text := comments[last].text; strings.ContainsAny(text, ",;\t_/") {
-			return r.names(text, isNames), comments[last].line
+			header, line = r.names(text, isNames), comments[last].line
 		}
 	}
+	for i := len(comments) - 1; header == nil && i >= 0 && width > 1; i-- {
+		header, line = r.names(comments[i].text, func(names []string) bool {
+			return len(names) == width && speaksAgainst(names, wanted, i == len(comments)-1)
+		}), comments[i].line
+	}
 	return header, line
+}
+
+// speaksAgainst reports whether labels of the columns, however they are worded, cast doubt on taking the first columns
+// as the wanted ones: one mentions a wanted name out of its place or, right above spare columns, none mentions any.
+func speaksAgainst(labels, wanted []string, isRightAbove bool) bool {
+	mentions := 0
+	for i, label := range labels {
+		if _, isNumber := Number(label); isNumber {
+			return false
+		}
+		for _, word := range strings.FieldsFunc(BareName(label), func(r rune) bool { return r < 'a' || r > 'z' }) {
+			if place := slices.Index(wanted, columnName(word)); place == i {
+				mentions++
+			} else if place >= 0 && (i < len(wanted) || mentions < len(wanted)) {
+				return true
+			}
+		}
+	}
+	return mentions == 0 && isRightAbove && len(labels) > len(wanted)
 }
 
 // names returns the fields of a row if it is a header. One that NumPy was given may have other separators than the numbers.

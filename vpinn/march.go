@@ -86,13 +86,14 @@ func march(j *job) (*Result, measure, error) {
 
 // confirm solves again more strictly, until two evolutions agree. Where a term jumps in u, the tangent does
 // not show how much an error grows as u passes there, so the estimate of one solve is not enough.
-// In a band that holds u up, an error counts against the band's width.
+// In a band that holds u up, the error of a step counts against the band's width. A plane weighs its own.
 func (j *job) confirm(e *elements.Evolution, options elements.MarchOptions) (*elements.Evolution, error) {
 	const stricter, finest, mostSolves, slack = 1.0 / 30, 1e-12, 3, 10 // the last for the rough widths of bands
 	options.From = nil
 	forBand := func() float64 { return max(j.settings.Tol*e.Band/e.Range.Len(), finest) }
-	for n, tol := 0, j.settings.Tol; n < mostSolves && e.Why == "" && (n == 0 || e.Relative() > j.settings.Tol || e.Band > 0 && slack*forBand() < tol); n++ {
-		if tol *= stricter; e.Band > 0 {
+	hasBand := func() bool { return e.Band > 0 && j.eq.IsStepped() }
+	for n, tol := 0, j.settings.Tol; n < mostSolves && e.Why == "" && (n == 0 || e.Relative() > j.settings.Tol || hasBand() && slack*forBand() < tol); n++ {
+		if tol *= stricter; hasBand() {
 			tol = max(min(tol, forBand()), finest)
 		}
 		finer, err := elements.March(j.ctx, j.eq, options, tol)

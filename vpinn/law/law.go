@@ -20,6 +20,9 @@ type Term struct {
 	// DU also tells the solver how the term depends on u: not at all if DU points to the zero
 	// Term, and linearly if DU.DU does. Likewise it is steady if DT points to the zero Term.
 	DX, DY, DT, DU *Term
+	// HasPole reports whether the term grows without bound as U goes from that of a state to another value.
+	// If it is nil, samples are searched, which miss a weak pole. A problem file supplies it.
+	HasPole func(from State, to float64) bool
 }
 
 // Const returns the constant v.

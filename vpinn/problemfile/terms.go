@@ -74,7 +74,12 @@ func (b *builder) term(from *source, e formula.Expr, order int) law.Term {
 		}
 		return t
 	}
-	return build(e, order)
+	t := build(e, order)
+	if !isAffine {
+		hasPole := e.Poles()
+		t.HasPole = func(from law.State, to float64) bool { return hasPole(arguments(from), to) }
+	}
+	return t
 }
 
 type stateFunc = func(law.State) float64

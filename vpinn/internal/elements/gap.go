@@ -28,6 +28,7 @@ type gap struct {
 	height, response float64
 	// summit is the place of the highest such feature, and summitWidth its size.
 	summit, summitWidth mesh.Point
+	hold                *hold // if that is a band of u in which the flow enters the cell
 }
 
 // isFlux reports whether the function is a part of F or of K, so that an error in it is a flux and not a source.

@@ -17,8 +17,14 @@ var errDiverged = errors.New("elements: Newton's method does not converge")
 // newton solves a nonlinear equation with the degrees raised by extra, from the cells' starts,
 // which it replaces. A step is shortened until the next one, with the same factors, is shorter
 // than it (Deuflhard's test, which no scaling of the equations changes). It ends when that
-// is below a share of the indicators' aim.
+// is below a share of the indicators' aim. If a band holds u up, it first tries a start that is held too.
 func (s *Solver) newton(extra int, measuresNoise bool, share float64) (*state, error) {
+	if restore := s.holdUp(); restore != nil {
+		if st, err := s.newton(extra, measuresNoise, share); err == nil {
+			return st, nil
+		}
+		restore()
+	}
 	const (
 		mostSteps = 60
 		shortest  = 1.0 / 200 // of a step
@@ -36,16 +42,16 @@ func (s *Solver) newton(extra int, measuresNoise bool, share float64) (*state, e
 		step.add(-1, from)
 		change = max(change, y.largest(step))
 		st.change = change
-		negligible := max(share*s.aim(st), epsilon*roundings*(st.size+math.Abs(s.offset)))
+		negligible := max(share*s.aim(st)/max(s.bands.gain, 1), epsilon*roundings*(st.size+math.Abs(s.offset)))
 		s.stale = negligible
 		var next field
-		for length = min(4*length, 1); ; {
-			st.u = from.clone()
-			st.u.add(length, step)
-			if next, err = y.defect(st.u); err == nil && y.passesPole(s.guess, st.u) {
-				err = errDiverged
-			}
-			if err == nil && (next.norm() <= (1-length/4)*step.norm() || y.largest(next) <= negligible) {
+		room, err := s.roomBeforePole(y, from, step)
+		if err != nil {
+			return nil, err
+		}
+		for length = min(4*length, room); ; {
+			st.u = from.plus(length, step)
+			if next, err = y.defect(st.u); err == nil && (next.norm() <= (1-length/4)*step.norm() || y.largest(next) <= negligible) {
 				break
 			}
 			if noise := max(roundings*epsilon*num.Largest(y.solution(forGain).cells), y.noise()) * (st.size + math.Abs(s.offset)); err == nil && y.largest(step) <= min(noise, st.size) {
@@ -55,11 +61,14 @@ func (s *Solver) newton(extra int, measuresNoise bool, share float64) (*state, e
 			if err == nil && s.isBlind(y) { // so far from the boundary data, the tangent's solution is the start
 				break
 			}
-			if length /= 3; length < shortest {
+			if length /= 3; length < shortest*room {
 				return nil, s.diverged(err)
 			}
 		}
 		for before := step.norm(); length == 1 && next.norm() <= fast*before || y.largest(next) <= negligible; {
+			if y.largest(next) > negligible && y.poleBetween(s.guess, st.u.plus(1, next)) != nil { // a new tangent will shorten that step
+				break
+			}
 			if st.u.add(1, next); y.largest(next) <= negligible {
 				st.noise = max(st.noise, y.largest(next))
 				return st, s.accept(st)
@@ -96,6 +105,8 @@ func (s *Solver) accept(st *state) error {
 	if err != nil {
 		return s.diverged(err)
 	}
+	s.noteHolds(st.system)
+	st.noise *= max(s.bands.gain, 1) // what the steps leave may carry u through a band
 	return nil
 }
 
@@ -206,6 +217,13 @@ func (y *system) meanTraces(f field) {
 		})
 	})
 	y.eachTrace(f, y.sumTraces(f), func(own, shared []float64) { copy(own, shared) })
+}
+
+// plus returns the sum of a field and a multiple of another.
+func (f field) plus(factor float64, other field) field {
+	sum := f.clone()
+	sum.add(factor, other)
+	return sum
 }
 
 // norm returns the Euclidean norm of the cells' coefficients.

@@ -90,7 +90,7 @@ func (p *problem) interiorGaps(g *grid, co *coefficients, about matrix, probes [
 		return nil, p.fault(state(bad))
 	}
 	for i := range gaps {
-		p.weighBand(&gaps[i], co, state)
+		p.weighBand(&gaps[i], co, nil, state)
 	}
 	return slices.DeleteFunc(gaps, func(g gap) bool { return g.mean == [2]float64{} }), nil
 }
@@ -102,6 +102,9 @@ func (p *problem) boundaryGaps(g *grid, piece equation.Piece, co *coefficients, 
 	gaps, bad, finite := p.gapsOf(g, co.functions(piece.Terms[:], piece.ByU[:]), state, append(p.probes(stretch, cell, about), stretch.Lo, stretch.Hi), s)
 	if !finite {
 		return nil, p.conditionFault(piece, state(bad))
+	}
+	for i := 0; i < len(gaps) && !piece.IsFixed(); i++ {
+		p.weighBand(&gaps[i], co, &piece, state)
 	}
 	return gaps, nil
 }

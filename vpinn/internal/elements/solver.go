@@ -65,6 +65,7 @@ type Solver struct {
 	guess      equation.Func
 	continued  bool
 	lastSolved func() Function // by continuation
+	holds      []*hold         // of the latest solution
 	obstacle   *equation.Fault // the latest that Newton's method met
 
 	// Of the present call of Solve:

@@ -257,7 +257,7 @@ func (m *stepper) solveStep(window mesh.Interval, extra int, known *step) (*step
 	if follows {
 		st.follow(known)
 	}
-	return st, st.solve(m.accuracy(window, now), !follows)
+	return st, cmp.Or(st.solve(m.accuracy(window, now), !follows), st.checkPoles())
 }
 
 // accuracy returns that to which a step from a state is solved. Its corrections may stall at rounding.

@@ -80,7 +80,7 @@ func (w *sweep) search(scale float64) (largest float64) {
 		func(s0, s1 float64) { found = append(found, mesh.Point{s0, 2*s1 - 1}) })
 	for _, at := range found {
 		move(at[0])
-		if w.side < 0 && !w.IsLinear && w.hidesBand(path, at[1]) {
+		if !w.IsLinear && w.hidesBand(path, at[0], at[1]) {
 			largest = max(largest, math.Abs(path(1).U-path(-1).U))
 		}
 		for _, d := range w.data(at[0], scale) {
@@ -95,11 +95,17 @@ func (w *sweep) search(scale float64) (largest float64) {
 	return largest
 }
 
-// hidesBand reports whether the source has a band that may hold u up at a time of a path, too narrow for the stages to show.
-func (w *sweep) hidesBand(path func(float64) law.State, t float64) bool {
-	change := math.Abs(path(1).U - path(-1).U)
+// hidesBand reports whether the source or the condition has a band that may hold u up at a time of the path at a share, too narrow for the stages to show.
+func (w *sweep) hidesBand(path func(float64) law.State, share, t float64) bool {
+	change := path(1).U - path(-1).U
 	slope := (w.path(1)(t).U - w.path(0)(t).U) / mesh.Point(w.e.cell.Lengths()).Norm()
-	return w.hasBand(passage{at: path(t), rate: change / w.window.Len(), diffusion: w.e.leastEps * slope * slope}, change)
+	through := passage{at: path(t), rate: change / w.window.Len(), diffusion: w.e.leastEps * slope * slope}
+	if w.side >= 0 {
+		if through.wall = new(w.piece(share)); through.wall.IsFixed() {
+			return false
+		}
+	}
+	return w.delay(through, math.Abs(change)) > 1
 }
 
 // datum is a term, and the rate at which a unit of it changes u. A Dirichlet value is u itself.
@@ -114,21 +120,28 @@ func balanceOf(terms []law.Term) func(law.State) float64 {
 	return func(s law.State) float64 { return terms[equation.Source].At(s) - terms[equation.Reaction].At(s)*s.U }
 }
 
+// outflowOf returns g + αu for the terms of a total flux.
+func outflowOf(terms []law.Term) func(law.State) float64 {
+	return func(s law.State) float64 { return terms[equation.Source].At(s) + terms[equation.Reaction].At(s)*s.U }
+}
+
+// piece returns that at a share of a line on the boundary.
+func (w *sweep) piece(share float64) equation.Piece {
+	return w.PieceOn(w.e.cell.Patch, w.side, equation.Along(w.e.cell.Box, w.side).At(2*share-1))
+}
+
 // data returns the terms at a share of the line that can change within a step.
 func (w *sweep) data(share, scale float64) (all []datum) {
 	lengths := w.e.cell.Lengths()
 	h := min(lengths[0], lengths[1])
 	if w.side >= 0 {
-		along := equation.Along(w.e.cell.Box, w.side).At(2*share - 1)
-		switch p := w.PieceOn(w.e.cell.Patch, w.side, along); p.Kind {
+		switch p := w.piece(share); p.Kind {
 		case equation.Dirichlet:
 			return []datum{{term: p.Terms[equation.Source].At, isValue: true}}
 		case equation.Robin:
 			return []datum{{term: balanceOf(p.Terms[:]), weight: w.e.diffusion[w.side.Axis()] / h}}
 		case equation.Total:
-			return []datum{{term: func(s law.State) float64 {
-				return p.Terms[equation.Source].At(s) + p.Terms[equation.Reaction].At(s)*s.U
-			}, weight: 1 / h}}
+			return []datum{{term: outflowOf(p.Terms[:]), weight: 1 / h}}
 		}
 		return nil
 	}

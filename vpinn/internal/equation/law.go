@@ -110,7 +110,7 @@ func plus(t law.Term, f Func) law.Term {
 	case t.IsZero():
 		return law.Field(f)
 	}
-	return law.Term{Value: func(s law.State) float64 { return t.Value(s) + f(s.X, s.Y) }, DT: t.DT, DU: t.DU}
+	return law.Term{Value: func(s law.State) float64 { return t.Value(s) + f(s.X, s.Y) }, DT: t.DT, DU: t.DU, HasPole: t.HasPole}
 }
 
 // IsUnsteady reports whether the problem has time.

@@ -71,6 +71,9 @@ func (s Statement) spaceTime(window mesh.Interval, initial Func, marks []float64
 		}
 		value, out := t.Value, law.Term{DT: &law.Term{}}
 		out.Value = func(at law.State) float64 { return value(inTime(at)) }
+		if t.HasPole != nil {
+			out.HasPole = func(from law.State, to float64) bool { return t.HasPole(inTime(from), to) }
+		}
 		if t.DX != nil && depth > 0 {
 			out.DX = new(term(*t.DX, depth-1))
 		}

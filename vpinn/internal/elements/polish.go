@@ -36,16 +36,26 @@ func (y *system) correction(f field) field {
 
 // solveFor returns the field that cancels a residual, of which a function gives each element's part.
 func (y *system) solveFor(residual func(i int, onCell, onTraces []float64, s *scratch)) field {
-	step := y.newField()
-	y.each(func(i int, e *element, s *scratch) {
-		onCell, onTraces := y.of(step, i)
+	steps := []field{y.newField()}
+	y.solveForAll(steps, func(i int, s *scratch) {
+		onCell, onTraces := y.of(steps[0], i)
 		residual(i, onCell, onTraces, s)
-		e.reduce(onCell, onTraces, s)
+		y.elements[i].reduce(onCell, onTraces, s)
 	})
-	for _, e := range y.elements {
-		y.work += roundWork(e.size())
+	return steps[0]
+}
+
+// solveForAll sets several such fields, in one pass over the factors. reduced sets an element's parts of them to its reduced residuals.
+func (y *system) solveForAll(steps []field, reduced func(i int, s *scratch)) {
+	y.parallel(len(y.elements), reduced)
+	loads := make([]load, len(steps))
+	for j, step := range steps {
+		loads[j] = load{step, func(int) (none [rightSides]float64) { return none }}
 	}
-	return y.response(step, func(int) (none [rightSides]float64) { return none })
+	for _, e := range y.elements {
+		y.work += float64(len(steps)) * roundWork(e.size())
+	}
+	y.respond(loads...)
 }
 
 func (f field) add(factor float64, other field) {

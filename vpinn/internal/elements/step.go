@@ -56,30 +56,65 @@ func (st *step) isFrozen() bool { return st.IsLinear && !st.UsesT && !st.isShado
 // hasFixedOperator reports whether the stages differ from the elements in their data at most.
 func (st *step) hasFixedOperator() bool { return st.IsLinear && !st.OperatorUsesT && !st.isShadow }
 
-// defect returns (γM + A)⁻¹ times the residual of a stage.
-func (st *step) defect(stage int) (field, error) {
-	y, u, errs := st.at(stage), st.stage(stage), make([]error, len(st.elements))
-	inertia := st.newField() // γu − ∂u/∂t, since the forms have γ added to c
-	inertia.add(st.Shift, u)
-	for j, change := range st.changes {
-		inertia.add(-st.slopes.At(stage, j)/st.window.Len(), change)
+// defects returns (γM + A)⁻¹ times the residual of each stage. If the changes are zero, as isStill says, the
+// stages differ only where the data does. Without any such data, one stands for all.
+func (st *step) defects(isStill bool) ([]field, error) {
+	count := len(st.nodes)
+	if isStill && !st.UsesT {
+		count = 1
 	}
-	step := st.solveFor(func(i int, onCell, onTraces []float64, s *scratch) {
-		own, traces := st.of(u, i)
-		form := st.elements[i]
-		if !st.isFrozen() {
-			if form, errs[i] = y.formAbout(i, own, false, s); errs[i] != nil {
-				return
+	systems, defects, errs := make([]*system, count), make([]field, count), make([]error, len(st.elements))
+	for stage := range count {
+		systems[stage], defects[stage] = st.at(stage), st.newField()
+	}
+	st.solveForAll(defects, func(i int, s *scratch) {
+		e, isSame := st.elements[i], isStill && st.keepsForm(st.elements[i])
+		for stage, mark := 0, s.mark(); stage < count && errs[i] == nil; stage++ {
+			onCell, onTraces := st.of(defects[stage], i)
+			if first, firstTraces := st.of(defects[0], i); stage > 0 && isSame {
+				copy(onCell, first)
+				copy(onTraces, firstTraces)
+			} else if errs[i] = st.residual(systems[stage], stage, i, onCell, onTraces, s); errs[i] == nil {
+				e.reduce(onCell, onTraces, s)
 			}
+			s.release(mark)
 		}
-		form.residual(onCell, onTraces, own, traces, s)
-		own, _ = st.of(inertia, i)
-		form.addMass(onCell, own, s)
 	})
 	for i := 0; i < len(st.elements) && !st.isFrozen(); i++ {
-		st.work += formWork(st.elements[i].size())
+		st.work += float64(count) * formWork(st.elements[i].size())
 	}
-	return step, cmp.Or(errs...)
+	return defects, cmp.Or(errs...)
+}
+
+// residual sets that of element i at a stage, which has the system y.
+func (st *step) residual(y *system, stage, i int, onCell, onTraces []float64, s *scratch) (err error) {
+	sum := func(start, change []float64) []float64 {
+		out := append(s.space(len(start))[:0], start...)
+		kernel.Axpy(out, 1, change)
+		return out
+	}
+	start, startTraces := st.of(st.start, i)
+	change, changeTraces := st.of(st.changes[stage], i)
+	u, traces, form := sum(start, change), sum(startTraces, changeTraces), st.elements[i]
+	if !st.keepsForm(form) {
+		if form, err = y.formAbout(i, u, false, s); err != nil {
+			return err
+		}
+	}
+	form.residual(onCell, onTraces, u, traces, s)
+	inertia := s.vector(len(u)) // γu − ∂u/∂t, since the forms have γ added to c
+	kernel.Axpy(inertia, st.Shift, u)
+	for j := range st.changes {
+		change, _ = st.of(st.changes[j], i)
+		kernel.Axpy(inertia, -st.slopes.At(stage, j)/st.window.Len(), change)
+	}
+	form.addMass(onCell, inertia, s)
+	return nil
+}
+
+// keepsForm reports whether an element holds the very equation of every stage.
+func (st *step) keepsForm(e *element) bool {
+	return st.isFrozen() || st.IsLinear && !st.TermsUseT && !st.isShadow && !slices.ContainsFunc(e.faces, func(f face) bool { return f.boundary != nil })
 }
 
 // accuracy is that to which a step is solved: a share of the scale of u, or of its change if that is larger, and at least its rounding.
@@ -101,14 +136,13 @@ func (st *step) solve(goal accuracy, isStill bool) error {
 	}
 	isExact, before := st.hasFixedOperator(), math.Inf(1)
 	for n := range mostCorrections {
-		var defects []field
+		defects, err := st.defects(isStill && n == 0)
+		if err != nil {
+			return err
+		}
 		size := 0.0
-		for i := 0; i < q && (i == 0 || !isStill || n > 0 || st.UsesT); i++ {
-			defect, err := st.defect(i)
-			if err != nil {
-				return err
-			}
-			defects, size = append(defects, defect), max(size, defect.norm())
+		for _, defect := range defects {
+			size = max(size, defect.norm())
 		}
 		if size == 0 {
 			return nil

@@ -73,11 +73,9 @@ func NewAtlas(l *Layout) (*Atlas, error) {
 	for i := range l.Sides {
 		listed[[2]int{l.Sides[i].From, l.Sides[i].To}] = &l.Sides[i]
 	}
-	type bank struct {
-		patch int
-		side  Side
-	}
-	banks := make(map[[2]int]bank, 4*len(l.Quads)) // by their vertices, counter-clockwise
+	// The banks are 4·patch + side, by their vertices counter-clockwise. One word is the quickest key.
+	banks := make(map[uint64]int, 4*len(l.Quads))
+	key := func(from, to int) uint64 { return uint64(from)<<32 | uint64(to) }
 	a := &Atlas{Names: l.Names, Layout: l, Bounds: Box{{math.Inf(1), math.Inf(-1)}, {math.Inf(1), math.Inf(-1)}}}
 	square := Rect(-1, 1, -1, 1)
 	for i, quad := range l.Quads {
@@ -99,13 +97,14 @@ func NewAtlas(l *Layout) (*Atlas, error) {
 			if !side.runsForward() {
 				from, to = to, from
 			}
-			if _, taken := banks[[2]int{from, to}]; taken {
+			if _, taken := banks[key(from, to)]; taken {
 				return nil, fmt.Errorf("two cells overlap along the side from %v to %v", l.Vertices[from], l.Vertices[to])
 			}
-			banks[[2]int{from, to}] = bank{i, side}
-			if other, met := banks[[2]int{to, from}]; met {
-				reversed := side.runsForward() == other.side.runsForward()
-				patch.Links[side], a.Patches[other.patch].Links[other.side] = Link{other.patch, other.side, reversed, -1}, Link{i, side, reversed, -1}
+			banks[key(from, to)] = 4*i + int(side)
+			if bank, met := banks[key(to, from)]; met {
+				other, otherSide := bank/4, Side(bank%4)
+				reversed := side.runsForward() == otherSide.runsForward()
+				patch.Links[side], a.Patches[other].Links[otherSide] = Link{other, otherSide, reversed, -1}, Link{i, side, reversed, -1}
 			}
 		}
 		if !coons.IsValid() {
@@ -188,8 +187,25 @@ func (a *Atlas) Find(x Point) (patch *Patch, s Point, distance float64) {
 // Contains reports whether a point lies in the domain, or outside it by no more than rounding.
 func (a *Atlas) Contains(x Point) bool {
 	const digits = 1e-9 // of the domain's size: coordinates on a curved wall are often typed to ten digits
-	_, _, distance := a.Find(x)
-	return distance <= digits*a.Bounds.Diameter()
+	return a.isDeepInside(x) || a.Within(x, digits*a.Bounds.Diameter())
+}
+
+// Within reports whether a point lies in the domain, or outside it by no more than a very small distance.
+func (a *Atlas) Within(x Point, distance float64) bool {
+	if a.isDeepInside(x) {
+		return true
+	}
+	_, _, miss := a.Find(x)
+	return miss <= distance
+}
+
+// isDeepInside reports whether a point is known to lie in the patches without a search.
+func (a *Atlas) isDeepInside(x Point) bool {
+	if a.IsBox() {
+		return false
+	}
+	f := a.finder()
+	return f.inside()[f.bucketOf(x)]
 }
 
 // Covers reports whether another atlas is of the same domain, with the same names in the same places.

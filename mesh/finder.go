@@ -1,6 +1,13 @@
 package mesh
 
-import "math"
+import (
+	"iter"
+	"math"
+	"sync"
+)
+
+// nearDomain is the share of the domain's size by which a point may lie outside it and still be found.
+const nearDomain = 1e-8
 
 // finder tells which patches may hold a point: those of its bucket in a uniform grid,
 // whose hulls it is in.
@@ -9,6 +16,7 @@ type finder struct {
 	shape   [2]int
 	buckets [][]int32
 	hulls   [][4]halfPlane // by patch, one along the chord of each side
+	inside  func() []bool  // by bucket, as interior gives it
 }
 
 // halfPlane is the points with normal·x ≤ limit.
@@ -19,9 +27,8 @@ type halfPlane struct {
 
 func newFinder(a *Atlas) *finder {
 	const (
-		bucketsPerPatch, leastBuckets = 1, 1024
+		bucketsPerPatch, leastBuckets = 1, 4096
 		bulge                         = 0.01 // of a curved patch's size, between the points of its outline
-		near                          = 1e-8 // of the domain's size, for points just outside it
 	)
 	f := &finder{atlas: a, hulls: make([][4]halfPlane, len(a.Patches))}
 	buckets := float64(max(bucketsPerPatch*len(a.Patches), leastBuckets))
@@ -35,7 +42,7 @@ func newFinder(a *Atlas) *finder {
 		for _, x := range outline {
 			box.include(x)
 		}
-		pad := near * a.Bounds.Diameter()
+		pad := nearDomain * a.Bounds.Diameter()
 		if len(outline) > 8 {
 			pad += bulge * box.Diameter()
 		}
@@ -51,14 +58,26 @@ func newFinder(a *Atlas) *finder {
 				plane.limit = max(plane.limit, plane.normal.Dot(x)+pad)
 			}
 		}
-		low, high := f.bucket(Point{box[0].Min - pad, box[1].Min - pad}), f.bucket(Point{box[0].Max + pad, box[1].Max + pad})
+		for j := range f.bucketsNear(box, pad) {
+			f.buckets[j] = append(f.buckets[j], int32(i))
+		}
+	}
+	f.inside = sync.OnceValue(f.interior)
+	return f
+}
+
+// bucketsNear yields the buckets that meet a box once it is padded.
+func (f *finder) bucketsNear(box Box, pad float64) iter.Seq[int] {
+	low, high := f.bucket(Point{box[0].Min - pad, box[1].Min - pad}), f.bucket(Point{box[0].Max + pad, box[1].Max + pad})
+	return func(yield func(int) bool) {
 		for row := low[0]; row <= high[0]; row++ {
 			for column := low[1]; column <= high[1]; column++ {
-				f.buckets[row*f.shape[1]+column] = append(f.buckets[row*f.shape[1]+column], int32(i))
+				if !yield(row*f.shape[1] + column) {
+					return
+				}
 			}
 		}
 	}
-	return f
 }
 
 func (f *finder) bucket(x Point) (index [2]int) {
@@ -70,12 +89,39 @@ func (f *finder) bucket(x Point) (index [2]int) {
 	return index
 }
 
-func (f *finder) find(x Point) (patch *Patch, s Point, distance float64) {
-	patch, distance = f.atlas.Patches[0], math.Inf(1)
+func (f *finder) bucketOf(x Point) int {
 	index := f.bucket(x)
-	for _, i := range f.buckets[index[0]*f.shape[1]+index[1]] {
-		h := &f.hulls[i]
-		if !(h[0].normal.Dot(x) <= h[0].limit && h[1].normal.Dot(x) <= h[1].limit && h[2].normal.Dot(x) <= h[2].limit && h[3].normal.Dot(x) <= h[3].limit) {
+	return index[0]*f.shape[1] + index[1]
+}
+
+// mayHold reports whether a point is in the hull of a patch.
+func (f *finder) mayHold(patch int32, x Point) bool {
+	for i := range f.hulls[patch] {
+		if h := &f.hulls[patch][i]; !(h.normal[0]*x[0]+h.normal[1]*x[1] <= h.limit) {
+			return false
+		}
+	}
+	return true
+}
+
+// find first searches each candidate from a good start, which finds nearly every point of the domain.
+func (f *finder) find(x Point) (patch *Patch, s Point, distance float64) {
+	candidates := f.buckets[f.bucketOf(x)]
+	for _, i := range candidates {
+		if f.mayHold(i, x) {
+			if place, isFound := f.atlas.Patches[i].Map.(*Coons).quickInverse(x); isFound {
+				return f.atlas.Patches[i], place, 0
+			}
+		}
+	}
+	return f.nearest(candidates, x)
+}
+
+// nearest is find by the thorough search of Inverse, for a point outside the domain or in a much bent patch.
+func (f *finder) nearest(candidates []int32, x Point) (patch *Patch, s Point, distance float64) {
+	patch, distance = f.atlas.Patches[0], math.Inf(1)
+	for _, i := range candidates {
+		if !f.mayHold(i, x) {
 			continue
 		}
 		candidate := f.atlas.Patches[i]

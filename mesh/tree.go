@@ -102,8 +102,28 @@ func (t *Tree) Split(c Cut) (low, high int) {
 // Find returns the cell that holds a point, or the nearest, and the point's parameters.
 // A point on a cut belongs to the cell above it.
 func (t *Tree) Find(x Point) (leaf int, s Point) {
-	patch, s, _ := t.atlas.Find(x)
-	return t.LeafAt(patch, s), s
+	patch, s, distance := t.atlas.Find(x)
+	if leaf = t.LeafAt(patch, s); t.atlas.IsBox() || distance > 0 || !t.isOnSide(leaf, s) {
+		return leaf, s
+	}
+	// Rounding chooses between two cells here, and the values of saved models rest on that of Inverse.
+	f := t.atlas.finder()
+	if other, place, miss := f.nearest(f.buckets[f.bucketOf(x)], x); miss == 0 {
+		return t.LeafAt(other, place), place
+	}
+	return leaf, s
+}
+
+// isOnSide reports whether two searches for a point may differ by more than its distance from a side of its cell.
+func (t *Tree) isOnSide(leaf int, s Point) bool {
+	const spacings = 1024 // those at a patch's centre; near the tip of a triangle they are far wider
+	cell := &t.nodes[leaf].Cell
+	for k, span := range cell.Box {
+		if min(s[k]-span.Min, span.Max-s[k]) <= spacings*cell.Patch.Spacing[k] {
+			return true
+		}
+	}
+	return false
 }
 
 // LeafAt is Find for the point of a patch that has the parameters s.

@@ -87,7 +87,11 @@ func (f *file) readElements(s *scanner) {
 func (f *file) readLegacyElements(s *scanner) {
 	var k kind
 	var run, labels int
-	for range s.times(s.lineCount()) {
+	count := s.lineCount()
+	if room := min(count, maxCells); len(f.cells) == 0 {
+		f.cells, f.listed = make([]cell, 0, room), make(map[[4]int32]int, room)
+	}
+	for range s.times(count) {
 		for s.order != nil && run == 0 && s.err == nil {
 			k, run, labels = kindOf(s, s.int()), s.count(), s.count()
 		}

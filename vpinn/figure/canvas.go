@@ -1,26 +1,19 @@
 package figure
 
 import (
-	"bytes"
 	"image"
-	"image/png"
 	"io"
-	"math"
 	"strings"
 
-	xdraw "golang.org/x/image/draw"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/hpvpinn/hpvpinn/internal/spelling"
 )
-
-const dpi = 300
 
 // Formats returns the file extensions that can be drawn. The first is the default.
 func Formats() []string { return []string{"png", "svg", "pdf"} }
@@ -28,32 +21,13 @@ func Formats() []string { return []string{"png", "svg", "pdf"} }
 func newCanvas(format string, size vg.Point) (vg.CanvasWriterTo, error) {
 	switch format {
 	case "png":
-		return pngCanvas{vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(dpi))}, nil
+		return outlined{newBitmap(size)}, nil
 	case "svg":
 		return outlined{svgCanvas{vgsvg.New(size.X, size.Y)}}, nil
 	case "pdf":
 		return outlined{pdfCanvas{vgpdf.New(size.X, size.Y)}}, nil
 	}
 	return nil, spelling.Unknown("picture format", format, Formats())
-}
-
-// pngCanvas scales images and compresses several times faster than vgimg does.
-type pngCanvas struct{ *vgimg.Canvas }
-
-func (c pngCanvas) DrawImage(r vg.Rectangle, src image.Image) {
-	dst := c.Image()
-	dots := func(l vg.Length) int { return int(math.Round(l.Dots(dpi))) }
-	height := dst.Bounds().Dy()
-	target := image.Rect(dots(r.Min.X), height-dots(r.Max.Y), dots(r.Max.X), height-dots(r.Min.Y))
-	xdraw.ApproxBiLinear.Scale(dst, target, src, src.Bounds(), xdraw.Src, nil)
-}
-
-func (c pngCanvas) WriteTo(w io.Writer) (int64, error) {
-	var out bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, c.Image()); err != nil {
-		return 0, err
-	}
-	return out.WriteTo(w)
 }
 
 // svgCanvas makes images fill their rectangle, and corrects their media type.
@@ -80,16 +54,17 @@ func (c pdfCanvas) DrawImage(r vg.Rectangle, img image.Image) {
 }
 
 // outlined draws text as paths, because the fonts of vgpdf have no Greek and no
-// minus sign, and an SVG viewer that lacks our font sets words over each other.
+// minus sign, an SVG viewer that lacks our font sets words over each other, and vgimg resamples every glyph.
 type outlined struct{ vg.CanvasWriterTo }
 
 func (c outlined) FillString(face font.Face, at vg.Point, s string) {
 	em := fixed.I(int(face.Face.UnitsPerEm()))
 	scale := face.Font.Size / vg.Length(em)
+	var buffer sfnt.Buffer
 	for i, r := range s {
 		// A character that the font lacks has index 0, which is drawn as a box.
-		index, _ := face.Face.GlyphIndex(nil, r)
-		segments, _ := face.Face.LoadGlyph(nil, index, em, nil)
+		index, _ := face.Face.GlyphIndex(&buffer, r)
+		segments, _ := face.Face.LoadGlyph(&buffer, index, em, nil)
 		origin := vg.Point{X: at.X + face.Width(s[:i]), Y: at.Y}
 		var path vg.Path
 		var pen vg.Point

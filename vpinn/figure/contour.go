@@ -60,10 +60,14 @@ func (r raster) drawContours(c draw.Canvas, values []float64, scale *colourScale
 func (r raster) march(grid []float64, level float64, visit func(from, to [2]float64)) {
 	corners := [4][2]int{{0, 0}, {1, 0}, {1, 1}, {0, 1}}
 	for column := range r.columns - 1 {
+		left, right := grid[column*r.rows:][:r.rows], grid[(column+1)*r.rows:][:r.rows]
 		for row := range r.rows - 1 {
+			if below := left[row] < level; below == (right[row] < level) && below == (left[row+1] < level) && below == (right[row+1] < level) {
+				continue
+			}
 			at := column*r.rows + row
 			heights := [4]float64{grid[at] - level, grid[at+r.rows] - level, grid[at+r.rows+1] - level, grid[at+1] - level}
-			if low, high := min(heights[0], heights[1], heights[2], heights[3]), max(heights[0], heights[1], heights[2], heights[3]); !(low < 0 && high >= 0) {
+			if slices.ContainsFunc(heights[:], math.IsNaN) {
 				continue
 			}
 			var crossings [][2]float64

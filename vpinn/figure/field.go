@@ -45,12 +45,14 @@ func (f field) shown(values []float64) []float64 {
 // decades, and leaves out the least hundredth, which is where the sign changes.
 // Smaller values are raised to its floor, and raised reports whether there were any.
 func (f field) axis(margin float64, decades int, lists ...[]float64) (a axis, raised bool) {
-	positive := slices.DeleteFunc(slices.Concat(lists...), func(v float64) bool { return !drawable(v, true) })
-	if !f.magnitude || len(positive) == 0 {
+	if !f.magnitude {
 		return valueAxis(f.label, false, margin, lists...), false
 	}
-	slices.Sort(positive)
-	floor := max(positive[len(positive)/100], positive[len(positive)-1]/math.Pow10(decades))
+	positive := slices.DeleteFunc(slices.Concat(lists...), func(v float64) bool { return !drawable(v, true) })
+	if len(positive) == 0 {
+		return valueAxis(f.label, false, margin, lists...), false
+	}
+	floor := max(ranked(positive, len(positive)/100), slices.Max(positive)/math.Pow10(decades))
 	for _, list := range lists {
 		for i, v := range list {
 			list[i], raised = max(v, floor), raised || v < floor
@@ -62,6 +64,22 @@ func (f field) axis(margin float64, decades int, lists ...[]float64) (a axis, ra
 		a = logAxis(f.label, floor, max(peak*math.Pow(peak/floor, margin), 2*floor))
 	}
 	return a, raised
+}
+
+// ranked returns the value that sorting would put at index k. It sorts only those that are among the least so far.
+func ranked(values []float64, k int) float64 {
+	least, limit := make([]float64, 0, 2*(k+1)), math.Inf(1)
+	for _, v := range values {
+		if v >= limit {
+			continue
+		}
+		if least = append(least, v); len(least) == cap(least) {
+			slices.Sort(least)
+			least, limit = least[:k+1], least[k]
+		}
+	}
+	slices.Sort(least)
+	return least[k]
 }
 
 // page draws the field in each view: as heat maps or, in one dimension, as curves.

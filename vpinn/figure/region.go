@@ -80,12 +80,13 @@ func (v view) raster() raster {
 	}
 	r := raster{columns: int(samplesPerPoint * v.size.X), rows: int(samplesPerPoint * v.size.Y)}
 	grid, rounding := mesh.Grid(v.nodes(0, r.columns), v.nodes(1, r.rows)), v.rounding()
-	var xs, ys []float64
+	xs, ys := grid.Coord[0][:0], grid.Coord[1][:0] // the points that are kept move forward
+	r.pixels = make([]int, 0, grid.Len())
 	for i := range grid.Len() {
 		if v.outline != nil {
 			x, y := grid.XY(i)
 			// Contains allows more, which a stretched axis would show.
-			if _, _, distance := v.atlas.Find(mesh.Point{x, y}); distance > rounding {
+			if !v.atlas.Within(mesh.Point{x, y}, rounding) {
 				continue
 			}
 			xs, ys = append(xs, x), append(ys, y)

@@ -151,6 +151,11 @@ func (r *run) marchPage() page {
 		s := &chart.Series[len(chart.Series)-1]
 		s.X, s.Y, reached = append(s.X, *step.Time), append(s.Y, step.Estimate), *step.Time
 	}
+	for i := range chart.Series {
+		if s := &chart.Series[i]; len(s.X) == 1 { // the estimate of a lone window holds from the start
+			s.X, s.Y = []float64{r.Time.Min, s.X[0]}, []float64{s.Y[0], s.Y[0]}
+		}
+	}
 	if len(chart.Series) == 1 {
 		chart.Series[0].Label = ""
 	}

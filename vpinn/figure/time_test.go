@@ -70,3 +70,11 @@ func TestOnlyLayersThatStandStretchTheAxis(t *testing.T) {
 		}
 	}
 }
+
+func TestHistoryOfOneWindowSpansItsTime(t *testing.T) {
+	res := &vpinn.Result{History: []vpinn.Step{{Estimate: 1e-7, Time: new(5.0)}}}
+	res.Time = mesh.Interval{Min: 2, Max: 5}
+	if x := (&run{Result: res}).historyPage().panels[0].x; math.Abs(x.place(2))+math.Abs(x.place(5)-1) > 2*margin {
+		t.Errorf("the time runs from %g to %g of the axis", x.place(2), x.place(5))
+	}
+}

@@ -26,11 +26,14 @@ type Table struct {
 }
 
 // Number returns the shortest text that reads back as v, or "" if v is not finite.
-func Number(v float64) string {
+func Number(v float64) string { return string(AppendNumber(nil, v)) }
+
+// AppendNumber appends what Number returns.
+func AppendNumber(text []byte, v float64) []byte {
 	if !num.Finite(v) {
-		return ""
+		return text
 	}
-	return strconv.FormatFloat(v, 'g', -1, 64)
+	return strconv.AppendFloat(text, v, 'g', -1, 64)
 }
 
 // WriteText writes aligned columns.

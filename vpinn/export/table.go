@@ -157,12 +157,19 @@ func (g *grid) writeCSV(w io.Writer) error {
 	return writeColumns(w, header, columns)
 }
 
+// writeColumns writes numbers, which need no quotes.
 func writeColumns(w io.Writer, header []string, columns [][]float64) error {
-	return writeTable(w, header, len(columns[0]), func(row []string, i int) {
-		for j, values := range columns {
-			row[j] = table.Number(values[i])
+	err := writeTable(w, header, 0, nil)
+	var line []byte
+	for i := 0; i < len(columns[0]) && err == nil; i++ {
+		line = line[:0]
+		for _, values := range columns {
+			line = append(table.AppendNumber(line, values[i]), ',')
 		}
-	})
+		line[len(line)-1] = '\n'
+		_, err = w.Write(line)
+	}
+	return err
 }
 
 func writeHistory(w io.Writer, res *vpinn.Result) error {

@@ -51,7 +51,7 @@ var compareCommand = command{
 					return err
 				}
 			}
-			s.Dir = *out
+			s.Dir, s.TableOnly = *out, *format != "json" // which has every figure
 			applyView(&s.View)
 			return compare(ctx, s, *format, c)
 		}

@@ -24,6 +24,7 @@ type column struct {
 	word        func(*Outcome) string
 	cost        string // the format of a size or a time; other numbers are errors, which are plotted
 	needsTruth  bool
+	needsCut    bool // no default column does
 	isQuantity  bool
 }
 
@@ -47,8 +48,8 @@ var columns = []column{
 	errorColumn("rel_l2", "relative L² error", func(e *vpinn.Errors) float64 { return e.RelL2 }),
 	errorColumn("rel_h1", "relative H¹ error", func(e *vpinn.Errors) float64 { return e.RelH1 }),
 	errorColumn("rel_layer", "error in the layer", func(e *vpinn.Errors) float64 { return orNaN(e.RelLayer) }),
-	{name: "rel_line", title: "error along the cut", needsTruth: true, number: func(r *Outcome) float64 { return orNaN(r.RelLine) }},
-	{name: "layer_width", title: "layer width", needsTruth: true, number: func(r *Outcome) float64 { return orNaN(r.LayerWidth) }},
+	{name: "rel_line", title: "error along the cut", needsTruth: true, needsCut: true, number: func(r *Outcome) float64 { return orNaN(r.RelLine) }},
+	{name: "layer_width", title: "layer width", needsTruth: true, needsCut: true, number: func(r *Outcome) float64 { return orNaN(r.LayerWidth) }},
 	errorColumn("overshoot", "overshoot", func(e *vpinn.Errors) float64 { return orNaN(e.Overshoot) }),
 	errorColumn("undershoot", "undershoot", func(e *vpinn.Errors) float64 { return orNaN(e.Undershoot) }),
 	errorColumn("max", "largest error", func(e *vpinn.Errors) float64 { return e.Max }),
@@ -123,6 +124,11 @@ func columnsWith(quantities []string) (all []column, names []string) {
 		names = append(names, c.name)
 	}
 	return all, names
+}
+
+// names reports whether the view asks for a column of some kind.
+func (v View) names(isOfKind func(column) bool) bool {
+	return slices.ContainsFunc(columns, func(c column) bool { return isOfKind(c) && slices.Contains(v.Columns, c.name) })
 }
 
 func (v View) check(quantities []string) error {

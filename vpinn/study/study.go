@@ -28,6 +28,9 @@ type Study struct {
 	Dir string
 	// Cut, if not nil, holds the ends of the line of layer_width and rel_line, as [ParseCut] gives them.
 	Cut []float64
+	// TableOnly says that nothing but the columns of the View will be read. Unless there is
+	// a Dir, a reference is then solved only if one of them needs it.
+	TableOnly bool
 	// Shard, if not zero, limits Run to a share of the runs.
 	Shard Shard
 	// Observer hears of the progress.
@@ -214,6 +217,10 @@ func (s *Study) Run(ctx context.Context) (*Report, error) {
 	var all []options.Values
 	var share []run
 	m := &measurer{Observer: s.Observer, tol: 1, cut: s.Cut, keepsPlot: s.Dir != ""}
+	if s.TableOnly && s.Dir == "" {
+		m.skipsCut = !s.View.names(func(c column) bool { return c.needsCut })
+		m.skipsErrors = s.View.Columns != nil && !s.View.names(func(c column) bool { return c.needsTruth })
+	}
 	for i, r := range s.runs {
 		tol, _ := strconv.ParseFloat(r.Settings["tol"], 64)
 		if m.tol = min(m.tol, cmp.Or(tol, vpinn.DefaultTol)); s.Cut != nil {

@@ -18,6 +18,8 @@ type measurer struct {
 	tol       float64 // the least of any run
 	cut       []float64
 	keepsPlot bool // the runs keep their curves
+	// skipsCut and skipsErrors say that nobody reads the figures along the cut, or any against the truth.
+	skipsCut, skipsErrors bool
 
 	// The reference of the latest problem. The settings that change the problem vary slowest.
 	problem   string
@@ -43,7 +45,7 @@ func (m *measurer) fill(ctx context.Context, outcome *Outcome, label string, req
 		return err
 	}
 	truth := sampling.Exact(problem)
-	if isPlane := len(problem.Domain) != 1 && problem.Time == (mesh.Interval{}); truth == nil || isPlane && m.cut == nil {
+	if isPlane := len(problem.Domain) != 1 && problem.Time == (mesh.Interval{}); truth == nil && !m.skipsErrors || isPlane && m.cut == nil && !m.skipsCut {
 		if err := m.solveReference(ctx, problem, outcome.Settings, settings, truth != nil); err != nil {
 			return request.Locate(err)
 		}
@@ -66,7 +68,7 @@ func (m *measurer) fill(ctx context.Context, outcome *Outcome, label string, req
 	}
 	record := result.Record // a copy, so that the model and the history can be freed
 	record.Case, outcome.Record, outcome.curves.History = request.File.Name, &record, states.history(result)
-	if truth != nil && result.Time == problem.Time {
+	if truth != nil && !m.skipsCut && result.Time == problem.Time {
 		outcome.measureCut(m.line(result.Model), result.Model, truth, m.keepsPlot)
 	}
 	return nil

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
 func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance*math.Abs(want) }
@@ -76,5 +78,29 @@ func TestTheCurvesOfRunsAreKeptAndDrawn(t *testing.T) {
 	}
 	for _, name := range []string{"history-steps", "history-time", "history-loss", "cut", "cut-error"} {
 		must(os.Stat(filepath.Join(dir, name+".png")))
+	}
+}
+
+func TestAReferenceIsSolvedOnlyIfItIsRead(t *testing.T) {
+	const plane = "domain: {x: [0, 1], y: [0, 1]}\neps: 1\n"
+	const open, known = plane + "f: 1\nboundary: 0", plane + "exact: x*x*y"
+	for _, c := range []struct {
+		problem, dir string
+		columns      []string
+		want         bool
+	}{
+		{open, "", nil, true},
+		{open, "", []string{"params", "estimate"}, false},
+		{open, "", []string{"params", "max"}, true},
+		{open, t.TempDir(), []string{"params"}, true},
+		{known, "", nil, false},
+		{known, "", []string{"rel_line"}, true},
+	} {
+		s, solved := must(newStudy(c.problem, "tol=1e-2")), false
+		s.TableOnly, s.Dir, s.View.Columns = true, c.dir, c.columns
+		s.Observer.Step = func(label string, _ vpinn.Step) { solved = solved || label == "reference" }
+		if must(s.Run(t.Context())); solved != c.want {
+			t.Errorf("%+v: solved is %v", c, solved)
+		}
 	}
 }

@@ -128,13 +128,18 @@ func guideCrossings(eq *equation.Equation, guide elements.Guide) (places []Cross
 
 // sharpest returns the first of the crossings across which u bends nearly the most, and that bend.
 func (r *Result) sharpest(places []Crossing) (best Crossing, bend float64) {
-	const clearlyMore = 1.2
+	const (
+		clearlyMore = 1.2
+		// Half the step keeps 1/8 or more of the bend of a wall's own layer, and next to none of one that passes farther out.
+		nearWall = 1.0 / 16
+	)
 	for _, c := range places {
 		for _, sense := range []float64{1, -1} {
 			if sense < 0 && c.Kind == "boundary" {
 				continue
 			}
-			if b := r.bend(c.At, c.Normal.Times(sense*bendWidths*c.Width)); b > clearlyMore*bend {
+			step := c.Normal.Times(sense * bendWidths * c.Width)
+			if b := r.bend(c.At, step); b > clearlyMore*bend && (c.Kind != "boundary" || r.bend(c.At, step.Times(0.5)) > nearWall*b) {
 				best, bend = c, b
 			}
 		}

@@ -32,6 +32,10 @@ func TestEachLayerIsCrossedOnce(t *testing.T) {
 			"domain: {polygon: [[0, 0], [2, 0], [2, 2], [1, 2], [0, 1]]}\neps: 1e-4\nb: [1, -1]\nexact: (1 - exp((x - 2)/eps))*(1 - exp(-y/eps))", "/ boundary boundary",
 			func(x, y float64) float64 { return min(2-x, y) },
 		},
+		"wakes near walls without a layer": {
+			"domain: {x: [-3, 9], y: [-3, 3], holes: [{circle: {centre: [0, 0], radius: 1}, name: hot}]}\neps: 1e-2\nb: [1, 0]\nboundary: {left: 0, hot: 1, all: {neumann: 0}}", "/ boundary",
+			func(x, y float64) float64 { return math.Hypot(x, y) - 1 },
+		},
 		"wake": {
 			square + "eps: 1e-7\nb: [-y, x]\nboundary: {bottom: 'where(x < 0.5, 1, 0)', right: 0, all: {neumann: 0}}", "/ wake",
 			func(x, y float64) float64 { return math.Hypot(x, y) - 0.5 },

@@ -120,12 +120,12 @@ func (m *stepper) weights(window mesh.Interval, crossing float64) (inTime, inSpa
 	return math.Pow(min(age/m.grace(), 1), 3), math.Pow(min(max(age, ofCell*crossing)/m.grace(), 1), 2)
 }
 
-// weigh turns the indicator of a cell into what the aim is for.
-func (m *stepper) weigh(in *indicator, e *element, window mesh.Interval) {
+// weigh turns the indicator of a cell into what the aim is for. noise is the share of the aim that rounding may cause.
+func (m *stepper) weigh(in *indicator, e *element, window mesh.Interval, noise float64) {
 	const ofAim = 0.25 // the share of the errors in space
 	h := e.cell.Lengths()
 	_, weight := m.weights(window, min(h[0]*h[0]/e.diffusion[0], h[1]*h[1]/e.diffusion[1]))
-	in.scale(weight / ofAim)
+	in.scale(weight / max(ofAim, noise))
 	for _, side := range e.cell.Box.Sides() {
 		in.layers[side] = in.layers[side] && m.holdsLayer(e.cell, side)
 	}
@@ -137,6 +137,7 @@ func (m *stepper) try(window mesh.Interval) (*Evolution, error) {
 		safety, shortest   = 0.8, 0.2 // factors on a step
 		longest, farOff    = 2.5, 30  // the same; an error in time, over the aim, that spoils the indicators in space
 		ofMissed           = 0.01     // of the aim
+		roundings          = 256      // in the coefficients of u, after many short steps
 		leastJump, ofTried = 0.1, 0.3 // of the tolerance; of the scale of u
 	)
 	m.rounds++
@@ -161,11 +162,12 @@ func (m *stepper) try(window mesh.Interval) (*Evolution, error) {
 	// A step that is too long still shows how large u becomes. No shorter one could be accurate beside a u that grows from zero.
 	m.leastScale = max(m.leastScale, ofTried*spanScale(values))
 	aim := max(m.aim(end), math.SmallestNonzeroFloat64)
+	noise := roundings * epsilon * end.size * m.bands.gain / aim // a band magnifies it, and no cell removes it
 	for i := range end.indicators {
 		if middle.indicators[i].worst() > end.indicators[i].worst() {
 			end.indicators[i] = middle.indicators[i]
 		}
-		m.weigh(&end.indicators[i], end.elements[i], window)
+		m.weigh(&end.indicators[i], end.elements[i], window, noise)
 	}
 	weight, _ := m.weights(window, 0)
 	excess := weight * steers.timeError(end.jumps) / aim

@@ -11,8 +11,8 @@ import (
 )
 
 // LM is Levenberg–Marquardt. Where linear coefficients are a fair share of the
-// parameters it eliminates them by variable projection; otherwise it bends each
-// step by geodesic acceleration.
+// parameters it eliminates them by variable projection; otherwise it corrects each
+// step by the chord method, so that the step follows a curved valley.
 type LM struct{}
 
 func (LM) String() string { return "lm" }
@@ -69,8 +69,8 @@ type marquardt struct {
 	grams     accumulators
 	factor    Matrix
 
-	scale, velocity, bend, next []float64
-	r, ahead, behind            []float64
+	scale, delta, correction, tried, next []float64
+	r, spare                              []float64
 }
 
 // project turns to variable projection. Curved residuals must first be near enough to affine that it
@@ -116,7 +116,7 @@ func (m *marquardt) improve() bool {
 		meanDiagonal += row[i] / float64(n)
 	}
 	m.factor.Resize(n, n)
-	m.velocity = kernel.Grow(m.velocity, n)
+	m.delta = kernel.Grow(m.delta, n)
 	tries := maxTries
 	if m.options.Impatient {
 		tries = impatientTries
@@ -127,11 +127,9 @@ func (m *marquardt) improve() bool {
 			m.factor.Set(i, i, gram.At(i, i)+m.Damping*meanDiagonal)
 		}
 		if kernel.Cholesky(m.sweeper.threads, m.factor) {
-			copy(m.velocity, gram.Row(n))
-			m.dampedSolve(m.velocity, scale)
-			copy(m.next, m.X)
-			kernel.Axpy(m.next[fixed:], 1, m.velocity)
-			if loss, ok := m.judge(scale); ok && loss < m.Loss {
+			copy(m.delta, gram.Row(n))
+			m.dampedSolve(m.delta, scale)
+			if loss, ok := m.complete(scale, m.Damping*meanDiagonal); ok && loss < m.Loss {
 				m.offer(m.next, loss)
 				m.Damping = max(m.Damping/3, 1e-18)
 				return true
@@ -166,38 +164,43 @@ func (m *marquardt) dampedSolve(v, scale []float64) {
 	}
 }
 
-// judge completes the trial state, and returns its loss.
-func (m *marquardt) judge(scale []float64) (loss float64, ok bool) {
-	if m.projector != nil {
-		return m.projector.solve(m.next)
+// complete sets the next state from the step, and returns its loss.
+func (m *marquardt) complete(scale []float64, damping float64) (loss float64, ok bool) {
+	if m.projector == nil {
+		return m.correct(scale, damping), true
 	}
-	// Geodesic acceleration: the step gains −½(JᵀJ + λ)⁻¹Jᵀr″, with r″ the second
-	// difference of r along it.
-	const h = 0.1
-	s := m.sweeper
-	m.ahead, m.behind = kernel.Grow(m.ahead, s.rows()), kernel.Grow(m.behind, s.rows())
-	m.bend = kernel.Grow(m.bend, len(m.X))
-	along := func(t float64) []float64 {
-		copy(m.next, m.X)
-		kernel.Axpy(m.next, t, m.velocity)
-		return m.next
+	copy(m.next, m.X)
+	kernel.Axpy(m.next[m.projector.linear:], 1, m.delta)
+	return m.projector.solve(m.next)
+}
+
+// correct solves Jᵀr(x + δ) + λS⁻²δ = 0 for δ by the chord method, of which the plain step is the first iterate and
+// geodesic acceleration about the second. Each costs one residual, and no Jacobian. It keeps the best state, and returns its loss.
+func (m *marquardt) correct(scale []float64, damping float64) (best float64) {
+	const most, worthwhile = 6, 0.1 // corrections; the gain of one, over that of the whole step
+	s, length, before := m.sweeper, scaledNorm(m.delta, scale), math.Inf(1)
+	m.correction, m.spare, best = kernel.Grow(m.correction, len(m.X)), kernel.Grow(m.spare, s.rows()), math.Inf(1)
+	for n := 0; ; n++ {
+		m.tried = append(m.tried[:0], m.X...)
+		kernel.Axpy(m.tried, 1, m.delta)
+		loss := s.residual(m.r, m.tried)
+		if loss < best {
+			best = loss
+			copy(m.next, m.tried)
+		}
+		if n == most || !(before-loss > worthwhile*max(m.Loss-best, 0)) {
+			return best
+		}
+		before = loss
+		s.timesTranspose(m.correction, m.spare, m.X, m.r)
+		for i, v := range m.delta {
+			m.correction[i] += damping * v / (scale[i] * scale[i])
+		}
+		if m.dampedSolve(m.correction, scale); !(scaledNorm(m.correction, scale) < length) {
+			return best
+		}
+		kernel.Axpy(m.delta, 1, m.correction)
 	}
-	s.residual(m.ahead, along(h))
-	s.residual(m.behind, along(-h))
-	for i, r := range m.r {
-		m.ahead[i] = (m.ahead[i] - 2*r + m.behind[i]) / (2 * h * h)
-	}
-	s.pullback(m.bend, m.behind, m.X, m.ahead)
-	m.dampedSolve(m.bend, scale)
-	if !(scaledNorm(m.bend, scale) < scaledNorm(m.velocity, scale)/2) {
-		return 0, false
-	}
-	kernel.Axpy(along(1), 1, m.bend)
-	loss = s.residual(m.behind, m.next)
-	if loss < m.Loss {
-		m.r, m.behind = m.behind, m.r
-	}
-	return loss, true
 }
 
 func scaledNorm(v, scale []float64) float64 {

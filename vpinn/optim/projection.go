@@ -35,7 +35,7 @@ func (p *projector) fold(x []float64, n int) (triangle, projected Matrix, ok boo
 		kernel.FoldLQ(threads, p.triangles[lane], chunk)
 		kernel.AddGram(threads, p.remainders[lane], chunk.Slice(k, n+1, 0, chunk.Cols))
 	}
-	ok = p.stream(x, n, lanes, absorb)
+	ok = p.stream(x, n, lanes, nil, absorb)
 	for _, other := range p.triangles[1:lanes] {
 		absorb(0, p.threads, other)
 	}

@@ -21,6 +21,8 @@ type sweeper struct {
 	workers []Worker
 	partial Matrix
 	chunks  []Matrix
+	// kept holds the latest Jacobian of gram, in chunks by their first block, or is nil if that is too large.
+	kept []Matrix
 }
 
 func newSweeper(ctx context.Context, p Problem, params, threads int) *sweeper {
@@ -87,8 +89,8 @@ func (s *sweeper) lanesFor(n, mergeRows int) int {
 
 // stream passes the Jacobian at x to consume in chunks of columns. A chunk has a
 // row for each of the first n parameters, then one of residuals. Each lane gets
-// its chunks in order. stream reports false if the context ended it early.
-func (s *sweeper) stream(x []float64, n, lanes int, consume func(lane, threads int, chunk Matrix)) bool {
+// its chunks in order. Unless kept is nil, they stay in it by their first blocks. stream reports false if the context ended it early.
+func (s *sweeper) stream(x []float64, n, lanes int, kept []Matrix, consume func(lane, threads int, chunk Matrix)) bool {
 	s.load(x)
 	width := 256
 	if lanes == 1 {
@@ -111,8 +113,13 @@ func (s *sweeper) stream(x []float64, n, lanes int, consume func(lane, threads i
 				last++
 			}
 			cols := s.blocks[last] - s.blocks[first]
-			s.chunks[team].Resize(n+1, (cols+15)/16*16+8) // a stride that spreads rows over the cache
-			chunk = s.chunks[team].Slice(0, n+1, 0, cols)
+			room := &s.chunks[team]
+			if kept != nil {
+				room = &kept[first]
+			}
+			room.Resize(n+1, (cols+15)/16*16+8) // a stride that spreads rows over the cache
+			room.Cols = cols
+			chunk = *room
 			kernel.Parallel(inner, last-first, fill)
 			consume(lane, inner, chunk)
 			first = last
@@ -147,8 +154,32 @@ func (a accumulators) sum(lanes int) Matrix {
 // gram returns the lower triangle of [J r]ᵀ[J r] at x, held in grams.
 func (s *sweeper) gram(grams *accumulators, x []float64) (Matrix, bool) {
 	n := s.params
+	const mostKept = 6 << 20 // values
+	if s.kept == nil && n*s.rows() <= mostKept {
+		s.kept = make([]Matrix, len(s.blocks)-1)
+	}
 	lanes := s.lanesFor(n, 2*n)
 	grams.reset(lanes, n+1, n+1)
-	ok := s.stream(x, n, lanes, func(lane, threads int, chunk Matrix) { kernel.AddGram(threads, (*grams)[lane], chunk) })
+	ok := s.stream(x, n, lanes, s.kept, func(lane, threads int, chunk Matrix) { kernel.AddGram(threads, (*grams)[lane], chunk) })
 	return grams.sum(lanes), ok
+}
+
+// timesTranspose sets grad = Jᵀv, where x is that of the latest gram. r is room for the residuals.
+func (s *sweeper) timesTranspose(grad, r, x, v []float64) {
+	if s.kept == nil {
+		s.pullback(grad, r, x, v)
+		return
+	}
+	s.partial.Resize(len(s.kept), s.params)
+	kernel.Parallel(s.threads, len(s.kept), func(_, b int) {
+		if chunk := s.kept[b]; chunk.Rows > 0 {
+			kernel.MulVec(s.partial.Row(b), chunk.Slice(0, s.params, 0, chunk.Cols), v[s.blocks[b]:][:chunk.Cols])
+		}
+	})
+	clear(grad)
+	for b, chunk := range s.kept {
+		if chunk.Rows > 0 {
+			kernel.Axpy(grad, 1, s.partial.Row(b))
+		}
+	}
 }

@@ -195,7 +195,7 @@ func (s *Settings) checkElements(design trial.Elements, p *Problem) error {
 	if p.isUnsteady() && len(p.Domain) == 1 {
 		atlas = mesh.BoxAtlas(mesh.Box{p.Domain[0], p.Time})
 	}
-	if need := elements.Bytes(atlas, max(s.Cells, 1), design.Degree); need > elements.MaxStartBytes && s.Cells+design.Degree > 0 {
+	if need := elements.Bytes(atlas, s.Cells, design.Degree); need > elements.MaxStartBytes && s.Cells+design.Degree > 0 {
 		return tooLarge("cells", need, elements.MaxStartBytes, "lower cells or degree")
 	}
 	return nil

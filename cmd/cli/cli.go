@@ -37,9 +37,7 @@ type console struct {
 
 // Main runs the command with the process's arguments, and exits.
 func Main() {
-	// Near this size garbage is collected at once, where it would else grow to that of the live heap.
-	const collectAbove = 900 << 20
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), collectAbove))
+	limitGarbage(debug.SetMemoryLimit(-1))
 	os.Exit(run(context.Background(), os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 

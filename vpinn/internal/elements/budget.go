@@ -110,15 +110,19 @@ func (b *budget) exceeded() string {
 }
 
 // MaxStartBytes is the memory that the cells or the degree which the user fixes may need.
-const MaxStartBytes = 2 << 30
+const MaxStartBytes = 4e9
 
 // Bytes returns the memory that so many cells per axis in each patch need, without
-// hanging nodes. A degree of zero is left to the solver.
+// hanging nodes. Cells or a degree of zero are left to the solver.
 func Bytes(atlas *mesh.Atlas, cells, degree int) float64 {
 	const conforming = 0.7 // of elementBytes, as measured
-	c, count := &cell{Cell: mesh.Cell{Box: atlas.Bounds}}, float64(len(atlas.Patches))*num.Power(cells, len(atlas.Bounds))
+	c, count := &cell{Cell: mesh.Cell{Box: atlas.Bounds}}, float64(len(atlas.Patches))*num.Power(max(cells, 1), len(atlas.Bounds))
 	for k := range c.Box {
 		c.degree[k] = degreesFor(len(c.Box), count, degree, 0).first
 	}
-	return conforming * count * elementBytes(c.modes(checkDegrees), false)
+	extra := checkDegrees
+	if cells > 0 && degree > 0 {
+		extra = 0
+	}
+	return conforming * count * elementBytes(c.modes(extra), false)
 }

@@ -30,24 +30,9 @@ func (c *cellError) total() float64 { return sumOfMagnitudes(c.parts[:]) }
 // The solution is the second one, unless the degree is fixed. It raises the state's
 // indicators to those of the second solution.
 func (s *Solver) check(st *state) (*Solution, error) {
-	// Above this gain one mode may carry the whole error, and two degrees have the same share
-	// of it by chance. So the degree between them is solved for too.
-	const amplifying = 10
 	started := time.Now()
 	firstGain := st.solution(forGain)
-	if s.budget().bytes > maxBytes/4 { // making them again is quicker than touching so much fresh memory
-		st.forget()
-	}
-	others := []*state{st}
-	if num.Largest(firstGain.cells) > amplifying {
-		between, err := s.solveOnce(checkDegrees/2, true)
-		if err != nil {
-			return nil, err
-		}
-		between.forget()
-		others = append(others, between)
-	}
-	finer, err := s.solveOnce(checkDegrees, true)
+	finer, others, err := s.solveFiner(st, num.Largest(firstGain.cells))
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +59,9 @@ func (s *Solver) check(st *state) (*Solution, error) {
 			}
 		}
 		c.parts[Resolution] = max(difference+max(remainder(difference, in.tail, st.indicators[i].tail, e), pollution*difference), in.jump, in.spike)
-		if s.options.Degree > 0 {
+		if finer == st {
+			c.parts[Resolution] += in.worst()
+		} else if s.options.Degree > 0 {
 			c.parts[Resolution] += min(difference, in.worst())
 		}
 		w, _ := y.of(gain, i)
@@ -117,6 +104,30 @@ func (s *Solver) check(st *state) (*Solution, error) {
 	s.checking += time.Since(started)
 	solution.Checking = s.checking
 	return solution, nil
+}
+
+// solveFiner returns the solution of the check's degrees, and those to compare it with. If both the cells and the degree
+// are fixed, the state stands for it: nothing is to be decided, and the caller measures it against a reference.
+func (s *Solver) solveFiner(st *state, gain float64) (finer *state, others []*state, err error) {
+	// Above this gain one mode may carry the whole error, and two degrees have the same share
+	// of it by chance. So the degree between them is solved for too.
+	const amplifying = 10
+	if others = []*state{st}; s.options.Cells > 0 && s.options.Degree > 0 {
+		return st, others, nil
+	}
+	if s.budget().bytes > maxBytes/4 { // making them again is quicker than touching so much fresh memory
+		st.forget()
+	}
+	if gain > amplifying {
+		between, err := s.solveOnce(checkDegrees/2, true)
+		if err != nil {
+			return nil, nil, err
+		}
+		between.forget()
+		others = append(others, between)
+	}
+	finer, err = s.solveOnce(checkDegrees, true)
+	return finer, others, err
 }
 
 // displacement returns how much u changes on a cell if a point moves by a float, as it may on

@@ -39,7 +39,7 @@ func (s *Solver) Factor(ctx context.Context, threads int, elements []Element) er
 		s.store = make([]float64, s.words+spare)
 	}
 	s.store, s.pivots = s.store[:s.words], filled(s.pivots, s.unknowns(), 0)
-	s.stacks = append(s.stacks, make([][]float64, max(threads-len(s.stacks), 0))...)
+	s.growStacks(threads)
 	var stopped atomic.Bool
 	for _, stage := range s.stages {
 		threadsEach := max(threads/len(stage), 1)
@@ -61,6 +61,12 @@ func (s *Solver) Factor(ctx context.Context, threads int, elements []Element) er
 		return err
 	}
 	return ErrSingular
+}
+
+func (s *Solver) growStacks(threads int) {
+	for len(s.stacks) < max(threads, 1) {
+		s.stacks = append(s.stacks, nil)
+	}
 }
 
 // chooseScales gives each block a power of two near d^(−½), where d is the largest

@@ -21,6 +21,7 @@ func price(a, b, k float64) float64 { return (a - k) * (b - k) / k }
 func (s *Solver) order(elements []Element) {
 	o, blocks := &s.ordering, max(len(s.starts)-1, 0)
 	s.nodes, s.blocks, s.runs, s.flops = slices.Grow(s.nodes[:0], 2*len(elements)), s.blocks[:0], s.runs[:0], 0
+	s.sides = s.sides[:0]
 	o.owners, o.place = filled(o.owners, blocks, [2]int32{none, none}), filled(o.place, blocks, 0)
 	// An element brings at most two fronts.
 	o.shared, o.merged = filled(o.shared, 3*len(elements), 0), filled(o.merged, 3*len(elements), false)
@@ -56,9 +57,9 @@ func (s *Solver) addElement(e int32, blocks []int) {
 		case size == 0:
 			continue
 		case owners[0] == none:
-			owners[0] = e
+			owners[0], s.sides = e, append(s.sides, 0)
 		case owners[0] != e && owners[1] == none:
-			owners[1] = e
+			owners[1], s.sides = e, append(s.sides, 1)
 		default:
 			panic("sparse: a block is in three elements, or twice in one")
 		}
@@ -105,7 +106,7 @@ func (s *Solver) merge(a, b int32) int32 {
 	for _, block := range s.list(s.nodes[a].boundary) {
 		if o.across(block, a) == b {
 			s.blocks, o.place[block] = append(s.blocks, block), int32(f.k)
-			o.owners[block] = [2]int32{id, id}
+			o.owners[block], s.sides = [2]int32{id, id}, append(s.sides, 0)
 			f.k += s.size(block)
 		}
 	}
@@ -116,11 +117,11 @@ func (s *Solver) merge(a, b int32) int32 {
 		}
 		child, from, next := &s.nodes[c], int32(0), int32(none)
 		child.runs.from, o.merged[c] = int32(len(s.runs)), true
-		for _, block := range s.list(child.boundary) {
+		for i, block := range s.list(child.boundary) {
 			size := int32(s.size(block))
 			if o.owners[block][0] != id {
 				s.blocks, o.place[block] = append(s.blocks, block), int32(f.k+f.m)
-				o.owners[block] = [2]int32{id, o.across(block, c)}
+				o.owners[block], s.sides = [2]int32{id, o.across(block, c)}, append(s.sides, s.sides[int(child.boundary.from)+i])
 				f.m += int(size)
 			}
 			to := o.place[block]

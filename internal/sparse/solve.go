@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
@@ -8,64 +9,76 @@ import (
 
 // Solve sets x = A⁻¹x for each x, where A is the matrix of the last Factor, which succeeded.
 // Reading the factors takes longer than using them, so several cost little more than one.
-func (s *Solver) Solve(all ...[]float64) {
+func (s *Solver) Solve(threads int, all ...[]float64) {
+	n := s.unknowns()
 	for _, x := range all {
-		if !s.factored || len(x) != s.unknowns() {
+		if !s.factored || len(x) != n {
 			panic("sparse: Solve needs a factored matrix of the order of x")
 		}
 	}
-	s.work = kernel.Grow(s.work, s.unknowns())
-	for _, id := range s.sequence {
-		for _, x := range all {
-			s.solveUp(&s.nodes[id], x)
-		}
+	s.work = filled(s.work, len(all)*n, 0)
+	s.growStacks(threads)
+	each := func(stage []task, order func([]int32) iter.Seq2[int, int32], do func(f *node, x [2][]float64, room []float64)) {
+		kernel.Parallel(threads, len(stage), func(worker, t int) {
+			for _, id := range order(s.sequence[stage[t].fronts.from:stage[t].fronts.to]) {
+				f := &s.nodes[id]
+				s.stacks[worker] = slices.Grow(s.stacks[worker][:0], f.k+f.m)
+				for i, x := range all {
+					do(f, [2][]float64{x, s.work[i*n:][:n]}, s.stacks[worker][:f.k+f.m])
+				}
+			}
+		})
 	}
-	for _, id := range slices.Backward(s.sequence) {
-		for _, x := range all {
-			s.solveDown(&s.nodes[id], x)
-		}
+	for _, stage := range s.stages {
+		each(stage, slices.All, s.solveUp)
+	}
+	for _, stage := range slices.Backward(s.stages) {
+		each(stage, slices.Backward, s.solveDown)
 	}
 }
 
-// solveUp sets x1 = F11⁻¹x1, and then x2 −= F21·x1.
-func (s *Solver) solveUp(f *node, x []float64) {
+// solveUp sets x1 = F11⁻¹x1, and then x2 −= F21·x1. Until then x is a sum of two, one for
+// the cluster on each side of a block, so that no two tasks write to the same place.
+func (s *Solver) solveUp(f *node, x [2][]float64, room []float64) {
 	upper, lower, pivots := s.factorsOf(f)
-	x1, change := s.work[:0], s.work[f.k:f.k+f.m]
+	x1, change := room[:0], room[f.k:]
 	for _, b := range s.list(f.inner) {
-		for _, v := range s.part(x, b) {
-			x1 = append(x1, v*s.scales[b])
+		second := s.part(x[1], b)
+		for i, v := range s.part(x[0], b) {
+			x1 = append(x1, (v+second[i])*s.scales[b])
 		}
 	}
 	kernel.SolveLU(upper, pivots, x1)
 	kernel.MulVec(change, lower, x1)
-	s.subtract(x, f.boundary, change)
+	for i, b := range s.list(f.boundary) {
+		change = subtract(s.part(x[s.sides[int(f.boundary.from)+i]], b), change)
+	}
 	for _, b := range s.list(f.inner) {
-		x1 = x1[copy(s.part(x, b), x1):]
+		x1 = x1[copy(s.part(x[0], b), x1):]
 	}
 }
 
 // solveDown sets x1 −= Z·x2.
-func (s *Solver) solveDown(f *node, x []float64) {
+func (s *Solver) solveDown(f *node, x [2][]float64, room []float64) {
 	upper, _, _ := s.factorsOf(f)
-	x2, change := s.work[:0], s.work[f.m:f.m+f.k]
+	x2, change := room[:0], room[f.m:]
 	for _, b := range s.list(f.boundary) {
-		x2 = append(x2, s.part(x, b)...)
+		x2 = append(x2, s.part(x[0], b)...)
 	}
 	kernel.MulVec(change, upper.Slice(0, f.k, f.k, f.k+f.m), x2)
-	s.subtract(x, f.inner, change)
+	for _, b := range s.list(f.inner) {
+		change = subtract(s.part(x[0], b), change)
+	}
 }
 
 func (s *Solver) part(x []float64, block int32) []float64 {
 	return x[s.starts[block]:s.starts[block+1]]
 }
 
-// subtract takes consecutive values from the given blocks of x.
-func (s *Solver) subtract(x []float64, blocks span, values []float64) {
-	for _, b := range s.list(blocks) {
-		part := s.part(x, b)
-		for i := range part {
-			part[i] -= values[i]
-		}
-		values = values[len(part):]
+// subtract takes the first values from x, and returns the rest.
+func subtract(x, values []float64) []float64 {
+	for i, v := range values[:len(x)] {
+		x[i] -= v
 	}
+	return values[len(x):]
 }

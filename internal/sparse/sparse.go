@@ -36,7 +36,8 @@ type Solver struct {
 	elements int     // nodes below this index are elements, and the rest fronts
 	nodes    []node  // children come before their parents
 	blocks   []int32 // the lists of all nodes
-	runs     []run   // the same
+	sides    []uint8 // for each entry of those: whether the node holds the first or the second element of the block
+	runs     []run   // of all nodes
 	covered  bool    // every unknown is in an element
 	flops    float64
 	ordering ordering
@@ -91,7 +92,7 @@ func (s *Solver) Bytes() float64 {
 	o := &s.ordering
 	return 8*float64(s.words+s.stackWords) + (4+8)*float64(s.unknowns()) + // store, pivots and work
 		2*bytesOf(s.starts) + // with scales
-		bytesOf(s.nodes) + bytesOf(s.blocks) + bytesOf(s.runs) + bytesOf(s.sequence) +
+		bytesOf(s.nodes) + bytesOf(s.blocks) + bytesOf(s.sides) + bytesOf(s.runs) + bytesOf(s.sequence) +
 		bytesOf(o.owners) + bytesOf(o.place) + bytesOf(o.shared) + bytesOf(o.merged)
 }
 

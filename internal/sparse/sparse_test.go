@@ -53,7 +53,7 @@ func (p *system) solve(t *testing.T, s *Solver, threads int, b []float64) []floa
 		t.Fatal(err)
 	}
 	x := slices.Clone(b)
-	s.Solve(x)
+	s.Solve(2, x)
 	return x
 }
 
@@ -210,7 +210,7 @@ func TestMistakesPanic(t *testing.T) {
 		"three owners": func(s *Solver) { s.Analyse(starts, []Element{one, one, one}) },
 		"block twice":  func(s *Solver) { s.Analyse(starts, []Element{{Blocks: []int{0, 0}}}) },
 		"wrong size":   func(s *Solver) { _ = s.Factor(t.Context(), 1, []Element{one}) },
-		"not factored": func(s *Solver) { s.Solve([]float64{1}) },
+		"not factored": func(s *Solver) { s.Solve(1, []float64{1}) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			var s Solver
@@ -261,7 +261,7 @@ func BenchmarkSolver(b *testing.B) {
 			x, rhs := make([]float64, p.unknowns()), randomVector(p.unknowns())
 			run("Solve", func() {
 				copy(x, rhs)
-				s.Solve(x)
+				s.Solve(2, x)
 			})
 		})
 	}

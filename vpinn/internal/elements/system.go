@@ -188,7 +188,7 @@ func (y *system) respond(loads ...load) {
 	for j, l := range loads {
 		sums[j] = y.sumTraces(l.field)
 	}
-	y.solver.Solve(sums...)
+	y.solver.Solve(y.threads, sums...)
 	for j, l := range loads {
 		y.eachTrace(l.field, sums[j], func(own, shared []float64) { copy(own, shared) })
 	}

@@ -35,6 +35,7 @@ type Check struct {
 	Grid *Grid
 
 	f          equation.Function
+	threads    int                // that may call f at once; zero is one
 	own        *elements.Solution // the solution whose function f is, or nil
 	reference  *elements.Solution
 	cells      *Rule             // on those of the reference
@@ -45,7 +46,7 @@ type Check struct {
 
 // Of returns the check that a solution brings with it.
 func Of(eq *equation.Equation, s *elements.Solution, threads int) (c *Check, err error) {
-	c = &Check{Error: s.Error, At: s.At, ReferenceFails: true, f: functionOf(s, threads), own: s, reference: s}
+	c = &Check{Error: s.Error, At: s.At, ReferenceFails: true, f: functionOf(s, threads), threads: threads, own: s, reference: s}
 	c.Discs = discsAt(s.Jumps, elements.ExcludedShare*eq.ShortestSide())
 	c.cells, err = RuleOn(s.Equation, s.Space, threads)
 	return c, err

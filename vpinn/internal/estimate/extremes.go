@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
@@ -127,10 +128,10 @@ func (c *Check) extremes(rule *Rule, u *trial.Jet, sign float64) []peak {
 func (c *Check) extremeValues(peaks [2][]peak) mesh.Interval {
 	const precision, rounding = 0.01, 1e-14 // of the error; of the scale of u
 	var tops [2]float64
-	for i, sign := range signs {
-		f := func(at mesh.Points) []float64 { return c.signed(at, c.f.Eval(at, trial.Values).U, sign) }
+	kernel.Parallel(c.threads, len(signs), func(_, i int) {
+		f := func(at mesh.Points) []float64 { return c.signed(at, c.f.Eval(at, trial.Values).U, signs[i]) }
 		tops[i] = climb(c.cells.Atlas, f, peaks[i], max(precision*min(c.Error, FailedAbove*c.scale()), rounding*c.scale())).value
-	}
+	})
 	if c.own != nil {
 		for _, jump := range c.own.Jumps {
 			tops = [2]float64{max(tops[0], -jump.Values.Min), max(tops[1], jump.Values.Max)}

@@ -91,7 +91,7 @@ func (a *Activation) compile(g *graph, f *node, params []*node) error {
 			}
 			sums = append(sums, sum)
 		}
-		a.orders[order] = compileRows(g, derivatives[:order+1], sums)
+		a.orders[order] = compileRows(g, false, derivatives[:order+1], sums)
 	}
 	return nil
 }

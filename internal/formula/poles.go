@@ -38,7 +38,7 @@ func (p *program) hasPole(at Arguments, to float64) bool {
 	from, whole, slots := at[U], between(at[U], to), p.enclosures(at)
 	length, cleared := whole.hi-whole.lo, whole.lo
 	along := func(u float64) float64 { at[U] = u; return p.evalAt(at) }
-	for open, splits := []interval{whole}, 0; len(open) > 0 && splits < mostSplits; splits++ {
+	for open, splits := []interval{whole}, 0; len(open) > 0; splits++ {
 		span := open[len(open)-1]
 		open, span.lo = open[:len(open)-1], max(span.lo, cleared)
 		if !(span.lo < span.hi) || !math.IsInf(p.boundOn(span, slots).abs().hi, 1) {
@@ -46,6 +46,8 @@ func (p *program) hasPole(at Arguments, to float64) bool {
 		}
 		nearest := max(resolution*span.abs().hi, finest*length)
 		switch cut := span.lo + splitAt*(span.hi-span.lo); {
+		case splits >= mostSplits: // the halving creeps toward a multiple root, whose terms cancel
+			return growsToward(along, summit(along, interval{span.lo, whole.hi}), whole.lo, nearest)
 		case span.hi-span.lo > nearest:
 			open = append(open, interval{cut, span.hi}, interval{span.lo, cut})
 		case !span.holds(from) && (growsToward(along, cut, whole.lo, nearest) || growsToward(along, cut, whole.hi, nearest)):
@@ -55,6 +57,21 @@ func (p *program) hasPole(at Arguments, to float64) bool {
 		}
 	}
 	return false
+}
+
+// summit returns the place at which |f| is largest, by narrowing in on the largest of some samples.
+func summit(f func(float64) float64, span interval) (at float64) {
+	const samples, narrowings = 32, 10
+	for range narrowings {
+		step, top := (span.hi-span.lo)/samples, -1.0
+		for i := range samples + 1 {
+			if v := math.Abs(f(span.lo + float64(i)*step)); v > top {
+				at, top = span.lo+float64(i)*step, v
+			}
+		}
+		span = interval{max(at-step, span.lo), min(at+step, span.hi)}
+	}
+	return at
 }
 
 // growsToward reports whether f, on the way from an end to within some distance of a place, has a run of changes that
@@ -91,11 +108,17 @@ func (p *program) enclosures(at Arguments) []enclosure {
 
 // boundOn returns the bounds of the result on a span of u.
 func (p *program) boundOn(u interval, slots []enclosure) interval {
+	const roundings = 0x1p-50 // of the terms of a sum
 	slots[U] = enclosure{interval: u, mid: (u.lo + u.hi) / 2, du: (u.hi - u.lo) / 2}
 	next := numArguments + len(p.constants) + len(p.fields)
 	for _, batch := range p.batches {
 		for _, in := range batch.operands {
-			slots[next].set(batch.op, &slots[in[0]], &slots[in[1]], &slots[in[2]])
+			sum := &slots[next]
+			if sum.set(batch.op, &slots[in[0]], &slots[in[1]], &slots[in[2]]); batch.op == opAdd || batch.op == opSub {
+				// Rounded coefficients may lift a double root just off zero.
+				blur := roundings * min(slots[in[0]].abs().lo, slots[in[1]].abs().lo)
+				sum.lo, sum.hi = sum.lo-blur, sum.hi+blur
+			}
 			next++
 		}
 	}

@@ -49,11 +49,12 @@ type rowCompiler struct {
 	*graph
 	*rowProgram
 	uniform, slot map[*node]int
+	divides       bool // by a uniform, where the product with its reciprocal would be quicker
 }
 
 // compileRows compiles a pass for each list of results.
-func compileRows(g *graph, results ...[]*node) *rowProgram {
-	c := rowCompiler{g, &rowProgram{firstTemporary: numArguments}, map[*node]int{}, map[*node]int{}}
+func compileRows(g *graph, divides bool, results ...[]*node) *rowProgram {
+	c := rowCompiler{g, &rowProgram{firstTemporary: numArguments}, map[*node]int{}, map[*node]int{}, divides}
 	orders, passOf, lastUse := make([][]*node, len(results)), map[*node]int{}, map[*node]*node{}
 	keep := func(n *node) {
 		if _, has := c.slot[n]; !has {
@@ -138,9 +139,9 @@ func (c rowCompiler) step(n *node) rowStep {
 		return affine(one, a, c.neg(b))
 	case n.op == opDiv && first:
 		return rowStep{vector: kernel.OpQuotient, x: c.slot[b], a: c.uniformOf(a)}
-	case n.op == opDiv && second:
+	case n.op == opDiv && second && !c.divides:
 		return affine(c.call(opDiv, one, b), a, zero)
-	case has:
+	case has && !second:
 		return rowStep{vector: vector, x: c.slot[a], y: c.slot[b]}
 	}
 	step := rowStep{scalar: n.op}

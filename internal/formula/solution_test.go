@@ -93,7 +93,7 @@ func TestTables(t *testing.T) {
 func TestPoles(t *testing.T) {
 	for want, texts := range map[bool][]string{
 		true: {"u/(1e-8 + u)", "u/(1e-20 + u)", "1 - 1e-14/(0.8 - u)", "300 + log(abs(x - u))", "abs(u - 0.3)^(-0.1)", "tan(2*u)",
-			"1/(u*u - u + 0.25)", "u/(exp(u) - 1) + 1/(u - 0.5)", "where(u > 0, 1/u, 0)"},
+			"1/(u*u - u + 0.25)", "u^2/(u^2 + 0.02*u + 1e-4)", "u/(exp(u) - 1) + 1/(u - 0.5)", "where(u > 0, 1/u, 0)"},
 		false: {"exp(u)", "1/(1e-12 + u*u)", "sin(u)/u", "u/(exp(u) - 1)", "coth(u) - 1/u", "u*log(abs(u))", "u/abs(u)", "tanh(1/u)",
 			"1/(u + 2)", "log(1 - u)", "where(u > 0.1, 1/u, 0)", "1/(1 + exp(1e4*u))"},
 	} {

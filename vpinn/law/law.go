@@ -5,6 +5,8 @@
 // as functions of the point, of the time and of the solution there.
 package law
 
+import "github.com/hpvpinn/hpvpinn/internal/num"
+
 // State is what a term may depend on.
 type State struct {
 	X, Y   float64 // Y is 0 in one dimension
@@ -16,6 +18,9 @@ type State struct {
 type Term struct {
 	// Value is called from several goroutines at once.
 	Value func(State) float64
+	// Values, if not nil, sets dst[i] to Value(states[i]), but sooner. It may leave to Value one
+	// that it gives as not finite. A problem file supplies it.
+	Values func(dst []float64, states []State)
 	// DX, DY, DT and DU are its partial derivatives. One that is nil is taken from differences.
 	// DU also tells the solver how the term depends on u: not at all if DU points to the zero
 	// Term, and linearly if DU.DU does. Likewise it is steady if DT points to the zero Term.
@@ -66,12 +71,19 @@ func (t Term) At(s State) float64 {
 
 // AtAll sets dst[i] to the value at states[i].
 func (t Term) AtAll(dst []float64, states []State) {
-	if t.Value == nil {
+	const fewest = 6 // states that repay the start of Values
+	isBatched := t.Values != nil && len(states) >= fewest
+	switch {
+	case t.Value == nil:
 		clear(dst)
 		return
+	case isBatched:
+		t.Values(dst, states)
 	}
 	for i := range states {
-		dst[i] = t.Value(states[i])
+		if !isBatched || !num.Finite(dst[i]) {
+			dst[i] = t.Value(states[i])
+		}
 	}
 }
 

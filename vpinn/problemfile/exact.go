@@ -53,7 +53,9 @@ func (b *builder) differentiate(p *vpinn.Problem) *balance {
 		b.derived = append(b.derived, radial)
 	}
 	if slices.ContainsFunc(b.derived, func(e formula.Expr) bool { return e.Uses(formula.Time) }) {
-		p.Terms.F = law.Term{Value: f, DU: &law.Term{}}
+		if p.Terms.F = (law.Term{Value: f, DU: &law.Term{}}); curvature == nil {
+			p.Terms.F.Values = batchOf(total)
+		}
 	} else {
 		p.F = func(x, y float64) float64 { return f(law.State{X: x, Y: y}) }
 	}

@@ -62,7 +62,7 @@ func (b *builder) term(from *source, e formula.Expr, order int) law.Term {
 		if isAffine && e.IsZero() {
 			return law.Term{}
 		}
-		t := law.Term{Value: b.compileState(from, e)}
+		t := law.Term{Value: b.compileState(from, e), Values: batchOf(e)}
 		if !e.Uses(formula.Time) {
 			t.DT = &law.Term{}
 		}
@@ -88,6 +88,22 @@ func (b *builder) compileState(from *source, e formula.Expr) stateFunc {
 	f, err := e.Compile(pointInTime | formula.Normal | formula.Solution)
 	b.check(from, err)
 	return func(s law.State) float64 { return f(arguments(s)) }
+}
+
+// batchOf returns the Values of a term, or nil.
+func batchOf(e formula.Expr) func(dst []float64, states []law.State) {
+	batch := e.Batch()
+	if batch == nil {
+		return nil
+	}
+	return func(dst []float64, states []law.State) {
+		batch.Eval(dst, func(argument int, values []float64) {
+			for i := range states {
+				s := &states[i]
+				values[i] = *[...]*float64{formula.X: &s.X, formula.Y: &s.Y, formula.NX: &s.NX, formula.NY: &s.NY, formula.U: &s.U, formula.T: &s.T}[argument]
+			}
+		})
+	}
 }
 
 func arguments(s law.State) formula.Arguments {

@@ -70,3 +70,27 @@ func TestFaults(t *testing.T) {
 		})
 	}
 }
+
+// A jump of 1e-10 hides in the coefficients of a cosine, and a weak decay magnifies it a million times.
+func TestWeakJumpUnderALargeGain(t *testing.T) {
+	res := convergeWith(t, load(t, `{domain: {x: [0, 1]}, eps: 1, c: 1e-6, f: cos(pi*x) + 1e-10*(x < 0.3712), boundary: {neumann: 0}}`), nil)
+	if want := 0.3712e-4; !(math.Abs(res.At(0.5)-want) < 1e-7) { // the mean of f over c
+		t.Errorf("u(0.5) = %g; want %g", res.At(0.5), want)
+	}
+}
+
+func TestWeakJumpThatGrowsInTime(t *testing.T) {
+	res := solve(t, load(t, `{domain: {x: [0, 1], y: [0, 1], t: [0, 1]}, eps: 1, c: -15, initial: cos(pi*x), f: 3e-8*(x < 0.13), boundary: {neumann: 0}}`), nil)
+	want := 3e-8 * 0.13 * math.Expm1(15) / 15 // the mean of u; at x = 1/2 the other modes are below 1e-10
+	if miss := math.Abs(res.At(0.5, 0.5, 1) - want); !(miss <= res.Estimate*res.Max) {
+		t.Errorf("%s with estimate %.1e, but the error is %.1e", res.Verdict, res.Estimate, miss/res.Max)
+	}
+}
+
+// The polynomials overshoot in the smallest cells at a singular point, which is no extreme of u.
+func TestExtremesLeaveOutTheOvershootAtASingularPoint(t *testing.T) {
+	res := solve(t, load(t, `{domain: {x: [-1, 1], y: [0, 1]}, eps: "where(x < 0, 1, 100)", boundary: {all: {neumann: 0}, top: 0, bottom: [{where: x < 0, dirichlet: 1}, {neumann: 0}]}}`), &vpinn.Settings{Tol: 1e-3})
+	if len(res.Excluded) == 0 || res.Max > 1.001 || res.Min < -0.001 {
+		t.Errorf("u lies in [%g, %g], with %d discs; want [0, 1] and a disc", res.Min, res.Max, len(res.Excluded))
+	}
+}

@@ -99,6 +99,14 @@ func TestUptakeKeepsToItsSideOfThePole(t *testing.T) {
 	}
 }
 
+func TestAnExpandedDenominatorIsItsSquare(t *testing.T) {
+	const file = "{domain: {x: [0, 1]}, eps: 1e-3, b: 1, f: -2*u^2/%s, boundary: {left: 1, right: {neumann: 0}}}"
+	square, expanded := convergeWith(t, load(t, fmt.Sprintf(file, "(u + 0.01)^2")), nil), convergeWith(t, load(t, fmt.Sprintf(file, "(u^2 + 0.02*u + 1e-4)")), nil)
+	if a, b := square.At(0.55), expanded.At(0.55); !(math.Abs(a-b) < 2e-6) {
+		t.Errorf("u(0.55) = %g, and %g with the square expanded", a, b)
+	}
+}
+
 func TestSolutionsKeepToTheirSideOfAPole(t *testing.T) {
 	for file, want := range map[string]float64{
 		"{domain: {x: [0, 1]}, eps: 1, f: -100*u/(0.01 + u), boundary: {left: {neumann: 0}, right: 1}}": 0, // to 1e-30

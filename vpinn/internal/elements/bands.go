@@ -56,7 +56,7 @@ func (p *problem) momentum(through passage, width float64) float64 {
 func (p *problem) delay(through passage, change float64) float64 {
 	const (
 		felt        = 0.25   // the share of the momentum up to which a band's effect is about linear
-		nearPole    = 1e-6   // of the change; on a shorter span the floats may not show a pole
+		nearPole    = 1e-4   // of the change; on a shorter span the floats may not show a double pole
 		rounding    = 1e-9   // of the drive and its change; a lower band may be noise, which a still u would feel
 		seen, ratio = 0.1, 3 // of the change; between the widths
 	)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
@@ -83,6 +84,7 @@ func (s *Solver) check(st *state) (*Solution, error) {
 	})
 	y.boundUnknownGain(cells, gain, st)
 	solution := s.newSolution(y, cells, indicators, st.jumps)
+	st.magnifyGaps(cells, solution.Error)
 	if why, at := y.illPosed(); why != "" && !s.IsLinear {
 		solution.Error, solution.Cause, solution.Why, solution.At = math.Inf(1), Unsolved, why, at
 	}
@@ -128,6 +130,19 @@ func (s *Solver) solveFiner(st *state, gain float64) (finer *state, others []*st
 	}
 	finer, err = s.solveOnce(checkDegrees, true)
 	return finer, others, err
+}
+
+// magnifyGaps raises the indicators of unresolved data to the response that it has, if that is a fair share of the error.
+// They know nothing of the gain, and would wait behind errors that do far less harm.
+func (st *state) magnifyGaps(cells []cellError, total float64) {
+	const fair = 0.25
+	response, indicated := 0.0, 0.0
+	for i := range cells {
+		response, indicated = max(response, cells[i].parts[Data]), max(indicated, num.Largest(st.indicators[i].gapError[:]))
+	}
+	for i := 0; i < len(cells) && response > max(fair*total, indicated) && indicated > 0; i++ {
+		kernel.Scale(st.indicators[i].gapError[:], response/indicated)
+	}
 }
 
 // displacement returns how much u changes on a cell if a point moves by a float, as it may on

@@ -48,7 +48,7 @@ func (g *gap) measure(p *problem, samples *grid, values []float64, probes []mesh
 			if q := len(sums); q > 1 {
 				tail := max(sums[q-1]+sums[q-2]-noise, 0)
 				tails += tail
-				if mean := aliased(tail, sums[q/2]+sums[q/2-1]); mean > noise {
+				if mean := aliased(tail, sums[q-3]+sums[q-4], sums[q/2]+sums[q/2-1]); mean > noise {
 					g.mean[k], g.at[1-k] = mean, samples.roughestLine(values, k)
 				}
 			}
@@ -124,14 +124,18 @@ func (g *gap) beside(at mesh.Point) mesh.Point {
 	return at
 }
 
-// aliased returns the error of a Gauss rule in a function's mean, from the sizes of the
-// last coefficients that it shows and of those halfway. The rule is exact to twice the
-// degree, and the decay is taken to go on. At a jump, the rule errs by a third of the tail.
-func aliased(tail, halfway float64) float64 {
+// aliased returns the error of a Gauss rule in a function's mean, from the sizes of the last pair of coefficients
+// that it shows, of the pair before and of that halfway. The rule is exact to twice the degree, and the decay is taken to
+// go on, unless it has ended in a plateau, as that of a weak jump on a smooth function does. At a jump, the rule errs by a third of the tail.
+func aliased(tail, before, halfway float64) float64 {
+	const level, deep = 0.2, 1e-3 // the tail of a plateau, over the pair before and over that halfway
 	if tail == 0 {
 		return 0
 	}
 	decay := min(tail/halfway, 1)
+	if decay < deep && tail > level*before {
+		decay = 1
+	}
 	return tail * decay * decay / 3
 }
 

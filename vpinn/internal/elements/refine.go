@@ -107,7 +107,7 @@ func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []J
 // data that its Gauss points miss. It reports whether it did.
 func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar, aim float64) bool {
 	const (
-		harmless   = 1e-4 // of the aim; rounding in the data looks like breaks too
+		harmless   = 1e-4 // of the aim; the rounding of singular data has breaks too, and cuts there leave slivers
 		sameLine   = 1e-9 // of the cell; a kink is found no more exactly
 		seenWidths = 8    // a cell of so many widths shows a feature to its Gauss points
 		mostLevels = 8    // in one round, since the feature may prove harmless

@@ -97,18 +97,20 @@ func (m *stepper) mayBeSingular(e *element) bool {
 
 // noteUnseen carries the error from unresolved data through a step. The factors give the
 // response to it over the time 1/γ, and the share of an error that is left after that time.
+// Above 1 that share may be only an overshoot, so it counts as far as the terms allow growth.
 func (m *stepper) noteUnseen(at *state, length float64) {
 	if m.unseen == 0 && !slices.ContainsFunc(at.indicators, func(in indicator) bool { return in.gap != nil || in.unsampled > 0 }) {
 		return
 	}
 	one, times := at.resolvent(at.one()), m.Shift*length
 	kernel.Scale(one.cells, m.Shift)
-	left := 0.0
-	for _, start := range at.cellStarts[:len(at.elements)] {
-		left = max(left, one.cells[start])
+	left, rate := 0.0, 0.0
+	for i, e := range at.elements {
+		left, rate = max(left, one.cells[at.cellStarts[i]]), max(rate, at.growthRate(e))
 	}
-	m.unseen *= math.Pow(min(left, 1), times)
+	growth := min(math.Pow(left, times), math.Exp(rate*length))
+	m.unseen *= growth
 	if response := at.unsampledResponse(at.u, one, at.indicators); response.cells != nil {
-		m.unseen += num.Largest(response.cells) * min(times, 1/max(1-left, 0))
+		m.unseen += num.Largest(response.cells) * min(times*max(growth, 1), 1/max(1-left, 0))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
@@ -71,6 +72,9 @@ func (s Statement) spaceTime(window mesh.Interval, initial Func, marks []float64
 		}
 		value, out := t.Value, law.Term{DT: &law.Term{}}
 		out.Value = func(at law.State) float64 { return value(inTime(at)) }
+		if t.Values != nil {
+			out.Values = mapped(t.Values, inTime)
+		}
 		if t.HasPole != nil {
 			out.HasPole = func(from law.State, to float64) bool { return t.HasPole(inTime(from), to) }
 		}
@@ -126,6 +130,20 @@ func (s Statement) spaceTime(window mesh.Interval, initial Func, marks []float64
 		eq.Given = &s
 	}
 	return eq, err
+}
+
+// mapped returns the Values of a term whose states are changed on their way to it.
+func mapped(values func([]float64, []law.State), change func(law.State) law.State) func([]float64, []law.State) {
+	rooms := sync.Pool{New: func() any { return new([]law.State) }}
+	return func(dst []float64, states []law.State) {
+		room := rooms.Get().(*[]law.State)
+		*room = slices.Grow((*room)[:0], len(states))[:len(states)]
+		for i, s := range states {
+			(*room)[i] = change(s)
+		}
+		values(dst, *room)
+		rooms.Put(room)
+	}
 }
 
 // probeInTime searches a region of the stretched plane as one of x and t.

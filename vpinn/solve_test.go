@@ -213,12 +213,12 @@ func TestInterruptedSolveGivesItsBestStateToGoOnFrom(t *testing.T) {
 		Trial: trial.MLP{Width: 6, Depth: 2}, CheckpointEvery: 1,
 		Checkpoint: func(m *vpinn.Model) error { saved = m; return nil },
 		Progress: func(s vpinn.Step) {
-			if s.Iteration == 15 {
+			if s.Iteration == 7 {
 				cancel()
 			}
 		},
 	})
-	if !errors.Is(err, context.Canceled) || first.Stop != "interrupted" || first.Iterations != 15 || !slices.Equal(saved.Theta, first.Theta) {
+	if !errors.Is(err, context.Canceled) || first.Stop != "interrupted" || first.Iterations != 7 || !slices.Equal(saved.Theta, first.Theta) {
 		t.Fatalf("%v: %+v", err, first.Record)
 	}
 	if next := solve(t, builtIn(t, "task5"), &vpinn.Settings{Init: saved, Iters: 5}); !(next.Errors.Max < first.Errors.Max) {

@@ -71,7 +71,7 @@ func TestASmoothSpaceOwnsUpToAKink(t *testing.T) {
 
 // Given iters describe an experiment, which gets no continuation.
 func TestContinuationFreesANetworkThatSticks(t *testing.T) {
-	p := parse(t, "domain: {x: [0, 1]}\neps: 2e-3\nb: -u\nc: 1\nboundary: {left: -7/6, right: 3/2}")
+	p := parse(t, "domain: {x: [0, 1]}\neps: 1e-3\nb: -u\nc: 1\nboundary: {left: -7/6, right: 3/2}")
 	for iters, want := range map[int]vpinn.Verdict{0: vpinn.Converged, 1000: vpinn.Failed} {
 		if res := solve(t, p, &vpinn.Settings{Trial: trial.MLP{Width: 6, Depth: 2}, Tol: 2e-3, Iters: iters}); res.Verdict != want {
 			t.Errorf("iters %d: %s, estimate %.1e", iters, res.Verdict, res.Estimate)

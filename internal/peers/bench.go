@@ -20,7 +20,6 @@ type bench struct {
 type sample struct {
 	Seconds   float64
 	Accuracy  float64 // the error or the loss
-	MaxError  float64
 	Converged bool
 	Setup     string
 	Allocated float64 // bytes per step

@@ -90,13 +90,14 @@ func (b *bench) againstElements(work, problem string, level float64, ours runner
 	return won, nil
 }
 
-// outflow compares default settings on Task 5, by the largest error with the layers.
+// outflow compares on Task 5, by the largest error with the layers, with the loosest tolerance that gets there.
 func (b *bench) outflow() error {
-	_, err := b.againstElements("task5 to a largest error of 1e-06", "task5", 1e-6, func() (sample, error) {
-		s, err := job{Problem: "task5"}.run()
-		s.Accuracy = s.MaxError
-		return s, err
-	}, elementTarget)
+	const level = 1e-6
+	tolerances := fullLadder()
+	ours, err := tolerances.descend(job{Problem: "task5", ByLargest: true}, level)
+	if err == nil {
+		_, err = b.againstElements("task5 to a largest error of 1e-06, tol "+tolerances[0], "task5", level, ours, elementTarget)
+	}
 	return err
 }
 

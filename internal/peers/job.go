@@ -23,13 +23,14 @@ import (
 
 // job is one solve of ours. Each runs in a new process, as a user's would.
 type job struct {
-	Problem string
-	Flags   options.Values
-	Threads int  // zero is one
-	Points  int  // replaces the number of random points of a strong preset
-	Steps   bool // report the median optimiser step, not the whole solve
-	Purego  bool
-	Truth   [][]float64 // rows of a point and u; the accuracy is then the largest error at them
+	Problem   string
+	Flags     options.Values
+	Threads   int  // zero is one
+	Points    int  // replaces the number of random points of a strong preset
+	Steps     bool // report the median optimiser step, not the whole solve
+	ByLargest bool // judge by the largest error, not by grid_rms
+	Purego    bool
+	Truth     [][]float64 // rows of a point and u; the accuracy is then the largest error at them
 }
 
 // with returns the job with one more flag.
@@ -100,7 +101,7 @@ func serveJob(in io.Reader, out io.Writer) error {
 	if j.Steps {
 		s, err = measureSteps(problem, settings)
 	} else {
-		s, err = measureSolve(problem, settings, j.Truth)
+		s, err = measureSolve(problem, settings, j)
 	}
 	if err != nil {
 		return err
@@ -113,20 +114,22 @@ func serveJob(in io.Reader, out io.Writer) error {
 
 // measureSolve times Solve with its error estimate. As for the peers, the
 // comparison with the exact solution is not counted. Without one, the accuracy is the estimate.
-func measureSolve(problem *vpinn.Problem, settings *vpinn.Settings, truth [][]float64) (sample, error) {
+func measureSolve(problem *vpinn.Problem, settings *vpinn.Settings, j job) (sample, error) {
 	res, err := vpinn.Solve(context.Background(), problem, settings)
 	if err != nil {
 		return sample{}, err
 	}
 	s := sample{Seconds: res.Seconds, Converged: res.Verdict == vpinn.Converged, Setup: fmt.Sprintf("%s, %d parameters", res.Trial, res.Params)}
 	switch {
-	case truth != nil:
-		for _, row := range truth {
+	case j.Truth != nil:
+		for _, row := range j.Truth {
 			point, u := row[:len(row)-1], row[len(row)-1]
 			s.Accuracy = max(s.Accuracy, math.Abs(res.At(point...)-u))
 		}
 	case res.Errors != nil:
-		s.Accuracy, s.MaxError = res.Errors.GridRMS, res.Errors.Max
+		if s.Accuracy = res.Errors.GridRMS; j.ByLargest {
+			s.Accuracy = res.Errors.Max
+		}
 	default:
 		s.Accuracy = res.Estimate
 	}

@@ -126,7 +126,7 @@ func (c *Check) extremes(rule *Rule, u *trial.Jet, sign float64) []peak {
 
 // extremeValues returns the range of the function, as accurately as the function is known.
 func (c *Check) extremeValues(peaks [2][]peak) mesh.Interval {
-	const precision, rounding = 0.01, 1e-14 // of the error; of the scale of u
+	const precision, rounding = 0.1, 1e-14 // of the error; of the scale of u
 	var tops [2]float64
 	kernel.Parallel(c.threads, len(signs), func(_, i int) {
 		f := func(at mesh.Points) []float64 { return c.signed(at, c.f.Eval(at, trial.Values).U, signs[i]) }

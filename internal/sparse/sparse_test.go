@@ -53,7 +53,7 @@ func (p *system) solve(t *testing.T, s *Solver, threads int, b []float64) []floa
 		t.Fatal(err)
 	}
 	x := slices.Clone(b)
-	s.Solve(2, x)
+	s.Solve(threads, x)
 	return x
 }
 

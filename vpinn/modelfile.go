@@ -3,12 +3,14 @@ package vpinn
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
@@ -96,14 +98,28 @@ func (m *Model) body() (modelBody, error) {
 	return newFormat1(m)
 }
 
-// sealModel wraps a body, which is valid JSON, in a modelFile. encoding/json would scan it once more.
+// sealModel wraps a body in the outer object.
 func sealModel(version int, body []byte) ([]byte, error) {
-	canonical, err := canonicalJSON(body)
+	_, checksum, err := canonicalJSON(body)
 	if err != nil {
 		return nil, err
 	}
-	head := fmt.Appendf(nil, `{"format":%q,"version":%d,"checksum":%q,"model":`, modelFormat, version, modelChecksum(canonical))
-	return slices.Concat(head, body, []byte("}\n")), nil
+	data, err := json.Marshal(modelFile{Format: modelFormat, Version: version, Checksum: checksum, Model: body})
+	return append(data, '\n'), err
+}
+
+// Tools that take −0 for an integer drop its sign, so the checksum does too.
+var unsignedZeros = strings.NewReplacer("-0,", "0,", "-0]", "0]", "-0}", "0}")
+
+// canonicalJSON rewrites JSON with sorted keys, shortest numbers and no spaces,
+// and sums that. So the checksum survives a formatter that keeps the values.
+func canonicalJSON(text []byte) (canonical []byte, checksum string, err error) {
+	var value any
+	if err := json.Unmarshal(text, &value); err != nil {
+		return nil, "", err
+	}
+	canonical, err = json.Marshal(value)
+	return canonical, fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(unsignedZeros.Replace(string(canonical))))), err
 }
 
 // checkModelSize bounds the memory that decoding can take, by counting punctuation.
@@ -127,8 +143,8 @@ func LoadModel(r io.Reader) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := canonicalJSON(file.Model)
-	if err != nil || modelChecksum(text) != file.Checksum {
+	text, checksum, err := canonicalJSON(file.Model)
+	if err != nil || checksum != file.Checksum {
 		return nil, errors.New("the model was altered or damaged after it was saved: its checksum does not match")
 	}
 	m, err := decodeModelBody(file.Version, text)

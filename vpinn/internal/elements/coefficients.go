@@ -219,9 +219,7 @@ func (co *coefficients) vector(first equation.Kind) [2][]float64 {
 func (co *coefficients) velocities(s *scratch) (sum [2][]float64) {
 	for k, b := range co.vector(equation.FlowX) {
 		if sum[k] = b; b == nil || co.carrier[k] != nil {
-			sum[k] = s.vector(co.points)
-			copy(sum[k], b)
-			kernel.Axpy(sum[k][:len(co.carrier[k])], 1, co.carrier[k])
+			sum[k] = s.plus(co.points, b, 1, co.carrier[k])
 		}
 	}
 	return sum

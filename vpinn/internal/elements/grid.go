@@ -148,8 +148,7 @@ func (g *grid) unround(s *scratch, fields ...[]float64) {
 			if shifts == nil {
 				shifts = g.shifts(k, s)
 			}
-			sampled := s.space(len(values))
-			copy(sampled, values)
+			sampled := s.clone(values)
 			for range passes {
 				for p, slope := range g.slope(values, k, s) {
 					values[p] = sampled[p] - shifts[p]*slope

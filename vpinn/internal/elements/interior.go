@@ -2,7 +2,6 @@ package elements
 
 import (
 	"math"
-	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
@@ -119,7 +118,7 @@ func (p *problem) newInterior(c *cell, modes [2]int, about matrix, examines bool
 	}
 	if p.tau != (supg.None{}) {
 		for _, t := range stiffness[:len(cell.Box)*len(cell.Box)] {
-			t.weights = slices.Clone(t.weights)
+			t.weights = s.clone(t.weights)
 			kernel.Scale(t.weights, -1)
 			lower = append(lower, g.divergenceOf(t.test[1], t, s)...)
 		}
@@ -209,7 +208,7 @@ func (in *interior) add(t term, s *scratch) {
 			return
 		}
 	}
-	in.terms = append(in.terms, term{t.test, t.trial, append(s.space(len(t.weights))[:0], t.weights...)})
+	in.terms = append(in.terms, term{t.test, t.trial, s.clone(t.weights)})
 }
 
 // addLoad adds alpha·Σ weights·∂ᵗᵉˢᵗv to the entry of each v.
@@ -235,8 +234,7 @@ func (p *problem) divergence(g *grid, co *coefficients, s *scratch) []float64 {
 	for component := range g.cell.Box {
 		net := co.terms[equation.FlowX+equation.Kind(component)]
 		if co.carrier[component] != nil {
-			net = append(s.vector(len(sum))[:0], net...)[:len(sum)]
-			kernel.Axpy(net, -1, co.carrier[component])
+			net = s.plus(len(sum), net, -1, co.carrier[component])
 		}
 		for i := 0; component == 0 && p.Symmetry != law.Planar && i < len(net); i++ {
 			radial[i] = float64(p.Symmetry) * net[i] / g.x[0][i]

@@ -58,6 +58,19 @@ func (s *scratch) matrix(rows, cols int) matrix { return kernel.View(rows, cols,
 // block returns a matrix that is yet to be set.
 func (s *scratch) block(rows, cols int) matrix { return kernel.View(rows, cols, s.space(rows*cols)) }
 
+// clone returns a copy of some values.
+func (s *scratch) clone(values []float64) []float64 {
+	return append(s.space(len(values))[:0], values...)
+}
+
+// plus returns the n values of a + factor·b, of which nil is zero.
+func (s *scratch) plus(n int, a []float64, factor float64, b []float64) []float64 {
+	out := s.space(n)
+	clear(out[copy(out, a):])
+	kernel.Axpy(out[:len(b)], factor, b)
+	return out
+}
+
 // times returns factor·a·b, point by point.
 func (s *scratch) times(factor float64, a, b []float64) []float64 {
 	out := s.space(len(a))

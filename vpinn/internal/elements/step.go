@@ -88,14 +88,9 @@ func (st *step) defects(isStill bool) ([]field, error) {
 
 // residual sets that of element i at a stage, which has the system y.
 func (st *step) residual(y *system, stage, i int, onCell, onTraces []float64, s *scratch) (err error) {
-	sum := func(start, change []float64) []float64 {
-		out := append(s.space(len(start))[:0], start...)
-		kernel.Axpy(out, 1, change)
-		return out
-	}
 	start, startTraces := st.of(st.start, i)
 	change, changeTraces := st.of(st.changes[stage], i)
-	u, traces, form := sum(start, change), sum(startTraces, changeTraces), st.elements[i]
+	u, traces, form := s.plus(len(start), start, 1, change), s.plus(len(startTraces), startTraces, 1, changeTraces), st.elements[i]
 	if !st.keepsForm(form) {
 		if form, err = y.formAbout(i, u, false, s); err != nil {
 			return err

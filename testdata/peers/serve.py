@@ -1,4 +1,4 @@
-"""Run the peers for `go run ./internal/peers`: a line of JSON out for each line in."""
+"""Run the peers for `go run ./cmd/peers`: a line of JSON out for each line in."""
 
 import json
 import platform

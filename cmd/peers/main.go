@@ -1,7 +1,7 @@
 // Command peers times hpvpinn beside PyTorch, finite elements, FreeFEM, SciPy and OpenBLAS
 // on the same work, and prints Markdown. Run it from the root of the checkout:
 //
-//	go run ./internal/peers [--python PATH] [--repeat N] [--rows NAME,…]
+//	go run ./cmd/peers [--python PATH] [--repeat N] [--rows NAME,…]
 //
 // The peers' scripts and their conda environment are in testdata/peers. The rows
 // "freefem" also need FreeFem++ with its plugins: on Debian, freefem++ and libfreefem++.

@@ -73,7 +73,7 @@ func (j job) run() (s sample, err error) {
 	}
 	cmd := exec.Command(self, "--job")
 	if j.Purego {
-		cmd = exec.Command("go", "run", "-tags", "purego", "./internal/peers", "--job")
+		cmd = exec.Command("go", "run", "-tags", "purego", "./cmd/peers", "--job")
 	}
 	request, err := json.Marshal(j)
 	if err != nil {

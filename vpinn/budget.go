@@ -41,7 +41,7 @@ func stepsWithin(work, stepWork float64, taken int) int {
 
 // stepWork returns roughly the floating-point operations of one optimiser step.
 func (t *training) stepWork() float64 {
-	s, m, d, dim := t.settings, t.now.model, t.now.mesh, t.survey.Dim()
+	s, m, d, dim := t.settings, t.now.model, t.now.mesh, t.survey.Eq.Dim()
 	points := float64(len(d.Cells))*num.Power(d.Quad, dim) + float64(s.strong().Points)
 	params, linear, rows, tested := float64(len(m.Theta)), float64(m.Space.Linear()), points, 0.0
 	if d.Tests > 0 {
@@ -51,7 +51,7 @@ func (t *training) stepWork() float64 {
 	if !s.usesLM() {
 		return evaluation
 	}
-	if local := float64(forms.StripParams(m.Space, d.Quad)); local > 0 && !t.survey.IsTensor && m.TauTheta == nil && s.Loss == (Loss{}) {
+	if local := float64(forms.StripParams(m.Space, d.Quad)); local > 0 && !t.survey.Eq.IsTensor && m.TauTheta == nil && s.Loss == (Loss{}) {
 		return rows*local*local + params*params*(params/3+1000) + points*local*(tested+40)
 	}
 	work := denseStepWork(rows, params, points*params*tested, evaluation)

@@ -76,9 +76,9 @@ func (s *Settings) TrialFor(p *Problem) (trial.Design, error) {
 // oblique layers. The layer from a jump starts at no width, which only a deep network can follow.
 func trainedSpaceFor(s *survey.Survey) trial.Design {
 	switch {
-	case s.Dim() == 2 && s.HasObliqueJump():
+	case s.Eq.Dim() == 2 && s.HasObliqueJump():
 		return trial.MLP{Activation: trial.Cauchy}
-	case s.Dim() == 2 && s.HasObliqueFront():
+	case s.Eq.Dim() == 2 && s.HasObliqueFront():
 		site, err := s.Site(&trial.Frame{}, 1)
 		if _, _, noLevels := (trial.Curved{}).Build(site); err == nil && noLevels == nil {
 			return trial.Curved{}

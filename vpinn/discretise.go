@@ -14,7 +14,7 @@ import (
 
 // discretise chooses the mesh, quadrature and tests for a space, as far as the settings leave them open.
 func (r *run) discretise(space *trial.Framed) (d forms.Discretisation, err error) {
-	s, domain := r.settings, r.survey.Domain
+	s, domain := r.settings, r.survey.Eq.Domain
 	if s.strong().Points > 0 {
 		return d, s.checkMemory(len(domain), 0, 10, 0, space.Params())
 	}
@@ -27,14 +27,14 @@ func (r *run) discretise(space *trial.Framed) (d forms.Discretisation, err error
 		perAxis = survey.BaseCells
 	}
 	var boxes mesh.Mesh // in each patch
-	axes, patches := make([]mesh.Edges, len(domain)), r.survey.Atlas.Patches
+	axes, patches := make([]mesh.Edges, len(domain)), r.survey.Eq.Atlas.Patches
 	switch {
 	case s.Cells > 0:
 		for k, span := range patches[0].Box {
 			axes[k] = mesh.Uniform(span, s.Cells)
 		}
 		boxes = mesh.Tensor(axes...)
-	case !r.survey.Atlas.IsBox():
+	case !r.survey.Eq.Atlas.IsBox():
 		d.Cells = r.survey.FinerCells(int(math.Ceil(perAxis * perAxis)))
 	case s.Frozen:
 		boxes, err = r.survey.DataMesh(0, &trial.Frame{})
@@ -94,7 +94,7 @@ func (r *run) finerMesh(st *state, rowNorms []float64) *forms.Discretisation {
 		unseen   = 4 // ratio of the checked to the trained residual
 		maxTests = 8
 	)
-	s, cells, dim := r.settings, st.mesh.Cells, r.survey.Dim()
+	s, cells, dim := r.settings, st.mesh.Cells, r.survey.Eq.Dim()
 	checked := make([]float64, len(cells))
 	total := 0.0
 	for i, residual := range st.check.CellResiduals(cells) {

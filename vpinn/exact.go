@@ -40,7 +40,7 @@ func (j *job) measureOn(res *Result, check *estimate.Check) measure {
 func relL2On(p *Problem, rules []*estimate.Rule, threads int) func(*Model) float64 {
 	truths := sync.OnceValue(func() (all [][]float64) {
 		for _, rule := range rules {
-			all = append(all, p.truthAt(rule.At, rule.Domain))
+			all = append(all, p.truthAt(rule.At, rule.Eq.Domain))
 		}
 		return all
 	})
@@ -97,20 +97,20 @@ func (e *errorSums) add(p *Problem, g *estimate.Rule, factor float64, u *trial.J
 	for i, w := range g.Weights {
 		if !num.Finite(exact.U[i]) {
 			x, y := g.At.XY(i)
-			return g.CheckFinite("exact", x, y, equation.Func(p.Exact))
+			return g.Eq.CheckFinite("exact", x, y, equation.Func(p.Exact))
 		}
 		miss := math.Abs(u.U[i] - exact.U[i])
 		if !(miss <= e.max) && !isExcluded(i) {
 			e.max = max(e.max, miss)
 		}
 		if w *= factor; w == 0 {
-			if g.Stretch == 0 || g.At.Coord[1][i] < g.Domain[1].Max { // the end of the time has no condition
+			if g.Eq.Stretch == 0 || g.At.Coord[1][i] < g.Eq.Domain[1].Max { // the end of the time has no condition
 				e.onBoundary = max(e.onBoundary, miss)
 			}
 			continue
 		}
 		add(&e.l2, w, u.U[i], exact.U[i])
-		for k := range g.Given.Domain {
+		for k := range g.Eq.Given.Domain {
 			add(&e.h1, w, u.Grad[k][i], exact.Grad[k][i])
 		}
 		if inLayer[i] {
@@ -197,7 +197,7 @@ func relativeOrAbsolute(err, size float64) float64 {
 func exactJet(p *Problem, g *estimate.Rule, threads int) (exact *trial.Jet, inLayer []bool) {
 	const perTask = 1024
 	n := g.At.Len()
-	exact, inLayer = trial.NewJet(g.Dim(), n, trial.Gradients), make([]bool, n)
+	exact, inLayer = trial.NewJet(g.Eq.Dim(), n, trial.Gradients), make([]bool, n)
 	if p.seen != nil {
 		for i := 0; i < n && p.Layer != nil; i++ {
 			inLayer[i] = p.Layer(g.At.XY(i))
@@ -207,19 +207,19 @@ func exactJet(p *Problem, g *estimate.Rule, threads int) (exact *trial.Jet, inLa
 	kernel.Parallel(threads, (n+perTask-1)/perTask, func(_, task int) {
 		for i := task * perTask; i < min((task+1)*perTask, n); i++ {
 			x, y := g.At.XY(i)
-			exact.U[i] = exactAt(p, g.Domain, g.At, i)
+			exact.U[i] = exactAt(p, g.Eq.Domain, g.At, i)
 			if g.Weights[i] == 0 {
 				continue
 			}
 			inLayer[i] = p.Layer != nil && p.Layer(x, y)
-			for k, spacing := range g.Spacing[:len(g.Given.Domain)] {
+			for k, spacing := range g.Spacing[:len(g.Eq.Given.Domain)] {
 				if p.ExactGrad != nil {
 					exact.Grad[k][i] = equation.Func(p.ExactGrad[k]).At(x, y)
 					continue
 				}
-				at, step := [2]float64{x, y}, max(spacing[i]/1024, g.Domain[k].Spacing())
-				low, high := max(at[k]-step, g.Domain[k].Min), min(at[k]+step, g.Domain[k].Max)
-				exact.Grad[k][i] = (p.Exact(g.OnAxis(k, high, at[1-k])) - p.Exact(g.OnAxis(k, low, at[1-k]))) / (high - low)
+				at, step := [2]float64{x, y}, max(spacing[i]/1024, g.Eq.Domain[k].Spacing())
+				low, high := max(at[k]-step, g.Eq.Domain[k].Min), min(at[k]+step, g.Eq.Domain[k].Max)
+				exact.Grad[k][i] = (p.Exact(g.Eq.OnAxis(k, high, at[1-k])) - p.Exact(g.Eq.OnAxis(k, low, at[1-k]))) / (high - low)
 			}
 		}
 	})

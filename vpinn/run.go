@@ -98,7 +98,7 @@ func (r *run) result() *Result {
 		return []mesh.Lattice{lattice}
 	}
 	if learned, ok := s.learnedTau(); ok {
-		state, eq := &state{model: m, tauModel: best.tauModel, mesh: best.mesh}, r.survey.Equation // without the check, which is large
+		state, eq := &state{model: m, tauModel: best.tauModel, mesh: best.mesh}, r.survey.Eq // without the check, which is large
 		res.TauAt = func(at mesh.Points) []float64 { return state.tauAt(learned, eq, at) }
 	}
 	res.trainee = trainee{best.rowsFor(r.survey, s), (&training{run: r, now: *best}).stepWork()}

@@ -43,7 +43,7 @@ func (r *run) start(design trial.Design, goal *survey.Survey) error {
 // frameFor returns the frame of a design's space.
 func (s *Settings) frameFor(design trial.Design, found, goal *survey.Survey) (frame trial.Frame, err error) {
 	switch {
-	case found.Atlas.IsBox():
+	case found.Eq.Atlas.IsBox():
 		var sides []mesh.Side
 		sides, err = s.fixedSides(design, found, goal)
 		frame = found.Frame(sides, s.FactorWidths)
@@ -71,7 +71,7 @@ func (s *Settings) fixedSides(design trial.Design, found, goal *survey.Survey) (
 	case s.wantsPenalty():
 		return nil, nil
 	case s.BC == Hard:
-		sides := found.Domain.Sides()
+		sides := found.Eq.Domain.Sides()
 		if obstacle := found.Obstacle(sides); obstacle != "" {
 			return nil, hardError(obstacle)
 		}
@@ -79,7 +79,7 @@ func (s *Settings) fixedSides(design trial.Design, found, goal *survey.Survey) (
 	}
 	thinnest := math.Inf(1)
 	if holder, ok := design.(trial.LayerHolder); ok && !s.Frozen {
-		thinnest = holder.ThinnestLayer(found.Dim())
+		thinnest = holder.ThinnestLayer(found.Eq.Dim())
 	}
 	return goal.SidesToFix(thinnest), nil
 }

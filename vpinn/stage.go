@@ -109,7 +109,7 @@ func (w *watcher) inspect(res optim.Result) {
 	if w.grid, w.err = estimate.NewGrid(w.weights, now.mesh.Cells, now.mesh.Quad, &now.model.Space.Frame, w.grid); w.err != nil {
 		return
 	}
-	if now.check, w.err = w.reference.Check(w.ctx, now.model.on(s.Threads), w.grid, survey.ExcludedShare*w.survey.ShortestSide()); w.err != nil {
+	if now.check, w.err = w.reference.Check(w.ctx, now.model.on(s.Threads), w.grid, survey.ExcludedShare*w.survey.Eq.ShortestSide()); w.err != nil {
 		return
 	}
 	met := now.check.Relative() <= s.Tol

@@ -27,7 +27,7 @@ type training struct {
 // train trains a model in stages. Between them it refines the space, if that is
 // adaptive, or else the mesh, where the residual at the check's points is worst.
 func (r *run) train(m *Model, site trial.Site) (err error) {
-	t := &training{run: r, now: state{model: m.onAtlas(r.survey.Atlas)}, weights: r.survey}
+	t := &training{run: r, now: state{model: m.onAtlas(r.survey.Eq.Atlas)}, weights: r.survey}
 	if t.now.tauModel, m.TauTheta, err = r.startTau(site, m.TauTheta); err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (r *run) train(m *Model, site trial.Site) (err error) {
 
 // replace goes on with another function.
 func (t *training) replace(frame trial.Frame, inner trial.Space, theta []float64) {
-	t.now.model, t.damping = newModel(t.now.model.Design, frame, inner, theta, t.now.model.TauTheta).onAtlas(t.survey.Atlas), 0
+	t.now.model, t.damping = newModel(t.now.model.Design, frame, inner, theta, t.now.model.TauTheta).onAtlas(t.survey.Eq.Atlas), 0
 }
 
 // refineMesh trains on ever finer meshes. When that stalls, a space that can grow does.
@@ -117,9 +117,9 @@ func (t *training) releaseSides() bool {
 	frame.Sides = nil
 	outer := &trial.Framed{Frame: frame, Inner: m.Space.Inner}
 	for _, fixed := range m.Space.Sides {
-		at := t.survey.SidePoints(fixed.Side, 2, t.now.check.Grid.Edges)
+		at := t.survey.Eq.SidePoints(fixed.Side, 2, t.now.check.Grid.Edges)
 		for i, u := range (trial.Member{Space: outer, Theta: m.Theta}).Eval(at, trial.Values).U {
-			if g, _, _ := fixed.Data.At(at.Coord[(1-fixed.Side.Axis())%t.survey.Dim()][i]); !(math.Abs(u-g) < lowest*t.survey.Scale) {
+			if g, _, _ := fixed.Data.At(at.Coord[(1-fixed.Side.Axis())%t.survey.Eq.Dim()][i]); !(math.Abs(u-g) < lowest*t.survey.Scale) {
 				frame.Sides = append(frame.Sides, fixed)
 				break
 			}
@@ -140,7 +140,7 @@ func (t *training) refineSpace(site trial.Site) error {
 		smallSpace    = 400 // parameters; such a space that is far off has not begun to converge
 	)
 	if d := t.now.mesh; t.settings.Cells > 0 || t.settings.Frozen { // the mesh stays, and its rows can fix no more parameters than there are of them
-		rows := float64(len(d.Cells))*num.Power(cmp.Or(d.Tests, d.Quad), t.survey.Dim()) + float64(t.settings.strong().Points)
+		rows := float64(len(d.Cells))*num.Power(cmp.Or(d.Tests, d.Quad), t.survey.Eq.Dim()) + float64(t.settings.strong().Points)
 		site.MaxParams = int(min(rows, float64(site.MaxParams)))
 	}
 	lowest, previous, idle := math.Inf(1), math.Inf(1), 0
@@ -187,7 +187,7 @@ func (t *training) refineSpace(site trial.Site) error {
 // solvesTangents reports whether the equation is nonlinear and the space is not, so that Newton's method needs linear solves only.
 func (t *training) solvesTangents() bool {
 	space := t.now.model.Space
-	return !t.survey.IsLinear && t.settings.usesLM() && space.Linear() == space.Params()
+	return !t.survey.Eq.IsLinear && t.settings.usesLM() && space.Linear() == space.Params()
 }
 
 // approach brings a new function near the solution, on rows that are easier than those of the
@@ -203,7 +203,7 @@ func (t *training) approach() error {
 		solves = mostSolves
 	case adaptive && s.usesLM() && s.Loss != Loss{}:
 		solves = 1
-	case t.survey.HasGuess && t.about == nil && !t.survey.IsUnsteady(): // with time there is one branch
+	case t.survey.Eq.HasGuess && t.about == nil && !t.survey.Eq.IsUnsteady(): // with time there is one branch
 		solves, steps = 1, stepsToGuess
 	}
 	spec, forecast := s.spec(), 0.0

@@ -86,7 +86,7 @@ func UnsteadyBounds() []Bound { return failing("it needs a steady problem") }
 
 // constants returns each theorem's C, or the hypothesis that fails.
 func (r *Rule) constants(flowJumps bool) []Bound {
-	if r.IsUnsteady() {
+	if r.Eq.IsUnsteady() {
 		return UnsteadyBounds()
 	}
 	bounds := failing("")
@@ -95,28 +95,28 @@ func (r *Rule) constants(flowJumps bool) []Bound {
 	if leastC < 0 {
 		common = fmt.Sprintf("it needs c ≥ 0, but c falls to %.3g", leastC)
 	}
-	for _, pieces := range r.Sides {
+	for _, pieces := range r.Eq.Sides {
 		if slices.ContainsFunc(pieces, func(p equation.Piece) bool { return !p.IsFixed() }) {
 			common = "it needs Dirichlet data on the whole boundary"
 		}
 	}
 	switch {
-	case !r.IsLinear:
+	case !r.Eq.IsLinear:
 		common = "it needs a linear equation"
-	case r.DiffusionVaries() || r.BaseEps == 0:
+	case r.Eq.DiffusionVaries() || r.Eq.BaseEps == 0:
 		common = "it needs a constant, scalar ε > 0"
-	case r.HasFlux():
+	case r.Eq.HasFlux():
 		common = "it needs an equation without a flux F"
-	case r.Symmetry != law.Planar:
+	case r.Eq.Symmetry != law.Planar:
 		common = "it needs a planar problem"
 	}
 	if common != "" {
 		return failing(common)
 	}
 
-	if r.Dim() == 1 {
+	if r.Eq.Dim() == 1 {
 		spread := r.logSpreadOfRho()
-		energy.Constant = math.Exp(spread + 2*math.Log(r.Domain[0].Len()) - math.Log(r.BaseEps))
+		energy.Constant = math.Exp(spread + 2*math.Log(r.Eq.Domain[0].Len()) - math.Log(r.Eq.BaseEps))
 		if weighted.Fails = "it needs c ≥ λ > 0, but c falls to 0"; leastC > 0 {
 			weighted.Constant, weighted.Fails = math.Exp(spread/2)/leastC, ""
 		}
@@ -147,14 +147,14 @@ func (r *Rule) logSpreadOfRho() float64 {
 		integral += w * r.op.Weights.Grad[0][p]
 		low, high = min(low, integral), max(high, integral)
 	}
-	return (high - low) / r.BaseEps
+	return (high - low) / r.Eq.BaseEps
 }
 
 // coercivity returns c − ½ div b at each node, lowered by the rounding error of its differences.
 func (r *Rule) coercivity() []float64 {
 	out := slices.Clone(r.op.Weights.U)
-	for k, span := range r.Domain {
-		if r.B[k] == nil {
+	for k, span := range r.Eq.Domain {
+		if r.Eq.B[k] == nil {
 			continue
 		}
 		step := 1e-6 * span.Len()
@@ -163,7 +163,7 @@ func (r *Rule) coercivity() []float64 {
 			x, y := r.At.XY(p)
 			at := [2]float64{x, y}
 			low, high := max(at[k]-step, inner.Min), min(at[k]+step, inner.Max)
-			before, after := r.B[k](r.OnAxis(k, low, at[1-k])), r.B[k](r.OnAxis(k, high, at[1-k]))
+			before, after := r.Eq.B[k](r.Eq.OnAxis(k, low, at[1-k])), r.Eq.B[k](r.Eq.OnAxis(k, high, at[1-k]))
 			if before != after {
 				out[p] -= (after - before + 1e-15*math.Abs(after)) / (2 * (high - low))
 			}
@@ -181,7 +181,7 @@ func (r *Rule) tiltedConstant(coercivity []float64) float64 {
 	var nodes [][3]float64 // c − ½ div b and b, without repeats
 	for p, v := range coercivity {
 		node := [3]float64{v}
-		for axis := range r.Domain {
+		for axis := range r.Eq.Domain {
 			node[1+axis] = r.op.Weights.Grad[axis][p]
 		}
 		if p == 0 || node != nodes[len(nodes)-1] {
@@ -195,8 +195,8 @@ func (r *Rule) tiltedConstant(coercivity []float64) float64 {
 				gamma = v
 			}
 		}
-		for axis, iv := range r.Domain {
-			gamma += r.BaseEps * (math.Pi*math.Pi/(iv.Len()*iv.Len()) - k[axis]*k[axis])
+		for axis, iv := range r.Eq.Domain {
+			gamma += r.Eq.BaseEps * (math.Pi*math.Pi/(iv.Len()*iv.Len()) - k[axis]*k[axis])
 			span += math.Abs(k[axis]) * iv.Len()
 		}
 		return gamma, span
@@ -217,7 +217,7 @@ func (r *Rule) tiltedConstant(coercivity []float64) float64 {
 		from := k
 		for _, move := range [][2]float64{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}} {
 			next, reach := from, 0.0
-			for axis, iv := range r.Domain {
+			for axis, iv := range r.Eq.Domain {
 				next[axis] += step * move[axis] / iv.Len()
 				reach = max(reach, math.Abs(next[axis])*iv.Len())
 			}

@@ -130,7 +130,7 @@ func (c *Check) extremeValues(peaks [2][]peak) mesh.Interval {
 	var tops [2]float64
 	kernel.Parallel(c.threads, len(signs), func(_, i int) {
 		f := func(at mesh.Points) []float64 { return c.signed(at, c.f.Eval(at, trial.Values).U, signs[i]) }
-		tops[i] = climb(c.cells.Atlas, f, peaks[i], max(precision*min(c.Error, FailedAbove*c.scale()), rounding*c.scale())).value
+		tops[i] = climb(c.cells.Eq.Atlas, f, peaks[i], max(precision*min(c.Error, FailedAbove*c.scale()), rounding*c.scale())).value
 	})
 	if c.own != nil {
 		for _, jump := range c.own.Jumps {

@@ -31,53 +31,53 @@ func NewGrid(s *survey.Survey, cells []mesh.Cell, order int, frame *trial.Frame,
 	if old != nil && old.survey != s {
 		old = nil
 	}
-	if !s.Atlas.IsBox() {
+	if !s.Eq.Atlas.IsBox() {
 		return newCellGrid(s, cells, order, old)
 	}
 	rules := checkRules(s, mesh.Boxes(cells), order, frame)
 	if old != nil && slices.EqualFunc(old.rules, rules, checkRule.equal) {
 		return old, nil
 	}
-	g := &Grid{Rule: &Rule{Equation: s.Equation}, survey: s, rules: rules}
+	g := &Grid{Rule: &Rule{Eq: s.Eq}, survey: s, rules: rules}
 	for k, r := range rules {
-		axis := quad.Rule{Nodes: []float64{s.Domain[k].Min}, Weights: []float64{0}}
+		axis := quad.Rule{Nodes: []float64{s.Eq.Domain[k].Min}, Weights: []float64{0}}
 		for cell, order := range r.orders {
 			rule := quad.Gauss(order).Over(r.edges[cell : cell+2])
 			for i, x := range rule.Nodes {
-				if x > axis.Nodes[len(axis.Nodes)-1] && x < s.Domain[k].Max { // nodes of a sliver may round together
+				if x > axis.Nodes[len(axis.Nodes)-1] && x < s.Eq.Domain[k].Max { // nodes of a sliver may round together
 					axis.Nodes, axis.Weights = append(axis.Nodes, x), append(axis.Weights, rule.Weights[i])
 				}
 			}
 		}
 		g.Edges = append(g.Edges, r.edges)
-		g.Axes = append(g.Axes, quad.Rule{Nodes: append(axis.Nodes, s.Domain[k].Max), Weights: append(axis.Weights, 0)})
+		g.Axes = append(g.Axes, quad.Rule{Nodes: append(axis.Nodes, s.Eq.Domain[k].Max), Weights: append(axis.Weights, 0)})
 	}
 	g.At, g.Weights = quad.Tensor(g.Axes...)
-	spacings := make([][]float64, s.Dim())
+	spacings := make([][]float64, s.Eq.Dim())
 	for k, axis := range g.Axes {
 		spacings[k] = slices.Clone(axis.Weights)
 		last := len(axis.Weights) - 1
 		spacings[k][0], spacings[k][last] = axis.Weights[1], axis.Weights[last-1]
 	}
 	g.Spacing = mesh.Grid(spacings...).Coord
-	for _, side := range s.Domain.Sides() {
+	for _, side := range s.Eq.Domain.Sides() {
 		k := side.Axis()
 		wall := int(side%2) * (len(g.Axes[k].Nodes) - 1) * g.stride(k)
 		checked, along := ruleSide{nodes: []int{wall}}, []float64{0}
-		if s.Dim() == 2 { // without the corners
+		if s.Eq.Dim() == 2 { // without the corners
 			checked.nodes, along = nil, g.Axes[1-k].Nodes[1:len(g.Axes[1-k].Nodes)-1]
 			for j := range along {
 				checked.nodes = append(checked.nodes, wall+(j+1)*g.stride(1-k))
 			}
 		}
 		var err error
-		if _, checked.op, err = s.ConditionOn(s.Atlas.Patches[0], side, along); err != nil {
+		if _, checked.op, err = s.Eq.ConditionOn(s.Eq.Atlas.Patches[0], side, along); err != nil {
 			return nil, err
 		}
 		g.boundary = append(g.boundary, checked)
 	}
 	var err error
-	g.op, err = s.ParallelOperatorAt(g.At, s.Threads)
+	g.op, err = s.Eq.ParallelOperatorAt(g.At, s.Threads())
 	return g, err
 }
 
@@ -95,10 +95,10 @@ func newCellGrid(s *survey.Survey, cells []mesh.Cell, order int, old *Grid) (g *
 	for i := range indices {
 		indices[i] = i
 	}
-	g.Rule, err = newCellRule(s.Equation, cells, indices, func(i, axis int) int {
-		n := max(order+1, fewest, min(int(alongDomain*cells[i].Lengths()[axis]/s.Extent(cells[i].Normals()[axis])), most))
+	g.Rule, err = newCellRule(s.Eq, cells, indices, func(i, axis int) int {
+		n := max(order+1, fewest, min(int(alongDomain*cells[i].Lengths()[axis]/s.Eq.Extent(cells[i].Normals()[axis])), most))
 		return n + n%2*(order%2) // odd rules share the midpoint
-	}, s.Threads)
+	}, s.Threads())
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (g *Grid) Cells() []mesh.Cell { return g.cells }
 
 // stride returns the step in the index between neighbours along an axis.
 func (g *Grid) stride(axis int) int {
-	if axis == 0 && g.Dim() == 2 {
+	if axis == 0 && g.Eq.Dim() == 2 {
 		return len(g.Axes[1].Nodes)
 	}
 	return 1

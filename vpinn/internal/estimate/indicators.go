@@ -24,7 +24,7 @@ func (c *Check) CellResiduals(cells []mesh.Cell) []CellResidual {
 		}
 	}
 	for i, cell := range cells {
-		r, measure, coefficients := &out[i], 0.0, &trial.Jet{Grad: make([][]float64, g.Dim())}
+		r, measure, coefficients := &out[i], 0.0, &trial.Jet{Grad: make([][]float64, g.Eq.Dim())}
 		for _, p := range g.pointsIn(i, cell) {
 			size, w := math.Abs(c.residual[p]), g.Weights[p]
 			if w == 0 {
@@ -51,7 +51,7 @@ func (c *Check) CellResiduals(cells []mesh.Cell) []CellResidual {
 func (c *Check) WorstCells() (worst mesh.Mesh) {
 	cells := mesh.Tensor(c.Grid.Edges...)
 	var tops []float64
-	for _, r := range c.CellResiduals(c.Grid.Atlas.Patches[0].Cells(cells)) {
+	for _, r := range c.CellResiduals(c.Grid.Eq.Atlas.Patches[0].Cells(cells)) {
 		tops = append(tops, r.Largest)
 	}
 	least := slices.Max(tops) / 4
@@ -66,7 +66,7 @@ func (c *Check) WorstCells() (worst mesh.Mesh) {
 // ResidualField returns Lu − f of the function, as the relative error that it causes on a
 // cell of the reference. The result keeps no rule alive.
 func (c *Check) ResidualField() func(at mesh.Points) []float64 {
-	eq, f, reference := c.cells.Equation, c.f, c.reference
+	eq, f, reference := c.cells.Eq, c.f, c.reference
 	return func(at mesh.Points) []float64 {
 		out := make([]float64, at.Len())
 		op, _ := eq.OperatorAt(at) // where the data is not finite, the result is huge

@@ -52,10 +52,10 @@ func (r checkRule) equal(other checkRule) bool {
 // checkRules plans the check of a function that was trained with Gauss points of an order on the cells.
 func checkRules(s *survey.Survey, cells mesh.Mesh, trainingOrder int, frame *trial.Frame) []checkRule {
 	var rules []checkRule
-	for k, span := range s.Domain {
+	for k, span := range s.Eq.Domain {
 		training := mesh.Edges{span.Min, span.Max}.With(cells.Edges(k)...)
 		edges, order, limit := s.CheckEdges(k, training, frame), max(trainingOrder, 12), math.MaxInt
-		if s.Dim() == 2 {
+		if s.Eq.Dim() == 2 {
 			// Most cells of a mesh that is not a tensor product span several of these.
 			across := float64(len(cells)) / float64(max(cells.Edges(1-k).Cells(), 1))
 			order, limit = max(trainingOrder, 5), max(200, int(1.5*max(across, math.Sqrt(float64(len(cells))))*float64(trainingOrder+1)))

@@ -109,7 +109,7 @@ func (r *Reference) Check(ctx context.Context, f equation.Function, grid *Grid, 
 	if grid != nil {
 		u = f.Eval(grid.At, trial.Laplacians)
 		if c.residual, c.op = grid.Residual(f, u), grid.op; !c.op.IsLinear() {
-			c.op = c.op.Tangent(new(equation.Operator), grid.WithMixed(u, f, grid.At))
+			c.op = c.op.Tangent(new(equation.Operator), grid.Eq.WithMixed(u, f, grid.At))
 		}
 	}
 	for {

@@ -17,7 +17,7 @@ import (
 // Rule is a quadrature rule of the domain, with points of weight zero on the boundary,
 // and the problem's data at them all. In one dimension its inner points are in order.
 type Rule struct {
-	*equation.Equation
+	Eq      *equation.Equation
 	At      mesh.Points
 	Weights []float64
 	Spacing [][]float64 // by axis, about the distance from each point to the next
@@ -56,7 +56,7 @@ func newCellRule(eq *equation.Equation, cells []mesh.Cell, leaves []int, points 
 		})
 	}
 	count += count / 8 // for the boundary
-	r = &Rule{Equation: eq, Weights: make([]float64, 0, count), At: mesh.Points{Places: make([]mesh.Place, 0, count)}}
+	r = &Rule{Eq: eq, Weights: make([]float64, 0, count), At: mesh.Points{Places: make([]mesh.Place, 0, count)}}
 	for range dim {
 		r.At.Coord, r.Spacing = append(r.At.Coord, make([]float64, 0, count)), append(r.Spacing, make([]float64, 0, count))
 	}
@@ -94,7 +94,7 @@ func newCellRule(eq *equation.Equation, cells []mesh.Cell, leaves []int, points 
 	}
 	swap()
 	defer swap()
-	r.op, err = r.ParallelOperatorAt(r.At, threads)
+	r.op, err = r.Eq.ParallelOperatorAt(r.At, threads)
 	return r, err
 }
 
@@ -147,7 +147,7 @@ func (r *Rule) Measure() float64 { return floats.Sum(r.Weights) }
 // points, the mismatch of the condition at those of the sides, and zero at the corners.
 func (r *Rule) Residual(f equation.Function, u *trial.Jet) []float64 {
 	residual := make([]float64, len(r.Weights))
-	r.op.Apply(residual, r.WithMixed(u, f, r.At))
+	r.op.Apply(residual, r.Eq.WithMixed(u, f, r.At))
 	for p, w := range r.Weights {
 		if w == 0 {
 			residual[p] = 0
@@ -156,7 +156,7 @@ func (r *Rule) Residual(f equation.Function, u *trial.Jet) []float64 {
 	var own trial.Jet
 	var mismatch []float64
 	for _, checked := range r.boundary {
-		own.Resize(r.Dim(), len(checked.nodes), trial.Gradients)
+		own.Resize(r.Eq.Dim(), len(checked.nodes), trial.Gradients)
 		for j, p := range checked.nodes {
 			own.U[j] = u.U[p]
 			for k, grad := range own.Grad {

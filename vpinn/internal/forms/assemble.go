@@ -44,7 +44,9 @@ type Spec struct {
 
 // assembler turns a discretisation into blocks of rows.
 type assembler struct {
-	*survey.Survey
+	eq      *equation.Equation
+	survey  *survey.Survey
+	threads int
 	spec    Spec
 	framing *trial.Frame
 	d       Discretisation
@@ -61,11 +63,11 @@ func (a assembler) blocks() ([]block, error) {
 	rule := quad.Gauss(d.Quad)
 	var tests *testfuncs.Tensor
 	if isWeak {
-		tests = testfuncs.NewTensor(a.spec.Family, d.Tests, rule, a.Dim())
+		tests = testfuncs.NewTensor(a.spec.Family, d.Tests, rule, a.eq.Dim())
 	}
-	measure, perimeter := sizeOf(a.Atlas)
+	measure, perimeter := sizeOf(a.eq.Atlas)
 	perCell, errs := make([][]block, len(d.Cells)), make([]error, len(d.Cells))
-	kernel.Parallel(a.Threads, len(d.Cells), func(_, i int) {
+	kernel.Parallel(a.threads, len(d.Cells), func(_, i int) {
 		cell := d.Cells[i]
 		at, shares, derivatives := rule.Mapped(cell)
 		op, err := a.operatorAt(at)
@@ -73,7 +75,7 @@ func (a assembler) blocks() ([]block, error) {
 			return
 		}
 		cellMeasure := floats.Sum(shares)
-		weight, whole := a.RowWeight(cell, op.Weights), cellMeasure
+		weight, whole := a.survey.RowWeight(cell, op.Weights), cellMeasure
 		if a.spec.Unscaled {
 			weight, whole = 1, measure
 		}
@@ -106,9 +108,9 @@ func (a assembler) blocks() ([]block, error) {
 
 // operatorAt returns the operator of the equation's rows at the points.
 func (a assembler) operatorAt(at mesh.Points) (equation.Operator, error) {
-	evaluate := a.OperatorAt
+	evaluate := a.eq.OperatorAt
 	if a.spec.DropDiffusion {
-		evaluate = a.FirstOrderAt
+		evaluate = a.eq.FirstOrderAt
 	}
 	op, err := evaluate(at)
 	return a.about(op, at), err
@@ -118,8 +120,8 @@ func (a assembler) operatorAt(at mesh.Points) (equation.Operator, error) {
 func (a assembler) about(op equation.Operator, at mesh.Points) equation.Operator {
 	if f := a.spec.About; f != nil && !op.IsLinear() {
 		u := f.Eval(at, op.Weights.Order())
-		if len(op.Weights.Grad) > a.Dim() {
-			u = a.WithMixed(u, f, at)
+		if len(op.Weights.Grad) > a.eq.Dim() {
+			u = a.eq.WithMixed(u, f, at)
 		}
 		op.MoveTo(u)
 	}
@@ -165,17 +167,17 @@ func (a assembler) boundaryRows(patch *mesh.Patch, side mesh.Side, along, shares
 	if a.framing.Fixes(side) {
 		return nil, nil
 	}
-	piece, penalty := a.PieceOn(patch, side, along[0]), math.Sqrt(cmp.Or(a.spec.Penalty, 1))
+	piece, penalty := a.eq.PieceOn(patch, side, along[0]), math.Sqrt(cmp.Or(a.spec.Penalty, 1))
 	if piece.Kind == equation.Periodic {
 		return a.periodicRows(piece, along, shares, penalty)
 	}
-	at, op, err := a.ConditionOn(patch, side, along)
+	at, op, err := a.eq.ConditionOn(patch, side, along)
 	if err != nil {
 		return nil, err
 	}
 	op = a.about(op, at)
-	a.MeetFrame(a.framing, side, at, op.RHS)
-	scales, hasFlux := a.BoundaryWeights(at, op), false
+	a.survey.MeetFrame(a.framing, side, at, op.RHS)
+	scales, hasFlux := a.survey.BoundaryWeights(at, op), false
 	for j := range scales {
 		if a.spec.Unscaled {
 			scales[j] = 1

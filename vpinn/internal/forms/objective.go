@@ -29,7 +29,7 @@ type Objective struct {
 
 // NewObjective assembles the rows of a space. random draws the points, if there is no mesh.
 func NewObjective(s *survey.Survey, spec Spec, space *trial.Framed, tauModel trial.Space, d Discretisation, random *rand.Rand) (o *Objective, err error) {
-	o = &Objective{space: space, tauModel: tauModel, builder: assembler{Survey: s, spec: spec, framing: &space.Frame, d: d, random: random}}
+	o = &Objective{space: space, tauModel: tauModel, builder: assembler{eq: s.Eq, survey: s, threads: s.Threads(), spec: spec, framing: &space.Frame, d: d, random: random}}
 	o.blocks, err = o.builder.blocks()
 	return o, err
 }
@@ -77,8 +77,8 @@ func (o *Objective) Blocks() []int {
 // NewWorker implements optim.Problem.
 func (o *Objective) NewWorker() optim.Worker {
 	w := &worker{objective: o, params: o.space.Params(), dim: len(o.space.Domain), u: o.space.NewEvaluator().(trial.DerivativeEvaluator)}
-	if s := o.builder.Survey; s != nil && s.IsTensor {
-		w.u = &mixedEvaluator{DerivativeEvaluator: w.u, law: s.Law, beside: [2]trial.Evaluator{o.space.NewEvaluator(), o.space.NewEvaluator()}}
+	if s := o.builder.survey; s != nil && s.Eq.IsTensor {
+		w.u = &mixedEvaluator{DerivativeEvaluator: w.u, law: s.Eq.Law, beside: [2]trial.Evaluator{o.space.NewEvaluator(), o.space.NewEvaluator()}}
 	}
 	if o.tauModel != nil {
 		w.tau = o.tauModel.NewEvaluator()
@@ -87,7 +87,7 @@ func (o *Objective) NewWorker() optim.Worker {
 }
 
 // IsCurved reports whether the rows are not affine in u.
-func (o *Objective) IsCurved() bool { return !o.builder.IsLinear && !o.builder.spec.Tangent }
+func (o *Objective) IsCurved() bool { return !o.builder.eq.IsLinear && !o.builder.spec.Tangent }
 
 // Loss returns the sum of the squared rows.
 func (o *Objective) Loss(x []float64) float64 {

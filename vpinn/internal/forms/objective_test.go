@@ -70,7 +70,7 @@ func smallObjective(t *testing.T, eq *equation.Equation, design trial.Design, sp
 	rng := rand.New(rand.NewPCG(1, 2))
 	site := trial.Site{Domain: eq.Domain, Tol: 1e-3, MaxParams: 2000, Rand: rng}
 	for _, y := range []float64{1.2, 1.5, 1.8} {
-		site.Fronts = append(site.Fronts, trial.Front{At: []float64{y - 0.5, y}[:s.Dim()], Normal: []float64{0.6, -0.8}[:s.Dim()], Width: 0.2})
+		site.Fronts = append(site.Fronts, trial.Front{At: []float64{y - 0.5, y}[:s.Eq.Dim()], Normal: []float64{0.6, -0.8}[:s.Eq.Dim()], Width: 0.2})
 	}
 	inner, x, err := design.Build(site)
 	if err != nil {
@@ -87,7 +87,7 @@ func smallObjective(t *testing.T, eq *equation.Equation, design trial.Design, sp
 	for i := range x {
 		x[i] += 0.05 * rng.NormFloat64()
 	}
-	d.Cells = eq.Atlas.Patches[0].Cells(mesh.Tensor([]mesh.Edges{{0, 0.7, 2}, {1, 1.6, 2}}[:s.Dim()]...))
+	d.Cells = eq.Atlas.Patches[0].Cells(mesh.Tensor([]mesh.Edges{{0, 0.7, 2}, {1, 1.6, 2}}[:s.Eq.Dim()]...))
 	o, err := NewObjective(s, spec, &trial.Framed{Frame: s.Frame(sides, nil), Inner: inner}, tauModel, d, rng)
 	if err != nil {
 		t.Fatal(err)
@@ -120,7 +120,7 @@ func cosines(n int) []float64 {
 func checkDerivatives(t *testing.T, o *Objective, x []float64) {
 	t.Helper()
 	steps, rounding := []float64{1e-6}, 1e-11
-	if o.builder.IsTensor { // the rows hold differences themselves, with five digits fewer
+	if o.builder.eq.IsTensor { // the rows hold differences themselves, with five digits fewer
 		steps, rounding = []float64{1e-6, 3e-6, 1e-5, 3e-5}, 1e-9
 	}
 	r, jacobian, pulled := evaluate(o, x)

@@ -14,7 +14,7 @@ type pairBlock struct {
 
 // periodicRows returns the blocks that make u and its flux agree across two periodic sides.
 func (a assembler) periodicRows(piece equation.Piece, along, shares []float64, penalty float64) ([]block, error) {
-	at, flux, pair, err := a.Seam(piece, along)
+	at, flux, pair, err := a.eq.Seam(piece, along)
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +24,7 @@ func (a assembler) periodicRows(piece equation.Piece, along, shares []float64, p
 	}
 	var blocks []block
 	for _, op := range []equation.Operator{jump, a.about(flux, at)} {
-		scales := a.BoundaryWeights(at, op)
+		scales := a.survey.BoundaryWeights(at, op)
 		for i, share := range shares {
 			scale := min(scales[pair(i, 0)], scales[pair(i, 1)])
 			if a.spec.Unscaled {

@@ -50,7 +50,7 @@ func (u *Unsteady) refine(prisms Prisms, space *trial.Framed, theta []float64, r
 		Weights: slices.Repeat([]float64{2 / float64(r.Points)}, r.Points),
 	}
 	a := u.assembler(Spec{About: trial.Member{Space: space, Theta: theta}}, space, rule)
-	workers := make([]*worker, max(a.Threads, 1))
+	workers := make([]*worker, max(a.threads, 1))
 	for i := range workers {
 		workers[i] = (&Objective{space: space, builder: a.assembler}).NewWorker().(*worker)
 		workers[i].Load(theta)
@@ -58,7 +58,7 @@ func (u *Unsteady) refine(prisms Prisms, space *trial.Framed, theta []float64, r
 	var all []roughness
 	for fresh := prisms; len(fresh) > 0; {
 		found, errs := make([]roughness, len(fresh)), make([]error, len(fresh))
-		kernel.Parallel(a.Threads, len(fresh), func(w, i int) { found[i], errs[i] = a.roughnessOf(fresh[i], workers[w], probes) })
+		kernel.Parallel(a.threads, len(fresh), func(w, i int) { found[i], errs[i] = a.roughnessOf(fresh[i], workers[w], probes) })
 		if err := cmp.Or(errs...); err != nil {
 			return nil, err
 		}
@@ -110,7 +110,7 @@ func (a prismAssembler) roughnessOf(p Prism, w *worker, probes bool) (roughness,
 		}
 	}
 	r := roughness{Prism: p}
-	spacings := [...]float64{p.Spacing[0], p.Spacing[1], a.Given.Time.Spacing()}
+	spacings := [...]float64{p.Spacing[0], p.Spacing[1], a.eq.Given.Time.Spacing()}
 	for axis, span := range append(slices.Clone(p.Box), p.Time) {
 		if size := math.Sqrt(squares[axis]); size > r.size && span.Len() > equation.ThinnestLayer*spacings[axis] {
 			r.size, r.axis = size, axis
@@ -143,7 +143,7 @@ func (a prismAssembler) probe(p Prism, w *worker) (peak float64, err error) {
 			at.Coord[0], at.Coord[1] = append(at.Coord[0], x[0]), append(at.Coord[1], x[1])
 		}
 		visit(p.Box[0].Mid(), p.Box[1].Mid())
-		a.Probes(mesh.Region{Patch: p.Patch, Lo: p.Parameters(mesh.Point{-1, -1}), Hi: p.Parameters(mesh.Point{1, 1})}, t, nil, visit)
+		a.eq.Probes(mesh.Region{Patch: p.Patch, Lo: p.Parameters(mesh.Point{-1, -1}), Hi: p.Parameters(mesh.Point{1, 1})}, t, nil, visit)
 		return at
 	}
 	largest := func(b block) float64 {
@@ -157,10 +157,10 @@ func (a prismAssembler) probe(p Prism, w *worker) (peak float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if peak = a.weight(p, op) * largest(&pointBlock{at: during(at, t), op: op}); p.Time.Min > a.Given.Time.Min {
+	if peak = a.weight(p, op) * largest(&pointBlock{at: during(at, t), op: op}); p.Time.Min > a.eq.Given.Time.Min {
 		return peak, nil
 	}
-	at = probed(a.T)
+	at = probed(a.eq.T)
 	rows, err := a.initialRows(at, slices.Repeat([]float64{1}, at.Len()))
 	if err != nil {
 		return 0, err

@@ -47,10 +47,10 @@ func newStripGram(framed *trial.Framed, quad int) *stripGram {
 // FastGram returns a shortcut to JᵀJ, as optim.Options.Gram describes it, or nil if the space has none.
 func (o *Objective) FastGram() func(context.Context, kernel.Matrix) []int {
 	g := newStripGram(o.space, o.builder.d.Quad)
-	if g == nil || o.builder.IsTensor || o.IsCurved() {
+	if g == nil || o.builder.eq.IsTensor || o.IsCurved() {
 		return nil
 	}
-	g.blocks, g.threads = o.blocks, o.builder.Threads
+	g.blocks, g.threads = o.blocks, o.builder.threads
 	return g.form
 }
 

@@ -25,7 +25,7 @@ type Unsteady struct {
 
 // NewUnsteady takes a survey of survey.InTime, with the Scale of u over the whole time.
 func NewUnsteady(s *survey.Survey) *Unsteady {
-	measure, perimeter := sizeOf(s.Atlas)
+	measure, perimeter := sizeOf(s.Eq.Atlas)
 	return &Unsteady{s, measure, perimeter}
 }
 
@@ -37,7 +37,7 @@ func (u *Unsteady) Objective(spec Spec, space *trial.Framed, prisms Prisms, poin
 		a.d.Tests, a.tests = tests, testfuncs.NewTensorInTime(spec.Family, tests, a.rule)
 	}
 	parts, errs := make([][]part, len(prisms)), make([]error, len(prisms))
-	kernel.Parallel(a.Threads, len(prisms), func(_, i int) { parts[i], errs[i] = a.parts(prisms[i]) })
+	kernel.Parallel(a.threads, len(prisms), func(_, i int) { parts[i], errs[i] = a.parts(prisms[i]) })
 	o := &Objective{space: space, builder: a.assembler}
 	for _, p := range slices.Concat(parts...) {
 		o.blocks = append(o.blocks, p.block)
@@ -54,7 +54,7 @@ type prismAssembler struct {
 }
 
 func (u *Unsteady) assembler(spec Spec, space *trial.Framed, rule quad.Rule) prismAssembler {
-	return prismAssembler{assembler: assembler{Survey: u.survey, spec: spec, framing: &space.Frame}, unsteady: u, rule: rule}
+	return prismAssembler{assembler: assembler{eq: u.survey.Eq, survey: u.survey, threads: u.survey.Threads(), spec: spec, framing: &space.Frame}, unsteady: u, rule: rule}
 }
 
 // part is a block of a prism, with the axes along which its rows run, the last fastest. Tested rows have none.
@@ -66,7 +66,8 @@ type part struct {
 // instant returns the assembler of the steady rows at a time.
 func (a prismAssembler) instant(t float64) assembler {
 	steady := a.assembler
-	steady.Survey = a.Instant(t)
+	steady.survey = a.survey.Instant(t)
+	steady.eq = steady.survey.Eq
 	if a.spec.About != nil {
 		steady.spec.About = atInstant{a.spec.About, t}
 	}
@@ -92,7 +93,7 @@ func (a prismAssembler) parts(p Prism) ([]part, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Time.Min == a.Given.Time.Min {
+	if p.Time.Min == a.eq.Given.Time.Min {
 		at, shares, _ := a.rule.Mapped(p.Cell)
 		whole := floats.Sum(shares)
 		if a.spec.Unscaled {
@@ -129,8 +130,8 @@ func (a prismAssembler) operatorDuring(at mesh.Points, instants ...float64) (op 
 // time is one more direction of the flow. What n prisms cause one after the other adds up, and
 // the square of that sum is at most n times the sum of the squares.
 func (a prismAssembler) weight(p Prism, op equation.Operator) float64 {
-	own := 1 / (1/a.instant(p.Time.Mid()).RowWeight(p.Cell, op.Weights) + a.Scale/p.Time.Len())
-	return own * math.Sqrt(a.Given.Time.Len()/p.Time.Len())
+	own := 1 / (1/a.instant(p.Time.Mid()).survey.RowWeight(p.Cell, op.Weights) + a.survey.Scale/p.Time.Len())
+	return own * math.Sqrt(a.eq.Given.Time.Len()/p.Time.Len())
 }
 
 // interior returns the rows of the equation on a prism.
@@ -148,7 +149,7 @@ func (a prismAssembler) interior(p Prism, times quad.Rule) (parts []part, err er
 	}
 	at, weight, whole := during(plane, times.Nodes...), a.weight(p, op), floats.Sum(shares)
 	if a.spec.Unscaled {
-		weight, whole = 1, a.unsteady.measure*a.Given.Time.Len()
+		weight, whole = 1, a.unsteady.measure*a.eq.Given.Time.Len()
 	}
 	scales := rootShares(shares, whole, weight)
 	for _, rows := range a.crosswindRows(at, op, scales) {
@@ -165,16 +166,16 @@ func (a prismAssembler) interior(p Prism, times quad.Rule) (parts []part, err er
 func (a prismAssembler) initialRows(at mesh.Points, shares []float64) (block, error) {
 	op, weight := equation.NewOperator(0, at.Len(), trial.Values), math.Sqrt(cmp.Or(a.spec.Penalty, 1))
 	if !a.spec.Unscaled {
-		weight /= a.Scale
+		weight /= a.survey.Scale
 	}
 	for i, share := range shares {
-		x, y := a.Interior(at.XY(i))
-		if err := a.CheckFinite("initial", x, y, a.Given.Initial); err != nil {
+		x, y := a.eq.Interior(at.XY(i))
+		if err := a.eq.CheckFinite("initial", x, y, a.eq.Given.Initial); err != nil {
 			return nil, err
 		}
-		op.Weights.U[i], op.RHS[i] = weight*share, weight*share*a.InitialAt(a.framing, x, y)
+		op.Weights.U[i], op.RHS[i] = weight*share, weight*share*a.survey.InitialAt(a.framing, x, y)
 	}
-	return &pointBlock{at: during(at, a.Given.Time.Min), op: op}, nil
+	return &pointBlock{at: during(at, a.eq.Given.Time.Min), op: op}, nil
 }
 
 // face returns the rows of the condition on a side of a prism.
@@ -182,7 +183,7 @@ func (a prismAssembler) face(p Prism, side mesh.Side, times quad.Rule) (parts []
 	along, lengths := a.rule.MappedSide(p.Cell, side)
 	whole := floats.Sum(lengths) * p.Time.Len()
 	if a.spec.Unscaled {
-		whole = a.unsteady.perimeter * a.Given.Time.Len()
+		whole = a.unsteady.perimeter * a.eq.Given.Time.Len()
 	}
 	var ops []equation.Operator
 	var at mesh.Points
@@ -212,13 +213,13 @@ func (a prismAssembler) face(p Prism, side mesh.Side, times quad.Rule) (parts []
 // releaseOutflow clears the shares of the points of a side at which nothing diffuses across it and the flow
 // does not enter. The pieces of the boundary cannot tell that of a flow that changes with time.
 func (a assembler) releaseOutflow(patch *mesh.Patch, side mesh.Side, along, shares []float64) {
-	if !a.FlowUsesT() || a.DiffusionUsesU() {
+	if !a.eq.FlowUsesT() || a.eq.DiffusionUsesU() {
 		return
 	}
 	for i, s := range along {
 		x, n := patch.OnSide(side, s)
-		diffusion := a.K(a.State(a.Interior(x[0], x[1]))).Along(n)
-		if a.PieceOn(patch, side, s).HasData() && diffusion == 0 && a.Flow(x).Dot(n) >= 0 {
+		diffusion := a.eq.K(a.eq.State(a.eq.Interior(x[0], x[1]))).Along(n)
+		if a.eq.PieceOn(patch, side, s).HasData() && diffusion == 0 && a.eq.Flow(x).Dot(n) >= 0 {
 			shares[i] = 0
 		}
 	}

@@ -54,7 +54,7 @@ func LocalAt(eq *equation.Equation, at, b mesh.Point, d mesh.Jacobian, tests int
 
 // weakRows returns the rows of a cell of the given measure, whose map has the derivatives at the points.
 func (a assembler) weakRows(at mesh.Points, derivatives []mesh.Jacobian, measure float64, op equation.Operator, tests *testfuncs.Tensor, weight float64) block {
-	n, dim := at.Len(), a.Dim()
+	n, dim := at.Len(), a.eq.Dim()
 	rows := &weakBlock{at: at, tests: tests, tau: make([]float64, n), scale: make([]float64, tests.Tests())}
 	if learned, ok := a.spec.Tau.(supg.Learned); ok {
 		rows.learned = &learned
@@ -70,7 +70,7 @@ func (a assembler) weakRows(at mesh.Points, derivatives []mesh.Jacobian, measure
 		for l := 0; l < dim && a.spec.DropDiffusion; l++ {
 			term := diffusionTerm{k, l, make([]float64, n)}
 			for i, d := range derivatives {
-				term.weights[i] = a.K(a.State(at.XY(i))).Times(d.Gradients()[k])[l] * density[i]
+				term.weights[i] = a.eq.K(a.eq.State(at.XY(i))).Times(d.Gradients()[k])[l] * density[i]
 			}
 			if num.Largest(term.weights) > 0 {
 				rows.diffusion = append(rows.diffusion, term)
@@ -80,7 +80,7 @@ func (a assembler) weakRows(at mesh.Points, derivatives []mesh.Jacobian, measure
 	var upwinding [3]float64 // the largest τ|bₖ| on the reference cell
 	for i, d := range derivatives {
 		x, y := at.XY(i)
-		local := LocalAt(a.Equation, mesh.Point{x, y}, op.Vector(i), d, a.d.Tests)
+		local := LocalAt(a.eq, mesh.Point{x, y}, op.Vector(i), d, a.d.Tests)
 		if a.duration > 0 { // the time comes first among the axes of a prism's points; it gets a length, and a speed to cross it
 			h := min(local.H[0], local.H[1])
 			local.H, local.B = append([]float64{h}, local.H...), append([]float64{h / a.duration}, local.B...)
@@ -95,7 +95,7 @@ func (a assembler) weakRows(at mesh.Points, derivatives []mesh.Jacobian, measure
 			upwinding[k] = max(upwinding[k], math.Abs(rows.tau[i]*rows.flow[k][i]))
 		}
 		if rows.learned != nil {
-			rows.tau[i] = rows.learned.Ceiling(local, a.Domain, []float64{x, y})
+			rows.tau[i] = rows.learned.Ceiling(local, a.eq.Domain, []float64{x, y})
 		}
 	}
 	rows.op = op.Scaled(density)

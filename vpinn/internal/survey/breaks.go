@@ -12,16 +12,16 @@ import (
 // width the flow across the line sets, and a jump in a higher derivative. room is the
 // distance to the next break.
 func (s *Survey) addBreakLine(axis int, at, t, room float64) {
-	span, width := s.Domain[axis], math.Inf(1)
+	span, width := s.Eq.Domain[axis], math.Inf(1)
 	for _, offset := range []float64{-1e-6, 1e-6} {
-		x, y := s.Interior(s.OnAxis(axis, at+offset*span.Len(), t))
-		transport := math.Abs(s.B[1-axis].At(x, y)) / equation.Along(s.Domain, mesh.Side(2*axis)).Len()
+		x, y := s.Eq.Interior(s.Eq.OnAxis(axis, at+offset*span.Len(), t))
+		transport := math.Abs(s.Eq.B[1-axis].At(x, y)) / equation.Along(s.Eq.Domain, mesh.Side(2*axis)).Len()
 		for _, side := range []mesh.Side{mesh.Side(2 * axis), mesh.Side(2*axis + 1)} {
-			width = min(width, 1/s.DecayRate(side, x, y, transport))
+			width = min(width, 1/s.Eq.DecayRate(side, x, y, transport))
 		}
 	}
-	width = max(min(width, span.Len()/32), s.Thinnest(axis))
-	if s.Dim() == 2 && !s.flowJumps { // the layer is no higher than it is wide, and atoms are dear
+	width = max(min(width, span.Len()/32), s.Eq.Thinnest(axis))
+	if s.Eq.Dim() == 2 && !s.flowJumps { // the layer is no higher than it is wide, and atoms are dear
 		width = max(width, 1e-4*span.Len())
 	}
 	width = min(width, room/2)
@@ -38,9 +38,9 @@ type anchor struct{ at, width float64 }
 
 // addAnchor records a break line if reaction takes hold near it, on either side.
 func (s *Survey) addAnchor(axis int, at, t float64) {
-	for d := s.Thinnest(axis); d < thickestLayer*s.Domain[axis].Len(); d *= 2 {
-		c := func(x float64) float64 { return s.C.At(s.Interior(s.OnAxis(axis, x, t))) }
-		if x, y := s.OnAxis(axis, at, t); d*d*max(c(at-d), c(at+d)) >= s.AxisDiffusion(axis, x, y) {
+	for d := s.Eq.Thinnest(axis); d < thickestLayer*s.Eq.Domain[axis].Len(); d *= 2 {
+		c := func(x float64) float64 { return s.Eq.C.At(s.Eq.Interior(s.Eq.OnAxis(axis, x, t))) }
+		if x, y := s.Eq.OnAxis(axis, at, t); d*d*max(c(at-d), c(at+d)) >= s.Eq.AxisDiffusion(axis, x, y) {
 			s.anchors[axis] = append(s.anchors[axis], anchor{at, d})
 			return
 		}

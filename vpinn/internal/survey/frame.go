@@ -14,7 +14,7 @@ import (
 // Obstacle says why the values of the sides cannot all be built in, or is empty.
 func (s *Survey) Obstacle(sides []mesh.Side) string {
 	for i, side := range sides {
-		switch pieces := s.Sides[side]; {
+		switch pieces := s.Eq.Sides[side]; {
 		case len(pieces) > 1:
 			return "the " + side.String() + " side is split"
 		case !pieces[0].IsFixed():
@@ -38,11 +38,11 @@ func (s *Survey) Obstacle(sides []mesh.Side) string {
 func (s *Survey) SidesToFix(thinnest float64) (chosen []mesh.Side) {
 	width := func(side mesh.Side) float64 {
 		if w := s.walls[side]; w.expected() {
-			return w.Thin / s.Domain[side.Axis()].Len()
+			return w.Thin / s.Eq.Domain[side.Axis()].Len()
 		}
 		return 1
 	}
-	sides := s.Domain.Sides() // of two that disagree at a corner, the one with the thinner layer wins
+	sides := s.Eq.Domain.Sides() // of two that disagree at a corner, the one with the thinner layer wins
 	slices.SortStableFunc(sides, func(a, b mesh.Side) int { return cmp.Compare(width(a), width(b)) })
 	for _, side := range sides {
 		more := append(chosen, side)
@@ -55,7 +55,7 @@ func (s *Survey) SidesToFix(thinnest float64) (chosen []mesh.Side) {
 }
 
 func (s *Survey) endsInJump(side mesh.Side) bool {
-	return s.Dim() == 2 && slices.ContainsFunc(corners, func(c corner) bool { return slices.Contains(c[:], side) && s.jumpsAt(c) })
+	return s.Eq.Dim() == 2 && slices.ContainsFunc(corners, func(c corner) bool { return slices.Contains(c[:], side) && s.jumpsAt(c) })
 }
 
 // MeetFrame bends a side's Dirichlet data, inside the layer of a built-in side
@@ -67,10 +67,10 @@ func (s *Survey) MeetFrame(frame *trial.Frame, side mesh.Side, at mesh.Points, d
 		if k == side.Axis() || fixed.Rate == nil || !s.jumpsAt(corner{min(side, fixed.Side), max(side, fixed.Side)}) {
 			continue
 		}
-		value, _, _ := fixed.Data.At(s.Domain.Wall(side))
-		rate, _, _ := fixed.Rate.At(s.Domain.Wall(side))
+		value, _, _ := fixed.Data.At(s.Eq.Domain.Wall(side))
+		rate, _, _ := fixed.Rate.At(s.Eq.Domain.Wall(side))
 		for i, x := range at.Coord[k] {
-			data[i] += (value - data[i]) * math.Exp(-rate*math.Abs(x-s.Domain.Wall(fixed.Side)))
+			data[i] += (value - data[i]) * math.Exp(-rate*math.Abs(x-s.Eq.Domain.Wall(fixed.Side)))
 		}
 	}
 }
@@ -79,14 +79,14 @@ func (s *Survey) MeetFrame(frame *trial.Frame, side mesh.Side, at mesh.Points, d
 // layers of the sides that it meets. A lift would draw that across the domain.
 func (s *Survey) steepAlong(side mesh.Side) bool {
 	const steep = 12 // slope, in scales of u per length of the side
-	if s.Dim() == 1 {
+	if s.Eq.Dim() == 1 {
 		return false
 	}
 	k, fit := 1-side.Axis(), s.fits[side][0]
-	for _, t := range fit.Edges.Capped(s.Domain[k].Len() / 128) {
+	for _, t := range fit.Edges.Capped(s.Eq.Domain[k].Len() / 128) {
 		_, slope, _ := fit.At(t)
 		inLayer := slices.ContainsFunc(s.walls[2*k:2*k+2], func(w wall) bool { return w.likely && math.Abs(t-w.At) < 20*w.Thick })
-		if !inLayer && math.Abs(slope)*s.Domain[k].Len() > steep*s.Scale {
+		if !inLayer && math.Abs(slope)*s.Eq.Domain[k].Len() > steep*s.Scale {
 			return true
 		}
 	}
@@ -97,19 +97,19 @@ func (s *Survey) steepAlong(side mesh.Side) bool {
 // factor 1 − exp(−distance/δ) with the true δ, which makes u right inside the
 // layer. Any other gets the distance, so that the equation feels its condition.
 func (s *Survey) Frame(sides []mesh.Side, widths map[mesh.Side]float64) trial.Frame {
-	frame := trial.Frame{Domain: s.Domain, Offset: s.Offset, Scale: s.Scale}
-	if s.IsStepped() {
-		frame.Domain = append(slices.Clone(s.Domain), s.Given.Time)
+	frame := trial.Frame{Domain: s.Eq.Domain, Offset: s.Offset, Scale: s.Scale}
+	if s.Eq.IsStepped() {
+		frame.Domain = append(slices.Clone(s.Eq.Domain), s.Eq.Given.Time)
 	}
 	for _, side := range sides {
-		fixed, span := trial.FixedSide{Side: side, Data: s.fits[side][0]}, equation.Along(s.Domain, side)
+		fixed, span := trial.FixedSide{Side: side, Data: s.fits[side][0]}, equation.Along(s.Eq.Domain, side)
 		if width, given := widths[side]; given {
 			if num.Finite(width) {
 				fixed.Rate = trial.ConstantCurve(span, 1/width)
 			}
 		} else if w := s.walls[side]; w.expected() {
-			least, length := 0.0, s.Domain[side.Axis()].Len()
-			rate := func(t float64) float64 { x, y := s.OnSide(side, t); return math.Hypot(s.rate(side, x, y), least) }
+			least, length := 0.0, s.Eq.Domain[side.Axis()].Len()
+			rate := func(t float64) float64 { x, y := s.Eq.OnSide(side, t); return math.Hypot(s.rate(side, x, y), least) }
 			if slices.ContainsFunc(mesh.Uniform(span, 32), func(t float64) bool { return rate(t)*length < 1 }) {
 				least = 2 / length // where the flow stops, the factor must not vanish with the rate
 			}

@@ -16,9 +16,9 @@ import (
 func (s *Survey) axisFeatures(data dataSurvey, axis int) (f trial.Features, layers []Layer) {
 	const widestCore, mostCores = 24, 4
 	f, halved := cloneFeatures(s.likely[axis]), slices.Concat(data.small.split[axis], data.large.split[axis])
-	span, stretches := s.Domain[axis], withStretches(nil, halved, axis)
+	span, stretches := s.Eq.Domain[axis], withStretches(nil, halved, axis)
 	cores := slices.DeleteFunc(findCores(stretches), func(c core) bool { return s.explained(f, axis, c) })
-	moves := s.Stretch > 0 && axis == 0 && len(cores) > 0
+	moves := s.Eq.Stretch > 0 && axis == 0 && len(cores) > 0
 	if moves || len(cores) > mostCores || slices.ContainsFunc(cores, func(c core) bool { return c.Len() > widestCore*c.h || c.Len() > span.Len()/2 && c.h < span.Len()/12 }) {
 		f.Stretches = stretches
 		return f, nil
@@ -68,16 +68,16 @@ type core struct {
 // explained reports whether a core is no feature of its own: it spans most of the
 // domain, or lies in a known layer or at a singular point, whose atoms serve it.
 func (s *Survey) explained(f trial.Features, axis int, c core) bool {
-	return c.h > s.Domain[axis].Len()/5 && c.Len() > 0.6*s.Domain[axis].Len() ||
+	return c.h > s.Eq.Domain[axis].Len()/5 && c.Len() > 0.6*s.Eq.Domain[axis].Len() ||
 		slices.ContainsFunc(f.Walls, func(w trial.Wall) bool {
-			return c.h > w.Thin && max(c.Max-w.At, w.At-c.Min) < min(40*w.Thick, s.Domain[axis].Len()/3)
+			return c.h > w.Thin && max(c.Max-w.At, w.At-c.Min) < min(40*w.Thick, s.Eq.Domain[axis].Len()/3)
 		}) ||
 		slices.ContainsFunc(f.Spots, func(spot trial.Spot) bool { return spot.Singular && max(c.Min-spot.At, spot.At-c.Max) < c.h/2 })
 }
 
 // roughestPoint slides a window along a core, and returns the centroid of the unresolved data.
 func (s *Survey) roughestPoint(axis int, core core, halved mesh.Mesh) float64 {
-	span, h, window := s.Domain[axis], core.h, slices.Clone(halved[0])
+	span, h, window := s.Eq.Domain[axis], core.h, slices.Clone(halved[0])
 	for _, cell := range halved {
 		if core.Contains(cell[axis].Mid()) && cell[axis].Len() < 2.3*h {
 			window = slices.Clone(cell)

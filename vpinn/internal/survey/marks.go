@@ -15,14 +15,14 @@ const markPrecision = 1e-10
 // is zero or least in magnitude. The data may be abrupt there.
 func (s *Survey) marks(axis int, t float64) (marks []float64) {
 	const most = 64
-	span, samples := s.Domain[axis], 64
-	if s.Dim() == 1 {
+	span, samples := s.Eq.Domain[axis], 64
+	if s.Eq.Dim() == 1 {
 		samples = 1024
 	}
 	nodes, step := mesh.Uniform(span, samples), markPrecision*span.Len()
 	values := make([]float64, len(nodes))
-	for _, outline := range s.Outlines {
-		g := func(x float64) float64 { return outline.At(s.OnAxis(axis, x, t)) }
+	for _, outline := range s.Eq.Outlines {
+		g := func(x float64) float64 { return outline.At(s.Eq.OnAxis(axis, x, t)) }
 		root := func(low, high float64) {
 			if before := g(low); before*g(high) < 0 {
 				marks = append(marks, equation.Bisect(low, high, max(step, span.Spacing()), func(x float64) bool { return before*g(x) > 0 }).Mid())
@@ -78,7 +78,7 @@ func (s *Survey) fixedMarks(axis int) (fixed []float64) {
 		all = append(all, s.marks(axis, t)...)
 	}
 	slices.Sort(all)
-	same := func(a, b float64) bool { return math.Abs(a-b) < 1e-5*s.Domain[axis].Len() }
+	same := func(a, b float64) bool { return math.Abs(a-b) < 1e-5*s.Eq.Domain[axis].Len() }
 	for i := 2; i < len(all); i++ {
 		if same(all[i-2], all[i]) {
 			fixed = append(fixed, all[i-1])

@@ -16,9 +16,9 @@ const BaseCells = 8
 // layers, resolves the data, and follows the singular points and their wakes.
 func (s *Survey) DataMesh(least int, frame *trial.Frame) (mesh.Mesh, error) {
 	threshold := coarseData
-	if s.Dim() == 1 {
+	if s.Eq.Dim() == 1 {
 		threshold = fineData
-	} else if s.Frozen {
+	} else if s.options.Frozen {
 		threshold = frozenData
 	}
 	data, err := s.resolve(s.layerMesh(max(least, BaseCells), frame), threshold)
@@ -31,7 +31,7 @@ func (s *Survey) ResolvedCells() []mesh.Cell {
 	if s.cells != nil {
 		return s.cells
 	}
-	return s.Atlas.Patches[0].Cells(s.data.small.cells)
+	return s.Eq.Atlas.Patches[0].Cells(s.data.small.cells)
 }
 
 // throughFeatures makes each likely spot and each spike of an axis an edge.
@@ -62,10 +62,10 @@ func intoLayer(edges mesh.Edges, w trial.Wall, first, ratio float64) mesh.Edges 
 // layerMesh returns a tensor mesh of at least n cells per axis, graded into the
 // likely layers. The layer of a side that is built in needs only a few cells.
 func (s *Survey) layerMesh(n int, frame *trial.Frame) mesh.Mesh {
-	axes := make([]mesh.Edges, s.Dim())
-	for k, span := range s.Domain {
+	axes := make([]mesh.Edges, s.Eq.Dim())
+	for k, span := range s.Eq.Domain {
 		edges := s.throughFeatures(mesh.Uniform(span, n), k)
-		for _, side := range s.Domain.Sides()[2*k : 2*k+2] {
+		for _, side := range s.Eq.Domain.Sides()[2*k : 2*k+2] {
 			switch w := s.walls[side]; {
 			case !w.expected():
 			case frame.Fixes(side):
@@ -75,7 +75,7 @@ func (s *Survey) layerMesh(n int, frame *trial.Frame) mesh.Mesh {
 			}
 		}
 		for _, spot := range s.likely[k].Spots {
-			if !spot.Singular || s.Dim() == 1 {
+			if !spot.Singular || s.Eq.Dim() == 1 {
 				edges = edges.Graded(spot.At, spot.Fine/2, 3)
 			}
 		}
@@ -117,7 +117,7 @@ func nearBox(box mesh.Box, point []float64, distance float64) bool {
 func (s *Survey) singularFronts() []trial.Front {
 	var fronts []trial.Front
 	for _, p := range s.singular {
-		width := s.ShortestSide() / 256
+		width := s.Eq.ShortestSide() / 256
 		if p.jump {
 			width = p.reach / 16
 		}
@@ -130,8 +130,8 @@ func (s *Survey) singularFronts() []trial.Front {
 // graded into every likely or possible feature and into the frame's factors.
 func (s *Survey) CheckEdges(axis int, training mesh.Edges, frame *trial.Frame) mesh.Edges {
 	const ratio, maxCells = 6, 80
-	span, features, edges := s.Domain[axis], s.features(axis), training
-	for s.Dim() == 2 && edges.Cells() > maxCells {
+	span, features, edges := s.Eq.Domain[axis], s.features(axis), training
+	for s.Eq.Dim() == 2 && edges.Cells() > maxCells {
 		edges = edges.Thinned()
 	}
 	for _, spot := range s.likely[axis].Spots {
@@ -147,8 +147,8 @@ func (s *Survey) CheckEdges(axis int, training mesh.Edges, frame *trial.Frame) m
 	}
 	for _, side := range frame.Sides {
 		if side.Rate != nil && side.Side.Axis() == axis {
-			rate, _, _ := side.Rate.At(equation.Along(s.Domain, side.Side).Mid())
-			edges = edges.Graded(s.Domain.Wall(side.Side), max(2/rate, 100*span.Spacing()), ratio)
+			rate, _, _ := side.Rate.At(equation.Along(s.Eq.Domain, side.Side).Mid())
+			edges = edges.Graded(s.Eq.Domain.Wall(side.Side), max(2/rate, 100*span.Spacing()), ratio)
 		}
 	}
 	for _, iv := range s.rough[axis] {
@@ -161,7 +161,7 @@ func (s *Survey) CheckEdges(axis int, training mesh.Edges, frame *trial.Frame) m
 			edges = edges.With(iv.Min-iv.Len(), iv.Min, iv.Max, iv.Max+iv.Len())
 		}
 	}
-	if s.Dim() == 1 { // points cost next to nothing
+	if s.Eq.Dim() == 1 { // points cost next to nothing
 		return edges.Graded(span.Min, span.Len()/1e3, 2).Graded(span.Max, span.Len()/1e3, 2).Capped(span.Len() / 256)
 	}
 	return edges.Capped(span.Len() / 12)

@@ -60,34 +60,34 @@ func probeAxis(iv mesh.Interval) []float64 {
 }
 
 func (s *Survey) probeCell(cell mesh.Box) dataProbe {
-	nodes := make([][]float64, s.Dim())
+	nodes := make([][]float64, s.Eq.Dim())
 	for k, iv := range cell {
 		// The ends stay inside the cell, because the data may break on its edges.
-		margin := max(1e-7*iv.Len(), 4*s.Domain[k].Spacing())
+		margin := max(1e-7*iv.Len(), 4*s.Eq.Domain[k].Spacing())
 		nodes[k] = probeAxis(mesh.Interval{Min: iv.Min + margin, Max: iv.Max - margin})
 	}
-	op, err := s.PlanarAt(mesh.Grid(nodes...))
+	op, err := s.Eq.PlanarAt(mesh.Grid(nodes...))
 	if err != nil {
 		return dataProbe{err: err}
 	}
 	kernel.Axpy(op.RHS, -s.Offset, op.Weights.U)
 	probe := dataProbe{swing: (slices.Max(op.RHS) - slices.Min(op.RHS)) / s.Scale}
 	probe.centre, probe.normal = steepestPart(op.RHS, cell, nodes)
-	weight := s.CellWeight(s.Cell(cell), op.Weights, 16*min(cell[0].Len(), cell[s.Dim()-1].Len()))
+	weight := s.CellWeight(s.Eq.Cell(cell), op.Weights, 16*min(cell[0].Len(), cell[s.Eq.Dim()-1].Len()))
 	probe.swing *= weight
 	for k := range cell {
-		tail := unresolved(op.RHS, s.Dim(), k)/s.Scale + unresolved(op.Weights.U, s.Dim(), k)
+		tail := unresolved(op.RHS, s.Eq.Dim(), k)/s.Scale + unresolved(op.Weights.U, s.Eq.Dim(), k)
 		for component, iv := range cell {
-			tail += unresolved(op.Weights.Grad[component], s.Dim(), k) / iv.Len()
+			tail += unresolved(op.Weights.Grad[component], s.Eq.Dim(), k) / iv.Len()
 		}
 		probe.tails[k] = weight * tail
 	}
-	for _, side := range s.Domain.Sides() {
+	for _, side := range s.Eq.Domain.Sides() {
 		k := side.Axis()
-		if s.Dim() == 1 || cell.Wall(side) != s.Domain.Wall(side) {
+		if s.Eq.Dim() == 1 || cell.Wall(side) != s.Eq.Domain.Wall(side) {
 			continue
 		}
-		at, condition, err := s.ConditionOn(s.Atlas.Patches[0], side, nodes[1-k])
+		at, condition, err := s.Eq.ConditionOn(s.Eq.Atlas.Patches[0], side, nodes[1-k])
 		if err != nil {
 			return dataProbe{err: err}
 		}

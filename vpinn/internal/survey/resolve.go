@@ -57,21 +57,21 @@ func (s *Survey) resolve(start mesh.Mesh, threshold float64) (resolution, error)
 		cell   mesh.Box
 		halved [2]bool
 	}
-	out := resolution{split: make([]mesh.Mesh, s.Dim())}
+	out := resolution{split: make([]mesh.Mesh, s.Eq.Dim())}
 	var level []pending
 	for _, cell := range start {
 		level = append(level, pending{cell: cell})
 	}
 	for len(level) > 0 {
 		probes := make([]dataProbe, len(level))
-		kernel.Parallel(s.Threads, len(level), func(_, i int) { probes[i] = s.probeCell(level[i].cell) })
+		kernel.Parallel(s.options.Threads, len(level), func(_, i int) { probes[i] = s.probeCell(level[i].cell) })
 		axes, children := make([][]int, len(level)), 0
 		for i, p := range probes {
 			if p.err != nil {
 				return out, p.err
 			}
 			for k, iv := range level[i].cell {
-				if p.tails[k] > max(threshold, p.tails[1-k]/30) && iv.Len() > s.Thinnest(k) {
+				if p.tails[k] > max(threshold, p.tails[1-k]/30) && iv.Len() > s.Eq.Thinnest(k) {
 					axes[i] = append(axes[i], k)
 				}
 			}

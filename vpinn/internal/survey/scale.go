@@ -11,9 +11,9 @@ import (
 
 // scaleCells returns cells of a box that follow the data as far as it is known.
 func (s *Survey) scaleCells() []mesh.Cell {
-	edges := make([]mesh.Edges, s.Dim())
+	edges := make([]mesh.Edges, s.Eq.Dim())
 	for k := range edges {
-		edges[k] = mesh.Uniform(s.Domain[k], 8)
+		edges[k] = mesh.Uniform(s.Eq.Domain[k], 8)
 		for _, w := range s.walls[2*k : 2*k+2] {
 			if w.kind != "" {
 				edges[k] = edges[k].Graded(w.At, w.Thin, 30)
@@ -23,7 +23,7 @@ func (s *Survey) scaleCells() []mesh.Cell {
 			edges[k] = edges[k].With(iv.Min, iv.Max)
 		}
 	}
-	return s.Atlas.Patches[0].Cells(mesh.Tensor(edges...))
+	return s.Eq.Atlas.Patches[0].Cells(mesh.Tensor(edges...))
 }
 
 // measureScale estimates the level and the variation of u, from the data on some cells.
@@ -44,12 +44,12 @@ func (s *Survey) measureData(cells []mesh.Cell, levels mesh.Interval) (offset, s
 	rule, low, high := quad.Gauss(3), levels.Min, levels.Max
 	for cell, side := range mesh.BoundarySides(cells) {
 		along, _ := rule.MappedSide(cell, side)
-		at, op, err := s.ConditionOn(cell.Patch, side, along)
+		at, op, err := s.Eq.ConditionOn(cell.Patch, side, along)
 		if err != nil {
 			return 0, 0, err
 		}
 		for i, level := range op.RHS {
-			if !s.PieceOn(cell.Patch, side, along[i]).HasData() {
+			if !s.Eq.PieceOn(cell.Patch, side, along[i]).HasData() {
 				continue
 			}
 			if op.IsFlux(i) || op.Weights.U[i] != 1 {
@@ -73,22 +73,22 @@ func (s *Survey) measureData(cells []mesh.Cell, levels mesh.Interval) (offset, s
 	source, stiffness := 0.0, 0.0
 	for _, cell := range cells {
 		at, weights, _ := rule.Mapped(cell)
-		op, err := s.PlanarAt(at)
+		op, err := s.Eq.PlanarAt(at)
 		if err != nil {
 			return 0, 0, err
 		}
 		for i, w := range weights {
-			if s.HasGuess {
-				scale = max(scale, math.Abs(s.Background.At(at.XY(i))-offset))
+			if s.Eq.HasGuess {
+				scale = max(scale, math.Abs(s.Eq.Background.At(at.XY(i))-offset))
 			}
 			source += w * math.Abs(op.RHS[i]-op.Weights.U[i]*offset)
 			stiffness += w * math.Abs(op.Weights.U[i])
-			if s.IsStepped() {
-				stiffness += w / s.Given.Time.Len()
+			if s.Eq.IsStepped() {
+				stiffness += w / s.Eq.Given.Time.Len()
 			}
 			x, y := at.XY(i)
-			for k, iv := range s.Domain {
-				stiffness += w * (math.Abs(op.Weights.Grad[k][i]) + 4*s.AxisDiffusion(k, x, y)/iv.Len()) / iv.Len()
+			for k, iv := range s.Eq.Domain {
+				stiffness += w * (math.Abs(op.Weights.Grad[k][i]) + 4*s.Eq.AxisDiffusion(k, x, y)/iv.Len()) / iv.Len()
 			}
 		}
 	}

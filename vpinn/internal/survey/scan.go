@@ -37,7 +37,7 @@ func (a abrupt) at() float64 {
 func (s *Survey) scan(f func(float64) float64, edges mesh.Edges, size float64, marks []float64) *trial.Curve {
 	const maxSpikes = 16
 	samples := 1 << 16
-	if s.Dim() == 2 {
+	if s.Eq.Dim() == 2 {
 		samples = 1 << 9
 	}
 	fit := trial.FitCurve(f, edges, size)
@@ -98,7 +98,7 @@ func narrows(edges mesh.Edges, length float64) (found []mesh.Interval) {
 // least are not jumps. Boundary layers on the axis are left aside.
 func (s *Survey) abruptPlaces(f func(float64) float64, fit *trial.Curve, axis int, least float64) (found []abrupt) {
 	const mostBreaks = 12
-	span, edges, breaks := s.Domain[axis], fit.Edges, 0
+	span, edges, breaks := s.Eq.Domain[axis], fit.Edges, 0
 	for _, narrowest := range narrows(edges, span.Len()) {
 		if slices.ContainsFunc(s.walls[2*axis:2*axis+2], func(w wall) bool {
 			return math.Abs(narrowest.Mid()-w.At) < max(min(50*w.Thick, 30*narrowest.Len()), 1e3*span.Spacing())
@@ -152,7 +152,7 @@ func (s *Survey) noteThin(f func(float64) float64, axis int, at, within mesh.Int
 		}
 		return values
 	}
-	cells := mesh.Uniform(s.Domain[axis], BaseCells)
+	cells := mesh.Uniform(s.Eq.Domain[axis], BaseCells)
 	near, probed := sample(mesh.Interval{Min: at.Min - at.Len(), Max: at.Max + at.Len()}), sample(cells.Cell(cells.Find(at.Mid())))
 	if len(s.spikes[axis]) < mostSpikes && unresolved(probed, 1, 0) < 2*unresolved(near, 1, 0) {
 		s.spikes[axis] = append(s.spikes[axis], at.Mid())

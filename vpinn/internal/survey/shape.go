@@ -13,7 +13,7 @@ import (
 // OnCells examines an equation on any patches. It takes the cells that resolve the data,
 // and the points at which the Dirichlet data jumps, as found. Its error is an *equation.Fault.
 func OnCells(eq *equation.Equation, cells []mesh.Cell, jumps []mesh.Point, o Options) (s *Survey, err error) {
-	s = &Survey{Equation: eq, Options: o, cells: cells, vertices: cornersOf(eq.Atlas)}
+	s = &Survey{Eq: eq, options: o, cells: cells, vertices: cornersOf(eq.Atlas)}
 	for _, at := range jumps {
 		s.singular = append(s.singular, s.singularityAt(at[0], at[1], true))
 	}
@@ -23,19 +23,19 @@ func OnCells(eq *equation.Equation, cells []mesh.Cell, jumps []mesh.Point, o Opt
 	s.wakes = s.singularWakes(true)
 	for _, cell := range cells {
 		for _, layer := range s.layersBeside(cell) {
-			for d := layer.width / 2; d < min(16*layer.width, thickestLayer*s.ShortestSide()); d *= 2 {
+			for d := layer.width / 2; d < min(16*layer.width, thickestLayer*s.Eq.ShortestSide()); d *= 2 {
 				at := layer.at.Minus(layer.normal.Times(d))
 				s.wallLayers = append(s.wallLayers, trial.Front{At: at[:], Normal: layer.normal[:], Width: d, Source: trial.FromCurvedWall})
 			}
 		}
 	}
-	for _, contour := range eq.Contours(thickestLayer * s.ShortestSide()) {
+	for _, contour := range eq.Contours(thickestLayer * s.Eq.ShortestSide()) {
 		for _, curve := range contour.Guide {
 			for _, t := range mesh.Uniform(mesh.Interval{Min: -0.95, Max: 0.95}, 12) {
 				at, tangent := curve.At(t)
 				normal := mesh.Point{-tangent[1], tangent[0]}.Times(1 / tangent.Norm())
-				if width := max(contour.Width, s.LayerWidth(at, normal)); eq.Atlas.Contains(at) {
-					s.contours = append(s.contours, trial.Front{At: at[:], Normal: normal[:], Width: min(width, thickestLayer*s.ShortestSide())})
+				if width := max(contour.Width, s.Eq.LayerWidth(at, normal)); eq.Atlas.Contains(at) {
+					s.contours = append(s.contours, trial.Front{At: at[:], Normal: normal[:], Width: min(width, thickestLayer*s.Eq.ShortestSide())})
 				}
 			}
 		}
@@ -74,7 +74,7 @@ func (s *Survey) layersBeside(cell mesh.Cell) (layers []wallLayer) {
 	for _, side := range mesh.BoundarySides([]mesh.Cell{cell}) {
 		t := cell.Box[1-side.Axis()].Mid()
 		at, normal := cell.OnSide(side, t)
-		if width := s.LayerWidth(at, normal); width < thickestLayer*s.ShortestSide() && s.PieceOn(cell.Patch, side, t).IsFixed() {
+		if width := s.Eq.LayerWidth(at, normal); width < thickestLayer*s.Eq.ShortestSide() && s.Eq.PieceOn(cell.Patch, side, t).IsFixed() {
 			layers = append(layers, wallLayer{side, at, normal, width})
 		}
 	}
@@ -117,17 +117,17 @@ func (s *Survey) FinerCells(least int) (cells []mesh.Cell) {
 // LiftedFrame builds in all the boundary values of any plane domain, or says why that cannot be done.
 func (s *Survey) LiftedFrame() (frame trial.Frame, obstacle string) {
 	const worstMisfit = 1e-3 // of the scale of u
-	for _, piece := range slices.Concat(s.Sides...) {
+	for _, piece := range slices.Concat(s.Eq.Sides...) {
 		if !piece.IsFixed() {
-			return frame, s.Boundaries[piece.Boundary()].Name + " has no Dirichlet data"
+			return frame, s.Eq.Boundaries[piece.Boundary()].Name + " has no Dirichlet data"
 		}
 	}
 	if len(s.singular) > 0 {
-		return frame, "the data jumps at " + s.Place(s.singular[0].at[0], s.singular[0].at[1])
+		return frame, "the data jumps at " + s.Eq.Place(s.singular[0].at[0], s.singular[0].at[1])
 	}
-	lift, misfit := trial.FitLift(s.Atlas, func(patch *mesh.Patch, side mesh.Side, t float64) float64 {
+	lift, misfit := trial.FitLift(s.Eq.Atlas, func(patch *mesh.Patch, side mesh.Side, t float64) float64 {
 		x, _ := patch.OnSide(side, t)
-		return s.PieceOn(patch, side, t).Value.At(x[0], x[1])
+		return s.Eq.PieceOn(patch, side, t).Value.At(x[0], x[1])
 	}, s.Scale)
 	if frame = s.Frame(nil, nil); !(misfit < worstMisfit) {
 		return frame, "no smooth function was found that takes the boundary data, or vanishes on this boundary"

@@ -21,14 +21,14 @@ type singularity struct {
 }
 
 // jumpSize is the least difference in the data that counts as a jump.
-func (s *Survey) jumpSize() float64 { return max(s.Tol/10, 1e-9) * s.Scale }
+func (s *Survey) jumpSize() float64 { return max(s.options.Tol/10, 1e-9) * s.Scale }
 
 // addSingularity records a singular point with structure up to coarse on each
 // axis. strong says that the gradient of u is unbounded there.
 func (s *Survey) addSingularity(x, y float64, jump, strong bool, coarse [2]float64) {
 	point := s.singularityAt(x, y, jump)
 	s.singular = append(s.singular, point)
-	for k, span := range s.Domain {
+	for k, span := range s.Eq.Domain {
 		spot := trial.Spot{At: point.at[k], Coarse: coarse[k], Singular: true}
 		if jump {
 			spot.Fine = 3e-3 * point.nearReach
@@ -40,9 +40,9 @@ func (s *Survey) addSingularity(x, y float64, jump, strong bool, coarse [2]float
 }
 
 func (s *Survey) singularityAt(x, y float64, jump bool) singularity {
-	radius, b := ExcludedShare*s.ShortestSide(), s.Flow(mesh.Point{x, y})
+	radius, b := ExcludedShare*s.Eq.ShortestSide(), s.Eq.Flow(mesh.Point{x, y})
 	wakeAt := func(distance float64) float64 { // the width of the jump's layer so far downstream
-		return min(radius, math.Sqrt(s.CrossDiffusion(mesh.Point{x, y})*distance/math.Hypot(b[0], b[1])))
+		return min(radius, math.Sqrt(s.Eq.CrossDiffusion(mesh.Point{x, y})*distance/math.Hypot(b[0], b[1])))
 	}
-	return singularity{[2]float64{x, y}, jump, wakeAt(s.ShortestSide()), wakeAt(radius)}
+	return singularity{[2]float64{x, y}, jump, wakeAt(s.Eq.ShortestSide()), wakeAt(radius)}
 }

@@ -11,8 +11,8 @@ import (
 // above 1 it leaves out the features of the data that matter less by that factor.
 // The site has no limit on its parameters yet, and no random source.
 func (s *Survey) Site(frame *trial.Frame, coarseness float64) (trial.Site, error) {
-	site := trial.Site{Domain: s.Domain, Tol: s.Tol}
-	if !s.Atlas.IsBox() {
+	site := trial.Site{Domain: s.Eq.Domain, Tol: s.options.Tol}
+	if !s.Eq.Atlas.IsBox() {
 		site.Fronts = sampleFronts(s.wallLayers, s.contours, s.wakes)
 		return site, nil
 	}
@@ -48,16 +48,16 @@ func (s *Survey) wallFronts(frame *trial.Frame) []trial.Front {
 	var fronts []trial.Front
 	across := func(axis int, at, width float64) {
 		for _, t := range s.fibres(axis) {
-			x, y := s.OnAxis(axis, at, t)
-			fronts = append(fronts, trial.Front{At: []float64{x, y}[:s.Dim()], Normal: unit(s.Dim(), axis), Width: width, Source: trial.FromLayer})
+			x, y := s.Eq.OnAxis(axis, at, t)
+			fronts = append(fronts, trial.Front{At: []float64{x, y}[:s.Eq.Dim()], Normal: unit(s.Eq.Dim(), axis), Width: width, Source: trial.FromLayer})
 		}
 	}
-	for _, side := range s.Domain.Sides() {
+	for _, side := range s.Eq.Domain.Sides() {
 		w, k := s.walls[side], side.Axis()
 		if !w.expected() || frame.Fixes(side) {
 			continue
 		}
-		for d := w.Thin / 2; d < min(16*w.Thick, thickestLayer*s.Domain[k].Len()); d *= 2 {
+		for d := w.Thin / 2; d < min(16*w.Thick, thickestLayer*s.Eq.Domain[k].Len()); d *= 2 {
 			across(k, w.At-side.Outward()*d, d)
 		}
 	}
@@ -75,8 +75,8 @@ func (s *Survey) wallFronts(frame *trial.Frame) []trial.Front {
 // if those are concentrated anywhere else, stretches there. It returns the new layers.
 func (s *Survey) Extend(site *trial.Site, bad mesh.Mesh) (layers []Layer) {
 	// Too low a degree leaves a residual along whole sides; a singular corner, only there.
-	inCorners := s.Dim() == 2 && !slices.ContainsFunc(bad, func(cell mesh.Box) bool { return s.reach(cell[0].Mid(), cell[1].Mid()) > s.ShortestSide() })
-	for k, span := range s.Domain {
+	inCorners := s.Eq.Dim() == 2 && !slices.ContainsFunc(bad, func(cell mesh.Box) bool { return s.reach(cell[0].Mid(), cell[1].Mid()) > s.Eq.ShortestSide() })
+	for k, span := range s.Eq.Domain {
 		features := &site.Axes[k]
 		near := func(at, width float64) func(mesh.Box) bool {
 			return func(cell mesh.Box) bool { return cell[k].Min-width <= at && at <= cell[k].Max+width }
@@ -94,8 +94,8 @@ func (s *Survey) Extend(site *trial.Site, bad mesh.Mesh) (layers []Layer) {
 			}
 		}
 		inner := slices.DeleteFunc(slices.Clone(bad), func(cell mesh.Box) bool {
-			return cell[k].Len() < s.Thinnest(k) ||
-				s.Dim() == 2 && (near(span.Min, span.Len()/50)(cell) || near(span.Max, span.Len()/50)(cell)) ||
+			return cell[k].Len() < s.Eq.Thinnest(k) ||
+				s.Eq.Dim() == 2 && (near(span.Min, span.Len()/50)(cell) || near(span.Max, span.Len()/50)(cell)) ||
 				slices.ContainsFunc(features.Spots, func(s trial.Spot) bool { return s.Singular && near(s.At, cell[k].Len())(cell) })
 		})
 		stretches, covered := withStretches(nil, inner, k), 0.0

@@ -22,8 +22,8 @@ type Options struct {
 // Survey is what the data alone tells of the solution: its size, and where it is
 // steep. It does not change once it is made.
 type Survey struct {
-	*equation.Equation
-	Options
+	Eq      *equation.Equation
+	options Options
 	// u is expected to stay within a few times Scale of Offset.
 	Offset, Scale float64
 	Layers        []Layer // those that the data calls for
@@ -60,7 +60,7 @@ type Survey struct {
 
 // New examines an equation on a box. Its error is an *equation.Fault.
 func New(eq *equation.Equation, o Options) (s *Survey, err error) {
-	s = &Survey{Equation: eq, Options: o, vertices: cornersOf(eq.Atlas), likely: make([]trial.Features, eq.Dim()), possible: make([]trial.Features, eq.Dim())}
+	s = &Survey{Eq: eq, options: o, vertices: cornersOf(eq.Atlas), likely: make([]trial.Features, eq.Dim()), possible: make([]trial.Features, eq.Dim())}
 	s.findWalls()
 	s.findTurningLines()
 	if s.Offset, s.Scale, err = s.measureScale(s.scaleCells()); err != nil {
@@ -75,13 +75,13 @@ func New(eq *equation.Equation, o Options) (s *Survey, err error) {
 	}
 	s.examineCorners()
 	s.sortWalls()
-	if s.Frozen {
+	if s.options.Frozen {
 		s.expectFluxLayers()
 	}
 	if s.data, err = s.resolveData(fineData); err != nil {
 		return nil, err
 	}
-	for k := range s.Domain {
+	for k := range s.Eq.Domain {
 		features, layers := s.axisFeatures(s.data, k)
 		s.axes, s.rough[k] = append(s.axes, features), withStretches(nil, s.data.small.split[k], k)
 		for _, layer := range layers {
@@ -96,13 +96,13 @@ func New(eq *equation.Equation, o Options) (s *Survey, err error) {
 // so the rows that it weighs change smoothly with the equation.
 func (s *Survey) For(nearby *equation.Equation) (_ *Survey, err error) {
 	out := *s
-	if out.Equation, err = nearby.About(s.Background).On(s.Atlas); err != nil {
+	if out.Eq, err = nearby.About(s.Eq.Background).On(s.Eq.Atlas); err != nil {
 		return nil, err
 	}
 	out.fits = slices.Clone(s.fits)
 	for side, fits := range s.fits {
-		if len(fits) == 1 && len(out.Sides[side]) == 1 {
-			out.fits[side] = []*trial.Curve{out.refit(out.Sides[side][0], fits[0])}
+		if len(fits) == 1 && len(out.Eq.Sides[side]) == 1 {
+			out.fits[side] = []*trial.Curve{out.refit(out.Eq.Sides[side][0], fits[0])}
 		}
 	}
 	if s.phases != nil {
@@ -114,7 +114,7 @@ func (s *Survey) For(nearby *equation.Equation) (_ *Survey, err error) {
 // LayersOf returns the layers that the sides and the turning lines of an equation can have.
 // Unlike New, it takes no time to speak of.
 func LayersOf(eq *equation.Equation) []Layer {
-	s := &Survey{Equation: eq, likely: make([]trial.Features, eq.Dim()), possible: make([]trial.Features, eq.Dim())}
+	s := &Survey{Eq: eq, likely: make([]trial.Features, eq.Dim()), possible: make([]trial.Features, eq.Dim())}
 	s.findWalls()
 	for side, w := range s.walls {
 		if w.kind != "" {
@@ -127,12 +127,15 @@ func LayersOf(eq *equation.Equation) []Layer {
 
 // fibres returns the coordinates, on the other axis, of a few lines along an axis.
 func (s *Survey) fibres(axis int) []float64 {
-	if s.Dim() == 1 {
+	if s.Eq.Dim() == 1 {
 		return []float64{0}
 	}
 	var at []float64
 	for _, t := range []float64{-0.87, -0.63, -0.33, -0.03, 0.29, 0.59, 0.89} {
-		at = append(at, s.Domain[1-axis].At(t))
+		at = append(at, s.Eq.Domain[1-axis].At(t))
 	}
 	return at
 }
+
+// Threads returns the number of threads that the survey's users may take.
+func (s *Survey) Threads() int { return s.options.Threads }

@@ -31,9 +31,9 @@ func InTime(eq *equation.Equation, cells []mesh.Cell, o Options) (s *Survey, err
 }
 
 func (s *Survey) findPhases() error {
-	s.phases = []*equation.Equation{s.Equation}
-	for _, t := range s.Given.Instants {
-		phase, err := s.At(equation.After(t, s.Given.Time)).On(s.Atlas)
+	s.phases = []*equation.Equation{s.Eq}
+	for _, t := range s.Eq.Given.Instants {
+		phase, err := s.Eq.At(equation.After(t, s.Eq.Given.Time)).On(s.Eq.Atlas)
 		if err != nil {
 			return err
 		}
@@ -45,13 +45,13 @@ func (s *Survey) findPhases() error {
 // Instant returns a survey of InTime with the equation of another time.
 func (s *Survey) Instant(t float64) *Survey {
 	out := *s
-	out.Equation = s.phases[sort.SearchFloat64s(s.Given.Instants, t)].At(t)
+	out.Eq = s.phases[sort.SearchFloat64s(s.Eq.Given.Instants, t)].At(t)
 	return &out
 }
 
 // sampleTimes returns some instants in each phase. They are uneven, so that periodic data does not look constant.
 func (s *Survey) sampleTimes() (instants []float64) {
-	phases := mesh.Edges{s.Given.Time.Min, s.Given.Time.Max}.With(s.Given.Instants...)
+	phases := mesh.Edges{s.Eq.Given.Time.Min, s.Eq.Given.Time.Max}.With(s.Eq.Given.Instants...)
 	for i := range phases.Cells() {
 		for _, at := range []float64{-0.93, -0.61, -0.17, 0.23, 0.57, 0.97} {
 			instants = append(instants, phases.Cell(i).At(at))
@@ -64,10 +64,10 @@ func (s *Survey) sampleTimes() (instants []float64) {
 func (s *Survey) ScaledOn(cellsAt func(t float64) []mesh.Cell) (*Survey, error) {
 	const perAxis = 9 // samples of the initial data in a cell
 	initial := noLevels
-	for _, cell := range cellsAt(s.Given.Time.Min) {
+	for _, cell := range cellsAt(s.Eq.Given.Time.Min) {
 		lattice := cell.Lattice([2]int{perAxis, perAxis})
 		for i := range lattice.Len() {
-			if u := s.Given.Initial(lattice.XY(i)); num.Finite(u) {
+			if u := s.Eq.Given.Initial(lattice.XY(i)); num.Finite(u) {
 				initial = mesh.Interval{Min: min(initial.Min, u), Max: max(initial.Max, u)}
 			}
 		}
@@ -84,7 +84,7 @@ func (s *Survey) ScaledOn(cellsAt func(t float64) []mesh.Cell) (*Survey, error) 
 	out := *s
 	out.Scale = scale
 	// The level of Dirichlet data stays, so that a lift has the least to carry.
-	if !slices.ContainsFunc(slices.Concat(s.Sides...), equation.Piece.IsFixed) {
+	if !slices.ContainsFunc(slices.Concat(s.Eq.Sides...), equation.Piece.IsFixed) {
 		out.Offset = all.Mid()
 	}
 	return &out, err
@@ -94,8 +94,8 @@ func (s *Survey) ScaledOn(cellsAt func(t float64) []mesh.Cell) (*Survey, error) 
 // Samples decide, since data that is taken from an exact solution uses t even where it is constant.
 func (s *Survey) changesWithTime(side mesh.Side) bool {
 	const same = 1e-9 // of the scale of u
-	return s.IsStepped() && slices.ContainsFunc(s.sampleTimes(), func(t float64) bool {
-		pieces := s.Instant(t).Sides[side]
+	return s.Eq.IsStepped() && slices.ContainsFunc(s.sampleTimes(), func(t float64) bool {
+		pieces := s.Instant(t).Eq.Sides[side]
 		data := func(x, y float64) float64 {
 			state := pieces[0].State(mesh.Point{x, y}[1-side.Axis()], 0)
 			state.T = t
@@ -111,20 +111,20 @@ func (s *Survey) changesWithTime(side mesh.Side) bool {
 func (s *Survey) helpsInTime(side mesh.Side) bool {
 	const same = 1e-3 // of the scale of u
 	switch w := s.walls[side]; {
-	case !s.IsStepped():
+	case !s.Eq.IsStepped():
 		return true
 	case w.expected():
 		return !w.twoWay
 	}
-	return s.agreesOn(side, same, s.Given.Initial)
+	return s.agreesOn(side, same, s.Eq.Given.Initial)
 }
 
 // agreesOn reports whether a function has the first Dirichlet data of a side, to within a share of the scale of u.
 func (s *Survey) agreesOn(side mesh.Side, share float64, f equation.Func) bool {
 	const samples = 32
-	piece := s.Sides[side][0]
+	piece := s.Eq.Sides[side][0]
 	return !slices.ContainsFunc(mesh.Uniform(piece.Span, samples), func(at float64) bool {
-		x, y := s.OnSide(side, at)
+		x, y := s.Eq.OnSide(side, at)
 		return math.Abs(f.At(x, y)-piece.Value.At(x, y)) > share*s.Scale
 	})
 }
@@ -132,13 +132,13 @@ func (s *Survey) agreesOn(side mesh.Side, share float64, f equation.Func) bool {
 // InitialAt returns the initial data at a point. Inside the layer of a built-in side
 // that it disagrees with, it is bent to that side's value, as in MeetFrame.
 func (s *Survey) InitialAt(frame *trial.Frame, x, y float64) float64 {
-	at, u := mesh.Point{x, y}, s.Given.Initial(x, y)
+	at, u := mesh.Point{x, y}, s.Eq.Given.Initial(x, y)
 	for _, fixed := range frame.Sides {
 		if k := fixed.Side.Axis(); fixed.Rate != nil {
 			value, _, _ := fixed.Data.At(at[1-k])
 			rate, _, _ := fixed.Rate.At(at[1-k])
-			jump := value - s.Given.Initial(s.Interior(s.OnSide(fixed.Side, at[1-k])))
-			u += jump * math.Exp(-rate*math.Abs(at[k]-s.Domain.Wall(fixed.Side)))
+			jump := value - s.Eq.Given.Initial(s.Eq.Interior(s.Eq.OnSide(fixed.Side, at[1-k])))
+			u += jump * math.Exp(-rate*math.Abs(at[k]-s.Eq.Domain.Wall(fixed.Side)))
 		}
 	}
 	return u

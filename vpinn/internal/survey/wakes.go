@@ -14,7 +14,7 @@ func (s *Survey) traceWakes(steep []trial.Front) {
 	const most = 8
 	s.wakes, s.kinkWakes = s.singularWakes(true), s.singularWakes(false)
 	steep = slices.DeleteFunc(steep, func(f trial.Front) bool {
-		return f.Width > thickestLayer*s.ShortestSide()/1.5 || slices.ContainsFunc(s.singular, func(p singularity) bool { return math.Hypot(f.At[0]-p.at[0], f.At[1]-p.at[1]) < 4*f.Width })
+		return f.Width > thickestLayer*s.Eq.ShortestSide()/1.5 || slices.ContainsFunc(s.singular, func(p singularity) bool { return math.Hypot(f.At[0]-p.at[0], f.At[1]-p.at[1]) < 4*f.Width })
 	})
 	for i := range min(len(steep), most) {
 		start := steep[i*len(steep)/min(len(steep), most)]
@@ -28,7 +28,7 @@ func (s *Survey) singularWakes(jumps bool) []trial.Front {
 	for _, p := range s.singular {
 		firstStep := p.reach / 4
 		if !jumps { // the layer of a kink is as low as it is thin
-			firstStep = s.ShortestSide() / 64
+			firstStep = s.Eq.ShortestSide() / 64
 		}
 		if p.jump == jumps {
 			fronts = append(fronts, s.wake(p.at[0], p.at[1], 0, firstStep)...)
@@ -42,19 +42,19 @@ func (s *Survey) singularWakes(jumps bool) []trial.Front {
 func (s *Survey) wake(x, y, startWidth, firstStep float64) []trial.Front {
 	const maxSteps = 400
 	var fronts []trial.Front
-	x, y = s.Interior(x, y)
+	x, y = s.Eq.Interior(x, y)
 	for variance, travelled := startWidth*startWidth, 0.0; len(fronts) < maxSteps; {
-		bx, by := s.B[0].At(x, y), s.B[1].At(x, y)
-		step := min(max(travelled/3, firstStep), s.ShortestSide()/64)
+		bx, by := s.Eq.B[0].At(x, y), s.Eq.B[1].At(x, y)
+		step := min(max(travelled/3, firstStep), s.Eq.ShortestSide()/64)
 		dt := step / math.Hypot(bx, by)
-		x, y = s.Drift(x, y, dt)
-		variance, travelled = variance+2*s.CrossDiffusion(mesh.Point{x, y})*dt, travelled+step
+		x, y = s.Eq.Drift(x, y, dt)
+		variance, travelled = variance+2*s.Eq.CrossDiffusion(mesh.Point{x, y})*dt, travelled+step
 		width := math.Sqrt(variance)
-		alongSide := min(x-s.Domain[0].Min, s.Domain[0].Max-x, y-s.Domain[1].Min, s.Domain[1].Max-y) < 1e-9*s.ShortestSide()
-		if alongSide || !s.Atlas.Contains(mesh.Point{x, y}) || !(width < thickestLayer*s.ShortestSide()) {
+		alongSide := min(x-s.Eq.Domain[0].Min, s.Eq.Domain[0].Max-x, y-s.Eq.Domain[1].Min, s.Eq.Domain[1].Max-y) < 1e-9*s.Eq.ShortestSide()
+		if alongSide || !s.Eq.Atlas.Contains(mesh.Point{x, y}) || !(width < thickestLayer*s.Eq.ShortestSide()) {
 			break
 		}
-		bx, by = s.B[0].At(x, y), s.B[1].At(x, y)
+		bx, by = s.Eq.B[0].At(x, y), s.Eq.B[1].At(x, y)
 		speed := math.Hypot(bx, by)
 		if !(speed > 0) {
 			break
@@ -73,7 +73,7 @@ func (s *Survey) HasObliqueFront() bool { return s.oblique(s.data.fronts(false))
 // oblique reports whether thin fronts run across the axes over a fair part of the domain.
 func (s *Survey) oblique(fronts []trial.Front) bool {
 	fronts = slices.DeleteFunc(slices.Clone(fronts), func(f trial.Front) bool {
-		return f.Width > s.ShortestSide()/12 || math.Abs(f.Normal[0]*f.Normal[1]) < 0.1
+		return f.Width > s.Eq.ShortestSide()/12 || math.Abs(f.Normal[0]*f.Normal[1]) < 0.1
 	})
 	if len(fronts) == 0 {
 		return false

@@ -31,15 +31,15 @@ func (s *Survey) CellWeight(cell mesh.Cell, coefficients *trial.Jet, reach float
 	sum := reaction
 	centre, _ := cell.At(mesh.Point{})
 	for k, iv := range cell.Box {
-		length, damping := min(reach, s.Extent(normals[k])), reaction
-		if s.Dim() == 2 {
-			damping += speeds[1-k] / s.Extent(normals[1-k])
+		length, damping := min(reach, s.Eq.Extent(normals[k])), reaction
+		if s.Eq.Dim() == 2 {
+			damping += speeds[1-k] / s.Eq.Extent(normals[1-k])
 		}
-		eps := s.Diffusion(centre, normals[k])
+		eps := s.Eq.Diffusion(centre, normals[k])
 		length = min(length, max(30*math.Sqrt(eps/damping), lengths[k]))
 		for _, side := range []mesh.Side{mesh.Side(2 * k), mesh.Side(2*k + 1)} {
 			near := 30 * math.Abs(iv.Mid()-cell.Patch.Box.Wall(side)) * lengths[k] / iv.Len()
-			if near < length && cell.Links[side].Boundary >= 0 && s.PieceOn(cell.Patch, side, cell.Box[(1-k)%s.Dim()].Mid()).IsFixed() {
+			if near < length && cell.Links[side].Boundary >= 0 && s.Eq.PieceOn(cell.Patch, side, cell.Box[(1-k)%s.Eq.Dim()].Mid()).IsFixed() {
 				length = near
 			}
 		}
@@ -101,7 +101,7 @@ func (s *Survey) fluxReach(at mesh.Points, op equation.Operator, i int) float64 
 		return 1 / math.Abs(op.Weights.U[i])
 	}
 	normal := op.Vector(i).Times(1 / op.Vector(i).Norm())
-	length := min(s.Extent(normal)/2, s.reach(x, y), s.LayerWidth(mesh.Point{x, y}, normal))
+	length := min(s.Eq.Extent(normal)/2, s.reach(x, y), s.Eq.LayerWidth(mesh.Point{x, y}, normal))
 	return length / (1 + math.Abs(op.Weights.U[i])*length)
 }
 

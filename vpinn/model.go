@@ -42,6 +42,14 @@ func (m *Model) onAtlas(atlas *mesh.Atlas) *Model {
 	return m
 }
 
+// Axes returns the names of the coordinates that At and Eval take, in order: x, then y and t if the model has them.
+func (m *Model) Axes() []string {
+	if m.IsUnsteady() {
+		return append([]string{"x", "y"}[:len(m.Domain)-1], "t")
+	}
+	return []string{"x", "y"}[:len(m.Domain)]
+}
+
 // Patches returns the model's Atlas, or the first two axes of its Domain as one patch.
 func (m *Model) Patches() *mesh.Atlas {
 	if m.Atlas != nil {

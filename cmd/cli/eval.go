@@ -21,7 +21,6 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/points"
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn"
@@ -131,7 +130,7 @@ func evaluate[T any](model *vpinn.Model, reader *points.Reader, order trial.Orde
 }
 
 func columnNames(model *vpinn.Model, order trial.Order) []string {
-	axes := sampling.Axes(model)
+	axes := model.Axes()
 	names := append(slices.Clone(axes), "u")
 	for i := 0; i < len(axes) && order == trial.Gradients; i++ {
 		names = append(names, "du_d"+axes[i])

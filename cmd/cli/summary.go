@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/internal/table"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
@@ -147,7 +146,7 @@ func place(r *vpinn.Result, coordinates []float64) string {
 	case len(coordinates) == 1:
 		return fmt.Sprintf("x = %.11g", coordinates[0])
 	}
-	return "(" + strings.Join(sampling.Axes(r.Model)[:len(coordinates)], ", ") + ") = " + point(coordinates)
+	return "(" + strings.Join(r.Axes()[:len(coordinates)], ", ") + ") = " + point(coordinates)
 }
 
 // point has enough digits to tell a point in a thin layer from the wall.

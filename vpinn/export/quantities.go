@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/ledger"
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
 // answerTables returns those of the cuts, of the quantities' history and of a fit's data.
 func answerTables(problem *vpinn.Problem, res *vpinn.Result) (files []ledger.File, err error) {
-	axes := sampling.Axes(res.Model)
+	axes := res.Axes()
 	add := func(name string, header []string, columns ...[]float64) {
 		var data bytes.Buffer
 		if err == nil {

@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 	"github.com/hpvpinn/hpvpinn/vpinn/figure"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/sampling"
 )
 
 const (

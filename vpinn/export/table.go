@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/internal/table"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/sampling"
 )
 
 // grid is the solution on the points of its lattices. A point that several of them share
@@ -67,7 +67,7 @@ func (g *grid) fillAt(problem *vpinn.Problem, res *vpinn.Result, t float64) *gri
 
 func (g *grid) fill(problem *vpinn.Problem, res *vpinn.Result, at mesh.Points) *grid {
 	u := res.Eval(at, trial.Values).U
-	g.at, g.axes, g.fields = at, sampling.Axes(res.Model), []column{{"u", u}}
+	g.at, g.axes, g.fields = at, res.Axes(), []column{{"u", u}}
 	if exactAt := sampling.Exact(problem); exactAt != nil {
 		exact, difference := exactAt(at), make([]float64, len(u))
 		for i := range u {

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
@@ -101,7 +100,7 @@ func (r *run) fitPage() page {
 	if lo, hi := extent(false, d.Fitted); len(varying) != 1 {
 		line.X, line.Y = []float64{lo, hi}, []float64{lo, hi}
 	} else {
-		label, along = sampling.Axes(r.Model)[varying[0]], d.At.Coord[varying[0]]
+		label, along = r.Axes()[varying[0]], d.At.Coord[varying[0]]
 		line.X, line.Y = r.through(varying[0])
 	}
 	data, misfit := Series{Label: "data", X: along, Y: d.Data, Markers: true}, Series{X: along, Markers: true}

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/sampling"
 )
 
 // A panel keeps the shape of its domain up to these aspects. A rectangle loses nothing by being squeezed.

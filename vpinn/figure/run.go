@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/sampling"
 )
 
 // Picture is the name and content of an image file.

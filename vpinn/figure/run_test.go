@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/sampling"
 )
 
 // given is a trial space of one function, of which only values are asked.

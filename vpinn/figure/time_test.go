@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hpvpinn/hpvpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/sampling"
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 

@@ -11,14 +11,6 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 
-// Axes returns the names of the coordinates of a model's points.
-func Axes(m *vpinn.Model) []string {
-	if m.IsUnsteady() {
-		return append([]string{"x", "y"}[:len(m.Domain)-1], "t")
-	}
-	return []string{"x", "y"}[:len(m.Domain)]
-}
-
 // Exact returns the problem's exact solution, or nil. With time, t is the last coordinate of its points.
 func Exact(p *vpinn.Problem) func(mesh.Points) []float64 {
 	if p.Exact == nil && p.ExactTerm.IsZero() {

@@ -2,7 +2,6 @@ package formula
 
 import (
 	"errors"
-	"slices"
 )
 
 // The arguments of a formula, as indices of Arguments. Their ops are in the same order.
@@ -85,23 +84,6 @@ func (e Expr) Check(allowed Inputs) error {
 		return errors.New("uses s, which only a curve of the domain has; write it without s, or define s under params")
 	case used != 0:
 		return errors.New("must be a constant, but depends on x or y")
-	}
-	return nil
-}
-
-// input returns the leaf for a name that no definition has taken, or nil.
-func (c converter) input(name string) *node {
-	if axis := slices.Index(normals[:c.dim], name); axis >= 0 {
-		return c.call(opNX + op(axis))
-	}
-	if name == "u" && c.dim > 0 {
-		return c.call(opU)
-	}
-	if name == timeVariable && c.hasTime {
-		return c.call(opT)
-	}
-	if name == curveVariable && c.hasCurves {
-		return c.call(opS)
 	}
 	return nil
 }

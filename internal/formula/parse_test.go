@@ -61,7 +61,7 @@ func TestReadRight(t *testing.T) {
 
 		"(x>0.5)*1": 1, "0.25<x<0.75": 1, "0.25<x<0.5": 0, "0.7<x<2": 0, "1>x>=0.6": 1, "x==0.6": 1, "x!=0.6": 0, "x~=1": 1,
 		"x>0 and y>0": 0, "x>0 or y>0": 1, "x>0 or y>0 and x>1": 1, "(x>0) & (y<0)": 1, "x>1 | y<0": 1, "x>0 && y>0 || x>1": 0,
-		"not (y>0)": 1, "not (y>0) and x>1": 0, "!(x>0)": 0, "~(x>1)": 1,
+		"(not (y>0))*2": 2, "not (y>0)": 1, "not (y>0) and x>1": 0, "!(x>0)": 0, "~(x>1)": 1,
 		"where(y>0, sqrt(y), 3)": 3, "where(y<0, 3, log(y))": 3, "where(1<2, x, y)": x, "x>0 ? 1 : 2": 1, "y>0 ? 1 : x>1 ? 2 : 3": 3,
 
 		"np.exp(x)": math.Exp(x), "np.pi": math.Pi, "numpy.e": math.E, "math.sqrt(4)": 2, "np.power(x, 2)": x * x,
@@ -143,7 +143,7 @@ func TestConstant(t *testing.T) {
 
 func TestDefinitions(t *testing.T) {
 	s := testScope(t)
-	// Names may be expr-lang's keywords, and be used before they are defined.
+	// Names may be keywords of other languages, and be used before they are defined.
 	for _, def := range [][2]string{{"count", "in*λ"}, {"in", "x+1"}, {"λ", "3"}, {"inlet", "count<7"}, {"p", "q+1"}, {"q", "2*p"}, {"bad", "2x"}} {
 		define(t, s, def[0], def[1])
 	}

@@ -2,8 +2,8 @@
 // them to functions. Some may also use the time, a normal, a region or the variable
 // of a curve (inputs.go), the solution (solution.go) or a table (table.go).
 //
-// Text is split into tokens (token.go), parsed by expr-lang and converted
-// through an allow-list (convert.go) to a graph in which equal subexpressions
+// Text is split into tokens (token.go) and parsed
+// (parser.go) to a graph in which equal subexpressions
 // are one node (graph.go). A formula is evaluated in the order it was written:
 // rearranging it could overflow or cancel.
 package formula
@@ -20,7 +20,7 @@ import (
 
 // The limits are stated in docs/problem-file.md.
 const (
-	maxTokens  = 6000  // per formula; keeps it under expr-lang's limit on nodes
+	maxTokens  = 6000  // per formula
 	maxNesting = 100   // of parentheses
 	maxName    = 64    // characters
 	maxNodes   = 20000 // per Scope, derivatives included

@@ -1,4 +1,8 @@
-// Package cli is the command vpinn, for programs that register trial spaces of their own.
+// Package cli is the command vpinn. It is a package so that a program can register trial
+// spaces of its own and then call [Main].
+//
+// Start at Main. command.go parses the arguments of a subcommand, and each subcommand has
+// a file of its name. docs/commands.md describes them.
 package cli
 
 import (
@@ -19,6 +23,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/problemfile"
 )
 
+// The exit statuses.
 const (
 	exitDone        = 0
 	exitCannotRun   = 1
@@ -41,6 +46,7 @@ func Main() {
 	os.Exit(run(context.Background(), os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 
+// run executes a command line, and returns the exit status.
 func run(ctx context.Context, args []string, c console) int {
 	err := dispatch(ctx, args, c)
 	code := exitCode(err)
@@ -79,7 +85,8 @@ func dispatch(ctx context.Context, args []string, c console) error {
 
 func overview() string {
 	var text strings.Builder
-	text.WriteString("vpinn solves convection-dominated problems with physics-informed networks and adaptive elements.\n\nUsage: vpinn COMMAND [flags]\n\nCommands:\n")
+	text.WriteString("vpinn solves convection-dominated problems with physics-informed networks and adaptive elements.\n")
+	text.WriteString("\nUsage: vpinn COMMAND [flags]\n\nCommands:\n")
 	for _, cmd := range commands {
 		fmt.Fprintf(&text, "  %-9s%s\n", cmd.name, cmd.summary)
 	}
@@ -95,10 +102,14 @@ func version() string {
 	return fmt.Sprintf("vpinn %s %s %s/%s", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
-// interruptible returns a context that Ctrl-C or SIGTERM cancels. Later signals
-// are absorbed, since schedulers and timeout(1) send more than one.
+// interruptible returns a context that Ctrl-C, SIGTERM or the loss of the terminal cancels.
+// Later signals are absorbed, since schedulers and timeout(1) send more than one.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // to catch it would undo nohup(1)
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(ctx, signals...)
 }
 
 // usageError is a fault in the command line.

@@ -6,12 +6,20 @@ import (
 	"runtime/metrics"
 )
 
-// limitGarbage keeps a large heap from growing to twice what is live, as it would by default. The
-// limit is set anew after each collection, since one below the live heap would keep the collector running.
+const (
+	// leastMemoryLimit leaves a solve of ordinary size to the collector's own pace.
+	leastMemoryLimit = 900 << 20
+	// garbageShare is the garbage that a larger heap may hold, as a share of its live data.
+	garbageShare = 0.15
+)
+
+// limitGarbage keeps a large heap from growing to twice its live data, as it would by default.
+// It never raises the user's GOMEMLIMIT. A limit below the live data would keep the collector running
+// all the time, so the limit is set anew after each collection, by the cleanup of an object that is garbage at once.
 func limitGarbage(usersLimit int64) {
-	const least, spare = 900 << 20, 0.15 // bytes; of the live heap
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(min(usersLimit, max(least, int64((1+spare)*float64(live[0].Value.Uint64())))))
+	limit := max(leastMemoryLimit, int64((1+garbageShare)*float64(live[0].Value.Uint64())))
+	debug.SetMemoryLimit(min(usersLimit, limit))
 	runtime.AddCleanup(new(*int), limitGarbage, usersLimit)
 }

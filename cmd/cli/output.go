@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ type output struct {
 	dir, write, imageFormat, colourScale, format *string
 }
 
+// outputFlags declares them. The American spelling of --colour-scale is read too.
 func outputFlags(flags *pflag.FlagSet) *output {
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.Replace(name, "color", "colour", 1))
@@ -35,70 +37,78 @@ func outputFlags(flags *pflag.FlagSet) *output {
 	}
 }
 
-// folder returns that of --out, or nil.
+// folder prepares the folder of --out. Without that flag it returns nil.
 func (o *output) folder() (*export.Folder, error) {
-	if err := needsOut(o.flags, "write", "image-format", "colour-scale"); err != nil || *o.dir == "" {
-		return nil, err
+	if *o.dir == "" {
+		return nil, needsOut(o.flags, "write", "image-format", "colour-scale")
 	}
-	options := export.Options{Style: figure.Style{Format: *o.imageFormat, LogScale: *o.colourScale == "log"}}
+	style := figure.Style{Format: *o.imageFormat, LogScale: *o.colourScale == "log", Title: nameAsTyped(o.flags.Arg(0))}
+	files := export.Options{Style: style}
 	if *o.write != "" {
-		options.Parts = trimmed(strings.Split(*o.write, ","))
+		files.Parts = strings.Split(strings.ReplaceAll(*o.write, " ", ""), ",")
 	}
-	if err := options.Check(); err != nil {
+	if err := files.Check(); err != nil {
 		return nil, usageError("--write: " + err.Error())
 	}
-	return export.NewFolder(*o.dir, options)
+	return export.NewFolder(*o.dir, files)
 }
 
-// run shows the progress of a solve with these settings, and writes its result.
-func (o *output) run(ctx context.Context, request *options.Request, problem *vpinn.Problem, settings *vpinn.Settings, c console, solve func(context.Context) (*vpinn.Result, error)) error {
+// solver runs a solve or a fit. If it is cut short, it may return the result so far with its error.
+type solver = func(context.Context) (*vpinn.Result, error)
+
+// run calls solve, which must use these settings, shows its progress and writes its result.
+func (o *output) run(
+	ctx context.Context, request *options.Request, problem *vpinn.Problem, settings *vpinn.Settings, c console, solve solver,
+) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
 	folder, err := o.folder()
-	if err == nil && folder != nil {
-		err = request.Locate(folder.Admits(problem))
-	}
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible(ctx)
-	defer stop()
 	line := newLiveLine(c.err)
+	settings.Progress = func(step vpinn.Step) { line.show(request.File.Name, step) }
 	if folder != nil {
-		settings.Checkpoint = func(m *vpinn.Model) error {
-			if err := folder.Checkpoint(m); err != nil { // a disk that is full for a while must not end a long solve
-				line.clear()
-				fmt.Fprintln(c.err, "vpinn: going on without this checkpoint:", err)
-			}
-			return nil
+		if err := folder.Admits(problem); err != nil {
+			return request.Locate(err)
 		}
+		settings.Checkpoint = checkpointTo(folder, line)
 		defer func() {
 			if folder.Previous() != "" {
 				fmt.Fprintln(c.err, "vpinn: the earlier result is kept in", folder.Previous())
 			}
 		}()
 	}
-	settings.Progress = func(step vpinn.Step) { line.show(request.File.Name, step) }
 
-	result, cut := solve(ctx)
+	result, solveErr := solve(ctx)
 	line.clear()
 	if result == nil {
-		return request.Locate(cut)
+		return request.Locate(solveErr)
 	}
-	if result.Case = request.File.Name; result.Data != nil {
+	result.Case = request.File.Name
+	if result.Data != nil { // a fit has changed the constants
 		problem = result.Data.Problem
 	}
+	if solveErr == nil && result.Verdict == vpinn.Failed {
+		solveErr = verdictError(result.Advice)
+	}
 	var saveErr error
-	if folder != nil { // first, because a closed pipe on stdout ends the process
-		saveErr = folder.Write(problem, result, cut == nil && result.Verdict != vpinn.Failed)
+	if folder != nil { // before printing, because a closed pipe on stdout ends the process
+		saveErr = folder.Write(problem, result, solveErr == nil)
 	}
-	switch err := errors.Join(saveErr, o.print(c, problem, result)); {
-	case err != nil:
-		return err
-	case cut != nil:
-		return cut
-	case result.Verdict == vpinn.Failed:
-		return verdictError(result.Advice)
+	return cmp.Or(errors.Join(saveErr, o.print(c, problem, result)), solveErr)
+}
+
+// checkpointTo returns a Settings.Checkpoint that only warns if it cannot write.
+// A disk that is full for a while must not end a long solve.
+func checkpointTo(folder *export.Folder, line *liveLine) func(*vpinn.Model) error {
+	return func(m *vpinn.Model) error {
+		if err := folder.Checkpoint(m); err != nil {
+			line.clear()
+			fmt.Fprintln(line.w, "vpinn: going on without this checkpoint:", err)
+		}
+		return nil
 	}
-	return nil
 }
 
 func (o *output) print(c console, problem *vpinn.Problem, result *vpinn.Result) error {

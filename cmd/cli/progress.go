@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -13,7 +14,10 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/study"
 )
 
-const redrawEvery = 100 * time.Millisecond
+const (
+	redrawEvery    = 100 * time.Millisecond
+	defaultColumns = 80 // of a terminal that does not tell its size
+)
 
 // liveLine is a line of progress that overwrites itself. It is silent off a terminal.
 type liveLine struct {
@@ -27,9 +31,8 @@ type liveLine struct {
 func newLiveLine(w io.Writer) *liveLine {
 	line := &liveLine{w: w}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		if line.columns, _, _ = term.GetSize(int(file.Fd())); line.columns <= 0 {
-			line.columns = 80
-		}
+		columns, _, _ := term.GetSize(int(file.Fd()))
+		line.columns = cmp.Or(columns, defaultColumns)
 	}
 	return line
 }
@@ -48,9 +51,11 @@ func (l *liveLine) show(label string, step vpinn.Step) {
 	if l.estimate > 0 {
 		text += fmt.Sprintf("  estimate %.1e", l.estimate)
 	}
+	// Spaces cover the rest of the earlier line, and the text is cut so that it never wraps.
 	text = fmt.Sprintf("%-*.*s", l.drawn, l.columns-1, text+"  "+label)
 	fmt.Fprint(l.w, "\r", text)
-	l.drawn, l.drawnAt = len([]rune(text)), time.Now()
+	l.drawn = len([]rune(text))
+	l.drawnAt = time.Now()
 }
 
 // clear wipes the line, ready for other output or for another solve.

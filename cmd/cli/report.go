@@ -16,9 +16,12 @@ var reportCommand = command{
 	summary: "make the table and plots from the finished runs in a folder",
 	details: "Make the table and the plots from the finished runs that compare --out left in a\n" +
 		"folder, and name the shards that are missing. Nothing is solved.\n\nColumns:\n" + columnList(),
-	examples: []string{"vpinn report sweep", "vpinn report sweep --format markdown --columns params,rel_l2,rel_h1 --image-format pdf"},
+	examples: []string{
+		"vpinn report sweep",
+		"vpinn report sweep --format markdown --columns params,rel_l2,rel_h1 --image-format pdf",
+	},
 	declare: func(flags *pflag.FlagSet) action {
-		applyView, format := viewFlags(flags), formatFlag(flags)
+		view, format := declareViewFlags(flags), formatFlag(flags)
 		return func(_ context.Context, operands []string, c console) error {
 			dir := operands[0]
 			report, gaps, err := study.Open(dir)
@@ -28,13 +31,14 @@ var reportCommand = command{
 			if len(report.Outcomes) == 0 {
 				return usageError(dir + ": " + describeMissing(gaps))
 			}
-			applyView(&report.View)
+			view.applyTo(&report.View)
 			err = cmp.Or(report.Save(dir), report.Write(c.out, *format))
 			if gaps.Missing > 0 {
 				fmt.Fprintln(c.err, "vpinn:", describeMissing(gaps))
 			}
 			if gaps.LeftOut > 0 {
-				fmt.Fprintln(c.err, "vpinn: saved runs left out because they are of another problem, superseded or unreadable:", gaps.LeftOut)
+				const text = "vpinn: saved runs left out because they are of another problem, superseded or unreadable:"
+				fmt.Fprintln(c.err, text, gaps.LeftOut)
 			}
 			return err
 		}

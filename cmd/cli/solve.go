@@ -2,17 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/pflag"
 
 	"github.com/hpvpinn/hpvpinn/vpinn"
-	"github.com/hpvpinn/hpvpinn/vpinn/cases"
-	"github.com/hpvpinn/hpvpinn/vpinn/options"
-	"github.com/hpvpinn/hpvpinn/vpinn/problemfile"
 )
 
 var solveCommand = command{
@@ -38,40 +31,8 @@ var solveCommand = command{
 			if err != nil {
 				return err
 			}
-			return output.run(ctx, request, problem, settings, c, func(ctx context.Context) (*vpinn.Result, error) { return vpinn.Solve(ctx, problem, settings) })
+			solve := func(ctx context.Context) (*vpinn.Result, error) { return vpinn.Solve(ctx, problem, settings) }
+			return output.run(ctx, request, problem, settings, c, solve)
 		}
 	},
-}
-
-func newRequest(caseOrPath string, given options.Flags, c console) (*options.Request, error) {
-	values, err := given.Single()
-	if err != nil {
-		return nil, err
-	}
-	file, err := openProblem(caseOrPath, c)
-	if err != nil {
-		return nil, err
-	}
-	return options.New(file, values)
-}
-
-const stdinName = "stdin"
-
-// openProblem returns a built-in case, a file, or stdin for "-".
-func openProblem(caseOrPath string, c console) (*problemfile.File, error) {
-	if caseOrPath == "-" {
-		return problemfile.ReadFrom(stdinName, c.in)
-	}
-	return cases.Open(caseOrPath)
-}
-
-// openInput opens a file with some content, or stdin for "-".
-func openInput(path, content string, c console) (name string, source io.ReadCloser, err error) {
-	if path == "-" {
-		return stdinName, io.NopCloser(c.in), nil
-	}
-	if source, err = os.Open(path); err != nil {
-		return "", nil, usageError(fmt.Sprintf("%s: cannot read the %s: %v", path, content, errors.Unwrap(err)))
-	}
-	return path, source, nil
 }

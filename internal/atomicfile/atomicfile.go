@@ -1,5 +1,6 @@
 // Package atomicfile replaces files so that a reader, or a crash, finds the old
-// content or the new and never a part of either.
+// content or the new and never a part of either. [Write] writes a temporary file in the
+// same folder, syncs it and renames it. On Windows that rename is not atomic.
 package atomicfile
 
 import (
@@ -11,9 +12,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/hpvpinn/hpvpinn/internal/paths"
 )
 
 const (
@@ -22,6 +24,7 @@ const (
 	// abandonedAfter is the idle time after which a temporary file is taken for
 	// that of a killed process. A younger one may belong to a run that shares the folder.
 	abandonedAfter = 10 * time.Minute
+	bufferSize     = 64 << 10
 )
 
 // Write replaces the file at path with what write produces. The writer is
@@ -43,7 +46,7 @@ func Content(data []byte) func(io.Writer) error {
 }
 
 func replace(path string, write func(io.Writer) error) error {
-	dir := filepath.Dir(path)
+	dir := paths.Beside(path, ".")
 	temp, err := createTemp(dir)
 	if err != nil {
 		return cause(err)
@@ -55,7 +58,7 @@ func replace(path string, write func(io.Writer) error) error {
 		}
 		_ = temp.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
-	buffered := bufio.NewWriterSize(temp, 1<<16)
+	buffered := bufio.NewWriterSize(temp, bufferSize)
 	if err := write(buffered); err != nil {
 		return cmp.Or(cause(buffered.Flush()), err)
 	}
@@ -86,7 +89,7 @@ func CheckDir(dir string) error {
 			continue
 		}
 		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > abandonedAfter {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
+			_ = os.Remove(paths.Join(dir, entry.Name()))
 		}
 	}
 	return nil
@@ -114,7 +117,7 @@ func probe(dir string) (time.Time, error) {
 
 // createTemp leaves the permissions to the umask, which os.CreateTemp does not.
 func createTemp(dir string) (*os.File, error) {
-	return os.OpenFile(filepath.Join(dir, tempPrefix+rand.Text()+tempSuffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return os.OpenFile(paths.Join(dir, tempPrefix+rand.Text()+tempSuffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
 // discard closes and removes a temporary file, unless that is done already.

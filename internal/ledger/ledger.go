@@ -1,4 +1,5 @@
-// Package ledger keeps track of the files that a program has written to a folder.
+// Package ledger keeps track of the files that a program has written to a folder, so that a
+// later run can remove them without touching a user's files. Start at [Ledger.Replace].
 package ledger
 
 import (
@@ -10,35 +11,33 @@ import (
 	"strings"
 
 	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
+	"github.com/hpvpinn/hpvpinn/internal/paths"
 )
 
-// File is the name and the content of a file.
+// File is the name and the content of a file. It is an alias, so that public packages can return it.
 type File = struct {
 	Name string
 	Data []byte
 }
 
-// Ledger is a hidden file in a folder that lists the sums and names of files,
-// so that a later run can tell them from a user's files of the same name.
-// They may lie in a subfolder.
+// Ledger is the file Name in the folder Dir. It has a line with the SHA-256 sum and the name of
+// each file that was written there or in a subfolder, as sha256sum(1) prints them.
 type Ledger struct{ Dir, Name string }
 
-func ledgerLine(p File) string {
-	return fmt.Sprintf("%x  %s\n", sha256.Sum256(p.Data), p.Name)
-}
+func lineOf(f File) string { return fmt.Sprintf("%x  %s\n", sha256.Sum256(f.Data), f.Name) }
 
 // Files returns the listed files that are still as they were written.
-// What cannot be read is not known to be ours.
+// One that was edited, or cannot be read, counts as the user's.
 func (l Ledger) Files() (own []File) {
-	ledger, _ := os.ReadFile(filepath.Join(l.Dir, l.Name))
+	ledger, _ := os.ReadFile(paths.Join(l.Dir, l.Name))
 	for line := range strings.Lines(string(ledger)) {
 		_, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
 		if !filepath.IsLocal(name) {
 			continue
 		}
-		data, err := os.ReadFile(filepath.Join(l.Dir, name))
-		if p := (File{Name: name, Data: data}); err == nil && line == ledgerLine(p) {
-			own = append(own, p)
+		data, err := os.ReadFile(paths.Join(l.Dir, name))
+		if f := (File{Name: name, Data: data}); err == nil && line == lineOf(f) {
+			own = append(own, f)
 		}
 	}
 	return own
@@ -46,45 +45,51 @@ func (l Ledger) Files() (own []File) {
 
 // Remove removes a file of the folder, and its subfolder if that is then empty.
 func (l Ledger) Remove(name string) error {
-	path := filepath.Join(l.Dir, name)
-	if err := os.Remove(path); err != nil || filepath.Dir(name) == "." {
+	if err := os.Remove(paths.Join(l.Dir, name)); err != nil {
 		return err
 	}
-	if info, err := os.Lstat(filepath.Dir(path)); err == nil && info.IsDir() { // a link is the user's
-		_ = os.Remove(filepath.Dir(path))
+	if sub := filepath.Dir(name); sub != "." {
+		path := paths.Join(l.Dir, sub)
+		if info, err := os.Lstat(path); err == nil && info.IsDir() { // a link is the user's
+			_ = os.Remove(path) // it fails unless the subfolder is empty
+		}
 	}
 	return nil
 }
 
-// Replace writes the files and removes the others of earlier runs. It
-// lists old and new before it writes, so that no crash leaves a file unlisted.
+// Replace writes the files, and removes the listed files that are not among them. It first lists
+// both the old and the new content of each, so that no crash leaves a file unlisted.
 func (l Ledger) Replace(files []File) error {
 	var lines []string
 	for _, old := range l.Files() {
-		if slices.ContainsFunc(files, func(p File) bool { return p.Name == old.Name }) {
-			lines = append(lines, ledgerLine(old))
+		if slices.ContainsFunc(files, func(f File) bool { return f.Name == old.Name }) {
+			lines = append(lines, lineOf(old))
 		} else if err := l.Remove(old.Name); err != nil {
 			return fmt.Errorf("cannot remove a file of an earlier run: %w", err)
 		}
 	}
-	for _, p := range files {
-		lines = append(lines, ledgerLine(p))
-	}
-	if lines == nil {
+	if len(files) == 0 {
 		return nil
+	}
+	for _, f := range files {
+		lines = append(lines, lineOf(f))
 	}
 	slices.Sort(lines)
 	ledger := File{Name: l.Name, Data: []byte(strings.Join(slices.Compact(lines), ""))}
-	checked := map[string]bool{filepath.Clean(l.Dir): true}
-	for _, file := range slices.Insert(slices.Clone(files), 0, ledger) {
-		path := filepath.Join(l.Dir, file.Name)
-		if folder := filepath.Dir(path); !checked[folder] {
-			if err := atomicfile.CheckDir(folder); err != nil {
+	return l.write(append([]File{ledger}, files...))
+}
+
+// write writes the files in order, and creates their subfolders.
+func (l Ledger) write(files []File) error {
+	ready := map[string]bool{".": true}
+	for _, f := range files {
+		if sub := filepath.Dir(f.Name); !ready[sub] {
+			if err := atomicfile.CheckDir(paths.Join(l.Dir, sub)); err != nil {
 				return err
 			}
-			checked[folder] = true
+			ready[sub] = true
 		}
-		if err := atomicfile.Write(path, atomicfile.Content(file.Data)); err != nil {
+		if err := atomicfile.Write(paths.Join(l.Dir, f.Name), atomicfile.Content(f.Data)); err != nil {
 			return err
 		}
 	}

@@ -14,10 +14,12 @@ import (
 func (t Table) WriteLaTeX(w io.Writer) error {
 	var out strings.Builder
 	line := func(cells []string, set func(string) string) {
-		for i, cell := range cells {
-			out.WriteString([]string{"{}", " & "}[min(i, 1)] + set(oneLine(cell))) // the braces keep [ and * from the \\ before
+		var row []string
+		for _, cell := range cells {
+			row = append(row, set(oneLine(cell)))
 		}
-		out.WriteString(" \\\\\n")
+		// Without the braces, the \\ before would take a leading [ or * as its argument.
+		out.WriteString("{}" + strings.Join(row, " & ") + " \\\\\n")
 	}
 	out.WriteString("% Needs \\usepackage{booktabs}.\n{\\small\\setlength{\\tabcolsep}{4pt}\n")
 	fmt.Fprintf(&out, "\\noindent\\begin{tabular}{@{}%s@{}}\n\\toprule\n", strings.Repeat("l", len(t.Header)))
@@ -37,8 +39,10 @@ func (t Table) WriteLaTeX(w io.Writer) error {
 const numberSyntax = `-?\d+\.?\d*(?:e[-+]?\d+)?`
 
 var (
-	numericCell     = regexp.MustCompile(`^(` + numberSyntax + `)(?: ([\[(]` + numberSyntax + `(?:, ` + numberSyntax + `)?[\])]))?$`)
-	rangeWithPowers = regexp.MustCompile(`^\[(\d)\.(\d+)e([-+]\d+), (\d\.\d+)e([-+]\d+)\]$`)
+	// numericCell matches a number, and then perhaps a range or a second number in brackets.
+	numericCell = regexp.MustCompile(`^(` + numberSyntax + `)(?: ([\[(]` + numberSyntax + `(?:, ` + numberSyntax + `)?[\])]))?$`)
+	// rangeWithPowers matches the mantissa and the exponent of each end of a range.
+	rangeWithPowers = regexp.MustCompile(`^\[(\d\.\d+)e([-+]\d+), (\d\.\d+)e([-+]\d+)\]$`)
 	exponent        = regexp.MustCompile(`e\+?(-?)0*(\d+)`)
 )
 
@@ -59,26 +63,30 @@ func latexCell(cell string) string {
 
 // withOnePower writes a range such as [3.2e-05, 1.2e-04] as [0.32, 1.2]e-04, unless its ends lie far apart.
 func withOnePower(span string) string {
-	ends := rangeWithPowers.FindStringSubmatch(span)
-	if ends == nil {
+	const mostShift = 2 // decades
+	parts := rangeWithPowers.FindStringSubmatch(span)
+	if parts == nil {
 		return span
 	}
-	low, _ := strconv.Atoi(ends[3])
-	high, _ := strconv.Atoi(ends[5])
-	if shift := high - low; shift < 0 || shift > 2 {
+	low, high := parts[1], parts[3]
+	lowPower, _ := strconv.Atoi(parts[2])
+	highPower, _ := strconv.Atoi(parts[4])
+	shift := highPower - lowPower
+	if shift < 0 || shift > mostShift {
 		return span
-	} else if shift > 0 {
-		ends[1] = "0." + strings.Repeat("0", shift-1) + ends[1]
-	} else {
-		ends[1] += "."
 	}
-	return "[" + ends[1] + ends[2] + ", " + ends[4] + "]e" + ends[5]
+	if shift > 0 {
+		low = "0." + strings.Repeat("0", shift-1) + strings.Replace(low, ".", "", 1)
+	}
+	return "[" + low + ", " + high + "]e" + parts[4]
 }
 
+// withPowers writes each exponent as a power of ten.
 func withPowers(numbers string) string {
 	return exponent.ReplaceAllString(numbers, `{\times}10^{$1$2}`)
 }
 
+// latexHeader breaks a header into short lines, so that a column is about as wide as its numbers.
 func latexHeader(cell string) string {
 	const width = 11 // characters
 	var lines []string
@@ -98,16 +106,21 @@ func latexHeader(cell string) string {
 	return stacked("b", lines...)
 }
 
+// stacked sets lines above each other in one cell. They are aligned with their row by the top, "t", or the bottom, "b".
 func stacked(align string, lines ...string) string {
 	return `\begin{tabular}[` + align + `]{@{}l@{}}` + strings.Join(lines, `\\{}`) + `\end{tabular}`
 }
 
 // greek names the letters from α on. LaTeX has no ο.
-var greek = strings.Fields("alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau upsilon varphi chi psi omega")
+var greek = strings.Fields("alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi " +
+	"- pi rho varsigma sigma tau upsilon varphi chi psi omega")
 
+// latexOf holds the characters that need a command of their own. The braces after a hyphen keep two from becoming a dash.
 var latexOf = map[rune]string{
-	'\\': `\textbackslash{}`, '^': `\textasciicircum{}`, '~': `\textasciitilde{}`, '<': `$<$`, '>': `$>$`, '|': `$|$`, '"': `\texttt{"}`, '`': "\\`{}", '-': "-{}",
-	'¹': `$^1$`, '²': `$^2$`, '₀': `$_0$`, '−': `$-$`, '–': "--", '×': `$\times$`, '·': `$\cdot$`, '≤': `$\le$`, '≥': `$\ge$`, '≠': `$\ne$`, 'ο': "o",
+	'\\': `\textbackslash{}`, '^': `\textasciicircum{}`, '~': `\textasciitilde{}`,
+	'<': `$<$`, '>': `$>$`, '|': `$|$`, '"': `\texttt{"}`, '`': "\\`{}", '-': "-{}",
+	'¹': `$^1$`, '²': `$^2$`, '₀': `$_0$`, '−': `$-$`, '–': "--",
+	'×': `$\times$`, '·': `$\cdot$`, '≤': `$\le$`, '≥': `$\ge$`, '≠': `$\ne$`, 'ο': "o",
 }
 
 // escapeLaTeX keeps text as text. A character that pdflatex lacks is written as its code.

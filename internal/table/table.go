@@ -1,5 +1,6 @@
 // Package table writes rows of text for a terminal, or as Markdown, CSV or LaTeX. A
 // cell stays text in each: it can neither break the table nor become a formula.
+// Start at [Table].
 package table
 
 import (
@@ -53,17 +54,19 @@ func (t Table) WriteMarkdown(w io.Writer) error {
 
 // WriteCSV writes the table with an apostrophe before any cell that a spreadsheet would run.
 func (t Table) WriteCSV(w io.Writer) error {
-	safe := t.mapped(func(cell string) string {
-		_, notNumber := strconv.ParseFloat(cell, 64)
-		if start := strings.TrimSpace(cell); notNumber != nil && start != "" && strings.Contains("=+-@", start[:1]) {
-			return "'" + cell
-		}
-		return cell
-	})
+	safe := t.mapped(escapeFormula)
 	return csv.NewWriter(w).WriteAll(append([][]string{safe.Header}, safe.Rows...))
 }
 
-// WriteJSON writes the value that a table would sum up, indented.
+func escapeFormula(cell string) string {
+	_, err := strconv.ParseFloat(cell, 64)
+	if isText := err != nil; isText && strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+		return "'" + cell
+	}
+	return cell
+}
+
+// WriteJSON writes a value as all the JSON output has it: indented, and with <, > and & as they are.
 func WriteJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
@@ -75,7 +78,8 @@ func WriteJSON(w io.Writer, value any) error {
 func (t Table) render(w io.Writer, style tw.Renderer) error {
 	var text bytes.Buffer
 	out := tablewriter.NewTable(&text, tablewriter.WithRenderer(style),
-		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAlignment(tw.AlignLeft), tablewriter.WithRowAlignment(tw.AlignLeft),
+		tablewriter.WithHeaderAutoFormat(tw.Off),
+		tablewriter.WithHeaderAlignment(tw.AlignLeft), tablewriter.WithRowAlignment(tw.AlignLeft),
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone))
 	if t.Header != nil {
 		out.Header(t.Header)
@@ -97,6 +101,7 @@ func (t Table) render(w io.Writer, style tw.Renderer) error {
 	return err
 }
 
+// mapped returns a copy of the table with every text changed.
 func (t Table) mapped(change func(string) string) Table {
 	each := func(row []string) (changed []string) {
 		for _, cell := range row {
@@ -111,6 +116,7 @@ func (t Table) mapped(change func(string) string) Table {
 	return out
 }
 
+// oneLine replaces line ends and other control characters by spaces.
 func oneLine(cell string) string {
 	return strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) {

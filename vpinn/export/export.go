@@ -1,17 +1,20 @@
 // Package export writes the folder of a solve: the model, the result, tables,
 // VTK grids and pictures. docs/output.md describes the files.
+//
+// [Write] is the short way. Start reading at [Folder], which decides what becomes of an earlier
+// result, and then at writeResult, which lists the files.
 package export
 
 import (
 	"bytes"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
 	"github.com/hpvpinn/hpvpinn/internal/ledger"
+	"github.com/hpvpinn/hpvpinn/internal/paths"
 	"github.com/hpvpinn/hpvpinn/internal/spelling"
 	"github.com/hpvpinn/hpvpinn/internal/table"
 	"github.com/hpvpinn/hpvpinn/vpinn"
@@ -25,6 +28,9 @@ const (
 	tableName   = "solution.csv"
 	gridName    = "solution.vtu"
 )
+
+// ledgerName is the file that lists those whose names depend on the problem: pictures, cuts and the series in time.
+const ledgerName = ".vpinn-pictures"
 
 // Parts returns the kinds of file that a folder can get.
 func Parts() []string { return []string{"model", "result", "csv", "vtu", "pictures"} }
@@ -61,7 +67,33 @@ func Write(dir string, problem *vpinn.Problem, res *vpinn.Result) error {
 
 // writeResult fills dir with the files of a result, replacing each atomically and the most valuable first.
 // Files of an earlier run's ledger that this one does not write are removed.
-func writeResult(dir string, problem *vpinn.Problem, res *vpinn.Result, o Options) (err error) {
+func writeResult(dir string, problem *vpinn.Problem, res *vpinn.Result, o Options) error {
+	if err := writeFixedFiles(dir, problem, res, o); err != nil {
+		return err
+	}
+	var listed []ledger.File
+	for _, kind := range []struct {
+		part  string
+		files func() ([]ledger.File, error)
+	}{
+		{"csv", func() ([]ledger.File, error) { return reportTables(problem, res) }},
+		{"pictures", func() ([]ledger.File, error) { return figure.Pictures(problem, res, o.Style) }},
+		{"vtu", func() ([]ledger.File, error) { return series(problem, res) }},
+	} {
+		if !o.has(kind.part) {
+			continue
+		}
+		files, err := kind.files()
+		if err != nil {
+			return err
+		}
+		listed = append(listed, files...)
+	}
+	return ledgerOf(dir).Replace(listed)
+}
+
+// writeFixedFiles writes the files that every result has.
+func writeFixedFiles(dir string, problem *vpinn.Problem, res *vpinn.Result, o Options) error {
 	// The model and its record belong together, so encode both before replacing either.
 	var model, record bytes.Buffer
 	if o.has("model") {
@@ -83,25 +115,14 @@ func writeResult(dir string, problem *vpinn.Problem, res *vpinn.Result, o Option
 		{"csv", tableName, func(w io.Writer) error { return solution().writeCSV(w) }},
 		{"vtu", gridName, func(w io.Writer) error { return solution().writeVTU(w) }},
 	} {
-		if o.has(file.part) && err == nil {
-			err = atomicfile.Write(filepath.Join(dir, file.name), file.write)
+		if !o.has(file.part) {
+			continue
+		}
+		if err := atomicfile.Write(paths.Join(dir, file.name), file.write); err != nil {
+			return err
 		}
 	}
-	var listed []ledger.File
-	add := func(part string, files func() ([]ledger.File, error)) {
-		if o.has(part) && err == nil {
-			var more []ledger.File
-			more, err = files()
-			listed = append(listed, more...)
-		}
-	}
-	add("csv", func() ([]ledger.File, error) { return answerTables(problem, res) })
-	add("pictures", func() ([]ledger.File, error) { return figure.Pictures(problem, res, o.Style) })
-	add("vtu", func() ([]ledger.File, error) { return series(problem, res) })
-	if err != nil {
-		return err
-	}
-	return ledgerOf(dir).Replace(listed)
+	return nil
 }
 
-func ledgerOf(dir string) ledger.Ledger { return ledger.Ledger{Dir: dir, Name: ".vpinn-pictures"} }
+func ledgerOf(dir string) ledger.Ledger { return ledger.Ledger{Dir: dir, Name: ledgerName} }

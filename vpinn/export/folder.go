@@ -7,10 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
+	"github.com/hpvpinn/hpvpinn/internal/paths"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 	"github.com/hpvpinn/hpvpinn/vpinn/figure"
 )
@@ -21,8 +21,8 @@ import (
 type Folder struct {
 	dir      string
 	options  Options
-	claimed  bool
-	previous string
+	claimed  bool   // any earlier result has been set aside
+	previous string // the subfolder that it went to
 }
 
 // NewFolder creates dir if need be, and proves that it can be written to.
@@ -37,9 +37,15 @@ func NewFolder(dir string, options Options) (*Folder, error) {
 func (f *Folder) Admits(problem *vpinn.Problem) error {
 	own := ownFiles(f.dir)
 	for _, q := range problem.Report {
-		for _, name := range []string{q.Name + ".csv", q.Name + "." + cmp.Or(f.options.Style.Format, figure.Formats()[0])} {
-			if _, err := os.Lstat(filepath.Join(f.dir, name)); err == nil && q.IsCut() && !slices.Contains(own, name) {
-				return &vpinn.InputError{Key: "report." + q.Name, Cause: "the cut would replace " + filepath.Join(f.dir, name) + ", which is not from a solve; rename one of the two"}
+		if !q.IsCut() {
+			continue
+		}
+		for _, extension := range []string{"csv", cmp.Or(f.options.Style.Format, figure.Formats()[0])} {
+			name := q.Name + "." + extension
+			path := paths.Join(f.dir, name)
+			if _, err := os.Lstat(path); err == nil && !slices.Contains(own, name) {
+				cause := "the cut would replace " + path + ", which is not from a solve; rename one of the two"
+				return &vpinn.InputError{Key: "report." + q.Name, Cause: cause}
 			}
 		}
 	}
@@ -57,7 +63,7 @@ func (f *Folder) Checkpoint(m *vpinn.Model) error {
 	if err := f.claim(); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(f.dir, modelName), m.Save)
+	return atomicfile.Write(paths.Join(f.dir, modelName), m.Save)
 }
 
 // Write writes all the files of a result. Only a good one replaces the earlier result.
@@ -68,10 +74,13 @@ func (f *Folder) Write(problem *vpinn.Problem, res *vpinn.Result, good bool) err
 	if err := f.claim(); err != nil {
 		return err
 	}
-	if err := writeResult(f.dir, problem, res, f.options); err != nil || !good || f.previous == "" {
+	if err := writeResult(f.dir, problem, res, f.options); err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(f.previous, modelName)); err == nil && !f.options.has("model") {
+	if !good || f.previous == "" {
+		return nil
+	}
+	if _, err := os.Stat(paths.Join(f.previous, modelName)); err == nil && !f.options.has("model") {
 		return nil // nothing replaces that model
 	}
 	previous := f.previous
@@ -82,11 +91,15 @@ func (f *Folder) Write(problem *vpinn.Problem, res *vpinn.Result, good bool) err
 // claim sets an earlier result aside, so that no file of it lies beside a new
 // model. The old model stays until it is replaced.
 func (f *Folder) claim() error {
-	if err := atomicfile.CheckDir(f.dir); err != nil || f.claimed { // it may have been removed since
+	if err := atomicfile.CheckDir(f.dir); err != nil { // it may have been removed during the solve
 		return err
 	}
+	if f.claimed {
+		return nil
+	}
 	earlier := ownFiles(f.dir)
-	if f.claimed = len(earlier) == 0; f.claimed {
+	if len(earlier) == 0 {
+		f.claimed = true
 		return nil
 	}
 	previous, err := newSubfolder(f.dir, "previous")
@@ -94,11 +107,12 @@ func (f *Folder) claim() error {
 		return err
 	}
 	for _, name := range earlier {
-		if err := copyFile(filepath.Join(previous, name), filepath.Join(f.dir, name)); err != nil {
+		if err := copyFile(paths.Join(previous, name), paths.Join(f.dir, name)); err != nil {
 			return errors.Join(err, os.RemoveAll(previous))
 		}
 	}
-	f.claimed, f.previous = true, previous
+	f.claimed = true
+	f.previous = previous
 	for _, name := range earlier {
 		if name != modelName || !f.options.has("model") {
 			err = errors.Join(err, ledgerOf(f.dir).Remove(name))
@@ -110,24 +124,24 @@ func (f *Folder) claim() error {
 // ownFiles returns the names of the files that earlier solves left in dir.
 func ownFiles(dir string) (names []string) {
 	for _, name := range []string{modelName, resultName, historyName, tableName, gridName} {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(paths.Join(dir, name)); err == nil && info.Mode().IsRegular() {
 			names = append(names, name)
 		}
 	}
-	for _, picture := range ledgerOf(dir).Files() {
-		names = append(names, picture.Name)
+	for _, listed := range ledgerOf(dir).Files() {
+		names = append(names, listed.Name)
 	}
 	return names
 }
 
 // newSubfolder creates the first of name, name-2, name-3, … that does not exist.
 func newSubfolder(dir, name string) (string, error) {
-	path := filepath.Join(dir, name)
+	path := paths.Join(dir, name)
 	for n := 2; ; n++ {
 		if err := os.Mkdir(path, 0o777); !errors.Is(err, fs.ErrExist) {
 			return path, err
 		}
-		path = filepath.Join(dir, fmt.Sprintf("%s-%d", name, n))
+		path = paths.Join(dir, fmt.Sprintf("%s-%d", name, n))
 	}
 }
 
@@ -137,7 +151,7 @@ func copyFile(to, from string) error {
 		return err
 	}
 	defer source.Close()
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+	if err := os.MkdirAll(paths.Beside(to, "."), 0o777); err != nil {
 		return err
 	}
 	return atomicfile.Write(to, func(w io.Writer) error {

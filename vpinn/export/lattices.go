@@ -15,34 +15,38 @@ const (
 	mostTurn = 0.05
 )
 
-// lattices returns the points of the solution files. For elements on patches or in time, those of
-// a curved cell are enough to follow it, and all are thinned if they pass the budget.
+// lattices returns the points of the solution files. For elements on patches or in time, a
+// curved cell gets enough to follow its sides, and all are thinned if they pass the budget.
 func lattices(res *vpinn.Result, budget int) []mesh.Lattice {
 	all := res.Lattices()
-	if res.Atlas == nil && res.WindowCount == 0 || res.Degree == 0 {
+	isElements, isSteadyBox := res.Degree > 0, res.Atlas == nil && res.WindowCount == 0
+	if !isElements || isSteadyBox {
 		return all
 	}
-	curved, perAxis := make([][2]int, len(all)), 2
+	least := make([][2]int, len(all))
+	perAxis := 2 // the most points that a straight cell may have on an axis
 	for i, cell := range res.Mesh {
-		curved[i], perAxis = pointsToFollow(cell), max(perAxis, all[i].Shape[0], all[i].Shape[1])
+		least[i] = pointsToFollow(cell)
+		perAxis = max(perAxis, all[i].Shape[0], all[i].Shape[1])
 	}
-	shape := func(i int) (s [2]int) {
+	shape := func(i, perAxis int) (s [2]int) {
 		for k := range s {
-			s[k] = max(min(all[i].Shape[k], perAxis), curved[i][k])
+			s[k] = max(min(all[i].Shape[k], perAxis), least[i][k])
 		}
 		return s
 	}
-	for ; perAxis > 2; perAxis-- {
-		total := 0
+	total := func(perAxis int) (points int) {
 		for i := range all {
-			total += shape(i)[0] * shape(i)[1]
+			s := shape(i, perAxis)
+			points += s[0] * s[1]
 		}
-		if total <= budget {
-			break
-		}
+		return points
+	}
+	for perAxis > 2 && total(perAxis) > budget {
+		perAxis--
 	}
 	for i, cell := range res.Mesh {
-		if s := shape(i); s != all[i].Shape {
+		if s := shape(i, perAxis); s != all[i].Shape {
 			all[i] = cell.Lattice(s)
 		}
 	}
@@ -52,7 +56,8 @@ func lattices(res *vpinn.Result, budget int) []mesh.Lattice {
 // pointsToFollow returns, for each axis, the number of points whose chords follow the cell's sides.
 func pointsToFollow(cell mesh.Cell) (points [2]int) {
 	for side := range mesh.Side(4) {
-		k, turn := 1-side.Axis(), 0.0
+		k := 1 - side.Axis() // the axis along the side
+		var turn float64
 		var last mesh.Point
 		for _, t := range []float64{-1, -0.5, 0, 0.5, 1} {
 			xi := mesh.Point{t, t}

@@ -53,17 +53,28 @@ func newVTUArray[T float64 | int32 | uint8](name, vtkType string, values []T) vt
 	return vtuArray{Type: vtkType, Name: name, Format: "binary", Base64: base64.StdEncoding.EncodeToString(data)}
 }
 
-func (g *grid) writeVTU(w io.Writer) error {
-	var connectivity, offsets []int32
-	var types []uint8
-	add := func(cells []int32, corners int, kind uint8) {
-		for cell := range slices.Chunk(cells, corners) {
+// vtuCells returns the grid's cells as VTK has them: all their corners, the end of each cell among those, and its kind.
+func (g *grid) vtuCells() (connectivity, offsets []int32, types []uint8) {
+	blocks := []struct {
+		cells   []int32
+		corners int
+		kind    uint8
+	}{{g.cells, 4, vtkQuad}, {g.triangles, 3, vtkTriangle}}
+	if len(g.coord) == 1 {
+		blocks[0].corners, blocks[0].kind = 2, vtkLine
+	}
+	for _, b := range blocks {
+		for cell := range slices.Chunk(b.cells, b.corners) {
 			connectivity = append(connectivity, cell...)
-			offsets, types = append(offsets, int32(len(connectivity))), append(types, kind)
+			offsets = append(offsets, int32(len(connectivity)))
+			types = append(types, b.kind)
 		}
 	}
-	add(g.cells, 2*len(g.coord), []uint8{vtkLine, vtkQuad}[len(g.coord)-1])
-	add(g.triangles, 3, vtkTriangle)
+	return connectivity, offsets, types
+}
+
+func (g *grid) writeVTU(w io.Writer) error {
+	connectivity, offsets, types := g.vtuCells()
 	piece := vtuPiece{PointCount: len(g.coord[0]), CellCount: len(types)}
 	points := make([]float64, 3*piece.PointCount)
 	for k, coord := range g.coord {

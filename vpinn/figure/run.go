@@ -34,6 +34,8 @@ type Style struct {
 	Format string // one of the Formats, or empty for the first
 	// LogScale shows |u| on a logarithmic scale, so that a faint plume can be seen.
 	LogScale bool
+	// Title is what the pictures call the problem, in place of the result's Case.
+	Title string
 }
 
 // Pictures draws every picture that the result has data for.

@@ -2,9 +2,9 @@ package options
 
 import (
 	"errors"
-	"path/filepath"
 	"strings"
 
+	"github.com/hpvpinn/hpvpinn/internal/paths"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 	"github.com/hpvpinn/hpvpinn/vpinn/problemfile"
 )
@@ -58,8 +58,8 @@ func (r *Request) readLine(setting problemfile.Setting) error {
 		if r.Values.has(e.key) {
 			return errors.New("takes one value; lists are for the flags of compare, and decimals are written with a point")
 		}
-		if e.key == "init" && !filepath.IsAbs(value) {
-			value = filepath.Join(filepath.Dir(r.File.Name), value)
+		if e.key == "init" {
+			value = paths.Beside(r.File.Name, value)
 		}
 		r.Values[e.key], r.lines[e.key] = value, setting.Line
 	}

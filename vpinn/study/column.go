@@ -15,6 +15,8 @@ type View struct {
 	Columns []string `json:"columns,omitempty"`
 	// ImageFormat is "png", "svg" or "pdf".
 	ImageFormat string `json:"image_format,omitempty"`
+	// Title is what the pictures call the problem, in place of the name of its file.
+	Title string `json:"title,omitempty"`
 }
 
 // column is a number or a word from each record. A number that a record lacks is NaN.

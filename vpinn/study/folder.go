@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hpvpinn/hpvpinn/internal/atomicfile"
+	"github.com/hpvpinn/hpvpinn/internal/paths"
 	"github.com/hpvpinn/hpvpinn/internal/table"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
@@ -43,15 +44,15 @@ type savedRun struct {
 }
 
 func (p *plan) create(dir string) error {
-	for _, folder := range []string{dir, filepath.Join(dir, runsFolder)} {
+	for _, folder := range []string{dir, paths.Join(dir, runsFolder)} {
 		if err := atomicfile.CheckDir(folder); err != nil {
 			return err
 		}
 	}
-	return saveJSON(filepath.Join(dir, planFile), p)
+	return saveJSON(paths.Join(dir, planFile), p)
 }
 
-func runPath(dir, key string) string { return filepath.Join(dir, runsFolder, key+".json") }
+func runPath(dir, key string) string { return paths.Join(dir, filepath.Join(runsFolder, key+".json")) }
 
 func (p *plan) save(dir, key string, outcome Outcome) error {
 	return saveJSON(runPath(dir, key), savedRun{outcome, p.Problem, p.Cut, outcome.curves})
@@ -94,7 +95,7 @@ type Gaps struct {
 // any others of the same problem.
 func Open(dir string) (*Report, Gaps, error) {
 	var p plan
-	if err := loadJSON(filepath.Join(dir, planFile), &p); errors.Is(err, fs.ErrNotExist) {
+	if err := loadJSON(paths.Join(dir, planFile), &p); errors.Is(err, fs.ErrNotExist) {
 		return nil, Gaps{}, &vpinn.InputError{Key: dir, Cause: "no study here; give the folder that compare --out wrote"}
 	} else if err != nil {
 		return nil, Gaps{}, &vpinn.InputError{Key: dir, Cause: fmt.Sprintf("cannot read %s: %v; repeat the compare command, which writes it afresh", planFile, err)}
@@ -115,7 +116,7 @@ func Open(dir string) (*Report, Gaps, error) {
 	slices.SortFunc(gaps.Shards, func(a, b Shard) int { return a.Index - b.Index })
 	gaps.Shards = slices.Compact(gaps.Shards)
 
-	files, _ := os.ReadDir(filepath.Join(dir, runsFolder)) // without the folder, every run is missing
+	files, _ := os.ReadDir(paths.Join(dir, runsFolder)) // without the folder, every run is missing
 	for _, file := range files {
 		key, isRun := strings.CutSuffix(file.Name(), ".json")
 		if !isRun || planned[key] {
@@ -134,8 +135,11 @@ func Open(dir string) (*Report, Gaps, error) {
 
 // Save writes the table in each format, and the plots.
 func (r *Report) Save(dir string) error {
+	if err := r.View.check(r.quantities); err != nil {
+		return err
+	}
 	for _, format := range formats {
-		err := atomicfile.Write(filepath.Join(dir, "table"+format.extension), func(w io.Writer) error { return r.Write(w, format.name) })
+		err := atomicfile.Write(paths.Join(dir, "table"+format.extension), func(w io.Writer) error { return r.Write(w, format.name) })
 		if err != nil {
 			return err
 		}

@@ -2,12 +2,8 @@ package export
 
 import (
 	"cmp"
-	"encoding/csv"
-	"io"
 	"slices"
-	"strconv"
 
-	"github.com/hpvpinn/hpvpinn/internal/table"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn"
@@ -19,15 +15,15 @@ import (
 type grid struct {
 	coord  [][]float64 // per axis, at each point
 	fields []column
-	// at holds the same points as the model takes them, and axes names their coordinates.
-	at   mesh.Points
-	axes []string
+	// at holds the same points with all the coordinates that the model takes.
+	at []column
 	// cells holds the points of each interval or, anticlockwise, of each quadrilateral.
 	cells []int32
 	// triangles holds the same for the quadrilaterals with two corners at the tip of a patch.
 	triangles []int32
 }
 
+// column is a named list of numbers, with one for each point or row.
 type column struct {
 	name   string
 	values []float64
@@ -65,9 +61,11 @@ func (g *grid) fillAt(problem *vpinn.Problem, res *vpinn.Result, t float64) *gri
 	return g.fill(problem, res, sampling.At(mesh.Scatter(g.coord...), t))
 }
 
+// fill gives a grid u and, if it is known, the exact solution and the error. at holds its points as the model takes them.
 func (g *grid) fill(problem *vpinn.Problem, res *vpinn.Result, at mesh.Points) *grid {
 	u := res.Eval(at, trial.Values).U
-	g.at, g.axes, g.fields = at, res.Axes(), []column{{"u", u}}
+	g.at = named(res.Axes(), at.Coord)
+	g.fields = []column{{"u", u}}
 	if exactAt := sampling.Exact(problem); exactAt != nil {
 		exact, difference := exactAt(at), make([]float64, len(u))
 		for i := range u {
@@ -78,38 +76,33 @@ func (g *grid) fill(problem *vpinn.Problem, res *vpinn.Result, at mesh.Points) *
 	return g
 }
 
+// latticePoint is a point with its index among those of all lattices.
+type latticePoint struct {
+	x, y  float64
+	index int32
+}
+
 // join returns the points and the cells of the lattices.
 func join(lattices []mesh.Lattice) *grid {
-	type point struct {
-		x, y  float64
-		index int32 // among the points of all lattices
-	}
-	var points []point
+	var points []latticePoint
 	g := &grid{coord: make([][]float64, len(lattices[0].Coord))}
 	for _, l := range lattices {
-		across := int32(l.Shape[1])
+		stride := int32(l.Shape[1]) // from one line of the lattice to the next
 		for i := range l.Len() {
 			x, y := l.XY(i)
 			p := int32(len(points))
-			switch points = append(points, point{x, y, p}); {
+			points = append(points, latticePoint{x, y, p})
+			// Each cell is added at its last corner.
+			switch {
 			case i < l.Shape[1]:
-			case across == 1:
+			case stride == 1:
 				g.cells = append(g.cells, p-1, p)
 			case i%l.Shape[1] > 0:
-				g.cells = append(g.cells, p-across-1, p-1, p, p-across)
+				g.cells = append(g.cells, p-stride-1, p-1, p, p-stride)
 			}
 		}
 	}
-	slices.SortFunc(points, func(a, b point) int { return cmp.Or(cmp.Compare(a.y, b.y), cmp.Compare(a.x, b.x)) })
-	position := make([]int32, len(points))
-	for i, p := range points {
-		if i == 0 || p.x != points[i-1].x || p.y != points[i-1].y {
-			for k := range g.coord {
-				g.coord[k] = append(g.coord[k], [2]float64{p.x, p.y}[k])
-			}
-		}
-		position[p.index] = int32(len(g.coord[0]) - 1)
-	}
+	position := g.addDistinct(points)
 	for i, p := range g.cells {
 		g.cells[i] = position[p]
 	}
@@ -119,7 +112,22 @@ func join(lattices []mesh.Lattice) *grid {
 	return g
 }
 
-// separateTriangles leaves in cells the quadrilaterals whose corners differ. One with fewer than three has no area.
+// addDistinct gives the grid each distinct point once. It returns the position in the grid for each index.
+func (g *grid) addDistinct(points []latticePoint) (position []int32) {
+	slices.SortFunc(points, func(a, b latticePoint) int { return cmp.Or(cmp.Compare(a.y, b.y), cmp.Compare(a.x, b.x)) })
+	position = make([]int32, len(points))
+	for i, p := range points {
+		if i == 0 || p.x != points[i-1].x || p.y != points[i-1].y {
+			for k := range g.coord {
+				g.coord[k] = append(g.coord[k], [2]float64{p.x, p.y}[k])
+			}
+		}
+		position[p.index] = int32(len(g.coord[0]) - 1)
+	}
+	return position
+}
+
+// separateTriangles moves the cells with only three distinct corners to triangles, and drops those with fewer.
 func (g *grid) separateTriangles() {
 	quads := g.cells[:0]
 	for quad := range slices.Chunk(g.cells, 4) {
@@ -135,56 +143,4 @@ func (g *grid) separateTriangles() {
 		}
 	}
 	g.cells = quads
-}
-
-func writeTable(w io.Writer, header []string, rows int, fill func(row []string, i int)) error {
-	out := csv.NewWriter(w)
-	row := slices.Clone(header)
-	err := out.Write(row)
-	for i := 0; i < rows && err == nil; i++ {
-		fill(row, i)
-		err = out.Write(row)
-	}
-	out.Flush()
-	return out.Error()
-}
-
-func (g *grid) writeCSV(w io.Writer) error {
-	header, columns := slices.Clone(g.axes), slices.Clone(g.at.Coord)
-	for _, field := range g.fields {
-		header, columns = append(header, field.name), append(columns, field.values)
-	}
-	return writeColumns(w, header, columns)
-}
-
-// writeColumns writes numbers, which need no quotes.
-func writeColumns(w io.Writer, header []string, columns [][]float64) error {
-	err := writeTable(w, header, 0, nil)
-	var line []byte
-	for i := 0; i < len(columns[0]) && err == nil; i++ {
-		line = line[:0]
-		for _, values := range columns {
-			line = append(table.AppendNumber(line, values[i]), ',')
-		}
-		line[len(line)-1] = '\n'
-		_, err = w.Write(line)
-	}
-	return err
-}
-
-func writeHistory(w io.Writer, res *vpinn.Result) error {
-	header := []string{"iteration", "seconds", "params", "loss", "estimate"}
-	if res.IsUnsteady() {
-		header = append(header, "t")
-	}
-	return writeTable(w, header, len(res.History), func(row []string, i int) {
-		step, estimate, reached := res.History[i], "", ""
-		if step.Estimate != 0 {
-			estimate = table.Number(step.Estimate)
-		}
-		if step.Time != nil {
-			reached = table.Number(*step.Time)
-		}
-		copy(row, []string{strconv.Itoa(step.Iteration), table.Number(step.Seconds), strconv.Itoa(step.Params), table.Number(step.Loss), estimate, reached})
-	})
 }

@@ -65,7 +65,7 @@ func checkNetworkDomain(domain mesh.Box, dim int) error {
 	return nil
 }
 
-// checkSteady refuses the time as a third axis, for a space that is not Timed.
+// checkSteady refuses the time as a third axis, for a space that does not take it.
 func checkSteady(dim int) error {
 	if dim > timeAxis {
 		return fmt.Errorf("the domain must have 1 or 2 dimensions, not %d", dim)

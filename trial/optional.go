@@ -79,12 +79,6 @@ type Resumable interface {
 	Describes(space Space) bool
 }
 
-// Timed is a Design that also builds on a Site with three axes, of which the last is the time.
-// The Laplacian of its space is then that in x and y. A Jet may have two channels in Grad, or ∂u/∂t as a third.
-type Timed interface {
-	TakesTime()
-}
-
 // TwoOutputs is a Design or a Space that may have a second output, Jet.Aux.
 type TwoOutputs interface {
 	HasAux() bool

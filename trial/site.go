@@ -9,7 +9,7 @@ import (
 
 // Site is all that a Design may know of a problem.
 type Site struct {
-	// Domain has the time as a third axis only for a Timed design.
+	// Domain has the time as a third axis only for a design that TakesTime.
 	Domain mesh.Box
 	// Fronts samples the places where the solution is expected to be steep.
 	Fronts []Front

@@ -9,14 +9,16 @@ import (
 // timeAxis is the place of t among the inputs of a network of x, y and t.
 const timeAxis = 2
 
-// TakesTime implements Timed.
-func (MLP) TakesTime() {}
-
-// TakesTime implements Timed.
-func (Fourier) TakesTime() {}
-
-// TakesTime implements Timed.
-func (KAN) TakesTime() {}
+// TakesTime reports whether a design also builds on a Site with three axes, of which the last is the time.
+// The layered networks do, since t is just one more input to them. The Laplacian of such a space is that
+// in x and y, and a Jet may have two channels in Grad, or ∂u/∂t as a third.
+func TakesTime(design Design) bool {
+	switch design.(type) {
+	case MLP, Fourier, KAN, *MLP, *Fourier, *KAN:
+		return true
+	}
+	return false
+}
 
 // evaluatorOf returns the evaluator of a chain of stages.
 func evaluatorOf(build func() *network) Evaluator {

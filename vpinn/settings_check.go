@@ -119,7 +119,7 @@ func (s *Settings) check(p *Problem) error {
 // checkNetworkInTime refuses what a trained space with two axes and time cannot do.
 func (s *Settings) checkNetworkInTime(p *Problem) error {
 	const with = "with time and two axes "
-	_, takesTime := s.Trial.(trial.Timed)
+	takesTime := trial.TakesTime(s.Trial)
 	_, learns := s.learnedTau()
 	switch {
 	case s.Trial != nil && !takesTime:

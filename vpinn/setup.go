@@ -30,7 +30,7 @@ func (r *run) start(design trial.Design, goal *survey.Survey) error {
 		space, theta, err := design.Build(site)
 		switch {
 		case err == nil:
-			if _, isNetwork := design.(trial.Timed); isNetwork && r.neighbour != nil && len(r.neighbour.Theta) == len(theta) {
+			if trial.TakesTime(design) && r.neighbour != nil && len(r.neighbour.Theta) == len(theta) {
 				theta = r.neighbour.Theta
 			}
 			return r.train(newModel(design.String(), frame, space, theta, nil), site)

@@ -75,7 +75,9 @@ func (f *compareFlags) study(caseOrPath string, c console) (*study.Study, error)
 	}
 	s.Dir = *f.out
 	s.TableOnly = *f.format != "json" // JSON has every figure of a run
-	s.View.Title = nameAsTyped(caseOrPath)
+	if name := nameAsTyped(caseOrPath); name != file.Name {
+		s.View.Title = name
+	}
 	f.view.applyTo(&s.View)
 	return s, nil
 }

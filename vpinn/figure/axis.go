@@ -3,7 +3,6 @@ package figure
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -21,12 +20,18 @@ type axis struct {
 	ticks [][]plot.Tick
 }
 
-// drawable reports whether a value has a place on an axis. The limit keeps sums
-// and powers of ten finite.
-func drawable(v float64, log bool) bool {
-	const huge = 1e300
-	return math.Abs(v) < huge && (!log || v > 1/huge)
-}
+const (
+	// huge limits the values that are drawn, and hugeEnd the ends of a logarithmic axis, so that sums and powers of ten stay finite.
+	huge, hugeEnd = 1e300, 1e305
+	// roundingNoise is the relative difference below which two values count as equal.
+	roundingNoise = 1e-9
+)
+
+// drawable reports whether a value has a place on an axis.
+func drawable(v float64, log bool) bool { return math.Abs(v) < huge && (!log || v > 1/huge) }
+
+// isConstant reports whether values from lo to hi differ only by rounding.
+func isConstant(lo, hi float64) bool { return hi-lo <= roundingNoise*max(-lo, hi) }
 
 // extent returns the range of the drawable values, or [1, 1] if there are none.
 func extent(log bool, lists ...[]float64) (lo, hi float64) {
@@ -50,23 +55,27 @@ func valueAxis(label string, log bool, margin float64, lists ...[]float64) axis 
 	lo, hi := extent(log, lists...)
 	if log {
 		pad := math.Pow(10, margin*(math.Log10(hi)-math.Log10(lo)))
-		if hi < 1.5*lo {
+		if hi < 1.5*lo { // too narrow for two round ticks
 			pad = 2
 		}
-		return logAxis(label, max(lo/pad, 1e-305), min(hi*pad, 1e305))
+		return logAxis(label, max(lo/pad, 1/hugeEnd), min(hi*pad, hugeEnd))
 	}
 	pad := margin * (hi - lo)
-	if size := max(-lo, hi); !drawable(size, true) {
+	if size := max(-lo, hi); !drawable(size, true) { // all are zero
 		pad = 1
-	} else if hi-lo < 1e-9*size {
+	} else if isConstant(lo, hi) {
 		pad = size / 10
 	}
 	return linearAxis(label, lo-pad, hi+pad)
 }
 
+// linearAxis returns an axis whose ticks are the multiples of 1, 2 or 5 times a power of ten.
 func linearAxis(label string, lo, hi float64) axis {
 	a := axis{label: label, place: func(v float64) float64 { return (v - lo) / (hi - lo) }}
-	const most, slack = 7, 1e-3
+	const (
+		most  = 7    // ticks
+		slack = 1e-3 // the share of a step by which a tick may lie outside
+	)
 	first := int(math.Floor(math.Log10((hi - lo) / most)))
 	for power := first; power <= first+2; power++ {
 		for _, digit := range []float64{1, 2, 5} {
@@ -87,77 +96,50 @@ func linearAxis(label string, lo, hi float64) axis {
 	return a
 }
 
+// The widths in decades below which a logarithmic axis has each kind of tick. Beyond them the ticks would crowd.
+const (
+	linearTicksBelow = 0.7 // those of a linear axis, since two of 1, 2 and 5 may not fit
+	labels125Below   = 2   // labels at 1, 2 and 5 in each decade
+	everyDigitBelow  = 7   // minor ticks at 2 to 9
+	everyDecadeBelow = 40  // minor ticks at the powers of ten that have no label
+)
+
 func logAxis(label string, lo, hi float64) axis {
 	from, to := math.Log10(lo), math.Log10(hi)
 	a := axis{label: label, place: func(v float64) float64 { return (math.Log10(v) - from) / (to - from) }}
-	if to-from < 0.7 {
+	if to-from < linearTicksBelow {
 		a.ticks = linearAxis(label, lo, hi).ticks
 		return a
 	}
-	// marks labels the given digits in every stride-th decade.
-	marks := func(stride int, digits ...int) (ticks []plot.Tick) {
-		for power := int(math.Floor(from)); power <= int(math.Ceil(to)); power++ {
-			for digit := 1; digit <= 9; digit++ {
-				t := plot.Tick{Value: float64(digit) * math.Pow10(power)}
-				if power%stride == 0 && slices.Contains(digits, digit) {
-					t.Label = rounded(t.Value, power, t.Value)
-					if from < -3 || to > 4 {
-						t.Label = scientific(t.Value, 0)
-					}
-				}
-				minor := (digit == 1 && to-from < 40) || (stride == 1 && to-from < 7)
-				if at := a.place(t.Value); at > -1e-9 && at < 1+1e-9 && (t.Label != "" || minor) {
-					ticks = append(ticks, t)
-				}
-			}
-		}
-		return ticks
-	}
-	if to-from < 2 {
-		a.ticks = append(a.ticks, marks(1, 1, 2, 5))
+	if to-from < labels125Below {
+		a.ticks = append(a.ticks, logTicks(from, to, 1, 1, 2, 5))
 	}
 	for _, stride := range []int{1, 2, 3, 5, 10, 20, 50, 100, 200} {
-		a.ticks = append(a.ticks, marks(stride, 1))
+		a.ticks = append(a.ticks, logTicks(from, to, stride, 1))
 	}
 	return a
 }
 
-// rounded writes v to the nearest 10^power, in the style that suits numbers of the given size.
-func rounded(v float64, power int, size float64) string {
-	switch {
-	case v == 0:
-		return "0"
-	case size >= 1e-3 && size < 1e6:
-		return withMinus(strconv.FormatFloat(v, 'f', max(-power, 0), 64))
+// logTicks returns ticks from 10^from to 10^to, with labels at the given digits in every stride-th decade.
+func logTicks(from, to float64, stride int, digits ...int) (ticks []plot.Tick) {
+	decades := to - from
+	isPlain := from >= -3 && to <= 4 // 0.001 and 10000 are still short
+	for power := int(math.Floor(from)); power <= int(math.Ceil(to)); power++ {
+		for digit := 1; digit <= 9; digit++ {
+			v := float64(digit) * math.Pow10(power)
+			isLabelled := power%stride == 0 && slices.Contains(digits, digit)
+			switch at := (math.Log10(v) - from) / decades; {
+			case !(-roundingNoise < at && at < 1+roundingNoise):
+			case isLabelled && isPlain:
+				ticks = append(ticks, plot.Tick{Value: v, Label: rounded(v, power, v)})
+			case isLabelled:
+				ticks = append(ticks, plot.Tick{Value: v, Label: scientific(v, 0)})
+			case digit == 1 && decades < everyDecadeBelow, stride == 1 && decades < everyDigitBelow:
+				ticks = append(ticks, plot.Tick{Value: v})
+			}
+		}
 	}
-	return scientific(v, max(int(math.Floor(math.Log10(math.Abs(v))+1e-9))-power, 0))
-}
-
-// scientific writes 2.5e-8, with at most that many decimals, and 1 for 1e0.
-func scientific(v float64, decimals int) string {
-	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(v, 'e', decimals, 64), "e")
-	if decimals > 0 {
-		mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
-	}
-	if power, _ := strconv.Atoi(exponent); power != 0 {
-		return withMinus(mantissa) + "e" + strconv.Itoa(power)
-	}
-	return withMinus(mantissa)
-}
-
-// Number writes v in a caption, to that many significant digits.
-func Number(v float64, digits int) string {
-	if s := strconv.FormatFloat(v, 'g', digits, 64); !strings.Contains(s, "e") && (v == 0 || math.Abs(v) >= 1e-3) {
-		return withMinus(s)
-	}
-	return scientific(v, digits-1)
-}
-
-func withMinus(s string) string {
-	if rest, negative := strings.CutPrefix(s, "-"); negative {
-		return "−" + rest
-	}
-	return s
+	return ticks
 }
 
 // marks returns the fullest set of ticks whose labels fit along a length, where
@@ -181,7 +163,7 @@ func (a axis) marks(length vg.Length, room func(label string) vg.Length) (kept [
 	return kept
 }
 
-func fractional(v float64) bool { return math.Abs(v-math.Round(v)) > 1e-9*math.Abs(v) }
+func fractional(v float64) bool { return math.Abs(v-math.Round(v)) > roundingNoise*math.Abs(v) }
 
 // wholeTicks drops the marks between whole numbers, for an axis of counts.
 func (a axis) wholeTicks() axis {

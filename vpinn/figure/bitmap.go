@@ -17,18 +17,20 @@ const dpi = 300
 
 func dots(l vg.Length) int { return int(math.Round(l.Dots(dpi))) }
 
-// bitmap is the canvas of a PNG. It starts white, and is spent once it is written.
+// bitmap is the canvas of a PNG. It starts white, and must not be used after it is written.
 type bitmap struct {
 	*vgimg.Canvas
 	img *image.RGBA
 }
 
-// spentImages lends their pixels to later bitmaps, since fresh memory costs more than the drawing.
-var spentImages = sync.Pool{New: func() any { return new(image.RGBA) }}
+// freeImages keeps the pixels of written bitmaps for later ones, since fresh memory costs more than the drawing.
+var freeImages = sync.Pool{New: func() any { return new(image.RGBA) }}
 
 func newBitmap(size vg.Point) bitmap {
-	img, width, height := spentImages.Get().(*image.RGBA), dots(size.X), dots(size.Y)
-	*img = image.RGBA{Pix: slices.Grow(img.Pix[:0], 4*width*height)[:4*width*height], Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}
+	width, height := dots(size.X), dots(size.Y)
+	img := freeImages.Get().(*image.RGBA)
+	pixels := slices.Grow(img.Pix[:0], 4*width*height)[:4*width*height]
+	*img = image.RGBA{Pix: pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}
 	context := gg.NewContextForRGBA(img) // vgimg would draw on a copy
 	context.SetLineCapButt()
 	context.InvertY()
@@ -36,8 +38,12 @@ func newBitmap(size vg.Point) bitmap {
 }
 
 func (b bitmap) WriteTo(w io.Writer) (int64, error) {
-	defer spentImages.Put(b.img)
-	n, err := w.Write(encodePNG(b.img))
+	defer freeImages.Put(b.img)
+	file, err := encodePNG(b.img)
+	if err != nil {
+		return 0, err
+	}
+	n, err := w.Write(file)
 	return int64(n), err
 }
 
@@ -53,19 +59,23 @@ func (b bitmap) DrawImage(r vg.Rectangle, src image.Image) {
 func stretch(dst, src *image.RGBA) {
 	from, to := src.Rect.Size(), dst.Rect.Size()
 	columns := taps(from.X, to.X)
-	var lines [2][]uint64 // the latest even and odd row of src, stretched
-	held := [2]int{-1, -1}
+	var lines [2][]uint64  // the latest even and odd row of src, stretched
+	held := [2]int{-1, -1} // the numbers of those rows
 	line := func(y int) []uint64 {
-		if row, k := src.Pix[y*src.Stride:], y%2; held[k] != y {
-			lines[k], held[k] = lines[k][:0], y
+		k := y % 2
+		if held[k] != y {
+			held[k] = y
+			lines[k] = lines[k][:0]
+			row := src.Pix[y*src.Stride:]
 			for _, t := range columns {
 				lines[k] = append(lines[k], t.mix(unpack(row[4*t.low:]), unpack(row[4*t.high:])))
 			}
 		}
-		return lines[y%2]
+		return lines[k]
 	}
 	for y, t := range taps(from.Y, to.Y) {
-		row, low, high := dst.Pix[y*dst.Stride:], line(t.low), line(t.high)
+		row := dst.Pix[y*dst.Stride:]
+		low, high := line(t.low), line(t.high)
 		for x := range low {
 			lanes := t.mix(low[x], high[x])
 			binary.LittleEndian.PutUint32(row[4*x:], uint32(lanes|lanes>>24))
@@ -100,6 +110,7 @@ func unpack(pixel []byte) uint64 {
 	return (v | v<<24) & laneBytes
 }
 
+// mix returns the rounded weighted mean of two unpacked pixels.
 func (t tap) mix(low, high uint64) uint64 {
 	return (low*(256-t.weight) + high*t.weight + 128*laneOnes) >> 8 & laneBytes
 }

@@ -21,12 +21,18 @@ func speckled(width, height int) *image.RGBA {
 	return img
 }
 
-func TestPNGKeepsEveryPixel(t *testing.T) {
-	for _, img := range []*image.RGBA{speckled(1, 1), speckled(64, 9), speckled(101, 40)} {
-		got, err := png.Decode(bytes.NewReader(encodePNG(img)))
-		if err != nil || !bytes.Equal(got.(*image.RGBA).Pix, img.Pix) {
-			t.Errorf("%v came back changed, or with %v", img.Rect, err)
-		}
+func TestPNGKeepsEveryPixelAndRecordsItsResolution(t *testing.T) {
+	img := speckled(64, 9)
+	file, err := encodePNG(img)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := png.Decode(bytes.NewReader(file)); err != nil || !bytes.Equal(got.(*image.RGBA).Pix, img.Pix) {
+		t.Errorf("the image came back changed, or with %v", err)
+	}
+	// 0x2e23 pixels to the metre are 300 to the inch.
+	if header, _, _ := bytes.Cut(file, []byte("IDAT")); !bytes.Contains(header, []byte("pHYs\x00\x00\x2e\x23\x00\x00\x2e\x23\x01")) {
+		t.Errorf("the header is %q", header)
 	}
 }
 

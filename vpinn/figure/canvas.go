@@ -38,7 +38,8 @@ func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
 	if _, err := c.Canvas.WriteTo(&out); err != nil {
 		return 0, err
 	}
-	n, err := io.WriteString(w, strings.ReplaceAll(out.String(), `xlink:href="data:image/jpg;`, `preserveAspectRatio="none" xlink:href="data:image/png;`))
+	const written, right = `xlink:href="data:image/jpg;`, `preserveAspectRatio="none" xlink:href="data:image/png;`
+	n, err := io.WriteString(w, strings.ReplaceAll(out.String(), written, right))
 	return int64(n), err
 }
 

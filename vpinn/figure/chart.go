@@ -19,9 +19,15 @@ type Series struct {
 	Low, High []float64
 	// With neither set, both are drawn. A point with no neighbour always gets a marker.
 	Markers, Line bool
-	// Style, if not zero, is shared by the series that look alike. IsTruth draws a thin, dashed black line instead.
-	Style   int
+	// Style, if not zero, is a number from 1 that is shared by the series that should look alike.
+	Style int
+	// IsTruth draws a thin, dashed black line, as for an exact solution.
 	IsTruth bool
+}
+
+func (s *Series) add(x, y float64) {
+	s.X = append(s.X, x)
+	s.Y = append(s.Y, y)
 }
 
 // Chart is a line chart. A point that its axes cannot show, such as a zero on a
@@ -42,37 +48,45 @@ const margin = 0.05
 
 func (c Chart) page() page {
 	var curves []curve
-	var xs, ys [][]float64
-	for i, s := range c.Series {
-		if !s.Markers && !s.Line {
-			s.Markers, s.Line = true, true
-		}
-		k := newCurve(s, cmp.Or(s.Style, i+1)-1)
-		if s.IsTruth {
-			k.line = draw.LineStyle{Color: color.Black, Width: 0.8, Dashes: []vg.Length{3, 2}}
-		}
-		k.logX, k.logY = c.LogX, c.LogY
+	var xs, ys []float64 // all that the axes must hold
+	for i := range c.Series {
+		k := c.curve(i)
 		hidden := 0
-		for j := range s.X {
+		for j := range k.X {
 			if !k.shows(j) {
 				hidden++
 				continue
 			}
-			xs, ys = append(xs, s.X[j:j+1]), append(ys, s.Y[j:j+1])
-			if s.Low != nil {
-				ys = append(ys, s.Low[j:j+1], s.High[j:j+1])
+			xs = append(xs, k.X[j])
+			ys = append(ys, k.Y[j])
+			if k.Low != nil {
+				ys = append(ys, k.Low[j], k.High[j])
 			}
 		}
 		if hidden > 0 {
-			k.Label = strings.TrimSpace(fmt.Sprintf("%s (%d off the scale)", s.Label, hidden))
+			k.Label = strings.TrimSpace(fmt.Sprintf("%s (%d off the scale)", k.Label, hidden))
 		}
 		curves = append(curves, k)
 	}
-	x, y := valueAxis(c.XLabel, c.LogX, margin, xs...), valueAxis(c.YLabel, c.LogY, margin, ys...)
-	if all := slices.Concat(xs...); !slices.ContainsFunc(all, fractional) {
+	x, y := valueAxis(c.XLabel, c.LogX, margin, xs), valueAxis(c.YLabel, c.LogY, margin, ys)
+	if !slices.ContainsFunc(xs, fractional) {
 		x = x.wholeTicks()
 	}
 	return page{title: c.Title, panels: []panel{curvePanel(x, y, chartSize, curves)}, legend: labelled(curves)}
+}
+
+// curve returns series i in its style.
+func (c Chart) curve(i int) curve {
+	s := c.Series[i]
+	if !s.Markers && !s.Line {
+		s.Markers, s.Line = true, true
+	}
+	k := newCurve(s, cmp.Or(s.Style, i+1)-1)
+	if s.IsTruth {
+		k.line = draw.LineStyle{Color: color.Black, Width: 0.8, Dashes: []vg.Length{3, 2}}
+	}
+	k.logX, k.logY = c.LogX, c.LogY
+	return k
 }
 
 // curve is a series with its style.
@@ -90,10 +104,6 @@ var (
 	shapes  = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.CrossGlyph{}}
 	dashes  = [][]vg.Length{nil, {5, 2.5}, {1.2, 1.8}}
 )
-
-func rgb(hex uint32) color.RGBA {
-	return color.RGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
-}
 
 // newCurve gives a series the i-th style.
 func newCurve(s Series, i int) curve {
@@ -117,19 +127,21 @@ func curvePanel(x, y axis, size vg.Point, curves []curve) panel {
 	}}
 }
 
+// shows reports whether the curve has a point i that its axes can show.
 func (k curve) shows(i int) bool {
 	return i >= 0 && i < len(k.X) && drawable(k.X[i], k.logX) && drawable(k.Y[i], k.logY)
 }
 
 func (k curve) draw(c draw.Canvas, x, y axis) {
-	var run []vg.Point
+	// A history may have 100,000 steps, most of which fall on the same dot.
+	const leastStep vg.Length = 0.3
+	var run []vg.Point // the points since the line last broke
 	for i := range k.X {
 		if !k.shows(i) {
 			continue
 		}
 		at := point(c, x, y, k.X[i], k.Y[i])
-		// A history may have 100,000 steps, most of which fall on the same dot.
-		if n := len(run); n == 0 || !k.shows(i+1) || at.Sub(run[n-1]).Dot(at.Sub(run[n-1])) > 0.1 {
+		if len(run) == 0 || !k.shows(i+1) || norm(at.Sub(run[len(run)-1])) > leastStep {
 			run = append(run, at)
 		}
 		if k.Low != nil {
@@ -149,11 +161,13 @@ func (k curve) draw(c draw.Canvas, x, y axis) {
 
 // drawRange draws a range bar. An end that is off the scale runs to the frame, with no cap.
 func (k curve) drawRange(c draw.Canvas, at vg.Length, y axis, low, high float64) {
-	style, ends := draw.LineStyle{Color: k.line.Color, Width: 0.7}, [2]vg.Length{c.Min.Y, c.Max.Y}
+	const halfCap = 2
+	style := draw.LineStyle{Color: k.line.Color, Width: 0.7}
+	ends := [2]vg.Length{c.Min.Y, c.Max.Y}
 	for i, v := range []float64{low, high} {
 		if drawable(v, k.logY) {
 			ends[i] = c.Y(y.place(v))
-			c.StrokeLine2(style, at-2, ends[i], at+2, ends[i])
+			c.StrokeLine2(style, at-halfCap, ends[i], at+halfCap, ends[i])
 		}
 	}
 	c.StrokeLine2(style, at, ends[0], at, ends[1])

@@ -18,6 +18,7 @@ var (
 	magma   = newPalette(0x000004, 0x1d1147, 0x51127c, 0x832681, 0xb73779, 0xe75263, 0xfc8961, 0xfec488, 0xfcfdbf)
 )
 
+// newPalette returns a function that makes, once, 256 colours that pass through the stops.
 func newPalette(stops ...uint32) func() []color.RGBA {
 	return sync.OnceValue(func() []color.RGBA {
 		var controls []color.Color
@@ -37,6 +38,12 @@ func newPalette(stops ...uint32) func() []color.RGBA {
 	})
 }
 
+var notANumber = rgb(0xbbbbbb)
+
+func rgb(hex uint32) color.RGBA {
+	return color.RGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
+}
+
 // colourScale maps values to colours.
 type colourScale struct {
 	axis
@@ -50,7 +57,7 @@ type colourScale struct {
 func (s *colourScale) colour(v float64) color.RGBA {
 	at := s.place(v)
 	if math.IsNaN(at) {
-		return rgb(0xbbbbbb)
+		return notANumber
 	}
 	return s.palette[int(min(max(at, 0), 1)*float64(len(s.palette)-1)+0.5)]
 }

@@ -12,13 +12,17 @@ import (
 // levels returns the values of a colour scale's contour lines: those of its labels and, if they are few, those halfway.
 // None lies near an end, where a plateau would give lines of noise.
 func (s *colourScale) levels(height vg.Length, isLog bool) (levels []float64) {
-	const fewest, margin = 6, 0.01
+	const (
+		few    = 6    // labels
+		margin = 0.01 // of the scale, at each end
+	)
 	for _, tick := range s.verticalMarks(height) {
 		if !tick.IsMinor() {
 			levels = append(levels, tick.Value)
 		}
 	}
-	if slices.Sort(levels); len(levels) > 1 && len(levels) <= fewest && !isLog {
+	slices.Sort(levels)
+	if len(levels) > 1 && len(levels) <= few && !isLog {
 		half := (levels[1] - levels[0]) / 2
 		for _, level := range slices.Clone(levels) {
 			levels = append(levels, level+half)
@@ -30,7 +34,8 @@ func (s *colourScale) levels(height vg.Length, isLog bool) (levels []float64) {
 
 // lineStyle returns that of a level's contour, which is light on a dark colour and dark on a light one.
 func (s *colourScale) lineStyle(level float64) draw.LineStyle {
-	if s.place(level) < 0.55 {
+	const darkBelow = 0.55 // of the scale
+	if s.place(level) < darkBelow {
 		return draw.LineStyle{Color: color.NRGBA{255, 255, 255, 170}, Width: 0.4}
 	}
 	return draw.LineStyle{Color: color.NRGBA{0, 0, 0, 150}, Width: 0.4}
@@ -58,31 +63,38 @@ func (r raster) drawContours(c draw.Canvas, values []float64, scale *colourScale
 // march visits the segments of a level line by marching squares, with their ends as shares of the panel.
 // The squares have the centres of the pixels as their corners.
 func (r raster) march(grid []float64, level float64, visit func(from, to [2]float64)) {
-	corners := [4][2]int{{0, 0}, {1, 0}, {1, 1}, {0, 1}}
 	for column := range r.columns - 1 {
 		left, right := grid[column*r.rows:][:r.rows], grid[(column+1)*r.rows:][:r.rows]
 		for row := range r.rows - 1 {
-			if below := left[row] < level; below == (right[row] < level) && below == (left[row+1] < level) && below == (right[row+1] < level) {
+			below := left[row] < level
+			if below == (right[row] < level) && below == (left[row+1] < level) && below == (right[row+1] < level) {
 				continue
 			}
-			at := column*r.rows + row
-			heights := [4]float64{grid[at] - level, grid[at+r.rows] - level, grid[at+r.rows+1] - level, grid[at+1] - level}
-			if slices.ContainsFunc(heights[:], math.IsNaN) {
+			heights := [4]float64{left[row] - level, right[row] - level, right[row+1] - level, left[row+1] - level}
+			if slices.ContainsFunc(heights[:], math.IsNaN) { // outside the domain
 				continue
 			}
-			var crossings [][2]float64
-			for i, h := range heights {
-				if next := (i + 1) % 4; (h < 0) != (heights[next] < 0) {
-					share := h / (h - heights[next])
-					along := func(k int) float64 {
-						return 0.5 + float64(corners[i][k]) + share*float64(corners[next][k]-corners[i][k])
-					}
-					crossings = append(crossings, [2]float64{(float64(column) + along(0)) / float64(r.columns), (float64(row) + along(1)) / float64(r.rows)})
-				}
+			inPanel := func(p [2]float64) [2]float64 {
+				return [2]float64{(float64(column) + 0.5 + p[0]) / float64(r.columns), (float64(row) + 0.5 + p[1]) / float64(r.rows)}
 			}
-			for pair := range slices.Chunk(crossings, 2) {
-				visit(pair[0], pair[1])
+			for pair := range slices.Chunk(zerosOnSquare(heights), 2) {
+				visit(inPanel(pair[0]), inPanel(pair[1]))
 			}
 		}
 	}
+}
+
+// zerosOnSquare returns the points on the sides of the unit square at which a function changes its sign,
+// given its values at the corners. Both are in anticlockwise order from (0, 0).
+func zerosOnSquare(heights [4]float64) (zeros [][2]float64) {
+	corners := [4][2]float64{{0, 0}, {1, 0}, {1, 1}, {0, 1}}
+	for i, h := range heights {
+		next := (i + 1) % 4
+		if (h < 0) != (heights[next] < 0) {
+			from, to := corners[i], corners[next]
+			share := h / (h - heights[next])
+			zeros = append(zeros, [2]float64{from[0] + share*(to[0]-from[0]), from[1] + share*(to[1]-from[1])})
+		}
+	}
+	return zeros
 }

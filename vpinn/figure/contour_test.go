@@ -13,7 +13,8 @@ func TestContourOfAConeIsItsCircle(t *testing.T) {
 	}
 	length := 0.0
 	r.march(grid, 0.3, func(from, to [2]float64) {
-		if length += math.Hypot(to[0]-from[0], to[1]-from[1]); math.Abs(math.Hypot(from[0]-0.5, from[1]-0.4)-0.3) > 1e-3 {
+		length += math.Hypot(to[0]-from[0], to[1]-from[1])
+		if math.Abs(math.Hypot(from[0]-0.5, from[1]-0.4)-0.3) > 1e-3 {
 			t.Errorf("%v is off the circle", from)
 		}
 	})

@@ -19,51 +19,55 @@ type cut struct {
 	at, normal mesh.Point
 	width      float64
 	reach      [2]float64 // the length of each side; zero outside the domain
-	sides      [2]string
+	sides      [2]string  // their names in the legend
 }
 
 // cutPage shows the solution and its defect along a cut, against the logarithm of
 // the distance from the layer. An interior layer has a curve for each side.
 func (r *run) cutPage(line cut) page {
 	farthest := max(line.reach[0], line.reach[1])
-	nearest := min(line.width, farthest) / 100
+	nearest := min(line.width, farthest) / 100 // the curves are flat within a hundredth of the width
 	x := logAxis("distance from "+line.origin, nearest, farthest)
-
-	p := page{title: r.title(line.title)}
-	for _, f := range []field{r.solution(), r.defect()} {
-		var curves []curve
-		for side := range line.reach {
-			label, style := "computed", 0
-			if min(line.reach[0], line.reach[1]) > 0 {
-				label, style = line.sides[side], side
-			}
-			if at, distances := line.points(r.Domain, side, nearest); len(distances) > 0 {
-				curves = append(curves, f.curves(distances, at, label, style)...)
-			}
-		}
-		shown := curvePanel(x, f.curveAxis(curves), curveSize, curves)
-		width, drawCurves := widthMark(line.width), shown.content
-		shown.content = func(c draw.Canvas, x, y axis) {
+	width := widthMark(line.width)
+	panelOf := func(f field, curves []curve) panel {
+		p := curvePanel(x, f.curveAxis(curves), curveSize, curves)
+		drawCurves := p.content
+		p.content = func(c draw.Canvas, x, y axis) {
 			if at := c.X(x.place(line.width)); c.ContainsX(at) {
 				c.StrokeLine2(width.line, at, c.Min.Y, at, c.Max.Y)
 			}
 			drawCurves(c, x, y)
 		}
-		p.panels = append(p.panels, shown)
-		if p.legend == nil {
-			if len(curves) == 4 { // one key serves the exact curves of both sides
-				curves = slices.Delete(slices.Clone(curves), 1, 2)
-			}
-			p.legend = append(slices.Clone(curves), width)
+		return p
+	}
+	u, defect := r.solution(), r.defect()
+	ofU, ofDefect := line.curves(u, r.Domain, nearest), line.curves(defect, r.Domain, nearest)
+	keys := slices.Clone(ofU)
+	if len(keys) == 4 { // one key serves the exact curves of both sides
+		keys = slices.Delete(keys, 1, 2)
+	}
+	return page{title: r.title(line.title), panels: []panel{panelOf(u, ofU), panelOf(defect, ofDefect)}, legend: append(keys, width)}
+}
+
+// curves returns those of a field on each side of the cut, from the nearest distance on.
+func (c cut) curves(f field, domain mesh.Box, nearest float64) (curves []curve) {
+	for side := range c.reach {
+		label, style := "computed", 0
+		if isInterior := min(c.reach[0], c.reach[1]) > 0; isInterior {
+			label, style = c.sides[side], side
+		}
+		if at, distances := c.points(domain, side, nearest); len(distances) > 0 {
+			curves = append(curves, f.curves(distances, at, label, style)...)
 		}
 	}
-	return p
+	return curves
 }
 
 // points returns points of one side in a geometric series, and their distances from the layer once rounded.
 func (c cut) points(domain mesh.Box, side int, nearest float64) (at mesh.Points, distances []float64) {
 	at.Coord = make([][]float64, len(domain))
-	length, direction := c.reach[side], c.normal.Times(float64(2*side-1))
+	length := c.reach[side]
+	direction := c.normal.Times(float64(2*side - 1))
 	for i := 0; i < curveSamples && length > nearest; i++ {
 		x := c.at.Plus(direction.Times(length * math.Pow(nearest/length, 1-float64(i)/(curveSamples-1))))
 		for k, span := range domain {
@@ -79,6 +83,7 @@ func (c cut) points(domain mesh.Box, side int, nearest float64) (at mesh.Points,
 	return at, distances
 }
 
+// widthMark returns the style and the key of the line that marks a layer's width.
 func widthMark(width float64) curve {
 	return curve{
 		Series: Series{Label: "layer width " + Number(width, 2), Line: true},

@@ -42,8 +42,8 @@ func (f field) shown(values []float64) []float64 {
 }
 
 // axis returns a scale for the values. A logarithmic one spans at most so many
-// decades, and leaves out the least hundredth, which is where the sign changes.
-// Smaller values are raised to its floor, and raised reports whether there were any.
+// decades, and leaves out the least hundredth of the values, which lie where the sign changes.
+// Smaller values are raised to its floor in the lists themselves, and raised reports whether there were any.
 func (f field) axis(margin float64, decades int, lists ...[]float64) (a axis, raised bool) {
 	if !f.magnitude {
 		return valueAxis(f.label, false, margin, lists...), false
@@ -55,7 +55,10 @@ func (f field) axis(margin float64, decades int, lists ...[]float64) (a axis, ra
 	floor := max(ranked(positive, len(positive)/100), slices.Max(positive)/math.Pow10(decades))
 	for _, list := range lists {
 		for i, v := range list {
-			list[i], raised = max(v, floor), raised || v < floor
+			if v < floor {
+				list[i] = floor
+				raised = true
+			}
 		}
 	}
 	a = valueAxis(f.label, true, margin, lists...)
@@ -66,16 +69,20 @@ func (f field) axis(margin float64, decades int, lists ...[]float64) (a axis, ra
 	return a, raised
 }
 
-// ranked returns the value that sorting would put at index k. It sorts only those that are among the least so far.
+// ranked returns the value that sorting would put at index k. For a small k it is much faster than sorting,
+// since it keeps only the values that are among the least so far.
 func ranked(values []float64, k int) float64 {
-	least, limit := make([]float64, 0, 2*(k+1)), math.Inf(1)
+	least := make([]float64, 0, 2*(k+1))
+	limit := math.Inf(1)
 	for _, v := range values {
 		if v >= limit {
 			continue
 		}
-		if least = append(least, v); len(least) == cap(least) {
+		least = append(least, v)
+		if len(least) == cap(least) {
 			slices.Sort(least)
-			least, limit = least[:k+1], least[k]
+			least = least[:k+1]
+			limit = least[k]
 		}
 	}
 	slices.Sort(least)
@@ -91,15 +98,13 @@ func (f field) page(title string, views []view) page {
 	var pixels []raster
 	for _, v := range views {
 		r := v.raster()
-		pixels, values = append(pixels, r), append(values, f.values(r.at))
+		pixels = append(pixels, r)
+		values = append(values, f.values(r.at))
 	}
-	p := page{title: title, bar: &colourScale{palette: viridis()}}
+	p := page{title: title, bar: f.colourScale(values)}
 	var levels []float64
 	if f.isSolution {
-		p.bar.axis, p.bar.openBelow = f.axis(0, solutionDecades, values...)
 		levels = p.bar.levels(views[0].size.Y, f.magnitude)
-	} else if p.bar.axis, p.bar.openBelow = f.axis(0, colourDecades, values...); f.magnitude {
-		p.bar.palette = magma()
 	}
 	for i, v := range views {
 		img := pixels[i].paint(func(j int) color.RGBA { return p.bar.colour(values[i][j]) })
@@ -113,16 +118,29 @@ func (f field) page(title string, views []view) page {
 	return p
 }
 
+// colourScale returns the scale of the field's values. As axis does, it raises those below a logarithmic one.
+func (f field) colourScale(values [][]float64) *colourScale {
+	scale := &colourScale{palette: viridis()}
+	decades := colourDecades
+	if f.isSolution {
+		decades = solutionDecades
+	} else if f.magnitude {
+		scale.palette = magma()
+	}
+	scale.axis, scale.openBelow = f.axis(0, decades, values...)
+	return scale
+}
+
 func (f field) curvePage(title string, views []view) page {
 	var curves [][]curve
 	for _, v := range views {
 		nodes := slices.Concat([]float64{v.domain[0].Min}, v.nodes(0, curveSamples), []float64{v.domain[0].Max})
 		curves = append(curves, f.curves(nodes, mesh.Scatter(nodes), "computed", 0))
 	}
-	p, y := page{title: title}, f.curveAxis(slices.Concat(curves...))
+	p := page{title: title}
+	y := f.curveAxis(slices.Concat(curves...))
 	for i, v := range views {
-		p.panels = append(p.panels, curvePanel(v.axes[0], y, v.size, curves[i]))
-		p.panels[i].title = v.title
+		p.panels = append(p.panels, v.curvePanel(y, curves[i]))
 	}
 	if f.exact != nil {
 		p.legend = curves[0]
@@ -140,7 +158,8 @@ func (f field) curves(x []float64, at mesh.Points, label string, style int) []cu
 		return []curve{computed}
 	}
 	exact := curve{Series: Series{Label: "exact", X: x, Y: f.shown(f.exact(at)), Line: true}}
-	computed.line.Width, exact.line = 2.2, draw.LineStyle{Color: color.Black, Width: 0.9, Dashes: []vg.Length{3, 3}}
+	computed.line.Width = 2.2 // wide enough to show beside the exact curve
+	exact.line = draw.LineStyle{Color: color.Black, Width: 0.9, Dashes: []vg.Length{3, 3}}
 	return []curve{computed, exact}
 }
 

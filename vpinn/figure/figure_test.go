@@ -53,6 +53,13 @@ func TestTicks(t *testing.T) {
 	}
 }
 
+func TestStretchedTicksAreRound(t *testing.T) {
+	a := stretchedAxis("", mesh.Interval{Min: 80, Max: 99.99}, []vpinn.Layer{{At: 90.0123, Width: 0.09}})
+	if got, want := labels(a, 10*panelSide), "80 99.99 90 89.9 90.1 89 91"; got != want {
+		t.Errorf("got ticks %q, want %q", got, want)
+	}
+}
+
 func TestPalettesRiseInLightness(t *testing.T) {
 	for _, palette := range [][]color.RGBA{viridis(), magma()} {
 		grey := func(i int) uint8 { return color.GrayModel.Convert(palette[i]).(color.Gray).Y }
@@ -191,7 +198,8 @@ func TestHeatMapsAreUpright(t *testing.T) {
 func TestStretchedViewEntersTheLayer(t *testing.T) {
 	shown := views(newRegion(mesh.BoxAtlas(mesh.Rect(0, 1, 0, 1))), []vpinn.Layer{{Axis: 1, At: 1, Width: 1e-8}})
 	nodes := shown[1].nodes(1, 400)
-	if inside := len(nodes) - slices.IndexFunc(nodes, func(y float64) bool { return y > 1-5e-8 }); inside < 20 || inside > 200 || !slices.IsSorted(nodes) {
+	inside := len(nodes) - slices.IndexFunc(nodes, func(y float64) bool { return y > 1-5e-8 })
+	if inside < 20 || inside > 200 || !slices.IsSorted(nodes) {
 		t.Errorf("%d of 400 pixels lie in the layer", inside)
 	}
 }

@@ -16,14 +16,17 @@ const (
 
 // layerCut returns the cut across a layer along an axis.
 func (r *run) layerCut(layer vpinn.Layer) cut {
-	k, reach := layer.Axis, r.reach(layer)
+	k := layer.Axis
+	reach := r.reach(layer)
 	name, position := axisNames[k], coordinate(layer.At, r.Domain[k])
 	c := cut{
 		origin: name + " = " + position, width: layer.Width,
 		reach: [2]float64{layer.At - reach.Min, reach.Max - layer.At},
 		sides: [2]string{name + " < " + position, name + " > " + position},
 	}
-	c.title, c.at[k], c.normal[k] = layer.Kind+" layer at "+c.origin, layer.At, 1
+	c.title = layer.Kind + " layer at " + c.origin
+	c.at[k] = layer.At
+	c.normal[k] = 1
 	if len(r.Domain) == 2 {
 		c.at[1-k] = r.highest(layer)
 		c.title += fmt.Sprintf(", cut at %s = %s", axisNames[1-k], r.cutLabel(1-k, c.at[1-k]))
@@ -39,14 +42,16 @@ func (r *run) crossingCut(crossing vpinn.Crossing) cut {
 	}
 	c.title += fmt.Sprintf(", cut at (%s, %s)", coordinate(c.at[0], r.Domain[0]), coordinate(c.at[1], r.Domain[1]))
 	if crossing.Kind == "boundary" {
-		c.origin, c.reach[1] = "the boundary", r.clearance(c.at, c.normal, c.width)
+		c.origin = "the boundary"
+		c.reach[1] = r.clearance(c.at, c.normal, c.width)
 		return c
 	}
 	k := 0 // the axis that is nearest to the normal
 	if math.Abs(c.normal[1]) > math.Abs(c.normal[0]) {
 		k = 1
 	}
-	c.normal, c.sides = c.normal.Times(math.Copysign(1, c.normal[k])), [2][2]string{{"to the left", "to the right"}, {"below", "above"}}[k]
+	c.normal = c.normal.Times(math.Copysign(1, c.normal[k]))
+	c.sides = [2][2]string{{"to the left", "to the right"}, {"below", "above"}}[k]
 	c.reach = [2]float64{r.clearance(c.at, c.normal.Times(-1), c.width), r.clearance(c.at, c.normal, c.width)}
 	return c
 }
@@ -54,9 +59,13 @@ func (r *run) crossingCut(crossing vpinn.Crossing) cut {
 // clearance returns the length of one side of a cut: half the way to the boundary, and so
 // little of the domain that it seldom meets another layer, or its own again.
 func (r *run) clearance(from, direction mesh.Point, width float64) float64 {
-	const longest, growth = 0.25, 1.05 // of the shortest side; from one trial to the next
+	const (
+		longest = 0.25 // of the shortest side of the domain
+		growth  = 1.05 // of the distance, from one point that is tried to the next
+	)
 	limit := max(longest*min(r.Domain[0].Len(), r.Domain[1].Len()), layerWidths*width)
-	atlas, free := r.Patches(), width
+	atlas := r.Patches()
+	free := width
 	for free < 2*limit && atlas.Contains(from.Plus(direction.Times(growth*free))) {
 		free *= growth
 	}
@@ -65,9 +74,11 @@ func (r *run) clearance(from, direction mesh.Point, width float64) float64 {
 
 // flatWalls returns, as layers along an axis, the crossings of boundaries that are parallel to one.
 func (r *run) flatWalls(crossings []vpinn.Crossing) (walls []vpinn.Layer) {
-	// Over this share of the domain, a curved wall leaves its tangent by far more than the depth.
+	// A wall is flat if the points this far along the axis, each way, are in the domain, and those this deep
+	// behind them are not. Both are shares of the domain. A curved wall leaves its tangent by far more than the depth.
 	const along, depth = 1e-2, 1e-7
-	atlas, size := r.Patches(), r.Domain.Diameter()
+	atlas := r.Patches()
+	size := r.Domain.Diameter()
 	for _, c := range crossings {
 		for k := range c.Normal {
 			flat := c.Kind == "boundary"
@@ -121,20 +132,29 @@ func (r *run) highest(layer vpinn.Layer) float64 {
 		}
 	}
 	span := r.Domain[1-layer.Axis]
+	heightAt := func(along float64) float64 {
+		lo, hi := extent(false, r.solution().at(r.across(layer, nodes, along)))
+		return hi - lo
+	}
+	const (
+		outerAdvantage = 1.001 // by which a position must beat one nearer the middle, so that noise does not decide
+		nodeAdvantage  = 2     // by which a position that is not round must beat the round ones
+	)
 	best, height := span.Mid(), 0.0
-	try := func(along, advantage float64) {
-		if lo, hi := extent(false, r.solution().at(r.across(layer, nodes, along))); hi-lo > advantage*height {
-			best, height = along, hi-lo
+	for i := range cutPositions / 2 {
+		offset := 2 * float64(i) / cutPositions
+		for _, along := range []float64{span.At(offset), span.At(-offset)} {
+			if h := heightAt(along); h > outerAdvantage*height {
+				best, height = along, h
+			}
 		}
 	}
-	for i := range cutPositions / 2 {
-		try(span.At(2*float64(i)/cutPositions), 1.001)
-		try(span.At(-2*float64(i)/cutPositions), 1.001)
-	}
 	// The layer may stand only within another one, between the round positions.
-	height *= 2
+	height *= nodeAdvantage
 	for _, along := range r.Nodes[1-layer.Axis] {
-		try(along, 1)
+		if h := heightAt(along); h > height {
+			best, height = along, h
+		}
 	}
 	return best
 }

@@ -21,7 +21,8 @@ func (r *run) meshPage(views []view) page {
 		cells := r.Mesh
 		if v.instant != nil {
 			cells = r.Snapshot(*v.instant).Mesh
-			p.title, v.title = r.title("mesh"), v.title+", "+cellCount(cells)
+			p.title = r.title("mesh")
+			v.title += ", " + cellCount(cells)
 		}
 		panelOf := cellsPanel
 		if len(r.Domain) == 1 {
@@ -48,14 +49,16 @@ func lengthsPanel(v view, cells []mesh.Cell) panel {
 		span := cell.Box[0]
 		step := newCurve(Series{X: []float64{span.Min, span.Max}, Y: []float64{span.Len(), span.Len()}, Line: true, Markers: true}, 0)
 		step.glyph.Radius = 1.3
-		lengths, steps = append(lengths, span.Len()), append(steps, step)
+		lengths = append(lengths, span.Len())
+		steps = append(steps, step)
 	}
 	return curvePanel(v.axes[0], valueAxis("cell length", true, margin, lengths), v.size, steps)
 }
 
 func cellsPanel(v view, cells []mesh.Cell) panel {
 	const manyCells = 5000 // more get thinner lines, which would otherwise fill the panel
-	style := draw.LineStyle{Color: color.Gray{Y: 40}, Width: 0.35 * vg.Length(math.Sqrt(min(manyCells/float64(len(cells)), 1)))}
+	thinning := math.Sqrt(min(manyCells/float64(len(cells)), 1))
+	style := draw.LineStyle{Color: color.Gray{Y: 40}, Width: 0.35 * vg.Length(thinning)}
 	return panel{x: v.axes[0], y: v.axes[1], size: v.size, content: func(c draw.Canvas, x, y axis) {
 		if v.outline != nil { // a tint tells a cell from a hole
 			c.DrawImage(c.Rectangle, v.raster().paint(func(int) color.RGBA { return rgb(0xe2edf6) }))
@@ -84,6 +87,7 @@ func (e edge) at(t float64) mesh.Point {
 func innerEdges(cells []mesh.Cell, inTime bool) (edges []edge) {
 	for _, c := range cells {
 		for side := range mesh.Side(4) {
+			// Within a patch the cell below a line owns it, and between two the patch that comes first.
 			isOwner := side.Outward() > 0
 			if c.Box.Wall(side) == c.Patch.Box.Wall(side) {
 				isOwner = c.Links[side].Patch > c.Index || inTime && c.OnBoundary(side)
@@ -98,11 +102,7 @@ func innerEdges(cells []mesh.Cell, inTime bool) (edges []edge) {
 
 // strokeEdges draws edges, which their patches or the axes may bend.
 func strokeEdges(c draw.Canvas, x, y axis, style draw.LineStyle, edges []edge) {
-	const (
-		perPath = 64   // the rasteriser is slow on single lines, and on very long paths
-		flat    = 0.05 // points between a curve and its chord: a fifth of a dot
-		deepest = 50   // halvings, which reach the thinnest layer
-	)
+	const perPath = 64 // the rasteriser is slow on single lines, and on very long paths
 	c.SetLineStyle(style)
 	for batch := range slices.Chunk(edges, perPath) {
 		var path vg.Path
@@ -111,24 +111,31 @@ func strokeEdges(c draw.Canvas, x, y axis, style draw.LineStyle, edges []edge) {
 				p := e.at(t)
 				return point(c, x, y, p[0], p[1])
 			}
-			var follow func(span mesh.Interval, from, to vg.Point, depth int)
-			follow = func(span mesh.Interval, from, to vg.Point, depth int) {
-				chord := to.Sub(from)
-				strays := func(t float64) bool {
-					off := at(span.At(t)).Sub(from)
-					return math.Abs(float64(off.X*chord.Y-off.Y*chord.X)) > flat*float64(norm(chord))
-				}
-				if depth == deepest || !strays(-0.4) && !strays(0.4) { // an S passes through the middle of its chord
-					path.Line(to)
-					return
-				}
-				middle := at(span.Mid())
-				follow(mesh.Interval{Min: span.Min, Max: span.Mid()}, from, middle, depth+1)
-				follow(mesh.Interval{Min: span.Mid(), Max: span.Max}, middle, to, depth+1)
-			}
 			path.Move(at(-1))
-			follow(mesh.Interval{Min: -1, Max: 1}, at(-1), at(1), 0)
+			appendChords(&path, at, mesh.Interval{Min: -1, Max: 1}, at(-1), at(1), 0)
 		}
 		c.Stroke(path)
 	}
+}
+
+// appendChords extends a path along a curve over a span of its parameter, at whose ends it is at from and to.
+// It halves the span until the chord is close to the curve.
+func appendChords(path *vg.Path, curve func(t float64) vg.Point, span mesh.Interval, from, to vg.Point, depth int) {
+	const (
+		flat    = 0.05 // points between a curve and its chord: a fifth of a dot
+		deepest = 50   // halvings, which reach the thinnest layer
+		probe   = 0.4  // either side of the middle, since an S passes through the middle of its chord
+	)
+	chord := to.Sub(from)
+	strays := func(t float64) bool {
+		off := curve(span.At(t)).Sub(from)
+		return math.Abs(float64(off.X*chord.Y-off.Y*chord.X)) > flat*float64(norm(chord))
+	}
+	if depth == deepest || !strays(-probe) && !strays(probe) {
+		path.Line(to)
+		return
+	}
+	middle := curve(span.Mid())
+	appendChords(path, curve, mesh.Interval{Min: span.Min, Max: span.Mid()}, from, middle, depth+1)
+	appendChords(path, curve, mesh.Interval{Min: span.Mid(), Max: span.Max}, middle, to, depth+1)
 }

@@ -1,14 +1,11 @@
 package figure
 
 import (
-	"image"
-	"image/color"
 	"math"
 
 	"gonum.org/v1/plot/vg"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/sampling"
 )
 
 // A panel keeps the shape of its domain up to these aspects. A rectangle loses nothing by being squeezed.
@@ -32,7 +29,8 @@ func newRegion(atlas *mesh.Atlas) region {
 	fills := true
 	for cell, side := range mesh.BoundarySides(mesh.NewTree(atlas).Cells()) {
 		e := edge{cell, side}
-		r.outline, fills = append(r.outline, e), fills && r.onFrame(e.at(-0.5)) && r.onFrame(e.at(0.5))
+		r.outline = append(r.outline, e)
+		fills = fills && r.onFrame(e.at(-0.5)) && r.onFrame(e.at(0.5))
 	}
 	if fills {
 		r.outline = nil
@@ -43,6 +41,7 @@ func newRegion(atlas *mesh.Atlas) region {
 // rounding returns a distance that is more than the error of a patch's map, and less than a layer's width.
 func (r region) rounding() float64 { return 64 * max(r.domain[0].Spacing(), r.domain[1].Spacing()) }
 
+// onFrame reports whether a point lies on a side of the box.
 func (r region) onFrame(x mesh.Point) bool {
 	return min(x[0]-r.domain[0].Min, r.domain[0].Max-x[0], x[1]-r.domain[1].Min, r.domain[1].Max-x[1]) <= r.rounding()
 }
@@ -60,53 +59,8 @@ func (r region) frameSize() vg.Point {
 	if r.outline != nil {
 		most = shapeAspect
 	}
-	root := vg.Length(math.Sqrt(min(max(r.domain[0].Len()/r.domain[1].Len(), 1/most), most)))
+	aspect := min(max(r.domain[0].Len()/r.domain[1].Len(), 1/most), most)
+	root := vg.Length(math.Sqrt(aspect))
 	size := vg.Point{X: panelSide * root, Y: panelSide / root}
 	return size.Scale(min(widest/size.X, tallest/size.Y, 1))
-}
-
-// raster is the pixels of a heat map that lie in the domain.
-type raster struct {
-	columns, rows int
-	at            mesh.Points
-	pixels        []int // of each point: column·rows + row, from the lower left
-}
-
-func (v view) raster() raster {
-	if v.instant != nil {
-		r := v.plane()
-		r.at = sampling.At(r.at, *v.instant)
-		return r
-	}
-	r := raster{columns: int(samplesPerPoint * v.size.X), rows: int(samplesPerPoint * v.size.Y)}
-	grid, rounding := mesh.Grid(v.nodes(0, r.columns), v.nodes(1, r.rows)), v.rounding()
-	xs, ys := grid.Coord[0][:0], grid.Coord[1][:0] // the points that are kept move forward
-	r.pixels = make([]int, 0, grid.Len())
-	for i := range grid.Len() {
-		if v.outline != nil {
-			x, y := grid.XY(i)
-			// Contains allows more, which a stretched axis would show.
-			if !v.atlas.Within(mesh.Point{x, y}, rounding) {
-				continue
-			}
-			xs, ys = append(xs, x), append(ys, y)
-		}
-		r.pixels = append(r.pixels, i)
-	}
-	if r.at = grid; v.outline != nil {
-		r.at = mesh.Scatter(xs, ys)
-	}
-	return r
-}
-
-// paint returns an image with a colour for each point, and white outside the domain.
-func (r raster) paint(colour func(point int) color.RGBA) *image.RGBA {
-	img := image.NewRGBA(image.Rect(0, 0, r.columns, r.rows))
-	for i := range img.Pix {
-		img.Pix[i] = 0xff
-	}
-	for i, pixel := range r.pixels {
-		img.SetRGBA(pixel/r.rows, r.rows-1-pixel%r.rows, colour(i))
-	}
-	return img
 }

@@ -54,8 +54,13 @@ func textWidth(s string) (width vg.Length) {
 
 // write puts a line of text with the middle of its digits at the anchor's height.
 func write(c draw.Canvas, s string, at vg.Point, align vg.Length) {
+	writeIn(c, color.Black, s, at, align)
+}
+
+// writeIn is write in a colour.
+func writeIn(c draw.Canvas, colour color.Color, s string, at vg.Point, align vg.Length) {
 	at = at.Sub(vg.Point{X: align * textWidth(s), Y: fontSize / 3})
-	c.SetColor(color.Black)
+	c.SetColor(colour)
 	for part, face := range spans(s) {
 		if part != "" {
 			c.FillString(face, at, part)

@@ -15,7 +15,8 @@ import (
 func TestPicturesInTime(t *testing.T) {
 	for dim, want := range map[int]string{
 		1: "solution: t; error: t; history: estimated relative error up to t; mesh: t; profiles: u",
-		2: "solution: y, t = 0, t = 5, t = 10, t = 15, t = 20; error: y, t = 5, t = 10, t = 15, t = 20; history: estimated relative error up to t; mesh: y, t = 0, t = 5, t = 10, t = 15, t = 20",
+		2: "solution: y, t = 0, t = 5, t = 10, t = 15, t = 20; error: y, t = 5, t = 10, t = 15, t = 20; " +
+			"history: estimated relative error up to t; mesh: y, t = 0, t = 5, t = 10, t = 15, t = 20",
 	} {
 		problem := &vpinn.Problem{
 			Domain: mesh.Rect(0, 1, 0, 1)[:dim], Eps: 1, Time: mesh.Interval{Max: 20},
@@ -34,7 +35,8 @@ func TestPicturesInTime(t *testing.T) {
 					text += ", " + instant
 				}
 			}
-			if got = append(got, text); plan.name == "solution" && math.Abs(p.bar.place(0))+math.Abs(p.bar.place(41)-1) > 0.01 {
+			got = append(got, text)
+			if plan.name == "solution" && math.Abs(p.bar.place(0))+math.Abs(p.bar.place(41)-1) > 0.01 {
 				t.Errorf("in %dD the colours do not span all times", dim)
 			}
 		}

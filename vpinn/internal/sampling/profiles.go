@@ -7,14 +7,18 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
+// rounding returns a distance on an axis that is more than the rounding error of a lattice's points.
+func rounding(span mesh.Interval) float64 { return 16 * span.Spacing() }
+
 // ProfileNodes returns, for each of the sorted times, increasing x from end to end that resolve
 // a solution in x and t. They follow its lattices, and so are dense wherever a layer then is.
 func ProfileNodes(res *vpinn.Result, times []float64) [][]float64 {
 	nodes := make([][]float64, len(times))
-	slack := 16 * res.Domain[1].Spacing() // a lattice's t is rounded
+	slack := rounding(res.Domain[1])
 	for _, l := range res.Lattices() {
 		first, _ := slices.BinarySearch(times, slices.Min(l.Coord[1])-slack)
-		for i, end := first, slices.Max(l.Coord[1])+slack; i < len(times) && times[i] <= end; i++ {
+		end := slices.Max(l.Coord[1]) + slack
+		for i := first; i < len(times) && times[i] <= end; i++ {
 			nodes[i] = appendCrossings(nodes[i], l, times[i], slack)
 		}
 	}
@@ -26,28 +30,34 @@ func ProfileNodes(res *vpinn.Result, times []float64) [][]float64 {
 
 // appendCrossings appends the x at which the lines of a lattice pass a time.
 func appendCrossings(xs []float64, l mesh.Lattice, t, slack float64) []float64 {
-	cross := func(p, q int) {
-		x0, t0 := l.XY(p)
-		x1, t1 := l.XY(q)
-		if lo, hi := min(t0, t1), max(t0, t1); hi-lo > slack && lo-slack <= t && t <= hi+slack {
-			xs = append(xs, x0+(x1-x0)*min(max((t-t0)/(t1-t0), 0), 1))
-		}
-	}
 	for p := range l.Len() {
 		if p >= l.Shape[1] {
-			cross(p-l.Shape[1], p)
+			xs = appendCrossing(xs, l, p-l.Shape[1], p, t, slack)
 		}
 		if p%l.Shape[1] > 0 {
-			cross(p-1, p)
+			xs = appendCrossing(xs, l, p-1, p, t, slack)
 		}
+	}
+	return xs
+}
+
+// appendCrossing appends the x at which the segment from point p to point q passes a time, if it does.
+func appendCrossing(xs []float64, l mesh.Lattice, p, q int, t, slack float64) []float64 {
+	x0, t0 := l.XY(p)
+	x1, t1 := l.XY(q)
+	if lo, hi := min(t0, t1), max(t0, t1); hi-lo > slack && lo-slack <= t && t <= hi+slack {
+		return append(xs, x0+(x1-x0)*min(max((t-t0)/(t1-t0), 0), 1))
 	}
 	return xs
 }
 
 // subdivided returns the ends of a span and the nodes within it, with more between them so that straight lines look smooth.
 func subdivided(span mesh.Interval, nodes []float64) []float64 {
-	const leastParts, perSpan = 4, 400
-	slack := 16 * span.Spacing()
+	const (
+		leastParts = 4   // between two nodes
+		perSpan    = 400 // parts of the whole span, where the nodes are far apart
+	)
+	slack := rounding(span)
 	nodes = slices.DeleteFunc(nodes, func(x float64) bool { return x < span.Min+slack || x > span.Max-slack })
 	slices.Sort(nodes)
 	out := []float64{span.Min}

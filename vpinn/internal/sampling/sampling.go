@@ -1,5 +1,5 @@
 // Package sampling chooses the times and points at which files and pictures show a result,
-// and gives the exact solution there.
+// and gives the exact solution there. Packages export, figure and study share it.
 package sampling
 
 import (
@@ -29,6 +29,7 @@ func Exact(p *vpinn.Problem) func(mesh.Points) []float64 {
 	}
 }
 
+// exactInTime returns the exact solution of an unsteady problem at point i.
 func exactInTime(p *vpinn.Problem, at mesh.Points, i int) float64 {
 	s := law.State{X: at.Coord[0][i], T: at.Coord[len(at.Coord)-1][i]}
 	if len(at.Coord) == 3 {
@@ -42,7 +43,7 @@ func exactInTime(p *vpinn.Problem, at mesh.Points, i int) float64 {
 	return u
 }
 
-// Times returns the ends of so many equal steps through a time, and its start.
+// Times returns steps + 1 evenly spaced times, from the start of an interval to its end.
 func Times(time mesh.Interval, steps int) []float64 {
 	times := make([]float64, steps+1)
 	for i := range times {

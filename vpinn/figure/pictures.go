@@ -1,7 +1,14 @@
+// Package figure draws the pictures of a solve, and line charts, as PNG, SVG or PDF.
+//
+// Start at [Pictures], which lists the pages that a result has data for, or at [Chart].
+// A page is a row of framed panels. A field is a function on the domain, and a view is one way
+// to lay the domain on a panel: as it is, stretched into its layers, or at one instant.
+//
+// Frames and ticks are drawn here, on the canvases of gonum/plot, so that a panel keeps the
+// shape of the domain and an axis can be stretched into a layer.
 package figure
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"runtime"
@@ -23,12 +30,6 @@ type Picture = struct {
 	Data []byte
 }
 
-func (p page) picture(name, format string) (Picture, error) {
-	var out bytes.Buffer
-	err := p.render(&out, format)
-	return Picture{Name: name + "." + format, Data: out.Bytes()}, err
-}
-
 // Style says how to draw the pictures of a result.
 type Style struct {
 	Format string // one of the Formats, or empty for the first
@@ -38,27 +39,39 @@ type Style struct {
 	Title string
 }
 
+// mostAtOnce limits the pictures that are drawn in parallel, since each holds a canvas of some 10 MB.
+const mostAtOnce = 4
+
+// failedWarning heads every picture of a failed solve, since a picture is passed on without its record.
+const failedWarning = "This solve failed; do not rely on the picture"
+
 // Pictures draws every picture that the result has data for.
 func Pictures(problem *vpinn.Problem, res *vpinn.Result, style Style) ([]Picture, error) {
-	r, format := &run{Result: res, exact: sampling.Exact(problem), isLog: style.LogScale}, cmp.Or(style.Format, Formats()[0])
-	plans := append(r.plans(), r.answerPlans(problem.Report)...)
+	r := &run{Result: res, name: cmp.Or(style.Title, res.Case), exact: sampling.Exact(problem), isLog: style.LogScale}
+	format := cmp.Or(style.Format, Formats()[0])
+	plans := append(r.plans(), r.reportPlans(problem.Report)...)
 	pictures := make([]Picture, len(plans))
 	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each holds a canvas of some 10 MB
+	group.SetLimit(min(runtime.GOMAXPROCS(0), mostAtOnce))
 	for i, plan := range plans {
 		group.Go(func() (err error) {
-			pictures[i], err = plan.page().picture(plan.name, format)
+			p := plan.page()
+			if res.Verdict == vpinn.Failed {
+				p.warning = failedWarning
+			}
+			pictures[i], err = p.picture(plan.name, format)
 			return err
 		})
 	}
 	return pictures, group.Wait()
 }
 
-// run is a result with the exact solution, if that is known.
+// run is a result with what its pictures need besides. Drawing does not change it.
 type run struct {
 	*vpinn.Result
-	exact func(mesh.Points) []float64
-	isLog bool
+	name  string                      // of the problem, in titles
+	exact func(mesh.Points) []float64 // nil if it is not known
+	isLog bool                        // u is shown on a logarithmic scale
 }
 
 // plan is a picture that is not yet drawn.
@@ -67,6 +80,7 @@ type plan struct {
 	page func() page
 }
 
+// plans returns the pictures of the solution, its error and its mesh.
 func (r *run) plans() []plan {
 	switch {
 	case len(r.Domain) == 3:
@@ -89,19 +103,20 @@ func (r *run) plans() []plan {
 	return r.commonPlans(shown, shown, cuts)
 }
 
-// commonPlans returns the pictures that any kind of result has. The defect has views of its own.
+// commonPlans returns the pictures that any kind of result has. The error or the residual has the views ofDefect.
 func (r *run) commonPlans(shown, ofDefect []view, cuts []cut) (plans []plan) {
-	addField := func(name, title string, f field, shown []view) {
-		plans = append(plans, plan{name, func() page { return f.page(r.title(title), shown) }})
+	fieldPlan := func(name, title string, f field, shown []view) plan {
+		return plan{name, func() page { return f.page(r.title(title), shown) }}
 	}
 	plans = append(plans, plan{"solution", func() page { return r.solutionPage(shown, cuts) }})
 	if r.exact != nil {
-		addField("error", "error", r.defect(), ofDefect)
+		plans = append(plans, fieldPlan("error", "error", r.defect(), ofDefect))
 	} else if r.ResidualAt != nil {
-		addField("residual", "residual", r.defect(), ofDefect)
+		plans = append(plans, fieldPlan("residual", "residual", r.defect(), ofDefect))
 	}
 	if r.TauAt != nil {
-		addField("tau", "learned τ", field{label: "τ", at: r.TauAt, magnitude: len(r.Domain) == 1}, shown)
+		tau := field{label: "τ", at: r.TauAt, magnitude: len(r.Domain) == 1}
+		plans = append(plans, fieldPlan("tau", "learned τ", tau, shown))
 	}
 	for i, c := range cuts {
 		plans = append(plans, plan{fmt.Sprintf("layer-%d", i+1), func() page { return r.cutPage(c) }})
@@ -117,10 +132,11 @@ func (r *run) commonPlans(shown, ofDefect []view, cuts []cut) (plans []plan) {
 
 // title returns a heading such as "outflow, ε = 1e-8: solution".
 func (r *run) title(subject string) string {
-	return strings.TrimPrefix(fmt.Sprintf("%s, ε = %s: %s", r.Case, Number(r.Eps, 4), subject), ", ")
+	return strings.TrimPrefix(fmt.Sprintf("%s, ε = %s: %s", r.name, Number(r.Eps, 4), subject), ", ")
 }
 
-// solutionPage shows u, and pins the cuts after those of the Layers, whose titles place them well enough.
+// solutionPage shows u, with a numbered pin on each cut. The first cuts cross the Layers, and need none:
+// their titles say where they are.
 func (r *run) solutionPage(views []view, cuts []cut) page {
 	p := r.solution().page(r.title("solution"), views)
 	drawField := p.panels[0].content
@@ -137,9 +153,11 @@ func (r *run) solutionPage(views []view, cuts []cut) page {
 }
 
 func (r *run) solution() field {
-	u := field{label: "u", at: func(at mesh.Points) []float64 { return r.Eval(at, trial.Values).U }, exact: r.exact, isSolution: true}
+	values := func(at mesh.Points) []float64 { return r.Eval(at, trial.Values).U }
+	u := field{label: "u", at: values, exact: r.exact, isSolution: true}
 	if r.isLog {
-		u.label, u.magnitude = "|u|", true
+		u.label = "|u|"
+		u.magnitude = true
 	}
 	return u
 }
@@ -157,27 +175,4 @@ func (r *run) defect() field {
 		}
 		return values
 	}}
-}
-
-// Markers on more steps than this would hide the line.
-const fewSteps = 40
-
-func (r *run) historyPage() page {
-	if r.History[0].Time != nil {
-		return r.marchPage()
-	}
-	loss := Series{Label: "loss", Line: true, Markers: len(r.History) <= fewSteps}
-	estimate := Series{Label: "estimated relative error", Line: true}
-	for _, step := range r.History {
-		loss.X, loss.Y = append(loss.X, float64(step.Iteration)), append(loss.Y, step.Loss)
-		if step.Estimate > 0 {
-			estimate.X, estimate.Y = append(estimate.X, float64(step.Iteration)), append(estimate.Y, step.Estimate)
-		}
-	}
-	chart := Chart{Title: r.title("convergence"), XLabel: "iteration", YLabel: "loss", LogY: true, Series: []Series{loss}}
-	if len(estimate.X) > 0 {
-		estimate.Markers = len(estimate.X) <= fewSteps
-		chart.YLabel, chart.Series = "loss, estimate", []Series{loss, estimate}
-	}
-	return chart.page()
 }

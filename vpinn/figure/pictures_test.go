@@ -74,6 +74,23 @@ func TestPicturesOfAwkwardResults(t *testing.T) {
 	}
 }
 
+func TestEveryPictureOfAFailedSolveIsMarked(t *testing.T) {
+	res := resultOf(mesh.Line(0, 1), vpinn.Const(1), vpinn.Layer{At: 1, Width: 1e-3})
+	res.Profiles = map[string]*vpinn.Profile{"cut": {At: []mesh.Point{{0}, {1}}, Along: []float64{0, 1}, U: []float64{1, 1}}}
+	res.Data = &vpinn.Comparison{At: mesh.Scatter([]float64{0, 1}), Data: []float64{1, 2}, Fitted: []float64{1, 1}}
+	for _, res.Verdict = range []vpinn.Verdict{vpinn.Approximate, vpinn.Failed} {
+		pictures, err := Pictures(&vpinn.Problem{Report: []vpinn.Quantity{{Name: "cut"}}}, res, Style{Format: "svg"})
+		if err != nil || len(pictures) != 7 {
+			t.Fatalf("%d pictures, %v", len(pictures), err)
+		}
+		for _, p := range pictures {
+			if isMarked := strings.Contains(string(p.Data), "#C00000"); isMarked != (res.Verdict == vpinn.Failed) {
+				t.Errorf("%s: %s has a warning: %v", res.Verdict, p.Name, isMarked)
+			}
+		}
+	}
+}
+
 func TestCutCrossesTheLayerWhereItIsHighest(t *testing.T) {
 	layer := vpinn.Layer{Kind: "outflow", At: 1, Width: 1e-8}
 	for at, height := range map[string]func(y float64) float64{

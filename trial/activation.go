@@ -39,17 +39,20 @@ func ParseActivation(text string) (Activation, error) {
 			return a, nil
 		}
 	}
-	if _, err := formula.ParseActivation(text); err != nil && !strings.ContainsAny(text, "z(") {
-		return "", fmt.Errorf("unknown value %q; use icauchy, cauchy, tanh, atan, or a formula in z such as sin(z)", text)
-	} else if err != nil {
+	_, err := formula.ParseActivation(text)
+	if err == nil {
+		return Activation(Activation(text).String()), nil
+	}
+	if looksLikeFormula := strings.ContainsAny(text, "z("); looksLikeFormula {
 		return "", err
 	}
-	return Activation(Activation(text).String()), nil
+	return "", fmt.Errorf("unknown value %q; use icauchy, cauchy, tanh, atan, or a formula in z such as sin(z)", text)
 }
 
+// spareSpaces matches an operator or a bracket with the spaces round it.
 var spareSpaces = regexp.MustCompile(`\s*([^\pL\pN_\s])\s*`)
 
-// String returns icauchy, cauchy, tanh, atan, or the formula without the spaces that it can spare.
+// String returns icauchy, cauchy, tanh, atan, or the formula without spaces round its operators.
 func (a Activation) String() string {
 	if a == ICauchy {
 		return "icauchy"
@@ -57,7 +60,7 @@ func (a Activation) String() string {
 	return strings.TrimSuffix(spareSpaces.ReplaceAllString(strings.TrimSpace(string(a)), "$1"), ";")
 }
 
-// HasShape reports whether the activation has the parameters λ₁, λ₂ and d.
+// HasShape reports whether the activation has the parameters λ₁, λ₂ and d, which are called its shape.
 func (a Activation) HasShape() bool { return a == ICauchy || a == Cauchy }
 
 func (a Activation) isFormula() bool { return !slices.Contains(Activations(), a) }
@@ -67,35 +70,40 @@ func (a Activation) formulaParams() int {
 	return max(len(strings.FieldsFunc(a.String(), func(r rune) bool { return r == ';' }))-1, 0)
 }
 
-// activation is an Activation that is ready to use.
-type activation struct {
+// compiledActivation is an Activation that is ready to use: a profile of the vector kernels, or else a parsed formula.
+type compiledActivation struct {
 	profile kernel.Profile
-	formula *formula.Activation // in its place, or nil
+	formula *formula.Activation // nil for a built-in activation
 }
 
-func (a Activation) compile() (compiled activation, err error) {
+func (a Activation) compile() (compiledActivation, error) {
 	if profile, isBuiltIn := profiles[a]; isBuiltIn {
-		return activation{profile: profile}, nil
+		return compiledActivation{profile: profile}, nil
 	}
-	if compiled.formula, err = formula.ParseActivation(string(a)); err != nil {
-		return compiled, fmt.Errorf("activation: %w", err)
+	parsed, err := formula.ParseActivation(string(a))
+	if err != nil {
+		return compiledActivation{}, fmt.Errorf("activation: %w", err)
 	}
-	return compiled, nil
+	return compiledActivation{formula: parsed}, nil
 }
 
-// start fills the front of θ with the starts of a formula for so many neurons, and returns the rest of θ.
-func (a activation) start(theta []float64, width int) []float64 {
-	for i := 0; a.formula != nil && i < len(a.formula.Starts); i++ {
-		num.Fill(theta[:width], a.formula.Starts[i])
+// startFormula fills the front of θ with the starts of a formula's parameters, for so many neurons,
+// and returns the rest of θ.
+func (a compiledActivation) startFormula(theta []float64, width int) []float64 {
+	if a.formula == nil {
+		return theta
+	}
+	for _, start := range a.formula.Starts {
+		num.Fill(theta[:width], start)
 		theta = theta[width:]
 	}
 	return theta
 }
 
-// stage returns a layer of so many neurons.
-func (a activation) stage(width int) stage {
+// layer returns a layer of so many neurons.
+func (a compiledActivation) layer(width int) networkLayer {
 	if a.formula != nil {
-		return &formulaLayer{neurons: a.formula.NewNeurons(width), width: width, each: len(a.formula.Starts)}
+		return &formulaLayer{neurons: a.formula.NewNeurons(width), width: width, perNeuron: len(a.formula.Starts)}
 	}
 	return &activationLayer{neurons: kernel.NewNeurons(a.profile, width), width: width}
 }
@@ -119,4 +127,16 @@ func (a *Activation) UnmarshalJSON(data []byte) error {
 		return fmt.Errorf("unknown activation %.40s", data)
 	}
 	return nil
+}
+
+// shapeFactors returns the f₁ and f₂ that scale a Cauchy activation to d = 1:
+//
+//	Φ(z; λ₁, λ₂, d) = Φ(z/d; f₁λ₁, f₂λ₂, 1) + λ₁ log d   for ICauchy,
+//
+// and the same without the last term for Cauchy.
+func (a Activation) shapeFactors(d float64) (f1, f2 float64) {
+	if a == ICauchy {
+		return 1, 1 / d
+	}
+	return 1 / d, 1 / (d * d)
 }

@@ -30,18 +30,23 @@ func Check(space Space, theta []float64, at mesh.Points) error {
 	}
 	c := &checker{space: space, eval: space.NewEvaluator(), theta: theta, at: at}
 	full := c.jet(theta, at, Laplacians)
-	err := c.checkSpatial(full)
-	for order := Values; order <= Laplacians && err == nil; order++ {
-		if err = c.checkOrder(order, full); err != nil {
-			err = fmt.Errorf("at order %d, %w", order, err)
+	if err := c.checkSpatial(full); err != nil {
+		return err
+	}
+	for order := Values; order <= Laplacians; order++ {
+		if err := c.checkOrder(order, full); err != nil {
+			return fmt.Errorf("at order %d, %w", order, err)
 		}
 	}
-	return err
+	return nil
 }
 
 const (
+	// checkTolerance is the relative error allowed. A central difference reaches it on a range of steps
+	// that is wide enough for matchDifferences to find.
 	checkTolerance = 1e-5
-	// A derivative counts as at least this share of the function's size per unit step.
+	// checkFloor lets a derivative that is nearly zero pass: it counts as at least
+	// this share of the function's size per unit step.
 	checkFloor = 0.1
 )
 
@@ -73,11 +78,13 @@ func everyChannel(j *Jet) [][]float64 {
 // relative step h, with their rounding error, are near it. Trying many steps
 // serves layers of any width. size is that of the function over a step of 1.
 func matchDifferences(what string, claimed []float64, size float64, differences func(h float64) []float64) error {
-	excess, nearest := slices.Repeat([]float64{math.Inf(1)}, len(claimed)), slices.Repeat([]float64{math.NaN()}, len(claimed))
+	excess := slices.Repeat([]float64{math.Inf(1)}, len(claimed)) // the least so far of the error beyond what is allowed
+	nearest := slices.Repeat([]float64{math.NaN()}, len(claimed)) // the difference that had it
 	for h := 1e-3; h > 1e-15; h /= 5 {
+		rounding := 0x1p-53 * size / h
 		for i, d := range differences(h) {
 			allowed := checkTolerance * (math.Abs(claimed[i]) + checkFloor*size)
-			if e := math.Abs(d-claimed[i]) + 0x1p-53*size/h - allowed; e < excess[i] {
+			if e := math.Abs(d-claimed[i]) + rounding - allowed; e < excess[i] {
 				excess[i], nearest[i] = e, d
 			}
 		}
@@ -113,6 +120,7 @@ func (c *checker) alongAxis(axis int, h float64, channel func(*Jet) []float64) [
 	return d
 }
 
+// checkSpatial compares the gradient with differences of u, and the Laplacian with differences of the gradient.
 func (c *checker) checkSpatial(full *Jet) error {
 	curvature := 0.0
 	for k, derivative := range full.Grad {
@@ -172,6 +180,7 @@ func firstMismatch(got, want []float64) int {
 }
 
 // jacobian returns leading rows of the Jacobian, with NaN wherever the evaluator wrote nothing.
+// The rows have a gap between them, as the solver's may, to catch an evaluator that ignores the stride.
 func (c *checker) jacobian(rows int, w *Jet) Matrix {
 	dst := kernel.NewMatrix(rows, c.at.Len()+1)
 	num.Fill(dst.Data, math.NaN())
@@ -180,6 +189,7 @@ func (c *checker) jacobian(rows int, w *Jet) Matrix {
 	return dst
 }
 
+// checkOrder checks the channels of a jet of some order against the full one, and then its derivatives in θ.
 func (c *checker) checkOrder(order Order, full *Jet) error {
 	j := c.jet(c.theta, c.at, order)
 	for k, got := range everyChannel(j) {
@@ -194,13 +204,8 @@ func (c *checker) checkOrder(order Order, full *Jet) error {
 	twice := make([]float64, len(c.theta))
 	c.eval.Pullback(twice, w)
 	c.eval.Pullback(twice, w)
-	if linear, ok := c.space.(Linear); ok && linear.Linear() > 0 {
-		rows := c.jacobian(linear.Linear(), w)
-		for p := range rows.Rows {
-			if i := firstMismatch(rows.Row(p), jacobian.Row(p)); i >= 0 {
-				return fmt.Errorf("linear row %d is %g at point %d, but %g in the whole Jacobian", p, rows.At(p, i), i, jacobian.At(p, i))
-			}
-		}
+	if err := c.checkLinearRows(jacobian, w); err != nil {
+		return err
 	}
 	steps := slices.Repeat([]float64{1}, len(c.theta))
 	if scaled, ok := c.space.(Scaled); ok {
@@ -217,6 +222,21 @@ func (c *checker) checkOrder(order Order, full *Jet) error {
 		sum := kernel.Dot(row, slices.Repeat([]float64{1}, len(row)))
 		if !(math.Abs(twice[p]/2-sum) <= checkTolerance*(num.Largest(row)+checkFloor/step)) {
 			return fmt.Errorf("Pullback adds %g for parameter %d, but differences give %g", twice[p]/2, p, sum)
+		}
+	}
+	return nil
+}
+
+// checkLinearRows checks that the rows of the linear parameters are the same when they are asked for alone.
+func (c *checker) checkLinearRows(whole Matrix, w *Jet) error {
+	linear, ok := c.space.(Linear)
+	if !ok || linear.Linear() <= 0 {
+		return nil
+	}
+	rows := c.jacobian(linear.Linear(), w)
+	for p := range rows.Rows {
+		if i := firstMismatch(rows.Row(p), whole.Row(p)); i >= 0 {
+			return fmt.Errorf("linear row %d is %g at point %d, but %g in the whole Jacobian", p, rows.At(p, i), i, whole.At(p, i))
 		}
 	}
 	return nil

@@ -162,3 +162,5 @@ func (s *curvedSpace) validate(dim int) error {
 	}
 	return nil
 }
+
+func (s *curvedSpace) design() Design { return Curved{} }

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
@@ -30,6 +32,7 @@ type Local struct {
 	First, Second [2]float64
 }
 
+// String returns the Name.
 func (c Custom) String() string { return c.Name }
 
 // Build implements Design.
@@ -44,22 +47,29 @@ func (c Custom) Build(site Site) (Space, []float64, error) {
 	if c.Start != nil {
 		theta = c.Start(c.Width, len(site.Domain), site.Rand)
 	}
-	s := &customSpace{Domain: slices.Clone(site.Domain), Width: c.Width, Count: len(theta), design: c}
+	s := &customSpace{Domain: slices.Clone(site.Domain), Width: c.Width, Count: len(theta), custom: c}
 	return s, theta, s.validate(len(site.Domain))
 }
 
 // Describes implements Resumable.
 func (c Custom) Describes(space Space) bool {
 	s, ok := space.(*customSpace)
-	return ok && s.design.Name == c.Name && s.Width == c.Width
+	return ok && s.custom.Name == c.Name && s.Width == c.Width
 }
 
+// customSpace is the space that Custom builds. A file holds only its sizes; its functions come from the registered design.
 type customSpace struct {
 	Domain mesh.Box `json:"domain"`
 	Width  int      `json:"width"`
 	Count  int      `json:"params"`
 
-	design Custom
+	custom Custom
+}
+
+func (s *customSpace) design() Design {
+	design := s.custom
+	design.Width = s.Width
+	return design
 }
 
 func (s *customSpace) validate(dim int) error {
@@ -70,16 +80,16 @@ func (s *customSpace) Params() int { return s.Count }
 
 // Linear returns Params for a Basis, and else zero.
 func (s *customSpace) Linear() int {
-	if s.design.Basis == nil {
+	if s.custom.Basis == nil {
 		return 0
 	}
 	return s.Count
 }
 
-func (s *customSpace) NewEvaluator() Evaluator { return &customEvaluator{customSpace: s} }
+func (s *customSpace) NewEvaluator() Evaluator { return &customEvaluator{space: s} }
 
 type customEvaluator struct {
-	*customSpace
+	space   *customSpace
 	theta   []float64
 	byTheta []Local // by point, then parameter
 }
@@ -87,30 +97,33 @@ type customEvaluator struct {
 func (e *customEvaluator) Load(theta []float64) { e.theta = theta }
 
 func (e *customEvaluator) Eval(dst *Jet, at mesh.Points) {
-	e.byTheta = append(e.byTheta[:0], make([]Local, at.Len()*e.Count)...)
-	x := make([]float64, len(e.Domain))
+	domain, count := e.space.Domain, e.space.Count
+	e.byTheta = append(e.byTheta[:0], make([]Local, at.Len()*count)...)
+	x := make([]float64, len(domain))
+	clear(dst.Lap)
 	for i := range dst.U {
-		for k, span := range e.Domain {
+		for k, span := range domain {
 			x[k] = (at.Coord[k][i] - span.Min) / span.Len()
 		}
-		u := e.at(e.byTheta[i*e.Count:][:e.Count], x)
-		if dst.U[i] = u.U; dst.Lap != nil {
-			dst.Lap[i] = 0
-		}
+		u := e.at(e.byTheta[i*count:][:count], x)
+		dst.U[i] = u.U
 		for k, grad := range dst.Grad {
-			length := e.Domain[k].Len()
-			if grad[i] = u.First[k] / length; dst.Lap != nil {
+			length := domain[k].Len()
+			grad[i] = u.First[k] / length
+			if dst.Lap != nil {
 				dst.Lap[i] += u.Second[k] / (length * length)
 			}
 		}
 	}
 }
 
+// at returns u at a point of the unit box, and sets its derivatives in θ.
 func (e *customEvaluator) at(byTheta []Local, x []float64) (u Local) {
-	if e.design.Basis == nil {
-		return e.design.Function(byTheta, e.theta, x)
+	custom := &e.space.custom
+	if custom.Basis == nil {
+		return custom.Function(byTheta, e.theta, x)
 	}
-	e.design.Basis(byTheta, x)
+	custom.Basis(byTheta, x)
 	for p, phi := range byTheta {
 		u.U += e.theta[p] * phi.U
 		for k := range x {
@@ -123,23 +136,24 @@ func (e *customEvaluator) at(byTheta []Local, x []float64) (u Local) {
 
 func (e *customEvaluator) Jacobian(dst Matrix, w *Jet) {
 	for i := range w.U {
-		weights := Local{U: w.U[i]}
+		on := Local{U: w.U[i]} // the weights, for derivatives in the unit box
 		for k, grad := range w.Grad {
-			length := e.Domain[k].Len()
-			if weights.First[k] = grad[i] / length; w.Lap != nil {
-				weights.Second[k] = w.Lap[i] / (length * length)
+			length := e.space.Domain[k].Len()
+			on.First[k] = grad[i] / length
+			if w.Lap != nil {
+				on.Second[k] = w.Lap[i] / (length * length)
 			}
 		}
-		for p, d := range e.byTheta[i*e.Count:][:dst.Rows] {
-			dst.Set(p, i, weights.U*d.U+weights.First[0]*d.First[0]+weights.First[1]*d.First[1]+weights.Second[0]*d.Second[0]+weights.Second[1]*d.Second[1])
+		for p, d := range e.byTheta[i*e.space.Count:][:dst.Rows] {
+			dst.Set(p, i, on.U*d.U+on.First[0]*d.First[0]+on.First[1]*d.First[1]+on.Second[0]*d.Second[0]+on.Second[1]*d.Second[1])
 		}
 	}
 }
 
 func (e *customEvaluator) Pullback(grad []float64, w *Jet) {
-	rows := kernel.NewMatrix(e.Count, len(w.U))
+	rows := kernel.NewMatrix(e.space.Count, len(w.U))
 	e.Jacobian(rows, w)
-	for p := range e.Count {
-		derivatives{sums: grad}.report(p, rows.Row(p))
+	for p := range rows.Rows {
+		grad[p] += floats.Sum(rows.Row(p))
 	}
 }

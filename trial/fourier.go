@@ -14,20 +14,29 @@ import (
 // normally distributed frequencies. It starts from Glorot's weights.
 type Fourier struct {
 	// Width and Depth count the neurons per hidden layer and the hidden layers:
-	// by default 12 and 3. The first paper's 32 and 3 give 3,201 parameters.
+	// by default 12 and 3. The paper's 32 and 3 give 3,201 parameters.
 	Width, Depth int
 	// Scale is the standard deviation of the frequencies, in periods across the
 	// domain. The default, 0.25, did best overall of ⅛, ¼, ½ and 1 under Adam on two layer problems.
 	Scale float64
 }
 
-const fourierFrequencies = 16
+// The number of frequencies, and the defaults of Fourier's fields.
+const (
+	fourierFrequencies         = 16
+	fourierWidth, fourierDepth = 12, 3
+	fourierScale               = 0.25
+)
 
 // String returns "fourier".
 func (Fourier) String() string { return "fourier" }
 
 func (f Fourier) space() *fourierSpace {
-	return &fourierSpace{Width: cmp.Or(f.Width, 12), Depth: cmp.Or(f.Depth, 3), Frequencies: make([][]float64, fourierFrequencies)}
+	return &fourierSpace{
+		Width:       cmp.Or(f.Width, fourierWidth),
+		Depth:       cmp.Or(f.Depth, fourierDepth),
+		Frequencies: make([][]float64, fourierFrequencies),
+	}
 }
 
 // Size returns the number of parameters, which is the same in any dimension.
@@ -48,11 +57,12 @@ func (f Fourier) Build(site Site) (Space, []float64, error) {
 	s.Domain = slices.Clone(site.Domain)
 	for i := range s.Frequencies {
 		s.Frequencies[i] = make([]float64, len(s.Domain))
-		fillNormal(s.Frequencies[i], cmp.Or(f.Scale, 0.25), site.Rand)
+		fillNormal(s.Frequencies[i], cmp.Or(f.Scale, fourierScale), site.Rand)
 	}
-	theta, inputs := make([]float64, s.Params()), s.features()
+	theta := make([]float64, s.Params())
 	matrix, rest := takeDense(theta, s.Width, 1)
 	startGlorot(matrix, site.Rand)
+	inputs := s.features()
 	for range s.Depth {
 		matrix, rest = takeDense(rest, inputs, s.Width)
 		startGlorot(matrix, site.Rand)
@@ -70,6 +80,9 @@ type fourierSpace struct {
 	Frequencies [][]float64 `json:"frequencies"`
 }
 
+func (s *fourierSpace) design() Design { return Fourier{Width: s.Width, Depth: s.Depth} }
+
+// features counts the sines and cosines.
 func (s *fourierSpace) features() int { return 2 * len(s.Frequencies) }
 
 func (s *fourierSpace) validate(dim int) error {
@@ -98,9 +111,9 @@ func (s *fourierSpace) network() *network {
 			waves = append(waves, phase)
 		}
 	}
-	features := hiddenStages(activation{profile: kernel.ProfileSine}, len(s.Domain), s.features())
+	features := hiddenLayers(compiledActivation{profile: kernel.ProfileSine}, len(s.Domain), s.features())
 	features[0].load(waves)
-	hidden := hiddenStages(activation{profile: kernel.ProfileTanh}, s.features(), slices.Repeat([]int{s.Width}, s.Depth)...)
-	stages := slices.Concat(features, hidden, []stage{&denseLayer{inputs: s.Width, outputs: 1}})
-	return &network{input: unitInput(s.Domain), stages: stages, frozen: len(features)}
+	hidden := hiddenLayers(compiledActivation{profile: kernel.ProfileTanh}, s.features(), slices.Repeat([]int{s.Width}, s.Depth)...)
+	layers := slices.Concat(features, hidden, []networkLayer{&denseLayer{inputs: s.Width, outputs: 1}})
+	return &network{input: unitInput(s.Domain), layers: layers, frozen: len(features)}
 }

@@ -198,16 +198,3 @@ func (e *framedEvaluator) inward(w *Jet) *Jet {
 	}
 	return out
 }
-
-func scaleJet(dst, src *Jet, s float64) {
-	scale := func(dst, src []float64) {
-		for i, v := range src {
-			dst[i] = s * v
-		}
-	}
-	scale(dst.U, src.U)
-	scale(dst.Lap, src.Lap)
-	for k := range src.Grad {
-		scale(dst.Grad[k], src.Grad[k])
-	}
-}

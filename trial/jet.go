@@ -12,7 +12,11 @@ const (
 	Laplacians
 )
 
-// Jet holds u, ∇u and Δu on a batch of points, or weights for them.
+// Jet holds u, ∇u and Δu on a batch of points, or weights for them. Each of these slices is called a channel.
+//
+// There are no mixed derivatives, because a scalar diffusion needs only Δu, and Δu of a composition follows from
+// the gradients and Laplacians of its parts. So every layer of a network carries four channels where the whole
+// Hessian would take six. For a tensor diffusion the solver takes differences of the gradient.
 type Jet struct {
 	U    []float64
 	Grad [][]float64 // Grad[k][i] is ∂ₖu at point i; empty below order Gradients
@@ -33,7 +37,7 @@ func NewJet(dim, n int, order Order) *Jet {
 // unspecified and Aux nil.
 func (j *Jet) Resize(dim, n int, order Order) {
 	j.store = kernel.Grow(j.store, (dim+2)*n)
-	j.U, j.Grad, j.Lap, j.Aux = j.store[:n], j.Grad[:0], nil, nil
+	*j = Jet{U: j.store[:n], Grad: j.Grad[:0], store: j.store}
 	if order >= Gradients {
 		for k := range dim {
 			j.Grad = append(j.Grad, j.store[(k+1)*n:(k+2)*n])
@@ -60,4 +64,30 @@ func (j *Jet) channels() kernel.Channels {
 	all := kernel.Channels{0: j.U, 3: j.Lap}
 	copy(all[1:3], j.Grad)
 	return all
+}
+
+// scaleJet sets u, ∇u and Δu of dst to s times those of src, which may be dst.
+func scaleJet(dst, src *Jet, s float64) {
+	scale := func(dst, src []float64) {
+		for i, v := range src {
+			dst[i] = s * v
+		}
+	}
+	scale(dst.U, src.U)
+	scale(dst.Lap, src.Lap)
+	for k := range src.Grad {
+		scale(dst.Grad[k], src.Grad[k])
+	}
+}
+
+// slice returns u, ∇u and Δu at the points from i to end−1, sharing storage.
+func (j *Jet) slice(i, end int) *Jet {
+	part := &Jet{U: j.U[i:end]}
+	for _, grad := range j.Grad {
+		part.Grad = append(part.Grad, grad[i:end])
+	}
+	if j.Lap != nil {
+		part.Lap = j.Lap[i:end]
+	}
+	return part
 }

@@ -21,15 +21,18 @@ import (
 // only scale and shift. So does the first, whose inputs are the coordinates.
 type KAN struct {
 	// Width and Depth count the outputs per hidden layer and the hidden layers:
-	// by default 8 and 2. The first paper's 20 and 3 give 7,065 parameters.
+	// by default 8 and 2. The paper's 20 and 3 give 7,065 parameters.
 	Width, Depth int
 }
+
+// The defaults of KAN's fields.
+const kanWidth, kanDepth = 8, 2
 
 // String returns "kan".
 func (KAN) String() string { return "kan" }
 
 func (k KAN) space() *kanSpace {
-	return &kanSpace{Width: cmp.Or(k.Width, 8), Depth: cmp.Or(k.Depth, 2)}
+	return &kanSpace{Width: cmp.Or(k.Width, kanWidth), Depth: cmp.Or(k.Depth, kanDepth)}
 }
 
 // Size returns the number of parameters in dim dimensions.
@@ -51,7 +54,7 @@ func (k KAN) Build(site Site) (Space, []float64, error) {
 	theta := make([]float64, s.Params())
 	rest := startKANMatrix(theta, s.Width, 1, site.Rand)
 	for l := range s.Depth + 1 {
-		num.Fill(rest[:inputs], 1)
+		num.Fill(rest[:inputs], 1) // the scales; the shifts stay 0
 		rest = rest[2*inputs:]
 		if l < s.Depth {
 			rest = startKANMatrix(rest, inputs, s.Width, site.Rand)
@@ -64,12 +67,13 @@ func (k KAN) Build(site Site) (Space, []float64, error) {
 // startKANMatrix fills the front of θ with a layer's matrix, and returns the rest
 // of θ. The Gaussians start small beside the linear branch, so that u starts smooth.
 func startKANMatrix(theta []float64, inputs, outputs int, rng *rand.Rand) []float64 {
+	const gaussianShare, linearShare = 0.1, 0.5 // of the deviation that keeps the inputs' variance
 	matrix, rest := takeDense(theta, kanFeatures*inputs, outputs)
 	deviation := 1 / math.Sqrt(float64(inputs))
 	for j := range outputs {
 		row := matrix.Row(j)
-		fillNormal(row[:kanGaussians*inputs], 0.1*deviation, rng)
-		fillNormal(row[kanGaussians*inputs:], 0.5*deviation, rng)
+		fillNormal(row[:kanGaussians*inputs], gaussianShare*deviation, rng)
+		fillNormal(row[kanGaussians*inputs:], linearShare*deviation, rng)
 	}
 	return rest
 }
@@ -83,6 +87,8 @@ type kanSpace struct {
 	Width  int      `json:"width"`
 	Depth  int      `json:"depth"`
 }
+
+func (s *kanSpace) design() Design { return KAN{Width: s.Width, Depth: s.Depth} }
 
 func (s *kanSpace) size(dim int) int {
 	layer := func(inputs, outputs int) float64 {
@@ -103,9 +109,11 @@ func (s *kanSpace) Linear() int { return kanFeatures*s.Width + 1 }
 func (s *kanSpace) NewEvaluator() Evaluator { return evaluatorOf(s.network) }
 
 func (s *kanSpace) network() *network {
-	n, inputs := &network{input: centredInput(s.Domain)}, len(s.Domain)
+	n := &network{input: centredInput(s.Domain)}
+	inputs := len(s.Domain)
 	for l, outputs := range append(slices.Repeat([]int{s.Width}, s.Depth), 1) {
-		n.stages = append(n.stages, newKANBasis(inputs, l > 0 && inputs > 2), &denseLayer{inputs: kanFeatures * inputs, outputs: outputs})
+		normalises := l > 0 && inputs > 2 // see KAN
+		n.layers = append(n.layers, newKANBasis(inputs, normalises), &denseLayer{inputs: kanFeatures * inputs, outputs: outputs})
 		inputs = outputs
 	}
 	return n

@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
-	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// MLP is a fully connected network. With a Cauchy activation every neuron has
-// its own λ₁, λ₂ and d.
+// MLP is a fully connected network. With a Cauchy activation every neuron has its own λ₁, λ₂ and d.
+// MLP{Depth: 1} is the paper's LRX-PINN,
+//
+//	u = c + Σⱼ αⱼ Φ(wⱼ·x + bⱼ; λ₁ⱼ, λ₂ⱼ, dⱼ),
+//
+// with 120 neurons and, in the plane, 841 parameters.
 type MLP struct {
 	Activation Activation
 	// Width and Depth count the neurons per hidden layer and the hidden layers:
@@ -26,7 +27,8 @@ type MLP struct {
 	// Scale is the starting d of a Cauchy activation; by default 1.
 	Scale float64
 	// Aux adds a second output, which Eval gives in Jet.Aux.
-	Aux   bool
+	Aux bool
+	// Start says how the first weights are drawn; by default OnFronts.
 	Start Start
 }
 
@@ -47,11 +49,17 @@ const (
 // String returns a name such as "mlp:icauchy".
 func (m MLP) String() string { return "mlp:" + m.Activation.String() }
 
+// The default sizes. See MLP.Width for the reasons.
+const (
+	shallowWidth         = 120
+	deepWidth, deepDepth = 8, 6
+)
+
 func (m MLP) widthAndDepth() (width, depth int) {
 	if m.Depth == 1 {
-		return cmp.Or(m.Width, 120), 1
+		return cmp.Or(m.Width, shallowWidth), 1
 	}
-	return cmp.Or(m.Width, 8), cmp.Or(m.Depth, 6)
+	return cmp.Or(m.Width, deepWidth), cmp.Or(m.Depth, deepDepth)
 }
 
 // Size returns the number of parameters in dim dimensions.
@@ -91,7 +99,13 @@ func (m MLP) space(site Site) (*mlpSpace, error) {
 		return nil, errors.New("scale sets the width d, which only the icauchy and cauchy activations have")
 	}
 	dim := len(site.Domain)
-	s := &mlpSpace{Activation: m.Activation, Domain: slices.Clone(site.Domain), Widths: slices.Clone(m.Widths), Aux: m.Aux, UnitBox: m.Start == Glorot}
+	s := &mlpSpace{
+		Activation: m.Activation,
+		Domain:     slices.Clone(site.Domain),
+		Widths:     slices.Clone(m.Widths),
+		Aux:        m.Aux,
+		UnitBox:    m.Start == Glorot,
+	}
 	if len(s.Widths) == 0 {
 		width, depth := m.widthAndDepth()
 		if err := checkNetworkSize(width, depth, m.Size(dim)); err != nil {
@@ -108,72 +122,7 @@ func (m MLP) Build(site Site) (Space, []float64, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("%v: %w", m, err)
 	}
-	theta, d, inputs := make([]float64, s.Params()), cmp.Or(m.Scale, 1), len(site.Domain)
-	head, rest := takeDense(theta, s.lastWidth(), s.outputs())
-	for l, width := range s.Widths {
-		var matrix Matrix
-		matrix, rest = takeDense(rest, inputs, width)
-		switch {
-		case m.Start == Glorot:
-			startGlorot(matrix, site.Rand)
-		case l == 0:
-			if startNormal(matrix, 0.75, 0.5, site.Rand); m.Start == OnFronts {
-				startOnFronts(matrix, d, site)
-			}
-		default:
-			startNormal(matrix, glorotDeviation(matrix), 0.5, site.Rand)
-		}
-		if m.Activation.HasShape() {
-			rest = m.Activation.startShapes(rest, width, d, site.Rand)
-		}
-		rest, inputs = s.compiled.start(rest, width), width
-	}
-	if m.Start == Glorot {
-		startGlorot(head, site.Rand)
-	} else {
-		startNormal(head, 0.1, 0, site.Rand)
-	}
-	return s, theta, nil
-}
-
-// shapeFactors returns f₁ and f₂ such that a Cauchy activation is that with
-// d = 1 and coefficients f₁λ₁ and f₂λ₂ at z/d, plus λ₁ log d if integrated.
-func (a Activation) shapeFactors(d float64) (f1, f2 float64) {
-	if a == ICauchy {
-		return 1, 1 / d
-	}
-	return 1 / d, 1 / (d * d)
-}
-
-// startShapes fills the front of θ with shapes whose height is about 1 whatever
-// d is, and returns the rest of θ.
-func (a Activation) startShapes(theta []float64, width int, d float64, rng *rand.Rand) []float64 {
-	f1, f2 := a.shapeFactors(d)
-	fillNormal(theta[:width], 0.3/f1, rng)
-	num.Fill(theta[width:2*width], 1/f2)
-	num.Fill(theta[2*width:3*width], math.Log(d))
-	return theta[kernel.ShapeParams*width:]
-}
-
-// startOnFronts puts a third of a first layer's neurons, of width d in z, on fronts.
-func startOnFronts(matrix Matrix, d float64, site Site) {
-	// Steeper neurons stall the training of the layers that follow them.
-	const thinnest = 1.0 / 200
-	if len(site.Fronts) == 0 {
-		return
-	}
-	for j := range matrix.Rows / 3 {
-		front := site.Fronts[site.Rand.IntN(len(site.Fronts))]
-		normal, width := front.inUnitBox(site.Domain)
-		// The input's box has sides of length 2.
-		steepness := d / (2 * fewWidths(max(width, thinnest), site.Rand))
-		bias := d * (site.Rand.Float64() - 0.5)
-		for k, iv := range site.Domain {
-			matrix.Set(j, k, steepness*normal[k])
-			bias -= steepness * normal[k] * iv.Ref(front.At[k])
-		}
-		matrix.Set(j, len(normal), bias)
-	}
+	return s, s.start(m.Start, cmp.Or(m.Scale, 1), site), nil
 }
 
 // mlpSpace is the space that MLP builds. θ holds the output layer and then the
@@ -188,7 +137,11 @@ type mlpSpace struct {
 	// UnitBox says that the input ranges over [0, 1] on each axis, not [−1, 1].
 	UnitBox bool `json:"unit_box"`
 
-	compiled activation // by validate
+	compiled compiledActivation // set by validate
+}
+
+func (s *mlpSpace) design() Design {
+	return MLP{Activation: s.Activation, Widths: s.Widths, Aux: s.Aux}
 }
 
 func (s *mlpSpace) HasAux() bool { return s.Aux }
@@ -202,6 +155,7 @@ func (s *mlpSpace) outputs() int {
 	return 1
 }
 
+// layerSize counts the parameters of a hidden layer.
 func (s *mlpSpace) layerSize(inputs, width int) float64 {
 	size := denseSize(float64(inputs), float64(width)) + float64(s.Activation.formulaParams())*float64(width)
 	if s.Activation.HasShape() {
@@ -234,14 +188,14 @@ func (s *mlpSpace) Linear() int { return s.lastWidth() + 1 }
 
 func (s *mlpSpace) NewEvaluator() Evaluator {
 	if len(s.Widths) == 1 && !s.Aux && !s.Activation.isFormula() && len(s.Domain) <= timeAxis {
-		return &shallowNetwork{atomSum: newAtomSum(s.Activation, s.Widths[0]), activation: s.Activation, layers: s.network()}
+		return &shallowNetwork{activation: s.Activation, sum: newAtomSum(s.Activation, s.Widths[0]), general: s.network()}
 	}
 	return evaluatorOf(s.network)
 }
 
 func (s *mlpSpace) network() *network {
-	n := &network{input: centredInput(s.Domain), stages: hiddenStages(s.compiled, len(s.Domain), s.Widths...)}
-	n.stages = append(n.stages, &denseLayer{inputs: s.lastWidth(), outputs: s.outputs()})
+	n := &network{input: centredInput(s.Domain), layers: hiddenLayers(s.compiled, len(s.Domain), s.Widths...)}
+	n.layers = append(n.layers, &denseLayer{inputs: s.lastWidth(), outputs: s.outputs()})
 	if s.UnitBox {
 		n.input = unitInput(s.Domain)
 	}

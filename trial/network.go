@@ -1,31 +1,29 @@
 package trial
 
 import (
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// network evaluates a chain of stages, for MLP, Fourier and KAN. Jets go forward
-// through them with a row per neuron, and weights for those jets come back.
-// θ holds the parameters of the last stage, which is linear, and then those of
-// the others in order.
+// network evaluates a chain of layers, for MLP, Fourier and KAN, and for a Ridge with a formula.
+// Jets go forward through the layers, with a row per neuron, and weights for those jets come back.
+// θ holds the parameters of the output layer, which enter linearly, and then those of the others in order.
 type network struct {
 	input  inputMap
-	stages []stage
-	frozen int // this many leading stages have no parameters and need no weights
+	layers []networkLayer
+	frozen int // this many leading layers are not trained, and have no part of θ
 	// byTime makes ∂u/∂t the one derivative. Otherwise the derivatives are those in space.
 	byTime bool
 
-	coordinates, weights kernel.Jets
+	coordinates kernel.Jets // the input at the latest points
+	weights     kernel.Jets // on the outputs
 }
 
-// A stage maps jets to jets. It owns those that it returns.
-type stage interface {
+// networkLayer maps jets to jets. It owns those that it returns.
+type networkLayer interface {
 	params() int
-	// load takes the stage's own part of θ.
+	// load takes the layer's own part of θ.
 	load(theta []float64)
 	forward(in kernel.Jets) kernel.Jets
 	// backward takes weights for the output, which it may overwrite, and reports
@@ -39,7 +37,8 @@ type inputMap struct{ origin, unit []float64 }
 // centredInput maps the domain to [−1, 1] on each axis.
 func centredInput(domain mesh.Box) (m inputMap) {
 	for _, iv := range domain {
-		m.origin, m.unit = append(m.origin, iv.Mid()), append(m.unit, iv.Len()/2)
+		m.origin = append(m.origin, iv.Mid())
+		m.unit = append(m.unit, iv.Len()/2)
 	}
 	return m
 }
@@ -47,7 +46,8 @@ func centredInput(domain mesh.Box) (m inputMap) {
 // unitInput maps the domain to [0, 1] on each axis.
 func unitInput(domain mesh.Box) (m inputMap) {
 	for _, iv := range domain {
-		m.origin, m.unit = append(m.origin, iv.Min), append(m.unit, iv.Len())
+		m.origin = append(m.origin, iv.Min)
+		m.unit = append(m.unit, iv.Len())
 	}
 	return m
 }
@@ -60,25 +60,29 @@ func resizeWithOne(j *kernel.Jets, rows int, shape kernel.JetShape) {
 	clear(j.Row(rows)[shape.Points:])
 }
 
-func (n *network) head() stage { return n.stages[len(n.stages)-1] }
+// head returns the output layer.
+func (n *network) head() networkLayer { return n.layers[len(n.layers)-1] }
 
 func (n *network) Load(theta []float64) {
 	start := n.head().params()
 	n.head().load(theta[:start])
-	for _, s := range n.stages[n.frozen : len(n.stages)-1] {
+	for _, s := range n.layers[n.frozen : len(n.layers)-1] {
 		s.load(theta[start : start+s.params()])
 		start += s.params()
 	}
 }
 
+// setPoints makes the jets of the inputs at a batch of points.
 func (n *network) setPoints(at mesh.Points, order Order) {
-	first, dim, points := 0, min(len(at.Coord), timeAxis), at.Len()
+	points := at.Len()
+	first, dim := 0, min(len(at.Coord), timeAxis) // the derivatives are along dim axes, from first on
 	if n.byTime {
 		first, dim = timeAxis, 1
 	}
 	resizeWithOne(&n.coordinates, len(at.Coord), kernel.JetShape{Points: points, Dim: dim, Order: int(order)})
 	for k, coord := range at.Coord {
-		row, origin, slope := n.coordinates.Row(k), n.input.origin[k], 1/n.input.unit[k]
+		row := n.coordinates.Row(k)
+		origin, slope := n.input.origin[k], 1/n.input.unit[k]
 		for i, x := range coord {
 			row[i] = (x - origin) * slope
 		}
@@ -92,7 +96,7 @@ func (n *network) setPoints(at mesh.Points, order Order) {
 // forward returns the outputs at the latest points: u, and then aux if there is one.
 func (n *network) forward() kernel.Jets {
 	jets := n.coordinates
-	for _, s := range n.stages {
+	for _, s := range n.layers {
 		jets = s.forward(jets)
 	}
 	n.weights.Resize(jets.Rows, jets.JetShape)
@@ -124,6 +128,8 @@ func (n *network) Jacobian(dst Matrix, w *Jet) { n.backward(derivatives{jacobian
 
 func (n *network) Pullback(grad []float64, w *Jet) { n.backward(derivatives{sums: grad}, w) }
 
+// backward carries the weights from the output to the input, or only through the output layer if dst
+// has room for no more than its parameters.
 func (n *network) backward(dst derivatives, w *Jet) {
 	n.weights.Clear()
 	pairChannels(w, n.weights, func(channel, output []float64) { copy(output, channel) })
@@ -132,55 +138,9 @@ func (n *network) backward(dst derivatives, w *Jet) {
 	if end <= headSize {
 		return
 	}
-	for i := len(n.stages) - 2; i >= n.frozen; i-- {
-		start := end - n.stages[i].params()
-		weights = n.stages[i].backward(weights, dst.part(start, end), i > n.frozen)
+	for i := len(n.layers) - 2; i >= n.frozen; i-- {
+		start := end - n.layers[i].params()
+		weights = n.layers[i].backward(weights, dst.part(start, end), i > n.frozen)
 		end = start
-	}
-}
-
-// derivatives receives derivatives in some parameters: either added up over the
-// points in sums, or point by point in the rows of jacobian.
-type derivatives struct {
-	sums     []float64
-	jacobian Matrix
-}
-
-func (d derivatives) summed() bool { return d.sums != nil }
-
-func (d derivatives) count() int { return max(len(d.sums), d.jacobian.Rows) }
-
-func (d derivatives) part(from, to int) derivatives {
-	if d.summed() {
-		return derivatives{sums: d.sums[from:to]}
-	}
-	return derivatives{jacobian: d.jacobian.Slice(from, to, 0, d.jacobian.Cols)}
-}
-
-// report takes the derivatives in one parameter at the points.
-func (d derivatives) report(p int, atPoints []float64) {
-	if d.summed() {
-		d.sums[p] += floats.Sum(atPoints)
-	} else {
-		copy(d.jacobian.Row(p), atPoints)
-	}
-}
-
-// ofMatrix reports the derivatives in a matrix that maps in to an output with the weights w.
-func (d derivatives) ofMatrix(w, in kernel.Jets) {
-	switch {
-	case !d.summed():
-		var left, right [4]Matrix
-		channels := w.Channels()
-		for c := range channels {
-			left[c], right[c] = w.Channel(c), in.Channel(c)
-		}
-		kernel.RowProducts(d.jacobian, left[:channels], right[:channels])
-	case w.Rows == 1:
-		for j := range d.sums {
-			d.sums[j] += kernel.Dot(w.Row(0), in.Row(j))
-		}
-	default:
-		kernel.AddMulT(kernel.View(w.Rows, in.Rows, d.sums), 1, w.Matrix, in.Matrix)
 	}
 }

@@ -12,7 +12,7 @@ type denseLayer struct {
 	in, out, inWeight kernel.Jets
 }
 
-// denseSize counts the parameters of a denseLayer.
+// denseSize counts the parameters of a denseLayer, in floating point so that absurd sizes do not overflow.
 func denseSize(inputs, outputs float64) float64 { return (inputs + 1) * outputs }
 
 // takeDense returns the matrix of a denseLayer from the front of θ, and the rest of θ.
@@ -49,12 +49,13 @@ type activationLayer struct {
 	out     kernel.Jets
 }
 
-// hiddenStages returns a dense layer and an activation for each width.
-func hiddenStages(a activation, inputs int, widths ...int) (stages []stage) {
+// hiddenLayers returns a dense layer and an activation for each width.
+func hiddenLayers(a compiledActivation, inputs int, widths ...int) (layers []networkLayer) {
 	for _, width := range widths {
-		stages, inputs = append(stages, &denseLayer{inputs: inputs, outputs: width}, a.stage(width)), width
+		layers = append(layers, &denseLayer{inputs: inputs, outputs: width}, a.layer(width))
+		inputs = width
 	}
-	return stages
+	return layers
 }
 
 func (l *activationLayer) params() int {

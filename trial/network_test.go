@@ -243,8 +243,8 @@ func TestNetworkDesignsRefuseBadSites(t *testing.T) {
 func TestNetworkSpacesRefuseBadValues(t *testing.T) {
 	line, waves := mesh.Line(0, 1), [][]float64{{1}}
 	for _, space := range []storedSpace{
-		&ridgeSpace{Domain: line, Atoms: []ridgeAtom{{Anchor: []float64{0}, Normal: []float64{1, 0}}}},
-		&ridgeSpace{Domain: line, Atoms: []ridgeAtom{{Normal: []float64{1}}}},
+		&ridgeSpace{Domain: line, Atoms: []ridgeOrigin{{Anchor: []float64{0}, Normal: []float64{1, 0}}}},
+		&ridgeSpace{Domain: line, Atoms: []ridgeOrigin{{Normal: []float64{1}}}},
 		&mlpSpace{Domain: line, Widths: []int{3}, Activation: "z("},
 		&mlpSpace{Domain: line, Widths: []int{3, -3}},
 		&mlpSpace{Domain: mesh.Line(1, 0), Widths: []int{3}},

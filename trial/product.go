@@ -125,3 +125,5 @@ func (s *productSpace) validate(dim int) error {
 	}
 	return nil
 }
+
+func (s *productSpace) design() Design { return Product{Width: s.WallAtoms} }

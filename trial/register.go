@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -12,6 +11,8 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
+// registry holds the designs of other packages. It is process-wide, as the drivers of database/sql are,
+// because a model file names its space by a string alone. Only Register changes it.
 var registry struct {
 	sync.Mutex
 	designs []Design
@@ -29,8 +30,9 @@ func Register(design Design) {
 	name := design.String()
 	registry.Lock()
 	defer registry.Unlock()
-	if _, isBuiltIn := storedKinds[name]; isBuiltIn || name == "auto" || name == (Elements{}).String() || !registeredName.MatchString(name) ||
-		slices.ContainsFunc(registry.designs, func(d Design) bool { return d.String() == name }) {
+	isBuiltIn := storedKinds[name] != nil || name == "auto" || name == Elements{}.String()
+	isRegistered := slices.ContainsFunc(registry.designs, func(d Design) bool { return d.String() == name })
+	if isBuiltIn || isRegistered || !registeredName.MatchString(name) {
 		panic(fmt.Sprintf("trial: the name %q is taken, or is not one word in lower case", name))
 	}
 	registry.designs = append(registry.designs, design)
@@ -43,32 +45,36 @@ func Registered() []Design {
 	return slices.Clone(registry.designs)
 }
 
-// blankOf returns a pointer to a space of a registered design, for JSON to be decoded into.
-func blankOf(design Design, dim int) (reflect.Value, error) {
-	unit := slices.Repeat(mesh.Line(0, 1), dim)
-	space, _, err := design.Build(Site{Domain: unit, Axes: make([]Features, dim), Tol: 1e-3, MaxParams: maxNetworkParams, Rand: rand.New(rand.NewPCG(0, 0))})
-	if err != nil {
-		return reflect.Value{}, err
-	}
-	blank := reflect.New(reflect.TypeOf(space))
-	blank.Elem().Set(reflect.ValueOf(space))
-	return blank, nil
+// buildOnUnitBox returns a space of a design for a site with no features.
+func buildOnUnitBox(design Design, dim int) (Space, error) {
+	space, _, err := design.Build(Site{
+		Domain:    slices.Repeat(mesh.Line(0, 1), dim),
+		Axes:      make([]Features, dim),
+		Tol:       1e-3, // any will do; a loose one keeps the space small
+		MaxParams: maxNetworkParams,
+		Rand:      rand.New(rand.NewPCG(0, 0)),
+	})
+	return space, err
 }
 
 // registeredFor returns the registered design that built a space, or nil.
 func registeredFor(space Space) Design {
 	for _, design := range Registered() {
-		if custom, ok := space.(*customSpace); ok {
-			if custom.design.Name == design.String() {
-				return design
-			}
-			continue
-		}
-		plane, _ := blankOf(design, 2)
-		line, _ := blankOf(design, 1)
-		if blank := cmp.Or(plane, line); blank.IsValid() && blank.Type().Elem() == reflect.TypeOf(space) {
+		if builds(design, space) {
 			return design
 		}
 	}
 	return nil
+}
+
+// builds reports whether a space is of a design's kind. All Custom spaces have one type, so they go by their names.
+func builds(design Design, space Space) bool {
+	if custom, ok := space.(*customSpace); ok {
+		return custom.custom.Name == design.String()
+	}
+	sample, err := buildOnUnitBox(design, 2)
+	if err != nil { // the design may be for one dimension only
+		sample, err = buildOnUnitBox(design, 1)
+	}
+	return err == nil && reflect.TypeOf(sample) == reflect.TypeOf(space)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
@@ -21,6 +20,9 @@ import (
 //	Atan     A atan t
 //	F        A F(t), for a formula, whose parameters each atom has too
 //
+// With ICauchy these are the functions of an MLP with one hidden layer, in the parameters of the paper's
+// Proposition 1. The coefficients A and B are linear, and the others say where a layer is.
+//
 // Half the atoms start on the site's fronts, if it has any, and the rest at random.
 type Ridge struct {
 	Activation Activation
@@ -33,21 +35,33 @@ type Ridge struct {
 // String returns a name such as "ridge:icauchy".
 func (r Ridge) String() string { return "ridge:" + r.Activation.String() }
 
+// The default numbers of atoms. That in the plane is the paper's.
+const (
+	ridgeAtomsInPlane = 120
+	ridgeAtomsOnLine  = 40
+)
+
 func (r Ridge) width(dim int) int {
 	if dim == 1 {
-		return cmp.Or(r.Width, 40)
+		return cmp.Or(r.Width, ridgeAtomsOnLine)
 	}
-	return cmp.Or(r.Width, 120)
+	return cmp.Or(r.Width, ridgeAtomsInPlane)
 }
 
 // Size returns the number of parameters in dim dimensions.
 func (r Ridge) Size(dim int) int {
-	return saturate(float64(r.width(dim))*float64(r.Activation.ridgeCoefficients()+dim+1+r.Activation.formulaParams()) + 1)
+	perAtom := r.Activation.ridgeCoefficients() + dim + 1 + r.Activation.formulaParams()
+	return saturate(float64(r.width(dim))*float64(perAtom) + 1)
 }
 
-// ThinnestLayer returns the width below which ridges cannot hold a layer whose
-// height varies along the wall.
-func (Ridge) ThinnestLayer(dim int) float64 { return 1e-3 * float64(dim-1) }
+// ThinnestLayer implements LayerHolder. On a line, ridges hold any layer. In the plane an atom is constant along
+// its ridge, so they cannot hold a layer thinner than about 1e-3 whose height varies along the wall.
+func (Ridge) ThinnestLayer(dim int) float64 {
+	if dim == 1 {
+		return 0
+	}
+	return 1e-3
+}
 
 // Describes implements Resumable.
 func (r Ridge) Describes(space Space) bool {
@@ -65,62 +79,49 @@ func (a Activation) ridgeCoefficients() int {
 
 // Build implements Design.
 func (r Ridge) Build(site Site) (Space, []float64, error) {
-	dim, rng := len(site.Domain), site.Rand
+	dim := len(site.Domain)
 	count := r.width(dim)
 	compiled, err := r.Activation.compile()
 	err = cmp.Or(err, checkSteady(dim), checkNetworkSite(site), checkCount("width", count, maxNetworkWidth), checkStartScale(r.Scale))
 	if err != nil {
 		return nil, nil, fmt.Errorf("%v: %w", r, err)
 	}
-	s := &ridgeSpace{Activation: r.Activation, Domain: slices.Clone(site.Domain), Atoms: make([]ridgeAtom, count), compiled: compiled}
-	at, theta := s.layout(), make([]float64, s.Params())
-	fillNormal(theta[:at.constant], 0.1/math.Sqrt(float64(count)), rng)
+	s := &ridgeSpace{Activation: r.Activation, Domain: slices.Clone(site.Domain), Atoms: make([]ridgeOrigin, count), compiled: compiled}
+	at := s.layout()
+	theta := make([]float64, s.Params())
+	fillNormal(theta[:at.constant], startingSize/math.Sqrt(float64(count)), site.Rand)
 	for j := range s.Atoms {
-		if len(site.Fronts) == 0 || j >= count/2 {
-			s.Atoms[j] = randomAtom(site.Domain, rng)
-			theta[at.logWidth+j] = math.Log(cmp.Or(r.Scale, 0.65) * (0.5 + rng.Float64()))
-			continue
+		var start atomStart
+		if len(site.Fronts) > 0 && j < count/2 {
+			start = atomOnFront(site.Fronts[site.Rand.IntN(len(site.Fronts))], site.Domain, site.Rand)
+		} else {
+			start = atomAtRandom(site.Domain, cmp.Or(r.Scale, defaultRidgeScale), site.Rand)
 		}
-		front := site.Fronts[rng.IntN(len(site.Fronts))]
-		normal, width := front.inUnitBox(site.Domain)
-		s.Atoms[j] = ridgeAtom{Anchor: slices.Clone(front.At), Normal: normal}
+		s.Atoms[j] = start.origin
 		if dim == 2 {
-			theta[at.angle+j] = width * rng.NormFloat64() / 2
+			theta[at.angle+j] = start.angle
 		}
-		theta[at.offset+j] = width * (rng.Float64() - 0.5)
-		theta[at.logWidth+j] = math.Log(fewWidths(width, rng))
+		theta[at.offset+j] = start.offset
+		theta[at.logWidth+j] = math.Log(start.width)
 	}
-	compiled.start(theta[at.end:], count)
+	compiled.startFormula(theta[at.end:], count)
 	return s, theta, nil
-}
-
-// randomAtom returns an atom in or a little outside the domain, facing any way.
-func randomAtom(domain mesh.Box, rng *rand.Rand) ridgeAtom {
-	atom := ridgeAtom{Normal: []float64{1}}
-	if len(domain) == 2 {
-		sin, cos := math.Sincos(math.Pi * rng.Float64())
-		atom.Normal = []float64{cos, sin}
-	}
-	for _, iv := range domain {
-		atom.Anchor = append(atom.Anchor, iv.At(1.4*(2*rng.Float64()-1)))
-	}
-	return atom
 }
 
 // ridgeSpace is the space that Ridge builds. θ holds A for every atom, then B
 // (for the Cauchy activations), the constant, the angles (in two dimensions),
 // the offsets s, log ρ and the parameters of a formula. Directions and lengths are those of the unit box.
 type ridgeSpace struct {
-	Activation Activation  `json:"activation"`
-	Domain     mesh.Box    `json:"domain"`
-	Atoms      []ridgeAtom `json:"atoms"`
+	Activation Activation    `json:"activation"`
+	Domain     mesh.Box      `json:"domain"`
+	Atoms      []ridgeOrigin `json:"atoms"`
 
-	compiled activation
+	compiled compiledActivation // set by Build or validate
 }
 
-// ridgeAtom is what an atom's offset and angle are measured from. So turning an
+// ridgeOrigin is what an atom's offset and angle are measured from. So turning an
 // atom does not move it, and both keep their precision however thin it is.
-type ridgeAtom struct {
+type ridgeOrigin struct {
 	Anchor []float64 `json:"anchor"` // a point, in the domain's coordinates
 	Normal []float64 `json:"normal"` // the direction at angle zero
 }
@@ -130,10 +131,12 @@ type ridgeLayout struct{ b, constant, angle, offset, logWidth, end int }
 
 func (s *ridgeSpace) layout() (at ridgeLayout) {
 	count := len(s.Atoms)
-	at.b, at.constant = count, s.Activation.ridgeCoefficients()*count
+	at.b = count
+	at.constant = s.Activation.ridgeCoefficients() * count
 	at.angle = at.constant + 1
 	at.offset = at.angle + (len(s.Domain)-1)*count
-	at.logWidth, at.end = at.offset+count, at.offset+2*count
+	at.logWidth = at.offset + count
+	at.end = at.logWidth + count
 	return at
 }
 
@@ -145,6 +148,8 @@ func (s *ridgeSpace) validate(dim int) (err error) {
 	}
 	return err
 }
+
+func (s *ridgeSpace) design() Design { return Ridge{Activation: s.Activation, Width: len(s.Atoms)} }
 
 func (s *ridgeSpace) Params() int { return s.layout().end + s.Activation.formulaParams()*len(s.Atoms) }
 
@@ -164,29 +169,32 @@ func (s *ridgeSpace) StepScale(dst, theta []float64) {
 	}
 }
 
-// placed returns atom j without its coefficients. places is θ from the angles on.
+// placed returns atom j without its coefficients: t = (n·(x − anchor) − s)/ρ, and the derivatives
+// of that in the angle (Turn) and in s (Slide). places is θ from the angles on.
 func (s *ridgeSpace) placed(j int, places []float64) kernel.Atom {
-	count, origin := len(s.Atoms), s.Atoms[j]
-	offsets := places[(len(s.Domain)-1)*count:]
-	steepness := 1 / kernel.Width(offsets[count+j])
+	count, dim := len(s.Atoms), len(s.Domain)
+	offsets, logWidths := places[(dim-1)*count:], places[dim*count:]
+	steepness := 1 / kernel.Width(logWidths[j])
 	atom := kernel.Atom{Shift: -offsets[j] * steepness, Slide: -steepness}
 	var normal [2]float64
-	if copy(normal[:], origin.Normal) == 2 {
+	copy(normal[:], s.Atoms[j].Normal)
+	if dim == 2 {
 		sin, cos := math.Sincos(places[j])
-		normal[0], normal[1] = cos*normal[0]-sin*normal[1], sin*normal[0]+cos*normal[1]
+		normal = [2]float64{cos*normal[0] - sin*normal[1], sin*normal[0] + cos*normal[1]}
 	}
 	tangent := [2]float64{-normal[1], normal[0]}
 	for k, iv := range s.Domain {
 		scale := steepness / iv.Len()
-		atom.Anchor[k], atom.Slope[k], atom.Turn[k] = origin.Anchor[k], scale*normal[k], scale*tangent[k]
+		atom.Anchor[k] = s.Atoms[j].Anchor[k]
+		atom.Slope[k] = scale * normal[k]
+		atom.Turn[k] = scale * tangent[k]
 	}
 	return atom
 }
 
 func (s *ridgeSpace) NewEvaluator() Evaluator {
-	if count, dim := len(s.Atoms), len(s.Domain); s.Activation.isFormula() {
-		plain := inputMap{make([]float64, dim), slices.Repeat([]float64{1}, dim)}
-		return &network{input: plain, stages: []stage{&ridgeLayer{space: s}, s.compiled.stage(count), &denseLayer{inputs: count, outputs: 1}}}
+	if s.Activation.isFormula() {
+		return s.formulaNetwork()
 	}
-	return &ridgeEvaluator{atomSum: newAtomSum(s.Activation, len(s.Atoms)), space: s, at: s.layout()}
+	return &ridgeEvaluator{space: s, at: s.layout(), sum: newAtomSum(s.Activation, len(s.Atoms))}
 }

@@ -1,39 +1,48 @@
 package trial
 
-import "github.com/hpvpinn/hpvpinn/internal/kernel"
+import (
+	"github.com/hpvpinn/hpvpinn/internal/kernel"
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
 
+// ridgeEvaluator evaluates a ridgeSpace with a built-in activation.
 type ridgeEvaluator struct {
-	atomSum
 	space *ridgeSpace
 	at    ridgeLayout
+	sum   atomSum
 }
 
 func (e *ridgeEvaluator) Load(theta []float64) {
-	e.constant = theta[e.at.constant]
+	e.sum.constant = theta[e.at.constant]
 	for j := range e.space.Atoms {
 		atom := e.space.placed(j, theta[e.at.angle:])
-		if atom.Lambda2 = theta[j]; e.space.Activation.HasShape() {
-			atom.Lambda1 = theta[e.at.b+j]
+		atom.Lambda2 = theta[j] // A
+		if e.space.Activation.HasShape() {
+			atom.Lambda1 = theta[e.at.b+j] // B
 		}
-		e.set(j, atom)
+		e.sum.set(j, atom)
 	}
 }
+
+func (e *ridgeEvaluator) Eval(dst *Jet, at mesh.Points) { e.sum.eval(dst, at) }
 
 func (e *ridgeEvaluator) Jacobian(dst Matrix, w *Jet) {
 	at := e.at
 	part := func(from, to int) Matrix { return dst.Slice(from, to, 0, dst.Cols) }
 	rows := kernel.AtomRows{Lambda2: part(0, at.b), Lambda1: part(at.b, at.constant)}
-	if dst.Rows > at.angle {
-		rows.Turn, rows.Slide, rows.Widen = part(at.angle, at.offset), part(at.offset, at.logWidth), part(at.logWidth, at.end)
+	if wantsNonlinear := dst.Rows > at.angle; wantsNonlinear {
+		rows.Turn = part(at.angle, at.offset)
+		rows.Slide = part(at.offset, at.logWidth)
+		rows.Widen = part(at.logWidth, at.end)
 	}
-	e.loops.Jacobian(&rows, w.channels())
+	e.sum.loops.Jacobian(&rows, w.channels())
 	copy(dst.Row(at.constant), w.U)
 }
 
 func (e *ridgeEvaluator) Pullback(grad []float64, w *Jet) {
-	grad[e.at.constant] += e.pull(w)
-	for j := range e.atoms {
-		atom, g := &e.atoms[j], e.loops.Gradient(j)
+	grad[e.at.constant] += e.sum.pullback(w)
+	for j := range e.sum.atoms {
+		atom, g := &e.sum.atoms[j], e.sum.loops.Gradient(j)
 		grad[j] += g.Lambda2
 		if e.space.Activation.HasShape() {
 			grad[e.at.b+j] += g.Lambda1

@@ -19,7 +19,7 @@ func TestRidgeFollowsItsFormula(t *testing.T) {
 	domain := mesh.Rect(0, 2, 1, 5)
 	at := randomPointsIn(domain, 30)
 	for activation, formula := range formulas {
-		space := &ridgeSpace{Activation: activation, Domain: domain, Atoms: []ridgeAtom{{Anchor: []float64{1, 2}, Normal: []float64{0, 1}}}}
+		space := &ridgeSpace{Activation: activation, Domain: domain, Atoms: []ridgeOrigin{{Anchor: []float64{1, 2}, Normal: []float64{0, 1}}}}
 		theta := append([]float64{a, b}[:activation.ridgeCoefficients()], constant, angle, offset, math.Log(width))
 		for i, got := range evalNetwork(space, theta, at, Values).U {
 			x, y := at.XY(i)

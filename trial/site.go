@@ -7,9 +7,11 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// Site is all that a Design may know of a problem.
+// Site is all that a Design may know of a problem: the domain, and where the solution is expected to be steep.
+// The solver finds that from the equation's data, and says it in two ways. Fronts suits atoms that may face any
+// way, and Axes suits products of functions of one coordinate.
 type Site struct {
-	// Domain has the time as a third axis only for a design that TakesTime.
+	// Domain is the domain's bounding box. It has the time as a third axis only for a design that TakesTime.
 	Domain mesh.Box
 	// Fronts samples the places where the solution is expected to be steep.
 	Fronts []Front
@@ -19,11 +21,12 @@ type Site struct {
 	Tol float64
 	// MaxParams limits a space whose size follows the features.
 	MaxParams int
-	Rand      *rand.Rand
+	// Rand is the source of the random starting parameters.
+	Rand *rand.Rand
 }
 
-// Front is a piece of a layer: the solution turns over a distance Width along
-// the unit vector Normal, near the point At.
+// Front is a sample of a layer: near the point At, the solution changes over a distance Width
+// in the direction of the unit vector Normal.
 type Front struct {
 	At, Normal []float64
 	Width      float64
@@ -49,15 +52,15 @@ type FrontSource int
 // The sources of fronts.
 const (
 	FromData       FrontSource = iota // steep coefficients or a steep source
-	FromLayer                         // a boundary layer, or a turning or break line
+	FromLayer                         // a boundary layer of a box, a turning line, or a line on which the data jumps or kinks
 	FromFlow                          // steep boundary data, carried along a streamline
 	FromCurvedWall                    // a boundary layer of a domain that is no box
 )
 
 // Features describes where a function may be steep along one axis.
 type Features struct {
-	Walls []Wall
-	Spots []Spot
+	Walls []Wall // boundary layers
+	Spots []Spot // interior layers and singular points
 	// Stretches are short cells, in increasing order, on each of which the
 	// function varies about as much as a polynomial of modest degree.
 	Stretches []mesh.Interval

@@ -1,5 +1,3 @@
-// Package trial provides trial spaces: families of functions u(x; θ) with
-// closed-form derivatives in x and θ. A trial space knows nothing of the equation.
 package trial
 
 import (
@@ -37,6 +35,9 @@ type Space interface {
 // Their weights w have the channels that Eval was asked for, and define
 //
 //	g[i] = w.U[i]·u + Σₖ w.Grad[k][i]·∂ₖu + w.Lap[i]·Δu + w.Aux[i]·aux  at point i.
+//
+// The weights carry the equation: for −εΔu + b·∇u + cu they are c, b and −ε. So a space
+// writes one Jacobian, and not one for each channel.
 type Evaluator interface {
 	// Load sets θ, which the caller leaves unchanged until the next Load.
 	Load(theta []float64)

@@ -6,7 +6,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// timeAxis is the place of t among the inputs of a network of x, y and t.
+// timeAxis is the place of t among the inputs of a network of x, y and t, and so also the most axes of space.
 const timeAxis = 2
 
 // TakesTime reports whether a design also builds on a Site with three axes, of which the last is the time.
@@ -20,7 +20,7 @@ func TakesTime(design Design) bool {
 	return false
 }
 
-// evaluatorOf returns the evaluator of a chain of stages.
+// evaluatorOf returns the evaluator of a network, which build makes anew at each call.
 func evaluatorOf(build func() *network) Evaluator {
 	n := build()
 	if len(n.input.unit) <= timeAxis {
@@ -36,7 +36,7 @@ func evaluatorOf(build func() *network) Evaluator {
 type timedNetwork struct {
 	space, time *network
 	unused      []float64 // the values of the second pass, or their zero weights
-	part        Matrix
+	part        Matrix    // the second pass's part of the Jacobian
 }
 
 func (n *timedNetwork) Load(theta []float64) {
@@ -56,14 +56,16 @@ func (n *timedNetwork) split(j *Jet) (space, time *Jet) {
 
 func (n *timedNetwork) Eval(dst *Jet, at mesh.Points) {
 	space, time := n.split(dst)
-	if n.space.Eval(space, at); time != nil {
+	n.space.Eval(space, at)
+	if time != nil {
 		n.time.Eval(time, at)
 	}
 }
 
 func (n *timedNetwork) Jacobian(dst Matrix, w *Jet) {
 	space, time := n.split(w)
-	if n.space.Jacobian(dst, space); time == nil {
+	n.space.Jacobian(dst, space)
+	if time == nil {
 		return
 	}
 	n.part.Resize(dst.Rows, dst.Cols)
@@ -75,7 +77,8 @@ func (n *timedNetwork) Jacobian(dst Matrix, w *Jet) {
 
 func (n *timedNetwork) Pullback(grad []float64, w *Jet) {
 	space, time := n.split(w)
-	if n.space.Pullback(grad, space); time != nil {
+	n.space.Pullback(grad, space)
+	if time != nil {
 		n.time.Pullback(grad, time)
 	}
 }

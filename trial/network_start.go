@@ -11,8 +11,13 @@ func fillNormal(dst []float64, deviation float64, rng *rand.Rand) {
 	}
 }
 
-// fewWidths draws the starting width of an atom or a neuron on a front.
-func fewWidths(width float64, rng *rand.Rand) float64 { return width * (1.5 + 2.5*rng.Float64()) }
+// startingSize is about the size of the weights that give a new network's output, so that u starts
+// small beside the solution, which its Frame scales to about 1.
+const startingSize = 0.1
+
+// widthOnFront draws the starting width of an atom or a neuron on a front: 1.5 to 4 times the front's own.
+// A layer is a sum of atoms of several widths, and one that starts wide still overlaps a layer that is slightly misplaced.
+func widthOnFront(width float64, rng *rand.Rand) float64 { return width * (1.5 + 2.5*rng.Float64()) }
 
 // startNormal draws a dense layer's weights and biases with the given standard deviations.
 func startNormal(matrix Matrix, weight, bias float64, rng *rand.Rand) {

@@ -10,7 +10,8 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// The largest networks that are built or loaded.
+// The largest networks that are built or loaded. They are far beyond what can be trained here,
+// and keep a mistyped size or a damaged file from exhausting the memory.
 const (
 	maxNetworkWidth  = 1 << 14
 	maxNetworkDepth  = 256
@@ -25,9 +26,10 @@ func saturate(count float64) int {
 	return int(max(count, 0))
 }
 
-// agrees reports whether a design's size is left open, or is that of a space.
+// agrees reports whether a size that a design gives is zero, which leaves it open, or equals that of a built space.
 func agrees(given, built int) bool { return given == 0 || given == built }
 
+// checkCount checks that a count is from 1 to a limit.
 func checkCount(what string, count, limit int) error {
 	if count < 1 || count > limit {
 		return fmt.Errorf("%s must be from 1 to %d, not %d", what, limit, count)

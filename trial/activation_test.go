@@ -58,15 +58,19 @@ func TestAFormulaFollowsItsBuiltInActivation(t *testing.T) {
 }
 
 func TestParseActivation(t *testing.T) {
-	for text, want := range map[string]Activation{" ICauchy": ICauchy, "tanh": Tanh, "a * sin( z ) ; a = 1;": "a*sin(z);a=1", "z > 0 and z < 1": "z>0 and z<1"} {
+	for text, want := range map[string]Activation{
+		" ICauchy": ICauchy, "tanh": Tanh, "a * sin( z ) ; a = 1;": "a*sin(z);a=1", "z > 0 and z < 1": "z>0 and z<1",
+	} {
 		if got, err := ParseActivation(text); got != want || err != nil {
 			t.Errorf("%q: got %q, %v; want %q", text, got, err, want)
 		}
 	}
 	for text, cause := range map[string]string{
-		"relu": "unknown value", "sin": "such as sin(z)", "sin(x)": "write the formula in z", "a*z": "give a parameter its start", "sin(2)": "does not depend on z",
+		"relu": "unknown value", "sin": "such as sin(z)", "sin(x)": "write the formula in z",
+		"a*z": "give a parameter its start", "sin(2)": "does not depend on z",
 		"a*z;a": "expected NAME=START", "z;a=1": "does not use the parameter a", "a*z;a=1;a=2": "already defined", "z*z;z=1": "already defined",
-		"a*z;a=z": "a: unknown name z", "e*z;e=1": "already a constant", strings.Repeat("sin(a*z*", 90) + "z" + strings.Repeat(")", 90) + ";a=1": "simplify",
+		"a*z;a=z": "a: unknown name z", "e*z;e=1": "already a constant",
+		strings.Repeat("sin(a*z*", 90) + "z" + strings.Repeat(")", 90) + ";a=1": "simplify",
 	} {
 		if _, err := ParseActivation(text); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%.40q: got %v; want an error with %q", text, err, cause)

@@ -158,7 +158,8 @@ func (c *checker) inParameter(p int, step float64, w *Jet) []float64 {
 	above, below := slices.Clone(c.theta), slices.Clone(c.theta)
 	above[p] += step
 	below[p] -= step
-	upper, lower := everyChannel(c.jet(above, c.at, w.Order())), everyChannel(c.jet(below, c.at, w.Order()))
+	upper := everyChannel(c.jet(above, c.at, w.Order()))
+	lower := everyChannel(c.jet(below, c.at, w.Order()))
 	d := make([]float64, c.at.Len())
 	for k, weights := range everyChannel(w) {
 		for i, weight := range weights {

@@ -7,43 +7,50 @@ import (
 
 func (s *curvedSpace) NewEvaluator() Evaluator { return &curvedEvaluator{space: s, at: s.layout()} }
 
-// curvedEvaluator works on jets of four channels: value, ∂x, ∂y and Laplacian.
-// A profile F is one of the 2·Atoms functions of φ, and A is its amplitude.
+// curvedEvaluator evaluates u = P + Σ A·F(φ). The sum runs over 2·Atoms profiles F: first atan tₖ for each atom,
+// and then ½ log(1+tₖ²). A is a profile's amplitude. Each term has the jet
+//
+//	∇(AF) = F∇A + AF′∇φ,   Δ(AF) = FΔA + F′(2∇A·∇φ + AΔφ) + AF″|∇φ|².
+//
+// All jets here have four channels: the value, ∂x, ∂y and the Laplacian. In the loops, a, ax, ay and aLap
+// are those of A; phi, px, py and pLap those of φ; and f0 to f3 are F and its derivatives in φ.
 type curvedEvaluator struct {
 	space *curvedSpace
 	at    curvedLayout
 	theta []float64
 
+	// On the latest batch, with a column for each point:
 	table     polynomialTable
 	level     Matrix    // the jet of φ
 	amplitude [4]Matrix // by channel and profile
 	profile   [4]Matrix // F and its first three derivatives in φ, by profile
-	u, w      Matrix    // the jet of u, and the weights on it
-	onFactor  [4]Matrix // weights on the jet of an amplitude, by channel and profile
-	onLevel   Matrix
-	jacobian  Matrix
+	u         Matrix    // the jet of u
+
+	// Weights, from the latest Jacobian:
+	w           Matrix    // on the jet of u
+	onAmplitude [4]Matrix // on the jet of each amplitude, by channel and profile
+	onLevel     Matrix    // on the jet of φ
+	jacobian    Matrix    // scratch for Pullback
+}
+
+// fourRows returns the channels of a jet that has a row for each.
+func fourRows(m *Matrix) (_, _, _, _ []float64) { return m.Row(0), m.Row(1), m.Row(2), m.Row(3) }
+
+// rowOfEach returns row i of four matrices.
+func rowOfEach(m *[4]Matrix, i int) (_, _, _, _ []float64) {
+	return m[0].Row(i), m[1].Row(i), m[2].Row(i), m[3].Row(i)
 }
 
 func (e *curvedEvaluator) Load(theta []float64) { e.theta = theta }
 
 func (e *curvedEvaluator) Eval(dst *Jet, at mesh.Points) {
-	s, n := e.space, at.Len()
-	e.table.fill(s.Domain, max(s.Degree+extraDegree, s.LevelDegree), at)
-	smooth, amplitudes, level := e.table.rows(0, e.at.amplitude), e.table.rows(0, polynomials(s.Degree)), e.table.rows(1, polynomials(s.LevelDegree))
-	e.level.Resize(4, n)
-	e.u.Resize(4, n)
-	for c := range 4 {
-		e.amplitude[c].Resize(2*s.Atoms, n)
-		kernel.Mul(e.amplitude[c], kernel.View(2*s.Atoms, amplitudes[c].Rows, e.theta[e.at.amplitude:]), amplitudes[c])
-		kernel.Mul(e.level.Slice(c, c+1, 0, n), kernel.View(1, level[c].Rows, e.theta[e.at.level:]), level[c])
-		kernel.Mul(e.u.Slice(c, c+1, 0, n), kernel.View(1, smooth[c].Rows, e.theta), smooth[c])
-	}
-	e.evalProfiles(n)
-	u, ux, uy, lap := e.u.Row(0), e.u.Row(1), e.u.Row(2), e.u.Row(3)
-	px, py, pLap := e.level.Row(1), e.level.Row(2), e.level.Row(3)
-	for f := range 2 * s.Atoms {
-		a, ax, ay, aLap := e.amplitude[0].Row(f), e.amplitude[1].Row(f), e.amplitude[2].Row(f), e.amplitude[3].Row(f)
-		f0, f1, f2 := e.profile[0].Row(f), e.profile[1].Row(f), e.profile[2].Row(f)
+	e.evalPolynomials(at)
+	e.evalProfiles(at.Len())
+	u, ux, uy, lap := fourRows(&e.u)
+	_, px, py, pLap := fourRows(&e.level)
+	for f := range 2 * e.space.Atoms {
+		a, ax, ay, aLap := rowOfEach(&e.amplitude, f)
+		f0, f1, f2, _ := rowOfEach(&e.profile, f)
 		for p := range u {
 			u[p] += a[p] * f0[p]
 			ux[p] += ax[p]*f0[p] + a[p]*f1[p]*px[p]
@@ -56,20 +63,40 @@ func (e *curvedEvaluator) Eval(dst *Jet, at mesh.Points) {
 	}
 }
 
+// evalPolynomials sets the jets of the amplitudes and of φ, and that of u to P's.
+func (e *curvedEvaluator) evalPolynomials(at mesh.Points) {
+	s, n := e.space, at.Len()
+	e.table.fill(s.Domain, max(s.Degree+extraDegree, s.LevelDegree), at)
+	smooth := e.table.rows(0, e.at.amplitude)
+	amplitudes := e.table.rows(0, polynomials(s.Degree))
+	level := e.table.rows(1, polynomials(s.LevelDegree))
+	e.level.Resize(4, n)
+	e.u.Resize(4, n)
+	for c := range 4 {
+		e.amplitude[c].Resize(2*s.Atoms, n)
+		kernel.Mul(e.amplitude[c], kernel.View(2*s.Atoms, amplitudes[c].Rows, e.theta[e.at.amplitude:]), amplitudes[c])
+		kernel.Mul(e.level.Slice(c, c+1, 0, n), kernel.View(1, level[c].Rows, e.theta[e.at.level:]), level[c])
+		kernel.Mul(e.u.Slice(c, c+1, 0, n), kernel.View(1, smooth[c].Rows, e.theta), smooth[c])
+	}
+}
+
 func (e *curvedEvaluator) evalProfiles(n int) {
 	atoms := e.space.Atoms
 	for d := range e.profile {
 		e.profile[d].Resize(2*atoms, n)
 	}
 	for k := range atoms {
-		centre, r := e.theta[e.at.centre+k], 1/e.space.width(e.theta[e.at.logWidth+k])
-		a0, a1, a2, a3 := e.profile[0].Row(k), e.profile[1].Row(k), e.profile[2].Row(k), e.profile[3].Row(k)
-		l0, l1, l2, l3 := e.profile[0].Row(atoms+k), e.profile[1].Row(atoms+k), e.profile[2].Row(atoms+k), e.profile[3].Row(atoms+k)
+		centre := e.theta[e.at.centre+k]
+		steepness := 1 / e.space.width(e.theta[e.at.logWidth+k])
+		atan0, atan1, atan2, atan3 := rowOfEach(&e.profile, k)
+		log0, log1, log2, log3 := rowOfEach(&e.profile, atoms+k)
 		for p, phi := range e.level.Row(0) {
-			t := (phi - centre) * r
-			g := r / (1 + t*t)
-			a0[p], a1[p], a2[p], a3[p] = t, g, -2*t*g*g, (6*t*t-2)*g*g*g
-			l0[p], l1[p], l2[p], l3[p] = 1+t*t, t*g, (1-t*t)*g*g, 2*t*(t*t-3)*g*g*g
+			t := (phi - centre) * steepness
+			g := steepness / (1 + t*t)
+			atan0[p], log0[p] = t, 1+t*t              // the arguments, for the vector kernels below
+			atan1[p], log1[p] = g, t*g                // the paper's Q₁/ρ
+			atan2[p], log2[p] = -2*t*g*g, (1-t*t)*g*g // and Q₂/ρ²
+			atan3[p], log3[p] = (6*t*t-2)*g*g*g, 2*t*(t*t-3)*g*g*g
 		}
 	}
 	atans, logs := e.profile[0].Data[:atoms*n], e.profile[0].Data[atoms*n:]
@@ -84,21 +111,23 @@ func (e *curvedEvaluator) Jacobian(dst Matrix, weights *Jet) {
 	e.w.Clear()
 	for c, channel := range weights.channels() {
 		copy(e.w.Row(c), channel)
-		e.onFactor[c].Resize(2*s.Atoms, n)
+		e.onAmplitude[c].Resize(2*s.Atoms, n)
 	}
-	wu, wx, wy, wLap := e.w.Row(0), e.w.Row(1), e.w.Row(2), e.w.Row(3)
-	px, py, pLap := e.level.Row(1), e.level.Row(2), e.level.Row(3)
+	wu, wx, wy, wLap := fourRows(&e.w)
+	_, px, py, pLap := fourRows(&e.level)
 	for f := range 2 * s.Atoms {
-		f0, f1, f2 := e.profile[0].Row(f), e.profile[1].Row(f), e.profile[2].Row(f)
-		onU, onX, onY, onLap := e.onFactor[0].Row(f), e.onFactor[1].Row(f), e.onFactor[2].Row(f), e.onFactor[3].Row(f)
+		f0, f1, f2, _ := rowOfEach(&e.profile, f)
+		onU, onX, onY, onLap := rowOfEach(&e.onAmplitude, f)
 		for p := range wu {
 			onU[p] = wu[p]*f0[p] + f1[p]*(wx[p]*px[p]+wy[p]*py[p]+wLap[p]*pLap[p]) + f2[p]*wLap[p]*(px[p]*px[p]+py[p]*py[p])
-			onX[p], onY[p], onLap[p] = wx[p]*f0[p]+2*wLap[p]*f1[p]*px[p], wy[p]*f0[p]+2*wLap[p]*f1[p]*py[p], wLap[p]*f0[p]
+			onX[p] = wx[p]*f0[p] + 2*wLap[p]*f1[p]*px[p]
+			onY[p] = wy[p]*f0[p] + 2*wLap[p]*f1[p]*py[p]
+			onLap[p] = wLap[p] * f0[p]
 		}
 	}
 	e.weighPolynomials(dst.Slice(0, e.at.amplitude, 0, n), e.w, 0)
 	amplitudes := e.table.rows(0, polynomials(s.Degree))
-	kernel.RowProducts(dst.Slice(e.at.amplitude, e.at.level, 0, n), e.onFactor[:], amplitudes[:])
+	kernel.RowProducts(dst.Slice(e.at.amplitude, e.at.level, 0, n), e.onAmplitude[:], amplitudes[:])
 	if dst.Rows > e.at.level {
 		e.nonlinearRows(dst)
 	}
@@ -121,14 +150,15 @@ func (e *curvedEvaluator) nonlinearRows(dst Matrix) {
 	e.onLevel.Resize(4, n)
 	e.onLevel.Clear()
 	dst.Slice(e.at.centre, e.at.end, 0, n).Clear()
-	wu, wx, wy, wLap := e.w.Row(0), e.w.Row(1), e.w.Row(2), e.w.Row(3)
-	phi, px, py, pLap := e.level.Row(0), e.level.Row(1), e.level.Row(2), e.level.Row(3)
-	onU, onX, onY, onLap := e.onLevel.Row(0), e.onLevel.Row(1), e.onLevel.Row(2), e.onLevel.Row(3)
+	wu, wx, wy, wLap := fourRows(&e.w)
+	phi, px, py, pLap := fourRows(&e.level)
+	onU, onX, onY, onLap := fourRows(&e.onLevel)
 	for f := range 2 * atoms {
 		k := f % atoms
-		a, ax, ay, aLap := e.amplitude[0].Row(f), e.amplitude[1].Row(f), e.amplitude[2].Row(f), e.amplitude[3].Row(f)
-		f1, f2, f3 := e.profile[1].Row(f), e.profile[2].Row(f), e.profile[3].Row(f)
-		centre, byCentre, byLogWidth := e.theta[e.at.centre+k], dst.Row(e.at.centre+k), dst.Row(e.at.logWidth+k)
+		a, ax, ay, aLap := rowOfEach(&e.amplitude, f)
+		_, f1, f2, f3 := rowOfEach(&e.profile, f)
+		centre := e.theta[e.at.centre+k]
+		byCentre, byLogWidth := dst.Row(e.at.centre+k), dst.Row(e.at.logWidth+k)
 		stretch := 1 - e.space.LeastWidth/e.space.width(e.theta[e.at.logWidth+k]) // ∂log ρ/∂θ
 		for p := range wu {
 			g0 := wu[p]*a[p] + wx[p]*ax[p] + wy[p]*ay[p] + wLap[p]*aLap[p]

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -17,163 +16,155 @@ type levelLines struct {
 	width        float64   // their median width, in φ
 }
 
-// How far a front's data may be off: its angle, its place in widths, and the
-// relative slope of φ there.
-const (
-	angleDoubt = 0.06
-	placeDoubt = 2.5
-	slopeDoubt = 0.5
-)
+// levelLinesOf fits φ to the fronts of the first source that allows it. Those of the data come first,
+// because a steep source can cancel the layer that the flow brings in.
+func levelLinesOf(site Site) (levelLines, bool) {
+	for _, source := range []FrontSource{FromData, FromFlow, FromCurvedWall} {
+		fronts := slices.DeleteFunc(slices.Clone(site.Fronts), func(f Front) bool { return f.Source != source })
+		if level, ok := fitLevelLines(site.Domain, fronts); ok {
+			return level, true
+		}
+	}
+	return levelLines{}, false
+}
 
 // fitLevelLines finds a φ of low degree whose gradient is nearly normal to the
 // fronts, and which is nearly constant along each chain of them.
 func fitLevelLines(domain mesh.Box, fronts []Front) (levelLines, bool) {
-	const (
-		good      = 0.7 // misfits, in doubts
-		tolerable = 3
-	)
+	size := math.Sqrt(domain.Measure())
+	fronts = withoutOutliers(thinFronts(fronts, size))
 	if len(fronts) == 0 {
 		return levelLines{}, false
 	}
-	size := math.Sqrt(domain.Measure())
-	thinnest := slices.MinFunc(fronts, func(a, b Front) int { return cmp.Compare(a.Width, b.Width) }).Width
-	fronts = slices.DeleteFunc(slices.Clone(fronts), func(f Front) bool { return f.Width > max(5*thinnest, size/32) })
-	if fronts = withoutStrays(fronts); len(fronts) == 0 {
+	fit := levelFit{fronts: fronts, chain: linkFronts(fronts), size: size}
+	var x, y []float64
+	for _, f := range fronts {
+		x = append(x, f.At[0])
+		y = append(y, f.At[1])
+	}
+	fit.table.fill(domain, maxLevelDegree, mesh.Scatter(x, y))
+	degree, ok := chooseLevelDegree(func(degree int) float64 {
+		_, misfit := fit.solve(degree)
+		return misfit
+	})
+	if !ok {
 		return levelLines{}, false
 	}
-	chain := linkFronts(fronts)
-	at := mesh.Scatter(nil, nil)
-	for _, f := range fronts {
-		at.Coord[0], at.Coord[1] = append(at.Coord[0], f.At[0]), append(at.Coord[1], f.At[1])
-	}
-	var table polynomialTable
-	table.fill(domain, maxLevelDegree, at)
+	level := fit.levelLines(degree)
+	return level, level.width > 0
+}
 
-	var best levelLines
+// chooseLevelDegree returns the lowest degree that fits well or, if none does, the last that was clearly better
+// than those below it. The fronts are noisy, and a high degree would follow the noise. Misfits are in standard errors.
+func chooseLevelDegree(misfitOf func(degree int) float64) (best int, ok bool) {
+	const (
+		good, tolerable = 0.7, 3
+		clearlyBetter   = 1.3
+	)
 	least := math.Inf(1)
 	for degree := 1; degree < maxLevelDegree && least > good; degree++ {
-		coefficients, misfit := fitLevelDegree(table.rows(1, polynomials(degree)), fronts, chain, size)
-		if misfit < least/1.3 {
-			best, least = levelLines{degree: degree, coefficients: coefficients}, misfit
+		if misfit := misfitOf(degree); misfit < least/clearlyBetter {
+			best, least = degree, misfit
 		}
 	}
-	if !(least < tolerable) {
-		return levelLines{}, false
-	}
-	jets, phi := table.rows(1, polynomials(best.degree)), kernel.NewMatrix(3, len(fronts))
-	for c := range 3 {
-		kernel.TMulVec(phi.Row(c), jets[c], best.coefficients)
-	}
-	widths := make([]float64, len(fronts))
-	for p, f := range fronts {
-		widths[p] = f.Width * math.Hypot(phi.At(1, p), phi.At(2, p))
-	}
-	best.values, best.width = slices.Sorted(slices.Values(phi.Row(0))), slices.Sorted(slices.Values(widths))[len(widths)/2]
-	return best, best.width > 0
+	return best, least < tolerable
 }
 
-// withoutStrays drops repeated fronts, and those whose normal disagrees with most
-// of their neighbours', as happens where f changes sign along a layer. It returns
-// nothing if half of them stray.
-func withoutStrays(fronts []Front) []Front {
-	const neighbours, agree = 6, 0.93 // the cosine of 22°
-	fronts = slices.CompactFunc(fronts, func(a, b Front) bool { return slices.Equal(a.At, b.At) })
-	var kept []Front
-	for _, f := range fronts {
-		distance := func(o Front) float64 { return math.Hypot(o.At[0]-f.At[0], o.At[1]-f.At[1]) }
-		nearest := slices.SortedStableFunc(slices.Values(fronts), func(a, b Front) int { return cmp.Compare(distance(a), distance(b)) })
-		nearest = nearest[1:min(len(nearest), neighbours+1)]
-		others := len(nearest)
-		if 2*len(slices.DeleteFunc(nearest, func(o Front) bool { return math.Abs(kernel.Dot(f.Normal, o.Normal)) < agree })) >= others {
-			kept = append(kept, f)
-		}
-	}
-	if 2*len(kept) < len(fronts) {
-		return nil
-	}
-	return kept
+// The standard errors that weigh the three conditions at a front.
+const (
+	angleError = 0.06 // of its normal, in radians
+	placeError = 2.5  // of its place, in widths
+	slopeError = 0.5  // of |∇φ|, relative. It is loose, since this condition only keeps φ from being constant
+)
+
+// levelFit is the least-squares problem for φ. At each front it asks for ∇φ to have the normal's direction,
+// for φ to equal its mean on the front's chain, and for |∇φ| = 1/size.
+type levelFit struct {
+	fronts []Front
+	chain  []int
+	size   float64         // of the domain
+	table  polynomialTable // at the fronts
 }
 
-// linkFronts joins the fronts by a shortest spanning tree, and turns each normal
-// to agree with its neighbour's. It labels the chains: the parts of the tree with
-// no link longer than a few widths.
-func linkFronts(fronts []Front) (chain []int) {
-	n := len(fronts)
-	chain, nearest, gap := slices.Repeat([]int{-1}, n), make([]int, n), slices.Repeat([]float64{math.Inf(1)}, n)
-	for next := 0; next >= 0; {
-		f, link := &fronts[next], fronts[nearest[next]]
-		if chain[next] = next; gap[next] < 5*min(f.Width, link.Width) {
-			chain[next] = chain[nearest[next]]
-		}
-		if kernel.Dot(f.Normal, link.Normal) < 0 {
-			f.Normal = []float64{-f.Normal[0], -f.Normal[1]}
-		}
-		joined := next
-		next = -1
-		for j, other := range fronts {
-			if chain[j] >= 0 {
-				continue
-			}
-			if d := linkLength(*f, other); d < gap[j] {
-				nearest[j], gap[j] = joined, d
-			}
-			if next < 0 || gap[j] < gap[next] {
-				next = j
-			}
-		}
-	}
-	return chain
-}
-
-// linkLength is the distance between two fronts, lengthened as far as they do not
-// lie on one arc. Opposite parts of a closed front must not be linked, nor normals
-// at right angles, which cannot tell which way to turn.
-func linkLength(a, b Front) float64 {
-	dx, dy, cosine := b.At[0]-a.At[0], b.At[1]-a.At[1], kernel.Dot(a.Normal, b.Normal)
-	sign := math.Copysign(1, cosine)
-	across := (dx*(a.Normal[0]+sign*b.Normal[0]) + dy*(a.Normal[1]+sign*b.Normal[1])) / 2
-	return (math.Hypot(dx, dy) + 6*max(math.Abs(across)-2*min(a.Width, b.Width), 0)) / max(math.Abs(cosine), 0.01)
-}
-
-// fitLevelDegree asks, at each front, for ∇φ = normal/size and for φ = the mean on
-// its chain. It returns the least-squares φ, and the misfit that a quarter of the
-// fronts exceed. Later passes discount the fronts that fit worst.
-func fitLevelDegree(jets [4]Matrix, fronts []Front, chain []int, size float64) (coefficients []float64, misfit float64) {
-	const passes, shrink = 3, 1.0
-	n, m := jets[0].Rows, len(fronts)
-	rows := kernel.NewMatrix(n+1, 3*m) // transposed: angles, places, slopes; the last is the right-hand side
+// conditions returns the transposed system: a row for each polynomial but the constant, and one for the right-hand
+// side. With m fronts, the first m columns are the angles, the next m the places, and the last m the slopes.
+func (fit *levelFit) conditions(degree int) Matrix {
+	jets := fit.table.rows(1, polynomials(degree))
+	n, m := jets[0].Rows, len(fit.fronts)
+	rows := kernel.NewMatrix(n+1, 3*m)
 	for i := range n {
-		sums, counts := make([]float64, m), make([]float64, m)
-		for p, c := range chain {
-			sums[c], counts[c] = sums[c]+jets[0].At(i, p), counts[c]+1
+		sums, counts := make([]float64, m), make([]float64, m) // by chain
+		for p, c := range fit.chain {
+			sums[c] += jets[0].At(i, p)
+			counts[c]++
 		}
-		for p, f := range fronts {
-			dx, dy := jets[1].At(i, p)*size, jets[2].At(i, p)*size
-			rows.Set(i, p, (dx*f.Normal[1]-dy*f.Normal[0])/angleDoubt)
-			rows.Set(i, m+p, (jets[0].At(i, p)-sums[chain[p]]/counts[chain[p]])*size/(placeDoubt*f.Width))
-			rows.Set(i, 2*m+p, (dx*f.Normal[0]+dy*f.Normal[1])/slopeDoubt)
-			rows.Set(n, 2*m+p, 1/slopeDoubt)
+		for p, f := range fit.fronts {
+			dx, dy := jets[1].At(i, p)*fit.size, jets[2].At(i, p)*fit.size
+			mean := sums[fit.chain[p]] / counts[fit.chain[p]]
+			rows.Set(i, p, (dx*f.Normal[1]-dy*f.Normal[0])/angleError)
+			rows.Set(i, m+p, (jets[0].At(i, p)-mean)*fit.size/(placeError*f.Width))
+			rows.Set(i, 2*m+p, (dx*f.Normal[0]+dy*f.Normal[1])/slopeError)
+			rows.Set(n, 2*m+p, 1/slopeError)
 		}
 	}
-	misfits, fitted, weighted := make([]float64, m), make([]float64, 3*m), kernel.NewMatrix(n+1, 3*m)
+	return rows
+}
+
+// solve returns the φ of a degree, by iteratively reweighted least squares, and the misfit that a quarter of the
+// fronts exceed. A front's misfit is that of its angle and its place, relative to the slope that φ has there.
+func (fit *levelFit) solve(degree int) (coefficients []float64, misfit float64) {
+	const (
+		passes   = 3
+		tikhonov = 1 // fronts along one line do not determine φ away from it
+	)
+	rows := fit.conditions(degree)
+	n, m := rows.Rows-1, len(fit.fronts)
+	misfits := make([]float64, m)
+	fitted := make([]float64, 3*m)
+	weighted := kernel.NewMatrix(n+1, 3*m)
 	for range passes {
 		for i := range rows.Rows {
 			for p, v := range rows.Row(i) {
-				weighted.Set(i, p, v/math.Hypot(1, min(misfits[p%m]/2, 4)))
+				weighted.Set(i, p, v/robustDivisor(misfits[p%m]))
 			}
 		}
 		triangle := kernel.NewMatrix(n+1, n)
 		for i := range n {
-			triangle.Set(i, i, shrink)
+			triangle.Set(i, i, tikhonov)
 		}
 		kernel.FoldLQ(1, triangle, weighted)
 		coefficients = triangle.Row(n)
 		kernel.SolveLowerT(triangle.Slice(0, n, 0, n), coefficients)
 		kernel.TMulVec(fitted, rows.Slice(0, n, 0, 3*m), coefficients)
 		for p := range misfits {
-			misfits[p] = math.Hypot(fitted[p], fitted[m+p]) / max(fitted[2*m+p]*slopeDoubt, 1e-100)
+			slope := max(fitted[2*m+p]*slopeError, 1e-100) // a φ that falls along the normal fits very badly
+			misfits[p] = math.Hypot(fitted[p], fitted[m+p]) / slope
 		}
 	}
 	slices.Sort(misfits)
 	return coefficients, misfits[3*m/4]
+}
+
+// robustDivisor divides the conditions of a front that had a misfit in the last pass. It is that of the Cauchy loss
+// with a scale of two standard errors, but bounded, so that a front can come back after a poor first pass.
+func robustDivisor(misfit float64) float64 {
+	const scale, most = 2, 4
+	return math.Hypot(1, min(misfit/scale, most))
+}
+
+// levelLines returns the φ of a degree, with its values and widths at the fronts.
+func (fit *levelFit) levelLines(degree int) levelLines {
+	coefficients, _ := fit.solve(degree)
+	jets := fit.table.rows(1, polynomials(degree))
+	phi := kernel.NewMatrix(3, len(fit.fronts)) // φ, ∂x and ∂y
+	for c := range phi.Rows {
+		kernel.TMulVec(phi.Row(c), jets[c], coefficients)
+	}
+	widths := make([]float64, len(fit.fronts))
+	for p, f := range fit.fronts {
+		widths[p] = f.Width * math.Hypot(phi.At(1, p), phi.At(2, p))
+	}
+	slices.Sort(widths)
+	slices.Sort(phi.Row(0))
+	return levelLines{degree: degree, coefficients: coefficients, values: phi.Row(0), width: widths[len(widths)/2]}
 }

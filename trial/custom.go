@@ -73,7 +73,8 @@ func (s *customSpace) design() Design {
 }
 
 func (s *customSpace) validate(dim int) error {
-	return cmp.Or(checkSteady(dim), checkNetworkDomain(s.Domain, dim), checkCount("the number of parameters", s.Count, maxNetworkParams))
+	return cmp.Or(checkSteady(dim), checkNetworkDomain(s.Domain, dim),
+		checkCount("the number of parameters", s.Count, maxNetworkParams))
 }
 
 func (s *customSpace) Params() int { return s.Count }

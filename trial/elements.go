@@ -18,6 +18,7 @@ type Elements struct {
 	Degree int
 }
 
+// String returns "elements".
 func (Elements) String() string { return "elements" }
 
 // Build returns the space of one cell, with the degree 1 unless another is given.
@@ -38,11 +39,12 @@ func (d Elements) Build(site Site) (Space, []float64, error) {
 type Piecewise struct {
 	tree    *mesh.Tree
 	degrees []int
-	cells   []piece // by node
+	cells   []cellModes // by node of the tree
 	params  int
 }
 
-type piece struct {
+// cellModes says where a cell's coefficients are.
+type cellModes struct {
 	start int    // in θ
 	modes [2]int // polynomials per axis
 }
@@ -57,9 +59,9 @@ func NewPiecewise(tree *mesh.Tree, degrees []int) (*Piecewise, error) {
 	if len(degrees) != dim*len(leaves) {
 		return nil, fmt.Errorf("there are %d degrees for %d cells with %d axes", len(degrees), len(leaves), dim)
 	}
-	s := &Piecewise{tree: tree, degrees: degrees, cells: make([]piece, tree.Nodes())}
+	s := &Piecewise{tree: tree, degrees: degrees, cells: make([]cellModes, tree.Nodes())}
 	for i, leaf := range leaves {
-		cell := piece{start: s.params, modes: [2]int{1, 1}}
+		cell := cellModes{start: s.params, modes: [2]int{1, 1}}
 		for k, degree := range degrees[i*dim : (i+1)*dim] {
 			if err := checkCount("a degree", degree, maxModes-1); err != nil {
 				return nil, err
@@ -96,4 +98,4 @@ func (s *Piecewise) Lattices() (all []mesh.Lattice) {
 func (s *Piecewise) Params() int { return s.params }
 
 // NewEvaluator implements Space.
-func (s *Piecewise) NewEvaluator() Evaluator { return &piecewiseEvaluator{Piecewise: s} }
+func (s *Piecewise) NewEvaluator() Evaluator { return &piecewiseEvaluator{space: s} }

@@ -3,6 +3,7 @@ package trial_test
 import (
 	"fmt"
 	"log"
+	"math"
 	"math/rand/v2"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
@@ -28,5 +29,29 @@ func ExampleMLP() {
 	// Output:
 	// mlp:icauchy has 841 parameters
 	// u = -0.220, Δu = 1.868
+	// faults: <nil>
+}
+
+// Make a linear space from formulas on the unit box, here the sines that vanish at both ends, and check their derivatives.
+func ExampleCustom() {
+	design := trial.Custom{Name: "sines", Width: 4, Basis: func(phi []trial.Local, x []float64) {
+		for p := range phi {
+			k := math.Pi * float64(p+1)
+			sin, cos := math.Sincos(k * x[0])
+			phi[p] = trial.Local{U: sin, First: [2]float64{k * cos}, Second: [2]float64{-k * k * sin}}
+		}
+	}}
+	space, theta, err := design.Build(trial.Site{Domain: mesh.Line(0, 2)})
+	if err != nil {
+		log.Fatal(err)
+	}
+	theta[0] = 1 // u = sin(πx/2)
+
+	points := mesh.Scatter([]float64{0.3, 1})
+	jet := trial.Member{Space: space, Theta: theta}.Eval(points, trial.Laplacians)
+	fmt.Printf("u(1) = %.3f, u″(1) = %.3f\n", jet.U[1], jet.Lap[1])
+	fmt.Println("faults:", trial.Check(space, theta, points))
+	// Output:
+	// u(1) = 1.000, u″(1) = -2.467
 	// faults: <nil>
 }

@@ -8,9 +8,13 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// Frame turns a function N into u = lift + Scale·h·N. The lift is Offset plus a
-// Coons patch of the sides' data, and h is a product of one factor per side that
-// vanishes there. With no sides and no Lift, u = Offset + Scale·N.
+// Frame turns a function N of size about 1 into
+//
+//	u = lift + Scale·h·N.
+//
+// The lift takes the boundary values that are built in, and h vanishes there, so u has those values whatever N is.
+// On a box, the lift is Offset plus a Coons patch of the Sides' data, and h is a product of one factor per side.
+// With no Sides and no Lift, u = Offset + Scale·N.
 // A third axis of Domain is the time, on which neither the lift nor h depends.
 type Frame struct {
 	Domain mesh.Box
@@ -74,7 +78,7 @@ func (f *Frame) Validate() error {
 	return nil
 }
 
-// Framed is any space with boundary values and a scale built in.
+// Framed is a Space with a Frame round it. It is Linear and Scaled, as far as the inner space is.
 type Framed struct {
 	Frame
 	Inner Space
@@ -102,99 +106,5 @@ func (f *Framed) StepScale(dst, theta []float64) {
 
 // NewEvaluator returns an evaluator for use by one goroutine.
 func (f *Framed) NewEvaluator() Evaluator {
-	return &framedEvaluator{Evaluator: f.Inner.NewEvaluator(), frame: &f.Frame, patch: newPatch(&f.Frame)}
-}
-
-type framedEvaluator struct {
-	Evaluator
-	frame        *Frame
-	patch        *patch
-	lift, factor Jet
-	weights      Jet
-}
-
-func (e *framedEvaluator) Eval(dst *Jet, at mesh.Points) {
-	e.Evaluator.Eval(dst, at)
-	e.outward(dst, at)
-}
-
-func (e *framedEvaluator) EvalDerivatives(dst *Jet, at mesh.Points) {
-	// With built-in sides, the product rule needs the values of N.
-	if inner, ok := e.Evaluator.(DerivativeEvaluator); ok && e.frame.isPlain() {
-		inner.EvalDerivatives(dst, at)
-	} else {
-		e.Evaluator.Eval(dst, at)
-	}
-	e.outward(dst, at)
-}
-
-// outward turns the jet of N into that of u.
-func (e *framedEvaluator) outward(dst *Jet, at mesh.Points) {
-	if e.frame.isPlain() {
-		scaleJet(dst, dst, e.frame.Scale)
-		for i := range dst.U {
-			dst.U[i] += e.frame.Offset
-		}
-		return
-	}
-	if e.frame.Lift != nil {
-		e.frame.Lift.eval(&e.lift, &e.factor, e.frame.Scale, at)
-	} else {
-		e.patch.eval(&e.lift, &e.factor, at)
-	}
-	lift, h := &e.lift, &e.factor
-	for i := range dst.Lap {
-		dst.Lap[i] = lift.Lap[i] + h.U[i]*dst.Lap[i] + h.Lap[i]*dst.U[i]
-	}
-	for k, grad := range dst.Grad {
-		if k == timeAxis {
-			num.Multiply(grad, grad, h.U)
-			continue
-		}
-		for i := range dst.Lap {
-			dst.Lap[i] += 2 * h.Grad[k][i] * grad[i]
-		}
-		for i := range grad {
-			grad[i] = lift.Grad[k][i] + h.U[i]*grad[i] + h.Grad[k][i]*dst.U[i]
-		}
-	}
-	for i := range dst.U {
-		dst.U[i] = lift.U[i] + h.U[i]*dst.U[i]
-	}
-}
-
-func (e *framedEvaluator) Jacobian(dst Matrix, w *Jet) { e.Evaluator.Jacobian(dst, e.inward(w)) }
-
-func (e *framedEvaluator) Pullback(grad []float64, w *Jet) { e.Evaluator.Pullback(grad, e.inward(w)) }
-
-// inward turns weights on the jet of u into weights on the jet of N, by the product rule.
-func (e *framedEvaluator) inward(w *Jet) *Jet {
-	out, h := &e.weights, &e.factor
-	out.Resize(len(w.Grad), len(w.U), w.Order())
-	out.Aux = w.Aux
-	if e.frame.isPlain() {
-		scaleJet(out, w, e.frame.Scale)
-		return out
-	}
-	for i, wu := range w.U {
-		out.U[i] = wu * h.U[i]
-	}
-	for i, wl := range w.Lap {
-		out.U[i] += wl * h.Lap[i]
-		out.Lap[i] = wl * h.U[i]
-	}
-	for k, grad := range w.Grad {
-		if k == timeAxis {
-			num.Multiply(out.Grad[k], grad, h.U)
-			continue
-		}
-		for i, wg := range grad {
-			out.U[i] += wg * h.Grad[k][i]
-			out.Grad[k][i] = wg * h.U[i]
-		}
-		for i, wl := range w.Lap {
-			out.Grad[k][i] += 2 * wl * h.Grad[k][i]
-		}
-	}
-	return out
+	return &framedEvaluator{inner: f.Inner.NewEvaluator(), frame: &f.Frame, box: newBoxLift(&f.Frame)}
 }

@@ -10,12 +10,16 @@ import (
 )
 
 const (
-	curveNodes     = 17
-	curveTol       = 1e-12
+	// curveNodes is the number of Chebyshev points in a cell of a fit.
+	curveNodes = 17
+	// curveTol is the relative error of a fit: below what any trained space reaches, and above rounding.
+	curveTol = 1e-12
+	// curveMaxPieces ends the fit of a function that is rough everywhere.
 	curveMaxPieces = 2000
 )
 
-// Curve is a function of one variable, as a Chebyshev series on each cell.
+// Curve is a function of one variable, as a Chebyshev series on each cell. A Frame holds the data
+// of a side as one, since it has derivatives and can be saved, which a Go function cannot.
 type Curve struct {
 	Edges  mesh.Edges  `json:"edges"`
 	Series [][]float64 `json:"series"`
@@ -28,40 +32,62 @@ func ConstantCurve(iv mesh.Interval, v float64) *Curve {
 
 // FitCurve interpolates f, halving the cells of start until the error is near
 // 1e-12 of the largest |f| or of floor, or is rounding noise. At a jump it stops
-// with a cell a few floats wide. It calls f only within start.
+// with a cell a few floats wide. It calls f only within start, and takes a value that is not finite as zero.
 func FitCurve(f func(float64) float64, start mesh.Edges, floor float64) *Curve {
-	whole := mesh.Interval{Min: start[0], Max: start[len(start)-1]}
-	narrowest := 64 * 0x1p-52 * max(math.Abs(whole.Min), math.Abs(whole.Max))
-	size := floor
+	const narrowest = 64 * 0x1p-52 // of the coordinates: the nodes of a narrower cell would round onto each other
+	low, high := start[0], start[len(start)-1]
+	fit := &curveFit{
+		f:         f,
+		size:      floor,
+		narrowest: narrowest * max(math.Abs(low), math.Abs(high)),
+		curve:     &Curve{Edges: mesh.Edges{low}},
+	}
+	// See all of f before judging any cell, since the errors are relative to its largest value.
 	first := make([][]float64, start.Cells())
 	for i := range first {
-		first[i] = interpolate(f, start.Cell(i), &size)
-	}
-	c := &Curve{Edges: mesh.Edges{whole.Min}}
-	var fit func(cell mesh.Interval, series []float64)
-	fit = func(cell mesh.Interval, series []float64) {
-		if tail(series) > curveTol*size && cell.Len() > narrowest && len(c.Series) < curveMaxPieces {
-			lower, upper := mesh.Box{cell}.Halves(0)
-			a, b := interpolate(f, lower[0], &size), interpolate(f, upper[0], &size)
-			// Noise is as rough on both halves as on the whole; a kink lies in one.
-			noise := tail(series) < 1e-6*size && min(tail(a), tail(b)) > tail(series)/8
-			if !noise {
-				fit(lower[0], a)
-				fit(upper[0], b)
-				return
-			}
-		}
-		for len(series) > 1 && math.Abs(series[len(series)-1]) <= 4e-16*size {
-			series = series[:len(series)-1]
-		}
-		c.Edges, c.Series = append(c.Edges, cell.Max), append(c.Series, series)
+		first[i] = fit.interpolate(start.Cell(i))
 	}
 	for i, series := range first {
-		fit(start.Cell(i), series)
+		fit.add(start.Cell(i), series)
 	}
-	return c
+	return fit.curve
 }
 
+// curveFit is the state of FitCurve.
+type curveFit struct {
+	f         func(float64) float64
+	size      float64 // the largest |f| so far
+	narrowest float64 // a cell of this length is not halved
+	curve     *Curve  // so far, from the left
+}
+
+// add appends a cell with its series to the curve, or else its halves.
+func (fit *curveFit) add(cell mesh.Interval, series []float64) {
+	const negligible = 4e-16 // of the size: two roundings
+	if tail(series) > curveTol*fit.size && cell.Len() > fit.narrowest && fit.curve.Resolved() {
+		lower, upper := mesh.Box{cell}.Halves(0)
+		a, b := fit.interpolate(lower[0]), fit.interpolate(upper[0])
+		if !isNoise(tail(series), tail(a), tail(b), fit.size) {
+			fit.add(lower[0], a)
+			fit.add(upper[0], b)
+			return
+		}
+	}
+	for len(series) > 1 && math.Abs(series[len(series)-1]) <= negligible*fit.size {
+		series = series[:len(series)-1]
+	}
+	fit.curve.Edges = append(fit.curve.Edges, cell.Max)
+	fit.curve.Series = append(fit.curve.Series, series)
+}
+
+// isNoise reports whether the tail of a cell is the rounding error of a formula that loses digits. Such noise is
+// small, and about as rough on both halves as on the whole. A kink lies in one half, and a smooth function gains in both.
+func isNoise(whole, lower, upper, size float64) bool {
+	const loudest, gain = 1e-6, 8
+	return whole < loudest*size && min(lower, upper) > whole/gain
+}
+
+// tail estimates the error of a series by its last three coefficients; the last alone vanishes for an odd function.
 func tail(series []float64) float64 {
 	n := len(series)
 	return max(math.Abs(series[n-1]), math.Abs(series[n-2]), math.Abs(series[n-3]))
@@ -78,17 +104,17 @@ var lobattoCosines = func() (table [curveNodes][curveNodes]float64) {
 }()
 
 // interpolate returns the Chebyshev series through f at the Lobatto nodes of a
-// cell, and raises size to the largest |f| there. In a thin cell the nodes round
+// cell, and raises fit.size to the largest |f| there. In a thin cell the nodes round
 // visibly, so a second pass corrects the series at the nodes as they fell.
-func interpolate(f func(float64) float64, cell mesh.Interval, size *float64) []float64 {
+func (fit *curveFit) interpolate(cell mesh.Interval) []float64 {
 	var nodes, values [curveNodes]float64
 	for j, t := range lobattoCosines[1] {
 		x := cell.At(t)
-		nodes[j], values[j] = cell.Ref(x), f(x)
+		nodes[j], values[j] = cell.Ref(x), fit.f(x)
 		if !num.Finite(values[j]) {
 			values[j] = 0
 		}
-		*size = max(*size, math.Abs(values[j]))
+		fit.size = max(fit.size, math.Abs(values[j]))
 	}
 	series := make([]float64, curveNodes)
 	endsHalved := func(j int) float64 {

@@ -50,10 +50,17 @@ func TestFramedHasItsBoundaryValuesAndDerivativesOnAnySides(t *testing.T) {
 		for _, fixed := range framed.Sides {
 			for _, t0 := range mesh.Uniform(domain[1-fixed.Side.Axis()], 3) {
 				x, y := along(fixed.Side, t0)
-				if e.Eval(u, mesh.Grid([]float64{x}, []float64{y})); math.Abs(u.U[0]-data(x, y)) > 1e-11 {
+				e.Eval(u, mesh.Grid([]float64{x}, []float64{y}))
+				if math.Abs(u.U[0]-data(x, y)) > 1e-11 {
 					t.Fatalf("choice %d: u(%v, %v) = %v, want %v", choice, x, y, u.U[0], data(x, y))
 				}
 			}
 		}
+	}
+}
+
+func TestCurveFitTellsNoiseFromAKink(t *testing.T) {
+	if !isNoise(1e-9, 1e-9, 5e-10, 1) || isNoise(1e-9, 1e-9, 1e-16, 1) || isNoise(1e-3, 1e-3, 1e-3, 1) {
+		t.Error("only a small tail that stays in both halves is noise")
 	}
 }

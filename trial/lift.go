@@ -9,8 +9,8 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// Lift holds a smooth function that takes given values on a boundary, and a smooth
-// distance to that boundary. With w = (x + iy − Centre)/Radius, each is
+// Lift is the lift and the factor h of a Frame on a domain of any shape: a smooth function that takes given
+// values on the boundary, and a smooth distance to that boundary. FitLift makes one. With w = (x + iy − Centre)/Radius, each is
 //
 //	Re Σₖ aₖ·Pₖ(w) + Σ_holes (b·log|q| + Re Σₖ bₖ·qᵏ) + Re Σ_poles c·q,
 //
@@ -67,6 +67,7 @@ func (l *Lift) local(x mesh.Point) complex128 {
 	return complex((x[0]-l.Centre[0])/l.Radius, (x[1]-l.Centre[1])/l.Radius)
 }
 
+// pairAt returns complex number k of a list of real and imaginary parts.
 func pairAt(list []float64, k int) complex128 { return complex(list[2*k], list[2*k+1]) }
 
 func squaredAbs(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
@@ -113,9 +114,17 @@ func complexSeries(a []float64, focus, w complex128) (f, slope complex128) {
 	return f, slope
 }
 
+// holeSeries returns b·log|q| + Σ bₖ·qᵏ, whose real part is a hole's term, and the derivative
+// in w of the analytic function with that real part. inverse is 1/(w − p).
+func holeSeries(b []float64, q, inverse complex128, log float64) (f, slope complex128) {
+	f, slope = complexSeries(b[2:], 0, q)
+	return complex(b[0]*log, 0) + q*f, -inverse * (complex(b[0], 0) + q*(f+q*slope))
+}
+
 // at returns the jets of the lift and of the distance.
 func (l *Lift) at(x mesh.Point) (lift, distance pointJet) {
-	w, n := l.local(x), 2*(l.Degree+1)
+	w := l.local(x)
+	n := 2 * (l.Degree + 1)
 	// The harmonic parts are Re g and Re h; dg and dh are the derivatives in w.
 	g, dg := complexSeries(l.Values[:n], pairAt(l.Focus[:], 0), w)
 	h, dh := complexSeries(l.Distance[:n], pairAt(l.Focus[:], 0), w)
@@ -124,13 +133,9 @@ func (l *Lift) at(x mesh.Point) (lift, distance pointJet) {
 	for i := 0; i < len(l.Holes); i += poleFloats {
 		q, inverse := poleAt(l.Holes[i:], w)
 		log := math.Log(squaredAbs(q)) / 2
-		series := func(b []float64) (f, slope complex128) {
-			f, slope = complexSeries(b[2:n], 0, q)
-			return complex(b[0]*log, 0) + q*f, -inverse * (complex(b[0], 0) + q*(f+q*slope))
-		}
-		f, slope := series(values)
+		f, slope := holeSeries(values[:n], q, inverse, log)
 		g, dg = g+f, dg+slope
-		f, slope = series(distances)
+		f, slope = holeSeries(distances[:n], q, inverse, log)
 		h, dh = h+f, dh+slope
 		values, distances = values[n:], distances[n:]
 	}

@@ -54,6 +54,7 @@ type boundaryLoop struct {
 // outlineSteps chords follow an arc closely enough to keep poles away from it.
 const outlineSteps = 16
 
+// boundaryLoops returns the outline and the holes of an atlas, in no order.
 func boundaryLoops(atlas *mesh.Atlas) (loops []*boundaryLoop) {
 	seen := map[boundaryArc]bool{}
 	for _, patch := range atlas.Patches {
@@ -81,7 +82,8 @@ func (b *boundaryLoop) add(arc boundaryArc) {
 		s += from.Distance(to)
 		b.outline = append(b.outline, from)
 	}
-	b.arcs, b.starts = append(b.arcs, arc), append(b.starts, s)
+	b.arcs = append(b.arcs, arc)
+	b.starts = append(b.starts, s)
 }
 
 func (b *boundaryLoop) length() float64 { return b.starts[len(b.arcs)] }
@@ -89,6 +91,7 @@ func (b *boundaryLoop) length() float64 { return b.starts[len(b.arcs)] }
 // wrap takes s to the first turn of the loop.
 func (b *boundaryLoop) wrap(s float64) float64 { return s - b.length()*math.Floor(s/b.length()) }
 
+// locate returns the arc that holds s, and the share of the way along it.
 func (b *boundaryLoop) locate(s float64) (arc boundaryArc, share float64) {
 	s = b.wrap(s)
 	i, _ := slices.BinarySearch(b.starts[1:len(b.arcs)], s)
@@ -100,6 +103,7 @@ func (b *boundaryLoop) at(s float64) (x, normal mesh.Point) {
 	return arc.at(share)
 }
 
+// sample returns the point at s, and the data there.
 func (b *boundaryLoop) sample(s float64, data boundaryData) (x mesh.Point, value float64) {
 	arc, share := b.locate(s)
 	x, _ = arc.at(share)
@@ -108,7 +112,8 @@ func (b *boundaryLoop) sample(s float64, data boundaryData) (x mesh.Point, value
 
 // isHole reports whether the loop runs clockwise.
 func (b *boundaryLoop) isHole() bool {
-	area, origin := 0.0, b.outline[0]
+	origin := b.outline[0]
+	area := 0.0
 	for i, x := range b.outline[1:] {
 		area += b.outline[i].Minus(origin).Cross(x.Minus(origin))
 	}
@@ -125,31 +130,35 @@ func (b *boundaryLoop) joint(i int) (x, outward mesh.Point, angle float64) {
 	return x, before.Times(cos).Plus(mesh.Point{-before[1], before[0]}.Times(sin)), math.Pi - turn
 }
 
-// breaksAt reports whether the curve or the data has a jump in a low derivative where arc
-// i begins: high differences across the joint are then far above those on either side.
+// stencil is the number of points in the differences that look for a break at a joint.
+const stencil = 8
+
+// breaksAt reports whether the curve or the data has a jump in a low derivative where arc i begins.
 // The noises are the rounding errors of a coordinate and of a value.
 func (b *boundaryLoop) breaksAt(i int, data boundaryData, placeNoise, valueNoise float64) bool {
-	const (
-		points   = 8   // in a difference
-		steps    = 64  // to the shorter arc: differences of what is smooth are then near rounding
-		contrast = 100 // more than a smooth function's differences vary by
-	)
+	const steps = 64 // to the shorter arc: differences of what is smooth are then near rounding
 	previous := (i + len(b.arcs) - 1) % len(b.arcs)
 	step := min(b.starts[i+1]-b.starts[i], b.starts[previous+1]-b.starts[previous]) / steps
 	origin, normal, _ := b.joint(i)
-	var along, heights, values [2 * points]float64
+	var along, heights, values [2 * stencil]float64 // over the tangent at the joint
 	for j := range along {
-		x, value := b.sample(b.starts[i]+(float64(j-points)+0.5)*step, data)
-		along[j], heights[j], values[j] = normal.Cross(x.Minus(origin))/step, normal.Dot(x.Minus(origin)), value
+		x, value := b.sample(b.starts[i]+(float64(j-stencil)+0.5)*step, data)
+		along[j] = normal.Cross(x.Minus(origin)) / step
+		heights[j] = normal.Dot(x.Minus(origin))
+		values[j] = value
 	}
-	jumps := func(f []float64, noise float64) bool {
-		for order := 1; order < points; order++ {
-			for j := range len(f) - order {
-				f[j] = (f[j+1] - f[j]) * float64(order) / (along[j+order] - along[j])
-			}
+	return breaksInMiddle(along, heights, placeNoise) || breaksInMiddle(along, values, valueNoise)
+}
+
+// breaksInMiddle reports whether the high divided differences of f that reach across the
+// middle of the nodes are far above the two that lie wholly on one side.
+func breaksInMiddle(nodes, f [2 * stencil]float64, noise float64) bool {
+	const contrast = 100 // more than a smooth function's differences vary by
+	for order := 1; order < stencil; order++ {
+		for j := range len(f) - order {
+			f[j] = (f[j+1] - f[j]) * float64(order) / (nodes[j+order] - nodes[j])
 		}
-		smooth := math.Abs(f[0]) + math.Abs(f[points]) + contrast*noise
-		return slices.ContainsFunc(f[1:points], func(d float64) bool { return math.Abs(d) > contrast*smooth })
 	}
-	return jumps(heights[:], placeNoise) || jumps(values[:], valueNoise)
+	smooth := math.Abs(f[0]) + math.Abs(f[stencil]) + contrast*noise
+	return slices.ContainsFunc(f[1:stencil], func(d float64) bool { return math.Abs(d) > contrast*smooth })
 }

@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	// samplesPerPole is half as many again as a pole has coefficients.
+	// samplesPerPole oversamples by a half, since a pole has two real coefficients.
 	samplesPerPole = 3
 	// A panel's poles stand as far out as it is long. Their error falls like
 	// exp(−2π·distance/spacing), so four of them reach 1e-11.
 	panelPoles = 4
-	// firstPanels to a loop, so that a feature of the data need not cost poles all round.
+	// A loop starts with so many panels, so that a feature of the data need not cost poles all round.
 	firstPanels = 12
 )
 
@@ -21,12 +21,12 @@ const (
 // towards it along the outer bisector (Gopal and Trefethen's lightning method).
 type liftCorner struct {
 	loop       *boundaryLoop
-	s          float64
+	s          float64 // along the loop
 	x, outward mesh.Point
 	angle      float64 // inside the domain
 	reach      float64 // the distance of the farthest pole; 0 until it is needed
 	poles      int
-	err        float64
+	err        float64 // the largest near it, in the latest fit
 }
 
 // distance returns that of pole j, from 1 to c.poles, which is reach·exp(−σ(√n − √j)).
@@ -44,7 +44,7 @@ type liftPanel struct {
 	loop     *boundaryLoop
 	span     mesh.Interval
 	hasPoles bool
-	err      float64
+	err      float64 // the largest on it, in the latest fit
 }
 
 // clearance returns the radius of the largest disc outside the domain that touches it at x.
@@ -80,9 +80,9 @@ func (f *liftFit) reach(c *liftCorner) float64 {
 // appendPole adds a pole at a distance from a point of the boundary, unless it is too
 // near for the coordinates, or has crossed a gap that the outline missed.
 func (f *liftFit) appendPole(list []float64, x, direction mesh.Point, distance float64) []float64 {
-	const sliver = 0.01 // of the distance: a pole that is outside by less counts as inside
+	const leastOutside = 0.01 // of the distance: a pole that is outside by less counts as inside
 	p := x.Plus(direction.Times(distance))
-	if _, _, outside := f.atlas.Find(p); !(outside > sliver*distance && distance > liftRoundings*f.placeNoise) {
+	if _, _, outside := f.atlas.Find(p); !(outside > leastOutside*distance && distance > liftRoundings*f.placeNoise) {
 		return list
 	}
 	w := f.base.local(p)
@@ -91,7 +91,7 @@ func (f *liftFit) appendPole(list []float64, x, direction mesh.Point, distance f
 
 // addHole centres a Laurent series in the largest disc that it finds in a hole.
 func (f *liftFit) addHole(loop *boundaryLoop) {
-	const tries = 24
+	const tries = 24 // points round the hole; the series needs a centre well inside it, not the best one
 	var from, direction mesh.Point
 	radius := 0.0
 	for i := range tries {
@@ -103,6 +103,7 @@ func (f *liftFit) addHole(loop *boundaryLoop) {
 	f.base.Holes = f.appendPole(f.base.Holes, from, direction, radius)
 }
 
+// poles returns those of the corners and of the panels, as Lift.Poles holds them.
 func (f *liftFit) poles() (list []float64) {
 	for _, c := range f.corners {
 		for j := 1; j <= c.poles; j++ {
@@ -154,14 +155,16 @@ func (f *liftFit) nodes(loop *boundaryLoop) []float64 {
 	return slices.Compact(nodes)
 }
 
-// blame records an error with the corner that it is near, or else with its panel.
-func (f *liftFit) blame(loop *boundaryLoop, s, err float64) {
+// recordError keeps an error with the corner that it is near, or else with its panel.
+func (f *liftFit) recordError(loop *boundaryLoop, s, err float64) {
 	const near = 0.02 // of the radius: further out, polynomials and panels can resolve a singularity
 	var nearest *liftCorner
 	least := near * f.base.Radius
 	for _, c := range f.corners {
-		if d := math.Abs(s - c.s); c.loop == loop && min(d, loop.length()-d) < least {
-			nearest, least = c, min(d, loop.length()-d)
+		d := math.Abs(s - c.s)
+		d = min(d, loop.length()-d) // either way round
+		if c.loop == loop && d < least {
+			nearest, least = c, d
 		}
 	}
 	if nearest != nil {
@@ -175,7 +178,8 @@ func (f *liftFit) blame(loop *boundaryLoop, s, err float64) {
 	}
 }
 
-// grow adds terms where the errors are near the worst, and clears the errors.
+// grow adds terms where the errors are near the worst, and clears the errors. The polynomials
+// grow first, and the panels get poles only once those are at their limit.
 func (f *liftFit) grow(worst float64) {
 	const (
 		degreeStep = 6
@@ -183,30 +187,40 @@ func (f *liftFit) grow(worst float64) {
 		// Least squares spread an error, so only the worst panels are taken for its source.
 		// A corner's poles are cheaper, and more often needed.
 		panelShare, cornerShare = 0.3, 0.03
-		// Each step adds this to the root of a corner's number of poles, and gains a digit or two.
-		rootStep = 0.9
 	)
 	for _, c := range f.corners {
 		if c.err > max(cornerShare*worst, f.target) {
 			if c.reach == 0 {
 				c.reach = f.reach(c)
 			}
-			root := math.Sqrt(float64(max(c.poles, 1))) + rootStep
-			c.poles = int(math.Ceil(root * root))
+			c.poles = morePoles(c.poles)
 		}
 		c.err = 0
 	}
 	for _, p := range f.panels {
 		if f.base.Degree >= mostDegree && p.err > max(panelShare*worst, f.target) {
-			if p.hasPoles {
-				middle := p.span.At(0)
-				f.panels = append(f.panels, &liftPanel{loop: p.loop, span: mesh.Interval{Min: middle, Max: p.span.Max}, hasPoles: true})
-				p.span.Max = middle
-			}
-			p.hasPoles = true
+			f.refinePanel(p)
 		}
 		p.err = 0
 	}
 	f.base.Degree = min(f.base.Degree+degreeStep, mostDegree)
 	f.base.HoleDegree = f.base.Degree
+}
+
+// morePoles returns the next number of poles for a corner. The error falls like exp(−c√n),
+// so equal steps in √n gain a digit or two each.
+func morePoles(n int) int {
+	const rootStep = 0.9
+	root := math.Sqrt(float64(max(n, 1))) + rootStep
+	return int(math.Ceil(root * root))
+}
+
+// refinePanel gives a panel poles or, if it has them, halves it.
+func (f *liftFit) refinePanel(p *liftPanel) {
+	if p.hasPoles {
+		middle := p.span.At(0)
+		f.panels = append(f.panels, &liftPanel{loop: p.loop, span: mesh.Interval{Min: middle, Max: p.span.Max}, hasPoles: true})
+		p.span.Max = middle
+	}
+	p.hasPoles = true
 }

@@ -209,3 +209,47 @@ func BenchmarkLiftOnAnAnnulus(b *testing.B) {
 		l.at(mesh.Point{0.5, 0.4})
 	}
 }
+
+func TestCornerPolesClusterAndGrow(t *testing.T) {
+	c := &liftCorner{angle: math.Pi / 2, reach: 0.5}
+	nearest := c.reach
+	for _, want := range []int{4, 9, 16} {
+		c.poles = morePoles(c.poles)
+		if c.poles != want || c.distance(float64(want)) != c.reach || !(c.distance(1) < nearest/10) {
+			t.Errorf("%d poles from %g to %g, want %d", c.poles, c.distance(1), c.distance(float64(c.poles)), want)
+		}
+		nearest = c.distance(1)
+	}
+}
+
+func TestLiftFindsCornersAndKeepsItsPolesOutside(t *testing.T) {
+	circle := ellipseOutline(1, 1)
+	for name, c := range map[string]struct {
+		layout         *mesh.Layout
+		data           func(mesh.Point) float64
+		corners, holes int
+	}{
+		"disc":  {ringLayout(circle, nil), smoothData, 0, 0},
+		"kinks": {ringLayout(circle, nil), func(x mesh.Point) float64 { return math.Abs(x[0] - x[1]) }, 2, 0},
+		"plate": {ringLayout(rectangleOutline(2, 1), ellipseOutline(0.4, 0.4)), smoothData, 4, 1},
+	} {
+		atlas, err := mesh.NewAtlas(c.layout)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f := newLiftFit(atlas, func(patch *mesh.Patch, side mesh.Side, t float64) float64 {
+			x, _ := patch.OnSide(side, t)
+			return c.data(x)
+		}, 1)
+		if len(f.corners) != c.corners || len(f.base.Holes) != poleFloats*c.holes {
+			t.Errorf("%s: %d corners, and the holes %v", name, len(f.corners), f.base.Holes)
+		}
+		if c.holes > 0 && math.Abs(f.base.Holes[2]*f.base.Radius-0.4) > 1e-9 {
+			t.Errorf("%s: the series %v is not centred in the hole", name, f.base.Holes)
+		}
+		x, normal := f.loops[0].at(0.1)
+		if f.appendPole(nil, x, normal, 0.1) == nil || f.appendPole(nil, x, normal.Times(-1), 0.1) != nil {
+			t.Errorf("%s: a pole should be taken only outside the domain", name)
+		}
+	}
+}

@@ -156,3 +156,17 @@ func TestMLPStaysFiniteAsWidthsVanish(t *testing.T) {
 		}
 	}
 }
+
+func TestMostNeuronsOfARandomFirstLayerBendInTheDomain(t *testing.T) {
+	space, theta := buildNetwork(t, MLP{Depth: 1, Start: Random}, networkSite(mesh.Rect(0, 1, 0, 1), 0.1))
+	_, hidden, _ := space.NewEvaluator().(*shallowNetwork).split(theta)
+	bending := 0
+	for j := range hidden.Rows {
+		if row := hidden.Row(j); math.Abs(row[2]) < math.Abs(row[0])+math.Abs(row[1]) {
+			bending++
+		}
+	}
+	if bending < hidden.Rows*3/4 {
+		t.Errorf("only %d of %d neurons bend in the domain", bending, hidden.Rows)
+	}
+}

@@ -8,7 +8,6 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/quad"
-	"github.com/hpvpinn/hpvpinn/testfuncs"
 )
 
 // axisBasis is the one-dimensional basis of a product space. Its raw functions are the
@@ -21,20 +20,24 @@ type axisBasis struct {
 	Centres []float64      `json:"centres"`
 	Widths  []float64      `json:"widths"`
 	Mix     []float64      `json:"mix"`
-	Levels  map[string]int `json:"levels"` // the size of each group of functions
+	Levels  map[string]int `json:"levels"` // of each group, by its name
 
+	// A file does not hold these. Moved restores them from a site.
 	features Features
 	groups   []group
 }
 
-// maxAxisSize limits the raw functions of an axis.
+// maxAxisSize limits the raw functions of an axis, whose orthonormalising costs the cube of their number.
 const maxAxisSize = 900
 
-// dependent is the share of a function below which what the others lack of it is rounding error.
-const dependent = 2e-13
+// dependence is the share of its norm below which what the others lack of a function counts as rounding error.
+// It is about a thousand roundings, which Mix would magnify to the size of the function.
+const dependence = 2e-13
 
+// rawSize counts the raw functions.
 func (a *axisBasis) rawSize() int { return a.Degree + 1 + 2*len(a.Centres) }
 
+// size counts the orthonormal functions.
 func (a *axisBasis) size() int { return len(a.Mix) / a.rawSize() }
 
 func (a *axisBasis) mix() Matrix { return kernel.View(a.size(), a.rawSize(), a.Mix) }
@@ -53,19 +56,21 @@ func planAxis(span mesh.Interval, f Features, groups []group, levels map[string]
 			continue
 		}
 		for _, z := range g.poles(level) {
-			a.Centres, a.Widths = append(a.Centres, real(z)), append(a.Widths, imag(z))
+			a.Centres = append(a.Centres, real(z))
+			a.Widths = append(a.Widths, imag(z))
 		}
 	}
 	return a
 }
 
-// samples returns points on which the axis's functions cannot hide anything.
+// samples returns points that determine any combination of the axis's functions: both ends, and two for each function.
 func (a *axisBasis) samples() []float64 {
-	return slices.Concat([]float64{a.Span.Min}, quad.Gauss(6).Over(a.edges(3)).Nodes, []float64{a.Span.Max})
+	const perCell = 3
+	return slices.Concat([]float64{a.Span.Min}, quad.Gauss(2*perCell).Over(a.edges(perCell)).Nodes, []float64{a.Span.Max})
 }
 
-// orthonormalise sets Mix by Gram–Schmidt with pivoting on the samples, and drops
-// what is dependent.
+// orthonormalise sets Mix by Gram–Schmidt with pivoting on the samples, and drops what is dependent.
+// The raw functions are far too nearly dependent for the normal equations.
 func (a *axisBasis) orthonormalise() {
 	nodes := a.samples()
 	raw, n := a.rawSize(), len(nodes)
@@ -81,7 +86,8 @@ func (a *axisBasis) orthonormalise() {
 	remove := func(from, basis int) {
 		kernel.Axpy(work.Row(from), -kernel.Dot(work.Row(from)[:n], work.Row(basis)[:n]), work.Row(basis))
 	}
-	rank, swap := 0, make([]float64, n+raw)
+	swap := make([]float64, n+raw)
+	rank := 0
 	for ; rank < raw; rank++ {
 		pivot, largest := rank, norm(rank)
 		for i := rank + 1; i < raw && rank > a.Degree; i++ { // the polynomials go first, in order
@@ -89,13 +95,13 @@ func (a *axisBasis) orthonormalise() {
 				pivot, largest = i, size
 			}
 		}
-		if !(largest > dependent) {
+		if !(largest > dependence) {
 			break
 		}
 		copy(swap, work.Row(pivot))
 		copy(work.Row(pivot), work.Row(rank))
 		copy(work.Row(rank), swap)
-		for earlier := range rank {
+		for earlier := range rank { // a second time, since the first may have cancelled nearly all of it
 			remove(rank, earlier)
 		}
 		kernel.Scale(work.Row(rank), 1/norm(rank))
@@ -116,8 +122,8 @@ func (a *axisBasis) remainder(values Matrix, nodes []float64) Matrix {
 	a.rawTable(&table, new([]float64), nodes, Values)
 	raw, rows := table.Rows, table.Rows+values.Rows
 	triangle, work := kernel.NewMatrix(rows, raw), kernel.NewMatrix(rows, len(nodes))
-	for i := range raw {
-		triangle.Set(i, i, dependent*math.Sqrt(kernel.Dot(table.Row(i), table.Row(i))))
+	for i := range raw { // a Tikhonov term in place of dropping the dependent functions
+		triangle.Set(i, i, dependence*math.Sqrt(kernel.Dot(table.Row(i), table.Row(i))))
 	}
 	work.Slice(0, raw, 0, work.Cols).CopyFrom(table)
 	rest := work.Slice(raw, rows, 0, work.Cols)
@@ -129,48 +135,6 @@ func (a *axisBasis) remainder(values Matrix, nodes []float64) Matrix {
 	rest.CopyFrom(values)
 	kernel.AddMul(rest, -1, triangle.Slice(raw, rows, 0, raw), table)
 	return rest
-}
-
-// rawTable sets dst[i][d·len(nodes)+j] to derivative d of raw function i at node j.
-func (a *axisBasis) rawTable(dst *Matrix, scratch *[]float64, nodes []float64, order Order) {
-	n, polys, atoms := len(nodes), a.Degree+1, len(a.Centres)
-	dst.Resize(a.rawSize(), (int(order)+1)*n)
-	*scratch = kernel.Grow(*scratch, 3*polys+2*atoms*n)
-	p := [3][]float64{(*scratch)[:polys], (*scratch)[polys : 2*polys], (*scratch)[2*polys : 3*polys]}
-	for j, x := range nodes {
-		testfuncs.Legendre.Polynomials(p[0], p[1], p[2], a.Span.Ref(x))
-		chain := 1.0
-		for d := range int(order) + 1 {
-			for i, v := range p[d] {
-				dst.Data[i*dst.Stride+d*n+j] = v * chain
-			}
-			chain *= 2 / a.Span.Len()
-		}
-	}
-	atans, logs := (*scratch)[3*polys:][:atoms*n], (*scratch)[3*polys+atoms*n:]
-	for i, s := range a.Centres {
-		atan, log, inverse := dst.Row(polys+i), dst.Row(polys+atoms+i), 1/a.Widths[i]
-		for j, x := range nodes {
-			t := (x - s) * inverse
-			atans[i*n+j], logs[i*n+j] = t, 1+t*t
-			if order == Values {
-				continue
-			}
-			g := inverse / (1 + t*t)
-			atan[n+j], log[n+j] = g, t*g
-			if order == Laplacians {
-				atan[2*n+j], log[2*n+j] = -2*t*g*g, (1-t*t)*g*g
-			}
-		}
-	}
-	kernel.OpAtan.Of(atans, atans)
-	kernel.OpLog.Of(logs, logs)
-	for i := range atoms {
-		copy(dst.Row(polys+i), atans[i*n:(i+1)*n])
-		for j, v := range logs[i*n : (i+1)*n] {
-			dst.Data[(polys+atoms+i)*dst.Stride+j] = v / 2
-		}
-	}
 }
 
 func (a *axisBasis) validate() error {

@@ -1,66 +1,9 @@
 package trial
 
 import (
-	"slices"
-
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
-	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
-
-// factors holds an axis's basis and its derivatives: factors[d][i][j] is
-// derivative d of function i at node j.
-type factors [3]Matrix
-
-func splitFactors(table Matrix, nodes int) (f factors) {
-	for d := range table.Cols / nodes {
-		f[d] = table.Slice(0, table.Rows, d*nodes, (d+1)*nodes)
-	}
-	return f
-}
-
-// axisTables tabulates one axis. It remembers the nodes of grids, which the cells
-// of a row or column share.
-type axisTables struct {
-	axis       *axisBasis // nil for the absent second axis, whose one function is 1
-	raw, table Matrix
-	scratch    []float64
-	known      map[[2]float64]knownFactors
-}
-
-type knownFactors struct {
-	nodes []float64
-	factors
-}
-
-func (t *axisTables) scattered(nodes []float64, order Order) factors {
-	if t.axis == nil {
-		t.table.Resize(1, 3*len(nodes))
-		t.table.Clear()
-		num.Fill(t.table.Data[:len(nodes)], 1)
-		return splitFactors(t.table, len(nodes))
-	}
-	t.axis.rawTable(&t.raw, &t.scratch, nodes, order)
-	t.table.Resize(t.axis.size(), t.raw.Cols)
-	kernel.Mul(t.table, t.axis.mix(), t.raw)
-	return splitFactors(t.table, len(nodes))
-}
-
-func nodesKey(nodes []float64) [2]float64 { return [2]float64{nodes[0], nodes[len(nodes)-1]} }
-
-func (t *axisTables) gridded(nodes []float64) factors {
-	const remembered = 1024
-	key := nodesKey(nodes)
-	if known, ok := t.known[key]; ok && slices.Equal(known.nodes, nodes) {
-		return known.factors
-	}
-	if t.known == nil || len(t.known) == remembered {
-		t.known = map[[2]float64]knownFactors{}
-	}
-	f := t.scattered(nodes, Laplacians)
-	t.known[key], t.table = knownFactors{slices.Clone(nodes), f}, Matrix{}
-	return f
-}
 
 func (s *productSpace) NewEvaluator() Evaluator {
 	e := &productEvaluator{rows: s.Axes[0].size(), cols: s.Params() / s.Axes[0].size()}
@@ -70,15 +13,19 @@ func (s *productSpace) NewEvaluator() Evaluator {
 	return e
 }
 
+// productEvaluator evaluates u = Σ cᵢⱼ φᵢ(x) ψⱼ(y). It sums over i first, which on a grid is once for each x node.
 type productEvaluator struct {
-	rows, cols int
+	rows, cols int // of c
 	tables     [2]axisTables
 	c          Matrix
 
-	grid         bool
-	x, y         factors // at the grid's nodes, or else at the points
-	partial      Matrix
-	left, spread [3]Matrix
+	// Of the latest batch:
+	grid bool
+	x, y factors // at the grid's nodes, or else at the points
+
+	// Scratch:
+	partial      Matrix    // the sums over i, by x node and j
+	left, spread [3]Matrix // the results of weighted
 }
 
 // term is one product ∂ᵈˣφ·∂ᵈʸψ in a channel of a jet.
@@ -87,7 +34,7 @@ type term struct {
 	channel []float64
 }
 
-// terms lists a jet's terms by increasing dx.
+// terms lists a jet's terms by increasing dx, in a buffer that spares an allocation.
 func terms(buffer *[5]term, j *Jet) []term {
 	list := append(buffer[:0], term{0, 0, j.U})
 	if len(j.Grad) == 2 {
@@ -107,14 +54,23 @@ func terms(buffer *[5]term, j *Jet) []term {
 
 func (e *productEvaluator) Load(theta []float64) { e.c = kernel.View(e.rows, e.cols, theta) }
 
-func (e *productEvaluator) Eval(dst *Jet, at mesh.Points) {
-	if e.grid = len(at.Grid) == 2; e.grid {
-		e.x, e.y = e.tables[0].gridded(at.Grid[0]), e.tables[1].gridded(at.Grid[1])
-	} else if len(at.Grid) == 1 {
-		e.x, e.y = e.tables[0].gridded(at.Grid[0]), e.tables[1].scattered(at.Grid[0], dst.Order())
+// tabulate sets the factors for a batch. An absent second axis looks only at the number of its nodes.
+func (e *productEvaluator) tabulate(at mesh.Points, order Order) {
+	e.grid = len(at.Grid) == 2
+	if len(at.Grid) > 0 {
+		e.x = e.tables[0].gridded(at.Grid[0])
 	} else {
-		e.x, e.y = e.tables[0].scattered(at.Coord[0], dst.Order()), e.tables[1].scattered(at.Coord[len(at.Coord)-1], dst.Order())
+		e.x = e.tables[0].scattered(at.Coord[0], order)
 	}
+	if e.grid {
+		e.y = e.tables[1].gridded(at.Grid[1])
+	} else {
+		e.y = e.tables[1].scattered(at.Coord[len(at.Coord)-1], order)
+	}
+}
+
+func (e *productEvaluator) Eval(dst *Jet, at mesh.Points) {
+	e.tabulate(at, dst.Order())
 	var buffer [5]term
 	list := terms(&buffer, dst)
 	for _, t := range list {
@@ -140,8 +96,10 @@ func (e *productEvaluator) Eval(dst *Jet, at mesh.Points) {
 }
 
 // weighted returns, at each point, factors a and b with ∂g/∂cᵢⱼ = Σ_d a[d][i]·b[d][j].
+// b[d] is derivative d of the ψ, and a[d] sums the weights times the φ of the terms that have it.
 func (e *productEvaluator) weighted(w *Jet) (a, b []Matrix) {
-	n, run := len(w.U), 1 // run is the number of points that share an x node
+	n := len(w.U)
+	run := 1 // the number of points that share an x node
 	if e.grid {
 		run = e.y[0].Cols
 	}
@@ -171,7 +129,7 @@ func (e *productEvaluator) weighted(w *Jet) (a, b []Matrix) {
 	if !e.grid {
 		return e.left[:used], e.y[:used]
 	}
-	for d := range used {
+	for d := range used { // repeat the ψ for each x node
 		e.spread[d].Resize(e.cols, n)
 		for j := range e.cols {
 			for p := 0; p < n; p += run {

@@ -12,6 +12,8 @@ func (s *productSpace) OnLines(axis int, nodes []float64) (Space, Matrix) {
 	return linesSpace{s, axis, nodes}, tables.table
 }
 
+// linesSpace is a product space in which the functions of one axis are replaced by their values and
+// two derivatives at a few nodes. It can be evaluated only on grids that have just those nodes on that axis.
 type linesSpace struct {
 	whole *productSpace
 	axis  int
@@ -30,6 +32,7 @@ func (s linesSpace) NewEvaluator() Evaluator {
 	shape[s.axis] = n
 	e := &productEvaluator{rows: shape[0], cols: shape[1]}
 	e.tables[1-s.axis].axis = s.whole.Axes[1-s.axis]
+	// The tables of that axis are given, so they are never computed.
 	e.tables[s.axis].known = map[[2]float64]knownFactors{nodesKey(s.nodes): {s.nodes, splitFactors(identity, len(s.nodes))}}
 	return e
 }

@@ -7,58 +7,19 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 )
 
-// need says how short of functions one group of one axis is.
-type need struct {
-	axis        int
-	name        string
-	level, step int
-	tail        float64 // the error of the present function with the group one step smaller
-	rate        float64 // the fall in log(tail) per level
-}
-
-// growth returns the levels that should lower the group's tail by a factor.
-func (n need) growth(factor float64) float64 {
-	wanted := math.Log(max(factor, 1)) / n.rate
-	if !(n.rate > 0) {
-		wanted = 2 * float64(n.step)
-	}
-	return min(max(wanted, float64(n.step)), n.mostGrowth())
-}
-
-func (n need) mostGrowth() float64 {
-	return 0.6*float64(n.level) + float64(n.step)
-}
-
-// Refine implements Adaptive. A group whose last functions carry much of the
-// present solution is short of functions, and grows at the rate that its last
-// two steps show.
+// Refine implements Adaptive. It estimates the tail of each group, as one reads the last coefficients of a
+// Chebyshev series, and raises the groups with the largest tails as far as their rates of decay ask for.
+// If that is beyond Site.MaxParams, it tries ever smaller shares of the growth.
 func (s *productSpace) Refine(theta []float64, goal Goal) Space {
-	needs := s.needs(theta, goal)
-	largest := 0.0
-	for _, n := range needs {
-		largest = max(largest, n.tail)
-	}
+	tails := s.tails(theta, goal.Importance)
+	growth := wantedGrowth(tails, goal)
 	replanned := s.replanned(goal.Site)
-	for _, share := range []float64{1, 0.7, 0.5, 0.3, 0.15, 0} {
-		next := &productSpace{WallAtoms: s.WallAtoms}
-		for k, a := range replanned.Axes {
-			levels := maps.Clone(a.Levels)
-			for _, n := range needs {
-				// Lesser tails may only be the error that other groups leave.
-				switch {
-				case n.axis != k:
-				case goal.Stuck && n.name == degreeGroup:
-					levels[n.name] += int(math.Ceil(share * n.mostGrowth()))
-				case n.tail >= largest/5:
-					levels[n.name] += int(math.Ceil(share * n.growth(3*goal.Gain*n.tail/(largest+math.SmallestNonzeroFloat64))))
-				}
-			}
-			next.Axes = append(next.Axes, planAxis(a.Span, a.features, a.groups, levels))
-		}
-		if next.tooLarge(goal.Site.MaxParams) || next.orthonormalised().Params() > goal.Site.MaxParams {
+	for _, share := range []float64{1, 0.7, 0.5, 0.3, 0.15, 0} { // with 0, only the site's new features are added
+		next := replanned.raised(tails, growth, share)
+		if !next.orthonormaliseWithin(goal.Site.MaxParams) {
 			continue
 		}
-		if share < 1 && next.Params() < s.Params()*9/8 { // too little to be worth a solve
+		if share < 1 && !isWorthASolve(next.Params(), s.Params()) {
 			return nil
 		}
 		return next
@@ -66,72 +27,148 @@ func (s *productSpace) Refine(theta []float64, goal Goal) Space {
 	return nil
 }
 
-// tooLarge spares the work of orthonormalising a space that cannot fit.
-func (s *productSpace) tooLarge(maxParams int) bool {
-	raw := 1
-	for _, a := range s.Axes {
-		if a.rawSize() > maxAxisSize {
-			return true
-		}
-		raw *= a.rawSize()
-	}
-	return raw > 3*maxParams
+// isWorthASolve reports whether a space that the size limit has cut short is still an eighth larger than the last.
+// At the limit a solve is at its dearest, and a smaller step adds only a function or two to each axis.
+func isWorthASolve(params, before int) bool { return params >= before*9/8 }
+
+// groupTail says how far one group of one axis is from resolving a function.
+type groupTail struct {
+	axis        int
+	name        string
+	level, step int
+	size        float64 // the error of the function's projection on the space with the group one step smaller
+	rate        float64 // the fall in log(size) per level
 }
 
-func (s *productSpace) needs(theta []float64, goal Goal) []need {
-	nodes := [2][]float64{nil, {0}}
-	var basis [2]Matrix
-	for k := range basis {
-		var tables axisTables
-		if k < len(s.Axes) {
-			tables.axis, nodes[k] = s.Axes[k], s.Axes[k].samples()
-		}
-		basis[k] = tables.scattered(nodes[k], Values)[0]
+// wantedGrowth returns the number of levels to add to the group of each tail.
+func wantedGrowth(tails []groupTail, goal Goal) []float64 {
+	const (
+		minor  = 5 // a tail this many times below the largest may only be the error that other groups leave
+		margin = 3 // aim this much below the goal, since one more solve costs more than a few more functions
+	)
+	largest := 0.0
+	for _, t := range tails {
+		largest = max(largest, t.size)
 	}
-	c := kernel.View(basis[0].Rows, basis[1].Rows, theta)
-	// along[k][j] is the function on axis k that multiplies function j of the other axis.
-	along := [2]Matrix{kernel.NewMatrix(c.Cols, len(nodes[0])), kernel.NewMatrix(c.Rows, len(nodes[1]))}
-	kernel.TMul(along[0], c, basis[0])
-	kernel.Mul(along[1], c, basis[1])
-	importance := kernel.NewMatrix(len(nodes[0]), len(nodes[1]))
-	for i, x := range nodes[0] {
-		for j, y := range nodes[1] {
-			importance.Set(i, j, goal.Importance(x, y))
+	growth := make([]float64, len(tails))
+	for i, t := range tails {
+		switch {
+		case goal.Stuck && t.name == degreeGroup: // the tails are no guide, and polynomials help anywhere
+			growth[i] = t.mostGrowth()
+		case t.size >= largest/minor:
+			growth[i] = t.growthFor(margin * goal.Gain * t.size / (largest + math.SmallestNonzeroFloat64))
 		}
 	}
+	return growth
+}
 
-	// tail returns the largest error of projecting u on a smaller basis for one axis.
-	missing := kernel.NewMatrix(len(nodes[0]), len(nodes[1]))
-	tail := func(k int, name string, level int) float64 {
-		a := s.Axes[k]
+// growthFor returns the levels that should lower the tail by a factor: at least a step, or two if it shows no decay.
+func (t groupTail) growthFor(factor float64) float64 {
+	wanted := 2 * float64(t.step)
+	if t.rate > 0 {
+		wanted = math.Log(max(factor, 1)) / t.rate
+	}
+	return min(max(wanted, float64(t.step)), t.mostGrowth())
+}
+
+// mostGrowth limits how far a rate is extrapolated, since it was measured over one step.
+func (t groupTail) mostGrowth() float64 {
+	const share = 0.6 // of the level
+	return share*float64(t.level) + float64(t.step)
+}
+
+// raised returns the space, without a Mix, in which the group of each tail has a share of its growth added.
+func (s *productSpace) raised(tails []groupTail, growth []float64, share float64) *productSpace {
+	next := &productSpace{WallAtoms: s.WallAtoms}
+	for k, a := range s.Axes {
 		levels := maps.Clone(a.Levels)
-		levels[name] = max(level, 0)
-		rest := planAxis(a.Span, a.features, a.groups, levels).remainder(along[k], nodes[k])
-		if k == 0 {
-			kernel.TMul(missing, rest, basis[1])
-		} else {
-			kernel.TMul(missing, basis[0], rest)
-		}
-		largest := 0.0
-		for i, v := range missing.Data {
-			if v = math.Abs(v) * importance.Data[i]; v > largest {
-				largest = v
+		for i, t := range tails {
+			if t.axis == k {
+				levels[t.name] += int(math.Ceil(share * growth[i]))
 			}
 		}
-		return largest
+		next.Axes = append(next.Axes, planAxis(a.Span, a.features, a.groups, levels))
 	}
+	return next
+}
 
-	var needs []need
+// tails measures each group whose level is not fixed, by taking one step and then two from it.
+func (s *productSpace) tails(theta []float64, importance func(x, y float64) float64) []groupTail {
+	const stepsInLevel = 6 // a large group changes too little from one level to the next to show its rate
+	u := s.sample(theta, importance)
+	var tails []groupTail
 	for k, a := range s.Axes {
 		for _, g := range a.groups {
 			if g.step == 0 {
 				continue
 			}
-			level := a.Levels[g.name]
-			step := max(g.step, level/6)
-			last, before := tail(k, g.name, level-step), tail(k, g.name, level-2*step)
-			needs = append(needs, need{k, g.name, level, step, last, math.Log(before/last) / float64(step)})
+			t := groupTail{axis: k, name: g.name, level: a.Levels[g.name]}
+			t.step = max(g.step, t.level/stepsInLevel)
+			t.size = u.projectionError(k, a.withLevel(g.name, t.level-t.step))
+			before := u.projectionError(k, a.withLevel(g.name, t.level-2*t.step))
+			t.rate = math.Log(before/t.size) / float64(t.step)
+			tails = append(tails, t)
 		}
 	}
-	return needs
+	return tails
+}
+
+// withLevel returns the axis, without a Mix, that has another level for one group.
+func (a *axisBasis) withLevel(name string, level int) *axisBasis {
+	levels := maps.Clone(a.Levels)
+	levels[name] = max(level, 0)
+	return planAxis(a.Span, a.features, a.groups, levels)
+}
+
+// sampledProduct is a function of a product space on the grid of its axes' samples. In one dimension
+// the second axis has one node and one function.
+type sampledProduct struct {
+	nodes [2][]float64
+	basis [2]Matrix // basis[k][i] is function i of axis k, at its nodes
+	along [2]Matrix // along[k][j] is the function on axis k that multiplies function j of the other axis
+
+	importance Matrix // on the grid
+	missing    Matrix // scratch of the same shape
+}
+
+func (s *productSpace) sample(theta []float64, importance func(x, y float64) float64) *sampledProduct {
+	u := &sampledProduct{nodes: [2][]float64{nil, {0}}}
+	for k := range u.basis {
+		var tables axisTables
+		if k < len(s.Axes) {
+			tables.axis = s.Axes[k]
+			u.nodes[k] = s.Axes[k].samples()
+		}
+		u.basis[k] = tables.scattered(u.nodes[k], Values)[0]
+	}
+	nx, ny := len(u.nodes[0]), len(u.nodes[1])
+	c := kernel.View(u.basis[0].Rows, u.basis[1].Rows, theta)
+	u.along = [2]Matrix{kernel.NewMatrix(c.Cols, nx), kernel.NewMatrix(c.Rows, ny)}
+	kernel.TMul(u.along[0], c, u.basis[0])
+	kernel.Mul(u.along[1], c, u.basis[1])
+	u.missing = kernel.NewMatrix(nx, ny)
+	u.importance = kernel.NewMatrix(nx, ny)
+	for i, x := range u.nodes[0] {
+		for j, y := range u.nodes[1] {
+			u.importance.Set(i, j, importance(x, y))
+		}
+	}
+	return u
+}
+
+// projectionError returns the largest error, times its importance, of projecting u on a smaller basis for one axis.
+func (u *sampledProduct) projectionError(axis int, smaller *axisBasis) float64 {
+	rest := smaller.remainder(u.along[axis], u.nodes[axis])
+	if axis == 0 {
+		kernel.TMul(u.missing, rest, u.basis[1])
+	} else {
+		kernel.TMul(u.missing, u.basis[0], rest)
+	}
+	largest := 0.0
+	for i, v := range u.missing.Data {
+		if weighted := math.Abs(v) * u.importance.Data[i]; weighted > largest {
+			largest = weighted
+		}
+	}
+	return largest
 }

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
@@ -98,7 +99,107 @@ func TestRefineGrowsOnlyTheAxisThatIsShort(t *testing.T) {
 	if next.Functions(0) <= space.Functions(0) || next.Functions(1) != space.Functions(1) {
 		t.Errorf("from %d×%d to %d×%d", space.Functions(0), space.Functions(1), next.Functions(0), next.Functions(1))
 	}
-	if goal.Site.MaxParams = space.Params(); space.Refine(theta, goal) != nil {
+	goal.Site.MaxParams = space.Params()
+	if space.Refine(theta, goal) != nil {
 		t.Error("grew beyond the limit")
+	}
+}
+
+func TestWallParabolaIsNearTheBest(t *testing.T) {
+	const width = 1e-6
+	span, wall := mesh.Interval{Max: 1}, Wall{At: 1, Thin: width, Thick: width}
+	errorOf := func(poles []complex128) float64 {
+		groups := []group{{name: degreeGroup, start: 4}, {poles: func(int) []complex128 { return poles }}}
+		axis := planAxis(span, Features{Walls: []Wall{wall}}, groups, nil)
+		return projectionError(axis, func(x float64) float64 { return math.Exp((x - 1) / width) })
+	}
+	for _, m := range []int{3, 6, 9} {
+		got := errorOf(wallPoles(span, wall, m))
+		for _, apex := range []float64{0.45, 0.61, 0.8} {
+			for _, extent := range []float64{1, 1.35, 1.8} {
+				if other := errorOf(parabolaPoles(span, wall, m, apex, extent)); other < 0.8*got {
+					t.Errorf("%d atoms: the error is %.1e, but %.1e with the apex %g and the extent %g", m, got, other, apex, extent)
+				}
+			}
+		}
+	}
+}
+
+func TestFirstLevelsFollowTheDigitsAndTheScales(t *testing.T) {
+	for name, c := range map[string][2]int{
+		"even wall":     {firstWallLevel(Wall{Thin: 1, Thick: 1}, 6), 7},
+		"at rounding":   {firstWallLevel(Wall{Thin: 1, Thick: 1}, 12), 11},
+		"varying wall":  {firstWallLevel(Wall{Thin: 1, Thick: math.E}, 6), 9},
+		"flow reverses": {firstWallLevel(Wall{Thin: 1e-8, Thick: 1}, 6), 11},
+		"singular spot": {firstSpotLevel(Spot{Coarse: 1, Singular: true}), 3},
+		"smooth spot":   {firstSpotLevel(Spot{Fine: 1e-3, Coarse: 1}), 9},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("%s: %d atoms, want %d", name, c[0], c[1])
+		}
+	}
+}
+
+func TestSpotPolesSpanTheirScales(t *testing.T) {
+	for name, c := range map[string]struct {
+		spot     Spot
+		n        int
+		thinnest float64
+	}{
+		"smooth":            {Spot{Fine: 1e-3, Coarse: 0.1}, 16, 1e-3},
+		"singular":          {Spot{Fine: 1e-3, Coarse: 0.1, Singular: true}, 16, 0.1 * math.Exp(-12)},
+		"few and singular":  {Spot{Fine: 1e-3, Coarse: 0.1, Singular: true}, 2, 1e-3},
+		"far from the zero": {Spot{At: 1, Coarse: 0.1, Singular: true}, 100, 1e-11},
+	} {
+		poles := spotPoles(mesh.Interval{Max: 1}, c.spot, c.n)
+		if math.Abs(imag(poles[0])/c.thinnest-1) > 1e-9 || poles[c.n-1] != complex(c.spot.At, c.spot.Coarse) {
+			t.Errorf("%s: the poles run from %v to %v", name, poles[0], poles[c.n-1])
+		}
+	}
+}
+
+func TestStretchPolesAreEvenOverUnequalStretches(t *testing.T) {
+	got := stretchPoles([]mesh.Interval{{Min: 0, Max: 1}, {Min: 4, Max: 6}}, 2)
+	if want := []complex128{0.25 + 0.8i, 0.75 + 0.8i, 4.5 + 1.6i, 5.5 + 1.6i}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestProductMeshHasNoGapBesideAThinLayer(t *testing.T) {
+	span := mesh.Interval{Max: 1}
+	features := Features{Walls: []Wall{{0, 1e-8, 1e-8}}, Spots: []Spot{{At: 0.6, Fine: 1e-3, Coarse: 0.1}}}
+	axis := planAxis(span, features, groupsFor(span, features, 6, 0), nil)
+	count, even := axis.countBelow(), axis.equidistributed(3)
+	for i := range even.Cells() - 1 {
+		if held := count(even[i+1]) - count(even[i]); held < 2.5 || held > 3.2 {
+			t.Errorf("the cell %v holds %.2f functions", even.Cell(i), held)
+		}
+	}
+	edges := axis.edges(3)
+	if !slices.Contains(edges, 0.6) {
+		t.Error("the spot is not an edge")
+	}
+	for i := range edges.Cells() {
+		if edges[i+1] > 24.001*max(edges[i], 8e-8) {
+			t.Errorf("the cell %v spans too many scales", edges.Cell(i))
+		}
+	}
+}
+
+func TestGroupsGrowByTheirTailsAndRates(t *testing.T) {
+	tails := []groupTail{
+		{name: degreeGroup, level: 10, step: 2, size: 0.01, rate: 1}, // minor
+		{name: "decays", level: 10, step: 1, size: 1, rate: math.Ln10},
+		{name: "slow", level: 10, step: 1, size: 1, rate: 0.01},
+		{name: "flat", level: 10, step: 1, size: 1, rate: math.NaN()},
+	}
+	for stuck, want := range map[bool][]float64{false: {0, 3, 7, 2}, true: {8, 3, 7, 2}} {
+		got := wantedGrowth(tails, Goal{Gain: 1000.0 / 3, Stuck: stuck})
+		if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }) {
+			t.Errorf("stuck %v: got %v, want %v", stuck, got, want)
+		}
+	}
+	if isWorthASolve(880, 800) || !isWorthASolve(900, 800) {
+		t.Error("a space that is cut short should be solved only if it is an eighth larger")
 	}
 }

@@ -59,3 +59,16 @@ func TestRidgeDerivativesInsideAThinLayer(t *testing.T) {
 		}
 	}
 }
+
+func TestRidgeAtomsStartNearTheirFrontOrTheDomain(t *testing.T) {
+	domain, rng := mesh.Rect(0, 2, 0, 1), rand.New(rand.NewPCG(1, 2))
+	front := Front{At: []float64{1, 0.5}, Normal: []float64{1, 0}, Width: 0.02} // 0.01 in the unit box
+	for range 100 {
+		if a := atomOnFront(front, domain, rng); math.Abs(a.offset) > 0.005 || math.Abs(a.angle) > 0.02 || a.width < 0.015 || a.width > 0.04 {
+			t.Fatalf("on a front: %+v", a)
+		}
+		if a := atomAtRandom(domain, 1, rng); !mesh.Rect(-0.4, 2.4, -0.2, 1.2).Contains(a.origin.Anchor...) || a.width < 0.5 || a.width > 1.5 {
+			t.Fatalf("at random: %+v", a)
+		}
+	}
+}

@@ -18,3 +18,12 @@ func TestEveryStoredKindHasAPinnedSample(t *testing.T) {
 		}
 	}
 }
+
+func TestDesignOfKeepsAFixedNumberOfCurvedAtoms(t *testing.T) {
+	for _, design := range []Curved{{}, {Width: 3}} {
+		space, _ := buildNetwork(t, design, ellipseSite(0.1))
+		if got := DesignOf(space); got != design {
+			t.Errorf("got %#v, want %#v", got, design)
+		}
+	}
+}

@@ -4,6 +4,9 @@
 //
 // A setting is used as given or refused with the reason. Every refusal is a
 // [*vpinn.InputError] or, for a line of a file, a [*problemfile.Error].
+//
+// Start at the table in this file. [Flags] are cut into [Values], [New] joins those with a file into
+// a [Request], and [Request.Build] lays them over the defaults or a published protocol.
 package options
 
 import (
@@ -27,14 +30,16 @@ var table = []Option{
 	{"eps", "override the diffusion coefficient with `E`", readFormula},
 	{"set", "override a named parameter: `NAME=VALUE`; may be repeated", readFormula},
 	{"preset", "`paper`: the published protocol of a built-in case; other flags override it", oneOf("paper")},
-	{"trial", "trial `SPACE`: auto (default), elements, ridge, product, curved, mlp, fourier or kan;\nridge and mlp take :icauchy (default), :cauchy, :tanh, :atan or a formula such as :a*sin(z);a=1", readTrial},
+	{"trial", "trial `SPACE`: auto (default), elements, ridge, product, curved, mlp, fourier or kan;\n" +
+		"ridge and mlp take :icauchy (default), :cauchy, :tanh, :atan or a formula such as :a*sin(z);a=1", readTrial},
 	{"degree", "polynomial degree `P` of every cell of elements (default: adaptive)", readCount},
 	{"width", "`N` atoms (ridge, curved), atoms per layer (product) or neurons per layer", readCount},
 	{"depth", "`N` hidden layers", readCount},
 	{"scale", "starting width `D` of the atoms, or spread of the Fourier frequencies", readPositive},
 	{"form", "`FORM` of the residual: weak (default) or strong", oneOf("weak", "strong")},
 	{"tau", "SUPG parameter `TAU`: auto (default), none, learned or a number", readTau},
-	{"loss", "`LOSS`: squares (default), limited, crosswind or limited-crosswind", oneOf("squares", "limited", "crosswind", "limited-crosswind")},
+	{"loss", "`LOSS`: squares (default), limited, crosswind or limited-crosswind",
+		oneOf("squares", "limited", "crosswind", "limited-crosswind")},
 	{"t0", "the square `T0` of the residual at which the limited loss caps it (default 0.1)", readPositive},
 	{"bc", "`MODE` of the Dirichlet data: auto (default), hard or penalty", oneOf("auto", "hard", "penalty")},
 	{"penalty", "weight `W` of the boundary penalty; implies --bc penalty", readPositive},
@@ -65,6 +70,7 @@ func position(key string) int {
 	return slices.IndexFunc(table, func(o Option) bool { return o.Name == name })
 }
 
+// compareKeys orders keys as the table does, and parameters by name.
 func compareKeys(a, b string) int {
 	if order := position(a) - position(b); order != 0 {
 		return order

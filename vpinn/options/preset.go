@@ -16,9 +16,9 @@ import (
 // as still has a meaning beside the values in effect. The zero protocol gives
 // the solver's defaults.
 type protocol struct {
-	choices Values
-	networks
-	scales []startScale
+	choices  Values // the options that it sets
+	networks networks
+	scales   []startScale
 
 	strong      vpinn.Strong
 	weak        vpinn.Weak
@@ -41,6 +41,7 @@ type networks struct {
 // startScale is the starting d at one ε.
 type startScale struct{ eps, d float64 }
 
+// schedule is how long a protocol trains, and how fast.
 type schedule struct {
 	adam  optim.Adam
 	iters int
@@ -73,7 +74,9 @@ func collocation(d ...float64) protocol {
 	p := protocol{
 		choices: Values{"trial": "mlp:icauchy", "form": "strong", "bc": "penalty", "optimizer": "adam+lbfgs"},
 		networks: networks{
-			trial.MLP{Depth: 1, Width: 120, Start: trial.Random}, trial.Fourier{Width: 32, Depth: 3}, trial.KAN{Width: 20, Depth: 3},
+			mlp:     trial.MLP{Depth: 1, Width: 120, Start: trial.Random},
+			fourier: trial.Fourier{Width: 32, Depth: 3},
+			kan:     trial.KAN{Width: 20, Depth: 3},
 		},
 		strong:     vpinn.Strong{Points: 10000, BoundaryPoints: 400},
 		meanSquare: true,
@@ -120,16 +123,19 @@ func (p protocol) formOnly() protocol {
 
 // networksAt returns the paper's networks, with the starting d of the nearest published ε.
 func (p protocol) networksAt(v Values, eps float64) networks {
-	n, nearest := p.networks, math.Inf(1)
+	n := p.networks
 	n.mlp.Aux = p.sharesTau(v)
+	nearest := math.Inf(1)
 	for _, s := range p.scales {
 		if distance := math.Abs(math.Log(s.eps / eps)); distance < nearest {
-			n.mlp.Scale, nearest = s.d, distance
+			n.mlp.Scale = s.d
+			nearest = distance
 		}
 	}
 	return n
 }
 
+// learnsTau reports whether the protocol learns τ, and the values have not changed that.
 func (p protocol) learnsTau(v Values) bool {
 	return p.choices["tau"] == "learned" && v["tau"] == "learned"
 }

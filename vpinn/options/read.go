@@ -23,6 +23,7 @@ func choose[T any](text string, choices []T, name func(T) string) (chosen T, err
 	return chosen, spelling.Unknown("value", text, names)
 }
 
+// oneOf returns a reader of one of some words.
 func oneOf(choices ...string) func(string) (string, error) {
 	return func(text string) (string, error) { return choose(text, choices, func(s string) string { return s }) }
 }
@@ -35,10 +36,11 @@ func formatNumber(v float64) string {
 	return strings.NewReplacer("e-0", "e-", "e+0", "e", "e+", "e").Replace(strconv.FormatFloat(v, 'e', -1, 64))
 }
 
-// readFormula leaves the checking to the problem file, which knows the names in scope.
+// readFormula respells only a plain number. It leaves the checking to the problem file, which knows the names in scope.
 func readFormula(text string) (string, error) {
-	v, err := formula.Constant(text)
-	if _, notPlain := strconv.ParseFloat(text, 64); err != nil || notPlain != nil {
+	v, formulaErr := formula.Constant(text)
+	_, numberErr := strconv.ParseFloat(text, 64)
+	if formulaErr != nil || numberErr != nil {
 		return text, nil
 	}
 	return formatNumber(v), nil
@@ -94,5 +96,5 @@ func readTau(text string) (string, error) {
 	case v < 0:
 		return "", fmt.Errorf("a constant τ cannot be negative, as %s is", text)
 	}
-	return formatNumber(math.Abs(v)), nil
+	return formatNumber(math.Abs(v)), nil // −0 is 0
 }

@@ -45,6 +45,7 @@ func New(file *problemfile.File, flags Values) (*Request, error) {
 	return r, nil
 }
 
+// readLine adds the values of one entry of the file's solver section.
 func (r *Request) readLine(setting problemfile.Setting) error {
 	entries, err := split(setting.Key, setting.Value, false)
 	if err != nil {
@@ -61,7 +62,8 @@ func (r *Request) readLine(setting problemfile.Setting) error {
 		if e.key == "init" {
 			value = paths.Beside(r.File.Name, value)
 		}
-		r.Values[e.key], r.lines[e.key] = value, setting.Line
+		r.Values[e.key] = value
+		r.lines[e.key] = setting.Line
 	}
 	return nil
 }
@@ -111,7 +113,8 @@ func (r *Request) Build() (*vpinn.Problem, *vpinn.Settings, error) {
 		return nil, nil, err
 	}
 	settings := r.settings(problem.Eps)
-	if settings.Init = r.Init; r.Init == nil && r.Values.has("init") {
+	settings.Init = r.Init
+	if r.Init == nil && r.Values.has("init") {
 		if settings.Init, err = vpinn.ReadModel(r.Values["init"]); err != nil {
 			return nil, nil, r.refuse("init", err.Error())
 		}

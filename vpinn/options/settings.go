@@ -3,7 +3,6 @@ package options
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -59,73 +58,14 @@ func (r *Request) InEffect() Values {
 	return v
 }
 
-// Unused returns the reason why the value of a key would have no effect beside
-// the others, or nil if it is used.
-func (r *Request) Unused(key string) error {
-	if cause := unused(key, r.InEffect()); cause != "" {
-		return r.refuse(key, cause)
-	}
-	return nil
-}
-
-func unused(key string, v Values) string {
-	if v["trial"] == elements && needsTraining(key, v[key]) {
-		return "it needs a trained space, and elements are not trained; leave it out, or choose another trial space"
-	}
-	switch key {
-	case "degree":
-		if v["trial"] != elements {
-			return "it is the degree of elements, and the trial space is " + v["trial"]
-		}
-	case "width", "depth", "scale":
-		return v.unusedSize(key)
-	case "tau", "tests", "family":
-		if v["form"] == "strong" {
-			return "it belongs to the weak form, and the form is strong"
-		}
-	case "loss":
-		if strings.HasPrefix(v["loss"], "limited") && v["form"] != "strong" {
-			return v["loss"] + " caps the residual at each point, so it needs the strong form"
-		}
-	case "t0":
-		if !strings.HasPrefix(v["loss"], "limited") {
-			return "it is the cap of the limited loss, and the loss is " + v["loss"]
-		}
-	case "penalty":
-		if v["bc"] != "penalty" {
-			return "it is the weight of bc penalty, and bc is " + v["bc"]
-		}
-	case "rate":
-		if !strings.HasPrefix(v["optimizer"], "adam") {
-			return "it is Adam's learning rate, and the optimizer is " + v["optimizer"] + "; choose adam or adam+lbfgs"
-		}
-	}
-	return ""
-}
-
-// NeedsTraining reports whether any of the values needs a trained space.
-func (r *Request) NeedsTraining() bool {
-	return slices.ContainsFunc(r.Values.Keys(), func(key string) bool { return needsTraining(key, r.Values[key]) })
-}
-
-// needsTraining reports whether only a trained space can use the value of a key.
-func needsTraining(key, value string) bool {
-	switch key {
-	case "form", "loss", "bc", "family":
-		return value != defaults[key]
-	case "tau":
-		return value == "learned"
-	}
-	return slices.Contains([]string{"preset", "penalty", "t0", "windows", "quad", "tests", "optimizer", "rate"}, key)
-}
-
 // settings lays the values over the preset's protocol. It leaves out Init.
 func (r *Request) settings(eps float64) *vpinn.Settings {
-	v, paper := r.InEffect(), r.protocol()
+	v := r.InEffect()
+	paper := r.protocol()
 	plan := paper.schedule(v)
 	s := &vpinn.Settings{
 		Trial:    v.design(paper.networksAt(v, eps)),
-		Loss:     vpinn.Loss{Limited: strings.HasPrefix(v["loss"], "limited"), T0: v.number("t0"), Crosswind: strings.HasSuffix(v["loss"], "crosswind")},
+		Loss:     loss(v),
 		Cells:    cmp.Or(v.count("cells"), paper.cells),
 		Quad:     cmp.Or(v.count("quad"), paper.quad),
 		Windows:  v.count("windows"),
@@ -140,18 +80,28 @@ func (r *Request) settings(eps float64) *vpinn.Settings {
 	}
 	s.Seed, _ = strconv.ParseUint(v["seed"], 10, 64)
 	s.MaxTime, _ = time.ParseDuration(v["max-time"])
-	if s.Form = paper.points(v); v["form"] == "weak" {
+	if v["form"] == "weak" {
 		s.Form = weak(v, paper.weak, paper.sharesTau(v))
+	} else {
+		s.Form = paper.points(v)
 	}
 	switch v["bc"] {
 	case "hard":
-		s.BC, s.FactorWidths = vpinn.Hard, maps.Clone(paper.factorWidths)
+		s.BC = vpinn.Hard
+		s.FactorWidths = maps.Clone(paper.factorWidths)
 	case "penalty":
-		s.BC, s.Penalty = vpinn.Penalty, cmp.Or(v.number("penalty"), paper.penalty)
+		s.BC = vpinn.Penalty
+		s.Penalty = cmp.Or(v.number("penalty"), paper.penalty)
 	}
 	return s
 }
 
+func loss(v Values) vpinn.Loss {
+	name := v["loss"]
+	return vpinn.Loss{Limited: strings.HasPrefix(name, "limited"), T0: v.number("t0"), Crosswind: strings.HasSuffix(name, "crosswind")}
+}
+
+// weak lays the values over a protocol's weak form.
 func weak(v Values, form vpinn.Weak, sharesTau bool) vpinn.Weak {
 	form.Tests = cmp.Or(v.count("tests"), form.Tests)
 	if v["family"] == "chebyshev" {
@@ -170,6 +120,7 @@ func weak(v Values, form vpinn.Weak, sharesTau bool) vpinn.Weak {
 	return form
 }
 
+// optimizer returns the one that the values name. If it has an Adam, that is the protocol's.
 func optimizer(v Values, adam optim.Adam) optim.Method {
 	adam.Rate = cmp.Or(v.number("rate"), adam.Rate)
 	switch v["optimizer"] {

@@ -20,11 +20,11 @@ type space struct {
 	// coefficients that need a direct solve. No published protocol suits it.
 	ownMesh  bool
 	hasScale func(trial.Activation) bool // nil for never
-	design   func(shape) trial.Design
+	design   func(sizes) trial.Design
 }
 
-// shape is what the options and the protocol say of a trial space. Zero is the space's default.
-type shape struct {
+// sizes is what the options and the protocol say of a trial space. Zero is the space's default.
+type sizes struct {
 	activation   trial.Activation
 	width, depth int
 	degree       int
@@ -37,18 +37,19 @@ const elements = "elements"
 func always(trial.Activation) bool { return true }
 
 var spaces = []space{
-	{name: "auto", ownMesh: true, design: func(shape) trial.Design { return nil }},
-	{name: elements, design: func(s shape) trial.Design { return trial.Elements{Degree: s.degree} }},
-	{name: "ridge", hasActivation: true, hasScale: always, design: func(s shape) trial.Design {
+	{name: "auto", ownMesh: true, design: func(sizes) trial.Design { return nil }},
+	{name: elements, design: func(s sizes) trial.Design { return trial.Elements{Degree: s.degree} }},
+	{name: "ridge", hasActivation: true, hasScale: always, design: func(s sizes) trial.Design {
 		return trial.Ridge{Activation: s.activation, Width: s.width, Scale: s.scale}
 	}},
-	{name: "product", ownMesh: true, design: func(s shape) trial.Design { return trial.Product{Width: s.width} }},
-	{name: "curved", ownMesh: true, design: func(s shape) trial.Design { return trial.Curved{Width: s.width} }},
+	{name: "product", ownMesh: true, design: func(s sizes) trial.Design { return trial.Product{Width: s.width} }},
+	{name: "curved", ownMesh: true, design: func(s sizes) trial.Design { return trial.Curved{Width: s.width} }},
 	{name: "mlp", hasActivation: true, hasDepth: true, hasScale: trial.Activation.HasShape, design: mlp},
-	{name: "fourier", hasDepth: true, hasScale: always, design: func(s shape) trial.Design {
-		return trial.Fourier{Width: cmp.Or(s.width, s.paper.fourier.Width), Depth: cmp.Or(s.depth, s.paper.fourier.Depth), Scale: s.scale}
+	{name: "fourier", hasDepth: true, hasScale: always, design: func(s sizes) trial.Design {
+		paper := s.paper.fourier
+		return trial.Fourier{Width: cmp.Or(s.width, paper.Width), Depth: cmp.Or(s.depth, paper.Depth), Scale: s.scale}
 	}},
-	{name: "kan", hasDepth: true, design: func(s shape) trial.Design {
+	{name: "kan", hasDepth: true, design: func(s sizes) trial.Design {
 		return trial.KAN{Width: cmp.Or(s.width, s.paper.kan.Width), Depth: cmp.Or(s.depth, s.paper.kan.Depth)}
 	}},
 }
@@ -57,25 +58,37 @@ var spaces = []space{
 func allSpaces() []space {
 	all := slices.Clone(spaces)
 	for _, design := range trial.Registered() {
-		_, width := withField(design, "Width", 0)
-		_, depth := withField(design, "Depth", 0)
-		_, scale := withField(design, "Scale", 0.0)
-		all = append(all, space{name: design.String(), lacksWidth: !width, hasDepth: depth, hasScale: func(trial.Activation) bool { return scale },
-			design: func(s shape) trial.Design {
-				sized, _ := withField(design, "Width", s.width)
-				sized, _ = withField(sized, "Depth", s.depth)
-				sized, _ = withField(sized, "Scale", s.scale)
-				return sized
-			}})
+		all = append(all, registeredSpace(design))
 	}
 	return all
+}
+
+// registeredSpace returns the space of a design of another module. The options width, depth
+// and scale set its fields of those names, and are refused if it has none.
+func registeredSpace(design trial.Design) space {
+	_, hasWidth := withField(design, "Width", 0)
+	_, hasDepth := withField(design, "Depth", 0)
+	_, hasScale := withField(design, "Scale", 0.0)
+	return space{
+		name:       design.String(),
+		lacksWidth: !hasWidth,
+		hasDepth:   hasDepth,
+		hasScale:   func(trial.Activation) bool { return hasScale },
+		design: func(s sizes) trial.Design {
+			sized, _ := withField(design, "Width", s.width)
+			sized, _ = withField(sized, "Depth", s.depth)
+			sized, _ = withField(sized, "Scale", s.scale)
+			return sized
+		},
+	}
 }
 
 // withField returns a copy of a design with a field set, unless the value is zero, and reports whether it has that field.
 func withField[T int | float64](design trial.Design, name string, value T) (trial.Design, bool) {
 	original := reflect.ValueOf(design)
 	copied := reflect.New(reflect.Indirect(original).Type())
-	if copied.Elem().Set(reflect.Indirect(original)); copied.Elem().Kind() != reflect.Struct {
+	copied.Elem().Set(reflect.Indirect(original))
+	if copied.Elem().Kind() != reflect.Struct {
 		return design, false
 	}
 	field := copied.Elem().FieldByName(name)
@@ -91,14 +104,17 @@ func withField[T int | float64](design trial.Design, name string, value T) (tria
 	return copied.Interface().(trial.Design), true
 }
 
-func mlp(s shape) trial.Design {
+// mlp returns the paper's network with the given sizes. Either size makes its layers equally wide.
+func mlp(s sizes) trial.Design {
 	network := s.paper.mlp
 	if layers := network.Widths; len(layers) > 0 && s.width+s.depth > 0 {
-		network.Width, network.Depth, network.Widths = slices.Max(layers), len(layers), nil
+		network.Width, network.Depth = slices.Max(layers), len(layers)
+		network.Widths = nil
 	}
 	network.Activation = s.activation
 	network.Width, network.Depth = cmp.Or(s.width, network.Width), cmp.Or(s.depth, network.Depth)
-	if network.Scale = cmp.Or(s.scale, network.Scale); !s.activation.HasShape() {
+	network.Scale = cmp.Or(s.scale, network.Scale)
+	if !s.activation.HasShape() {
 		network.Scale = 0
 	}
 	return network
@@ -138,24 +154,5 @@ func (v Values) space() (space, trial.Activation) {
 // design returns the trial space. Sizes that are left out are the paper's.
 func (v Values) design(paper networks) trial.Design {
 	s, activation := v.space()
-	return s.design(shape{activation, v.count("width"), v.count("depth"), v.count("degree"), v.number("scale"), paper})
-}
-
-// unusedSize says why the trial space has no use for width, depth or scale, or is empty.
-func (v Values) unusedSize(key string) string {
-	switch s, activation := v.space(); {
-	case key == "scale" && v.has("init"):
-		return "it shapes a fresh start, and init starts from a saved model"
-	case s.name == "auto":
-		return "trial auto chooses its own sizes; name a trial space, such as ridge or mlp"
-	case s.name == elements:
-		return "elements have no " + key + "; their sizes are degree and cells"
-	case key == "width" && s.lacksWidth:
-		return s.name + " has no field Width"
-	case key == "depth" && !s.hasDepth:
-		return s.name + " has no hidden layers; mlp, fourier and kan do"
-	case key == "scale" && (s.hasScale == nil || !s.hasScale(activation)):
-		return v["trial"] + " has no starting scale; ridge, mlp:icauchy, mlp:cauchy and fourier do"
-	}
-	return ""
+	return s.design(sizes{activation, v.count("width"), v.count("depth"), v.count("degree"), v.number("scale"), paper})
 }

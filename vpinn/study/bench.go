@@ -1,17 +1,12 @@
 package study
 
 import (
-	"cmp"
 	"context"
-	_ "embed"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"maps"
 	"math"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/internal/table"
@@ -19,79 +14,6 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/cases"
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
 )
-
-// The tables of Guo, Li and Xia: Tasks 1–4, and Tasks 5 and 6.
-var (
-	//go:embed published-strong.csv
-	publishedStrong string
-	//go:embed published-weak.csv
-	publishedWeak string
-)
-
-// otherMeasures are the columns that the tables of Tasks 1–4 have after the first.
-var otherMeasures = []string{"rel_line", "bc_max", "residual_rms"}
-
-// Benchmark is the least published error of a case at one ε.
-type Benchmark struct {
-	Case      string  `json:"case"`
-	Eps       float64 `json:"eps"`
-	Measure   string  `json:"measure"` // the key of the same error in a result: "rel_l2" or "grid_rms"
-	Method    string  `json:"method"`  // the trial space that reached it
-	Published float64 `json:"published"`
-	// Others holds the other columns of the same row, by their names in a study.
-	Others map[string]float64 `json:"published_others,omitempty"`
-}
-
-// Benchmarks returns the published rows of the named cases, or all fifteen.
-func Benchmarks(names ...string) ([]Benchmark, error) {
-	all := append(bestRows(publishedStrong, "rel_l2", "rel_l2"), bestRows(publishedWeak, "l2", "grid_rms")...)
-	if len(names) == 0 {
-		return all, nil
-	}
-	var published []string
-	for _, b := range all {
-		published = append(published, b.Case)
-	}
-	wanted := map[string]bool{}
-	for _, name := range names {
-		file, err := cases.Load(name)
-		if err != nil || !slices.Contains(published, file.Name) {
-			return nil, &vpinn.InputError{Key: name, Cause: "no published figure; choose from " + strings.Join(slices.Compact(published), ", ")}
-		}
-		wanted[file.Name] = true
-	}
-	return slices.DeleteFunc(all, func(b Benchmark) bool { return !wanted[b.Case] }), nil
-}
-
-// bestRows reads an embedded table, whose errors are in the named column.
-func bestRows(text, errors, measure string) (best []Benchmark) {
-	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	if err != nil {
-		panic(err)
-	}
-	var rows []Benchmark
-	for _, record := range records[1:] {
-		field := func(name string) string { return record[slices.Index(records[0], name)] }
-		eps, errEps := strconv.ParseFloat(field("eps"), 64)
-		value, errValue := strconv.ParseFloat(field(errors), 64)
-		if err := cmp.Or(errEps, errValue); err != nil {
-			panic(err)
-		}
-		others := map[string]float64{}
-		for _, name := range otherMeasures {
-			if slices.Contains(records[0], name) && field(name) != "" {
-				others[name], _ = strconv.ParseFloat(field(name), 64)
-			}
-		}
-		rows = append(rows, Benchmark{field("case"), eps, measure, field("method"), value, others})
-	}
-	for _, methods := range groupBy(rows, Benchmark.label) {
-		best = append(best, slices.MinFunc(methods, func(a, b Benchmark) int { return cmp.Compare(a.Published, b.Published) }))
-	}
-	return best
-}
-
-func (b Benchmark) label() string { return fmt.Sprintf("%s eps=%g", b.Case, b.Eps) }
 
 // Measurement is a benchmark with the errors of fresh solves.
 type Measurement struct {
@@ -116,29 +38,52 @@ type Measurements []Measurement
 func Bench(ctx context.Context, benchmarks []Benchmark, settings options.Values, observer Observer) (Measurements, error) {
 	var all Measurements
 	for i, b := range benchmarks {
-		var outcomes []*Outcome
-		m := &measurer{Observer: observer}
-		for _, values := range []options.Values{b.papersValues(settings), b.elementsValues(settings)} {
-			request, err := b.request(values)
-			if err != nil {
-				return all, err
-			}
-			name := fmt.Sprintf("%d/%d %s trial=%s", i+1, len(benchmarks), b.label(), values["trial"])
-			outcome, err := m.solve(ctx, name, request)
-			if err != nil {
-				return all, err
-			}
-			observer.done(name, outcome, false)
-			outcomes = append(outcomes, &outcome)
+		m := &measurer{observer: observer}
+		name := fmt.Sprintf("%d/%d %s", i+1, len(benchmarks), b.label())
+		papers, err := b.solve(ctx, m, name, b.papersValues(settings))
+		if err != nil {
+			return all, err
 		}
-		measure, others := columnNamed(b.Measure).number, map[string]float64{}
-		for name := range b.Others {
-			others[name] = num.Clamp(columnNamed(name).number(outcomes[0]))
+		elements, err := b.solve(ctx, m, name, elementsValues(settings))
+		if err != nil {
+			return all, err
 		}
-		measured := measure(outcomes[0])
-		all = append(all, Measurement{b, measured, others, min(b.Published/measured, math.MaxFloat64), outcomes[0].Record, measure(outcomes[1]), outcomes[1].Record})
+		all = append(all, b.measurement(papers, elements))
 	}
 	return all, nil
+}
+
+// solve runs the benchmark's case with some values.
+func (b Benchmark) solve(ctx context.Context, m *measurer, name string, values options.Values) (*Outcome, error) {
+	request, err := b.request(values)
+	if err != nil {
+		return nil, err
+	}
+	name += " trial=" + values["trial"]
+	outcome, err := m.solve(ctx, name, request)
+	if err != nil {
+		return nil, err
+	}
+	m.observer.done(name, outcome, false)
+	return &outcome, nil
+}
+
+// measurement takes the benchmark's measures of the two runs. Its numbers are finite, as JSON needs.
+func (b Benchmark) measurement(papers, elements *Outcome) Measurement {
+	measure := columnNamed(b.Measure).number
+	others := map[string]float64{}
+	for name := range b.Others {
+		others[name] = num.Clamp(columnNamed(name).number(papers))
+	}
+	return Measurement{
+		Benchmark:      b,
+		Measured:       measure(papers),
+		MeasuredOthers: others,
+		Ratio:          min(b.Published/measure(papers), math.MaxFloat64),
+		Result:         papers.Record,
+		Elements:       measure(elements),
+		ElementsResult: elements.Record,
+	}
 }
 
 // papersValues adds to the settings the paper's kind of trial space and its form: one layer
@@ -156,7 +101,7 @@ func (b Benchmark) papersValues(settings options.Values) options.Values {
 }
 
 // elementsValues keeps those of the settings that mean the same to elements.
-func (b Benchmark) elementsValues(settings options.Values) options.Values {
+func elementsValues(settings options.Values) options.Values {
 	values := options.Values{"trial": "elements"}
 	maps.Copy(values, settings)
 	delete(values, "preset")
@@ -181,7 +126,10 @@ func (all Measurements) Write(w io.Writer, format string) error {
 		}
 		return fmt.Sprintf(short, v)
 	}
-	t := table.Table{Header: []string{"case", "eps", "measure", "published", "measured", "published/measured", "trial", "params", "seconds", "verdict", "elements", "elements_seconds"}}
+	t := table.Table{Header: []string{
+		"case", "eps", "measure", "published", "measured", "published/measured",
+		"trial", "params", "seconds", "verdict", "elements", "elements_seconds",
+	}}
 	for _, name := range otherMeasures {
 		if format == "csv" {
 			t.Header = append(t.Header, name, name+"_published")
@@ -192,12 +140,12 @@ func (all Measurements) Write(w io.Writer, format string) error {
 	var objects []any
 	for _, m := range all {
 		objects = append(objects, m)
-		t.Rows = append(t.Rows, []string{
+		row := []string{
 			m.Case, table.Number(m.Eps), m.Measure, number("%.3e", m.Published), number("%.3e", m.Measured), number("%.3g", m.Ratio),
 			m.Result.Trial, strconv.Itoa(m.Result.Params), number("%.2f", m.Result.Seconds), string(m.Result.Verdict),
 			number("%.3e", m.Elements), number("%.2f", m.ElementsResult.Seconds),
-		})
-		t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], m.otherCells(format == "csv")...)
+		}
+		t.Rows = append(t.Rows, append(row, m.otherCells(format == "csv")...))
 	}
 	return write(w, format, t, objects)
 }

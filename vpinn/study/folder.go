@@ -36,6 +36,7 @@ type plan struct {
 	Runs       []entry   `json:"runs"`
 }
 
+// savedRun is the file of a run. Its record has the keys of result.json, which are documented and so do not change.
 type savedRun struct {
 	Outcome
 	Problem string    `json:"problem"`
@@ -43,6 +44,15 @@ type savedRun struct {
 	Curves  curves    `json:"curves,omitzero"`
 }
 
+// settings returns those of each run.
+func (p *plan) settings() (all []options.Values) {
+	for _, e := range p.Runs {
+		all = append(all, e.Settings)
+	}
+	return all
+}
+
+// create prepares the folder, and writes the plan to it.
 func (p *plan) create(dir string) error {
 	for _, folder := range []string{dir, paths.Join(dir, runsFolder)} {
 		if err := atomicfile.CheckDir(folder); err != nil {
@@ -61,10 +71,14 @@ func (p *plan) save(dir, key string, outcome Outcome) error {
 // load reports false unless the folder has a whole run of the plan's problem and cut under the key.
 func (p *plan) load(dir, key string) (Outcome, bool) {
 	var saved savedRun
-	if err := loadJSON(runPath(dir, key), &saved); err != nil || saved.Problem != p.Problem || !slices.Equal(saved.Cut, p.Cut) || !saved.Curves.Profile.isWhole() {
+	if err := loadJSON(runPath(dir, key), &saved); err != nil {
 		return Outcome{}, false
 	}
-	if saved.curves = saved.Curves; saved.Record != nil {
+	if saved.Problem != p.Problem || !slices.Equal(saved.Cut, p.Cut) || !saved.Curves.Profile.isWhole() {
+		return Outcome{}, false
+	}
+	saved.curves = saved.Curves
+	if saved.Record != nil {
 		saved.Case = p.Case // the same text may have come under another name
 	}
 	return saved.Outcome, true
@@ -94,43 +108,72 @@ type Gaps struct {
 // Open gathers the finished runs in a folder: those of its latest study, then
 // any others of the same problem.
 func Open(dir string) (*Report, Gaps, error) {
-	var p plan
-	if err := loadJSON(paths.Join(dir, planFile), &p); errors.Is(err, fs.ErrNotExist) {
-		return nil, Gaps{}, &vpinn.InputError{Key: dir, Cause: "no study here; give the folder that compare --out wrote"}
-	} else if err != nil {
-		return nil, Gaps{}, &vpinn.InputError{Key: dir, Cause: fmt.Sprintf("cannot read %s: %v; repeat the compare command, which writes it afresh", planFile, err)}
+	p, err := loadPlan(dir)
+	if err != nil {
+		return nil, Gaps{}, err
 	}
-	report, gaps := &Report{Case: p.Case, View: p.View, quantities: p.Quantities}, Gaps{Planned: len(p.Runs)}
-	var all []options.Values
-	planned, shown := map[string]bool{}, map[string]bool{}
+	report := &Report{Case: p.Case, View: p.View, quantities: p.Quantities}
+	gaps := Gaps{Planned: len(p.Runs)}
 	for i, e := range p.Runs {
-		all, planned[e.Key], shown[fmt.Sprintf("%q", e.Settings)] = append(all, e.Settings), true, true
 		if outcome, ok := p.load(dir, e.Key); ok {
 			report.Outcomes = append(report.Outcomes, outcome)
 			continue
 		}
-		if gaps.Missing++; p.Shards > 0 {
+		gaps.Missing++
+		if p.Shards > 0 {
 			gaps.Shards = append(gaps.Shards, Shard{shardOf(i, p.Shards), p.Shards})
 		}
 	}
 	slices.SortFunc(gaps.Shards, func(a, b Shard) int { return a.Index - b.Index })
 	gaps.Shards = slices.Compact(gaps.Shards)
 
-	files, _ := os.ReadDir(paths.Join(dir, runsFolder)) // without the folder, every run is missing
+	var others []Outcome
+	others, gaps.LeftOut = p.unplannedRuns(dir)
+	report.Outcomes = append(report.Outcomes, others...)
+	all := p.settings()
+	for _, o := range others {
+		all = append(all, o.Settings)
+	}
+	report.varying = varying(all)
+	return report, gaps, nil
+}
+
+func loadPlan(dir string) (*plan, error) {
+	var p plan
+	switch err := loadJSON(paths.Join(dir, planFile), &p); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, &vpinn.InputError{Key: dir, Cause: "no study here; give the folder that compare --out wrote"}
+	case err != nil:
+		cause := fmt.Sprintf("cannot read %s: %v; repeat the compare command, which writes it afresh", planFile, err)
+		return nil, &vpinn.InputError{Key: dir, Cause: cause}
+	}
+	return &p, nil
+}
+
+// unplannedRuns returns the runs of the plan's problem that earlier studies left in the folder, and counts the other files.
+// Of two runs with the same settings, which started from different models, only one is kept: the planned one if there is one.
+func (p *plan) unplannedRuns(dir string) (outcomes []Outcome, leftOut int) {
+	planned, shown := map[string]bool{}, map[string]bool{}
+	for _, e := range p.Runs {
+		planned[e.Key] = true
+		shown[fmt.Sprintf("%q", e.Settings)] = true
+	}
+	files, _ := os.ReadDir(paths.Join(dir, runsFolder)) // without the folder, there are none
 	for _, file := range files {
 		key, isRun := strings.CutSuffix(file.Name(), ".json")
 		if !isRun || planned[key] {
 			continue
 		}
 		outcome, ok := p.load(dir, key)
-		if settings := fmt.Sprintf("%q", outcome.Settings); ok && !shown[settings] {
-			report.Outcomes, all, shown[settings] = append(report.Outcomes, outcome), append(all, outcome.Settings), true
-		} else {
-			gaps.LeftOut++
+		settings := fmt.Sprintf("%q", outcome.Settings)
+		if !ok || shown[settings] {
+			leftOut++
+			continue
 		}
+		shown[settings] = true
+		outcomes = append(outcomes, outcome)
 	}
-	report.varying = varying(all)
-	return report, gaps, nil
+	return outcomes, leftOut
 }
 
 // Save writes the table in each format, and the plots.
@@ -139,8 +182,8 @@ func (r *Report) Save(dir string) error {
 		return err
 	}
 	for _, format := range formats {
-		err := atomicfile.Write(paths.Join(dir, "table"+format.extension), func(w io.Writer) error { return r.Write(w, format.name) })
-		if err != nil {
+		write := func(w io.Writer) error { return r.Write(w, format.name) }
+		if err := atomicfile.Write(paths.Join(dir, "table"+format.extension), write); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/formula"
 	"github.com/hpvpinn/hpvpinn/internal/ledger"
 	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn/figure"
 )
 
@@ -33,58 +34,91 @@ func (r *Report) savePlots(dir string) error {
 	return ledger.Ledger{Dir: dir, Name: ".vpinn-plots"}.Replace(pictures)
 }
 
+// abscissa is what the rows are plotted against.
+type abscissa struct {
+	name, title string // the first is for the chart's file
+	key         string // of the setting along which rows are joined into lines, if any
+	of          func(row) float64
+	isLog       bool
+}
+
 // charts returns, by name, the error against time, and it and each quantity against each swept number.
 func (r *Report) charts() map[string]figure.Chart {
-	measure := []column{columnNamed("estimate")}
+	mainError := []column{columnNamed("estimate")}
 	if r.hasErrors() {
-		measure = []column{columnNamed("rel_l2")}
+		mainError = []column{columnNamed("rel_l2")}
 	}
-	chosen := slices.DeleteFunc(r.shown(""), func(c column) bool { return c.number == nil || c.cost != "" })
-	if r.View.Columns == nil || len(chosen) == 0 {
-		chosen = measure
+	plotted := slices.DeleteFunc(r.shown(""), func(c column) bool { return c.number == nil || c.format != "" })
+	if r.View.Columns == nil || len(plotted) == 0 {
+		plotted = mainError
 	}
+	seconds := columnNamed("seconds")
+	cost := abscissa{name: "time", title: seconds.title, isLog: true, of: func(row row) float64 { return row.spread(seconds).median }}
 	charts := map[string]figure.Chart{}
-	add := func(name, xLabel string, logX bool, series []figure.Series, drawn []column) {
-		var names []string
-		for _, c := range drawn {
-			names = append(names, c.title)
+	for _, x := range r.sweptNumbers() {
+		charts["error-vs-"+x.name] = r.errorChart(x, plotted)
+		for _, c := range r.shown("") {
+			if c.isQuantity {
+				charts[c.name+"-vs-"+x.name] = r.quantityChart(x, c)
+			}
 		}
-		if len(names) > 2 { // the legend has them
-			names = []string{"value"}
-		}
-		if len(series) > 0 {
-			charts["error-vs-"+name] = figure.Chart{Title: r.Case, XLabel: xLabel, YLabel: strings.Join(names, ", "), LogX: logX, LogY: true, Series: series}
+		if len(r.rows()) > longestLegend {
+			cost.key = x.key
 		}
 	}
-	rows, along := r.rows(), ""
-	for _, key := range without(r.varying, "seed") {
-		x := func(row row) float64 { return sweptValue(key, row[0].Settings[key]) }
+	charts["error-vs-"+cost.name] = r.errorChart(cost, mainError)
+	maps.DeleteFunc(charts, isEmpty)
+	return charts
+}
+
+func isEmpty(_ string, chart figure.Chart) bool { return len(chart.Series) == 0 }
+
+// sweptNumbers returns the settings that take at least two different numbers.
+func (r *Report) sweptNumbers() (all []abscissa) {
+	rows := r.rows()
+	for _, key := range r.rowKeys() {
+		of := func(row row) float64 { return sweptValue(key, row[0].Settings[key]) }
 		var values []float64
 		for _, row := range rows {
-			if num.Finite(x(row)) {
-				values = append(values, x(row))
-			}
+			values = append(values, of(row))
 		}
-		if len(values) == 0 || slices.Min(values) == slices.Max(values) {
-			continue
-		}
-		least, most := slices.Min(values), slices.Max(values)
-		logX := least > 0 && (most >= 50*least || key == "eps" || key == "cells") // these two give power laws
-		add(strings.ReplaceAll(key, " ", "-"), titleOf(key), logX, r.series(rows, key, x, chosen), chosen)
-		for _, c := range r.shown("") {
-			if name := c.name + "-vs-" + strings.ReplaceAll(key, " ", "-"); c.isQuantity {
-				if chart := r.quantityChart(c, key, logX, x); len(chart.Series) > 0 {
-					charts[name] = chart
-				}
-			}
-		}
-		if len(rows) > longestLegend {
-			along = key
+		if span := finiteRange(values); span.Min < span.Max {
+			all = append(all, abscissa{strings.ReplaceAll(key, " ", "-"), titleOf(key), key, of, needsLogAxis(key, span)})
 		}
 	}
-	seconds := func(row row) float64 { return row.spread(columnNamed("seconds")).median }
-	add("time", columnNamed("seconds").title, true, r.series(rows, along, seconds, measure), measure)
-	return charts
+	return all
+}
+
+// needsLogAxis reports whether a setting that is swept over a range gets a logarithmic axis.
+// The error follows a power of ε and of the cells, and any wide range would crowd at one end of a linear axis.
+func needsLogAxis(key string, span mesh.Interval) bool {
+	const wide = 50
+	return span.Min > 0 && (key == "eps" || key == "cells" || span.Max >= wide*span.Min)
+}
+
+func (r *Report) errorChart(x abscissa, drawn []column) figure.Chart {
+	var titles []string
+	for _, c := range drawn {
+		titles = append(titles, c.title)
+	}
+	yLabel := strings.Join(titles, ", ")
+	if len(titles) > 2 { // too long, and the legend has them
+		yLabel = "value"
+	}
+	return figure.Chart{Title: r.title(), XLabel: x.title, YLabel: yLabel, LogX: x.isLog, LogY: true, Series: r.series(x, drawn)}
+}
+
+// quantityChart returns a quantity against a swept number. If that has a logarithmic axis, and the
+// quantity is positive and spans a decade, it may be a power law and gets one too.
+func (r *Report) quantityChart(x abscissa, c column) figure.Chart {
+	chart := figure.Chart{Title: r.title(), XLabel: x.title, YLabel: c.title, LogX: x.isLog, Series: r.series(x, []column{c})}
+	var values []float64
+	for _, s := range chart.Series {
+		values = append(values, s.Y...)
+	}
+	span := finiteRange(values)
+	chart.LogY = x.isLog && span.Min > 0 && span.Max >= 10*span.Min
+	return chart
 }
 
 // sweptValue returns the number that a value stands for, or NaN.
@@ -98,28 +132,40 @@ func sweptValue(key, value string) float64 {
 	return math.NaN()
 }
 
-// series returns a line for each column and each set of rows that differ only in the key along.
-func (r *Report) series(rows []row, along string, x func(row) float64, drawn []column) (all []figure.Series) {
-	others := without(r.varying, "seed", along)
-	for _, line := range groupBy(rows, func(row row) string { return label(row[0].Settings, others) }) {
-		slices.SortStableFunc(line, func(a, b row) int { return cmp.Compare(x(a), x(b)) })
+// series returns a line for each column and each set of rows that differ only in the abscissa's key.
+func (r *Report) series(x abscissa, drawn []column) (all []figure.Series) {
+	others := without(r.rowKeys(), x.key)
+	for _, line := range groupBy(r.rows(), func(row row) string { return label(row[0].Settings, others) }) {
+		slices.SortStableFunc(line, func(a, b row) int { return cmp.Compare(x.of(a), x.of(b)) })
 		for _, c := range drawn {
-			s := figure.Series{Label: caption(line[0][0].Settings, others), Markers: true, Line: true}
+			name := caption(line[0][0].Settings, others)
 			if len(drawn) > 1 {
-				s.Label = strings.TrimSuffix(c.title+", "+s.Label, ", ")
+				name = strings.TrimSuffix(c.title+", "+name, ", ")
 			}
-			for _, row := range line {
-				if y := row.spread(c); num.Finite(x(row)) && num.Finite(y.median) && (y.least > 0 || c.isQuantity) {
-					s.X, s.Y, s.Low, s.High = append(s.X, x(row)), append(s.Y, y.median), append(s.Low, y.least), append(s.High, y.most)
-				}
-			}
-			if !slices.Contains(r.varying, "seed") {
-				s.Low, s.High = nil, nil
-			}
-			if len(s.X) > 0 {
+			if s := r.medians(name, line, x, c); len(s.X) > 0 {
 				all = append(all, s)
 			}
 		}
 	}
 	return all
+}
+
+// medians returns a column's median in each of some rows, with its range over the seeds.
+// An error that is not positive is left out, since its axis is logarithmic.
+func (r *Report) medians(name string, rows []row, x abscissa, c column) figure.Series {
+	s := figure.Series{Markers: true, Line: true}
+	var runs row
+	for _, row := range rows {
+		y := row.spread(c)
+		if !num.Finite(x.of(row)) || !num.Finite(y.median) || y.least <= 0 && !c.isQuantity {
+			continue
+		}
+		runs = append(runs, row...)
+		s.X, s.Y = append(s.X, x.of(row)), append(s.Y, y.median)
+		if r.overSeeds() {
+			s.Low, s.High = append(s.Low, y.least), append(s.High, y.most)
+		}
+	}
+	s.Label = withFailures(name, runs)
+	return s
 }

@@ -2,17 +2,13 @@ package study
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/internal/table"
 	"github.com/hpvpinn/hpvpinn/vpinn"
-	"github.com/hpvpinn/hpvpinn/vpinn/options"
 )
 
 // Report holds the runs of a study that have ended.
@@ -25,7 +21,9 @@ type Report struct {
 	varying    []string // over the whole study, so that a shard has the same columns
 }
 
-var formats = []struct{ name, extension string }{{"table", ".txt"}, {"markdown", ".md"}, {"latex", ".tex"}, {"csv", ".csv"}, {"json", ".json"}}
+var formats = []struct{ name, extension string }{
+	{"table", ".txt"}, {"markdown", ".md"}, {"latex", ".tex"}, {"csv", ".csv"}, {"json", ".json"},
+}
 
 // Formats returns the names of the formats of a table, the default first.
 func Formats() []string {
@@ -79,96 +77,25 @@ func (o Outcome) object(name string) any {
 	}
 }
 
-// table lays out the rows. CSV has all digits, and a column for each figure of a spread. LaTeX has words in place of names.
-func (r *Report) table(format string) table.Table {
-	rows, asData, inWords := r.rows(), format == "csv", format == "latex"
-	t := table.Table{Rows: make([][]string, len(rows))}
-	add := func(name, title string, cell func(row) string) {
-		if inWords {
-			name = title
-		}
-		t.Header = append(t.Header, name)
-		for i, row := range rows {
-			text := cell(row)
-			if text == "" && !asData {
-				text = "-"
-			}
-			t.Rows[i] = append(t.Rows[i], text)
-		}
-	}
-	keys, overSeeds := without(r.varying, "seed"), slices.Contains(r.varying, "seed")
-	if len(keys) == 0 {
-		keys = []string{"trial"}
-	}
-	for _, key := range keys {
-		header := options.Label(key)
-		if slices.Contains(Columns(), header) || slices.Contains(r.quantities, header) {
-			header = key
-		}
-		add(header, titleOf(key), func(row row) string {
-			if inWords {
-				return wordsFor(key, row.setting(key))
-			}
-			return row.setting(key)
-		})
-	}
-	if overSeeds && (!inWords || slices.ContainsFunc(rows, func(row row) bool { return len(row) != len(rows[0]) })) {
-		add("seeds", "seeds", func(row row) string { return strconv.Itoa(len(row)) })
-	}
-	exactly := func(c column, suffix string, pick func(spread) float64) {
-		add(c.name+suffix, "", func(row row) string { return table.Number(pick(row.spread(c))) })
-	}
-	for _, c := range r.shown(format) {
-		switch {
-		case c.word != nil:
-			add(c.name, c.title, func(row row) string { return row.tally(c) })
-		case !asData:
-			add(c.name, c.title, func(row row) string { return row.spread(c).rounded(c.cost) })
-		default:
-			if exactly(c, "", func(s spread) float64 { return s.mean }); overSeeds {
-				exactly(c, "_dev", spread.deviation)
-			}
-		}
-	}
-	for _, c := range r.shown(format) {
-		if asData && overSeeds && c.word == nil {
-			exactly(c, "_median", func(s spread) float64 { return s.median })
-			exactly(c, "_min", func(s spread) float64 { return s.least })
-			exactly(c, "_max", func(s spread) float64 { return s.most })
-		}
-	}
-	if asData && r.referenceEstimate() > 0 {
-		exactly(errorColumn("reference", "", func(e *vpinn.Errors) float64 { return orNaN(e.Reference) }), "", func(s spread) float64 { return s.most })
-	}
-	if slices.ContainsFunc(rows, func(row row) bool { return row.reason() != "" }) {
-		add("error", "refusal", row.reason)
-	}
-	t.Note = r.note(rows, format)
-	return t
+// title returns what the pictures call the problem.
+func (r *Report) title() string { return cmp.Or(r.View.Title, r.Case) }
+
+// overSeeds reports whether a row may hold several runs.
+func (r *Report) overSeeds() bool { return slices.Contains(r.varying, "seed") }
+
+// rowKeys returns the keys of the settings that tell the rows apart.
+func (r *Report) rowKeys() []string { return without(r.varying, "seed") }
+
+func (r *Report) hasErrors() bool {
+	return slices.ContainsFunc(r.Outcomes, func(o Outcome) bool { return o.Record != nil && o.Errors != nil })
 }
 
-// note says what the figures of a table are, where its header does not.
-func (r *Report) note(rows []row, format string) string {
-	var sentences []string
-	if format == "latex" && slices.Contains(r.varying, "seed") && len(rows) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Each figure is the median over %d seeds, with the range in brackets.", len(slices.MaxFunc(rows, func(a, b row) int { return len(a) - len(b) }))))
+// referenceEstimate returns the largest estimate of the references that stood in for an exact solution, or zero.
+func (r *Report) referenceEstimate() (largest float64) {
+	for _, o := range r.Outcomes {
+		if o.Record != nil && o.Errors != nil && o.Errors.Reference != nil {
+			largest = max(largest, *o.Errors.Reference, math.SmallestNonzeroFloat64) // even an exact one is a reference
+		}
 	}
-	if estimate := r.referenceEstimate(); estimate > 0 && slices.ContainsFunc(r.shown(format), func(c column) bool { return c.needsTruth }) {
-		sentences = append(sentences, fmt.Sprintf("The errors are measured against a solution of elements, whose own relative error is estimated at %.1e.", estimate))
-	}
-	return strings.Join(sentences, " ")
-}
-
-// rounded returns the median and any range, in a format or else as errors.
-func (s spread) rounded(format string) string {
-	ofMedian, ofEnds := cmp.Or(format, "%.2e"), cmp.Or(format, "%.1e")
-	switch {
-	case math.IsNaN(s.median):
-		return ""
-	case !num.Finite(s.median):
-		return "not finite"
-	case fmt.Sprintf(ofMedian, s.least) == fmt.Sprintf(ofMedian, s.most):
-		return fmt.Sprintf(ofMedian, s.median)
-	}
-	return fmt.Sprintf(ofMedian+" ["+ofEnds+", "+ofEnds+"]", s.median, s.least, s.most)
+	return largest
 }

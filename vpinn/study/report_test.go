@@ -2,6 +2,7 @@ package study
 
 import (
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,8 +67,51 @@ func TestCharts(t *testing.T) {
 	if got := slices.Concat(s.X, s.Y, s.Low, s.High); !charts["error-vs-set-k"].LogX || !slices.Equal(got, []float64{1, 100, 0.5, 2, 0.5, 1, 0.5, 6}) {
 		t.Errorf("got %+v", charts["error-vs-set-k"])
 	}
-	if series := sweep("seconds", "ratio", "inv_gamma2").charts()["error-vs-set-k"].Series; len(series) != 2 || series[1].Label != "1/γ²" {
+	if series := sweep("seconds", "ratio", "inv_gamma2").charts()["error-vs-set-k"].Series; len(series) != 2 || series[1].Label != "1/γ² (1 of 4 failed)" {
 		t.Errorf("got %+v", series)
+	}
+}
+
+func TestChartsMarkFailedRunsAndHaveTheTitle(t *testing.T) {
+	r := sweep()
+	r.Case, r.View.Title = "task5", "outflow"
+	r.Outcomes = r.Outcomes[2:3]
+	r.Outcomes[0].curves = curves{
+		History: []historyPoint{{1, 1, 1, 1}},
+		Profile: &profile{Along: []float64{0, 1}, U: []float64{0, 2}, Truth: []float64{0, 1}},
+	}
+	charts := r.charts()
+	maps.Copy(charts, r.overlays())
+	for name, chart := range charts {
+		if chart.Series[0].Label != "k = 100 (failed)" || !strings.HasPrefix(chart.Title, "outflow") {
+			t.Errorf("%s has the title %q and the label %q", name, chart.Title, chart.Series[0].Label)
+		}
+	}
+	if len(charts) != 6 {
+		t.Errorf("got %d charts", len(charts))
+	}
+}
+
+func TestTheAxisOfACutSuitsItsLayer(t *testing.T) {
+	for want, along := range map[cutAxis][]float64{
+		{label: "distance along the cut", farthest: math.Inf(1)}:                                              {0, 10, 90, 100},
+		{label: "distance from the boundary", isLog: true, origin: 100, nearest: 0.04, farthest: math.Inf(1)}: {0, 94, 99, 100},
+		{label: "distance from the middle of the layer", origin: 32.5, farthest: 10}:                          {0, 30, 35, 100},
+	} {
+		step := []float64{0, 0, 10, 10}
+		if got := newCutAxis([]*profile{{Along: along, U: step, Truth: step}}); got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+}
+
+func TestNoLayerIsMeasuredInNoise(t *testing.T) {
+	along, truth := []float64{0, 5, 10}, []float64{0, 0, 1}
+	for _, c := range []struct{ top, noise, want float64 }{{2, 0.5, 2}, {2, 1, 0}, {20, 0, 0}} {
+		width, found := (&profile{Along: along, U: []float64{0, 0, c.top}, Truth: truth}).layerWidth(c.noise)
+		if found != (c.want > 0) || found && !near(width, c.want, 1e-12) {
+			t.Errorf("%+v: got %g, %v", c, width, found)
+		}
 	}
 }
 

@@ -10,16 +10,18 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/vpinn"
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
 )
 
 // varying returns the keys that have more than one value among the runs, and any
 // key that only some runs have if it takes that to tell them apart.
 func varying(runs []options.Values) []string {
-	some, varies := options.Values{}, options.Values{}
+	some := options.Values{}   // a value of every key
+	varies := options.Values{} // only its keys count
 	for _, settings := range runs {
 		for key, value := range settings {
-			if first, seen := some[key]; seen && first != value {
+			if other, seen := some[key]; seen && other != value {
 				varies[key] = value
 			}
 			some[key] = value
@@ -61,7 +63,8 @@ func groupBy[T any](items []T, name func(T) string) (groups [][]T) {
 	for _, item := range items {
 		i, seen := index[name(item)]
 		if !seen {
-			i, groups = len(groups), append(groups, nil)
+			i = len(groups)
+			groups = append(groups, nil)
 			index[name(item)] = i
 		}
 		groups[i] = append(groups[i], item)
@@ -73,7 +76,7 @@ func groupBy[T any](items []T, name func(T) string) (groups [][]T) {
 type row []Outcome
 
 func (r *Report) rows() (rows []row) {
-	keys := without(r.varying, "seed")
+	keys := r.rowKeys()
 	for _, group := range groupBy(r.Outcomes, func(o Outcome) string { return label(o.Settings, keys) }) {
 		rows = append(rows, group)
 	}
@@ -90,7 +93,8 @@ func (r row) spread(c column) spread {
 			values = append(values, num.Unclamp(c.number(&o)))
 		}
 	}
-	if slices.Sort(values); len(values) == 0 || math.IsNaN(values[0]) {
+	slices.Sort(values) // NaN comes first
+	if len(values) == 0 || math.IsNaN(values[0]) {
 		return spread{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
 	}
 	n := len(values)
@@ -103,13 +107,13 @@ func (r row) spread(c column) spread {
 func (s spread) deviation() float64 { return max(s.most-s.mean, s.mean-s.least) }
 
 // tally returns the word that all the runs share, or else each word with its count.
-func (r row) tally(c column) string {
+func (r row) tally(wordOf func(*Outcome) string) string {
 	counts := map[string]int{}
 	for _, o := range r {
 		if o.Record == nil {
 			counts["refused"]++
 		} else {
-			counts[c.word(&o)]++
+			counts[wordOf(&o)]++
 		}
 	}
 	words := slices.Sorted(maps.Keys(counts))
@@ -125,9 +129,19 @@ func (r row) tally(c column) string {
 func (r row) setting(key string) string {
 	value := r[0].Settings[key]
 	if key == "trial" && value == "auto" && r[0].Record != nil {
-		return "auto (" + r.tally(column{word: func(r *Outcome) string { return r.Trial }}) + ")"
+		return "auto (" + r.tally(func(o *Outcome) string { return o.Trial }) + ")"
 	}
 	return value
+}
+
+// failures counts the runs whose verdict is failed.
+func (r row) failures() (count int) {
+	for _, o := range r {
+		if o.Record != nil && o.Verdict == vpinn.Failed {
+			count++
+		}
+	}
+	return count
 }
 
 // reason returns why the first of the row's runs that has no record has none.

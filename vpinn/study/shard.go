@@ -37,3 +37,13 @@ func badShard(text string) error {
 
 // shardOf returns the Index of the shard that has the run at a position, from 0, in the study.
 func shardOf(position, count int) int { return position%count + 1 }
+
+// positions returns those of the shard's runs among all the runs of a study. The zero Shard has them all.
+func (s Shard) positions(runs int) (own []int) {
+	for i := range runs {
+		if s.Count == 0 || shardOf(i, s.Count) == s.Index {
+			own = append(own, i)
+		}
+	}
+	return own
+}

@@ -1,18 +1,18 @@
 // Package study runs one problem under lists of settings, and makes tables and
 // plots of the outcomes. A study can be kept in a folder, resumed, and cut into
 // shards that run at the same time. [Bench] measures the published benchmarks.
+//
+// Start at [New], which lays out the runs, and [Study.Run], which solves and measures them.
+// The [Report] that it returns writes the tables and the plots. docs/comparing.md describes those.
 package study
 
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/hpvpinn/hpvpinn/vpinn"
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
@@ -46,6 +46,18 @@ type Observer struct {
 	Step func(label string, step vpinn.Step)
 	// Done is told whether the outcome was found in the folder.
 	Done func(label string, outcome Outcome, reused bool)
+}
+
+func (o Observer) step(label string, step vpinn.Step) {
+	if o.Step != nil {
+		o.Step(label, step)
+	}
+}
+
+func (o Observer) done(label string, outcome Outcome, reused bool) {
+	if o.Done != nil {
+		o.Done(label, outcome, reused)
+	}
 }
 
 // run is one solve of a study.
@@ -86,21 +98,16 @@ func New(file *problemfile.File, lists options.Flags) (*Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Study{file: file}
-	seen, models := map[string]bool{}, map[string]startModel{}
-	for _, request := range requests {
-		path := request.Values["init"]
-		if _, loaded := models[path]; path != "" && !loaded {
-			if models[path], err = readStartModel(path); err != nil {
-				return nil, err
-			}
-		}
-		request.Init = models[path].model
+	digests, err := readStartModels(requests)
+	if err != nil {
+		return nil, err
 	}
 	chooseTrial(requests)
+	s := &Study{file: file}
+	seen := map[string]bool{}
 	for _, request := range requests {
 		settings := request.InEffect()
-		key := digest(fmt.Appendf(nil, "%s %q %s", digest(file.Fingerprint()), settings, models[request.Values["init"]].digest))
+		key := digest(fmt.Appendf(nil, "%s %q %s", digest(file.Fingerprint()), settings, digests[request.Init]))
 		if !seen[key] {
 			seen[key] = true
 			s.runs = append(s.runs, run{entry{key, settings}, request})
@@ -160,7 +167,8 @@ func expand(file *problemfile.File, lists options.Flags) ([]*options.Request, er
 // chooseTrial gives one trial space to all the runs that leave it open, if any of them
 // needs a trained one. Otherwise they all get elements as it is.
 func chooseTrial(requests []*options.Request) {
-	open := slices.DeleteFunc(slices.Clone(requests), func(r *options.Request) bool { return r.InEffect()["trial"] != "auto" || r.Init != nil })
+	isSettled := func(r *options.Request) bool { return r.InEffect()["trial"] != "auto" || r.Init != nil }
+	open := slices.DeleteFunc(slices.Clone(requests), isSettled)
 	for _, request := range open {
 		if !request.NeedsTraining() {
 			continue
@@ -178,97 +186,32 @@ func chooseTrial(requests []*options.Request) {
 	}
 }
 
-// startModel is read once, so that every run starts from the model that its key names.
-type startModel struct {
-	model  *vpinn.Model
-	digest string
-}
-
-func readStartModel(path string) (startModel, error) {
-	model, err := vpinn.ReadModel(path)
-	if err != nil {
-		return startModel{}, err
+// readStartModels sets the Init of each request that names a model, and returns a digest of each model.
+// A file is read once, so that every run starts from the model that its key stands for.
+func readStartModels(requests []*options.Request) (digests map[*vpinn.Model]string, err error) {
+	digests = map[*vpinn.Model]string{}
+	byPath := map[string]*vpinn.Model{}
+	for _, request := range requests {
+		path := request.Values["init"]
+		if path != "" && byPath[path] == nil {
+			model, err := vpinn.ReadModel(path)
+			if err != nil {
+				return nil, err
+			}
+			var content bytes.Buffer
+			if err := model.Save(&content); err != nil {
+				return nil, err
+			}
+			byPath[path] = model
+			digests[model] = digest(content.Bytes())
+		}
+		request.Init = byPath[path]
 	}
-	var content bytes.Buffer
-	err = model.Save(&content)
-	return startModel{model, digest(content.Bytes())}, err
+	return digests, nil
 }
 
+// digest returns a hash that is short enough for a file's name.
 func digest(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:12])
-}
-
-// Run solves the runs of the shard, one after another so that their times
-// compare. A run that fails or is refused does not end the rest.
-//
-// With an error Run may still return the report of the runs that had ended. The
-// run that ctx cuts short is not among them. If no run gives a result, the
-// error is that of the first.
-func (s *Study) Run(ctx context.Context) (*Report, error) {
-	var quantities []string
-	for _, q := range s.problem.Report {
-		quantities = append(quantities, q.Name)
-	}
-	if err := cmp.Or(s.View.check(quantities), s.Shard.check(), checkCut(s.Cut, s.problem)); err != nil {
-		return nil, err
-	}
-	p := plan{Case: s.file.Name, Problem: digest(s.file.Fingerprint()), Cut: s.Cut, Quantities: quantities, Shards: s.Shard.Count, View: s.View}
-	var all []options.Values
-	var share []run
-	m := &measurer{Observer: s.Observer, tol: 1, cut: s.Cut, keepsPlot: s.Dir != ""}
-	if s.TableOnly && s.Dir == "" {
-		m.skipsCut = !s.View.names(func(c column) bool { return c.needsCut })
-		m.skipsErrors = s.View.Columns != nil && !s.View.names(func(c column) bool { return c.needsTruth })
-	}
-	for i, r := range s.runs {
-		tol, _ := strconv.ParseFloat(r.Settings["tol"], 64)
-		if m.tol = min(m.tol, cmp.Or(tol, vpinn.DefaultTol)); s.Cut != nil {
-			r.Key = digest(fmt.Append(nil, r.Key, s.Cut))
-		}
-		p.Runs, all = append(p.Runs, r.entry), append(all, r.Settings)
-		if s.Shard.Count == 0 || shardOf(i, s.Shard.Count) == s.Shard.Index {
-			share = append(share, r)
-		}
-	}
-	if s.Dir != "" {
-		if err := p.create(s.Dir); err != nil {
-			return nil, err
-		}
-	}
-	report := &Report{Case: p.Case, View: s.View, quantities: quantities, varying: varying(all)}
-	var firstErr error
-	for i, r := range share {
-		name := strings.TrimSpace(fmt.Sprintf("%d/%d %s", i+1, len(share), label(r.Settings, report.varying)))
-		outcome, reused := Outcome{}, false
-		if s.Dir != "" {
-			outcome, reused = p.load(s.Dir, r.Key)
-			reused = reused && outcome.Record != nil // what was refused may run on this machine
-		}
-		var saveErr error
-		if !reused {
-			var err error
-			if outcome, err = m.solve(ctx, name, r.request); ctx.Err() != nil {
-				return report, ctx.Err()
-			}
-			if firstErr = cmp.Or(firstErr, err); s.Dir != "" {
-				saveErr = p.save(s.Dir, r.Key, outcome)
-			}
-		}
-		report.Outcomes = append(report.Outcomes, outcome)
-		if saveErr != nil {
-			return report, saveErr
-		}
-		s.Observer.done(name, outcome, reused)
-	}
-	if slices.ContainsFunc(report.Outcomes, func(o Outcome) bool { return o.Record != nil }) {
-		return report, nil
-	}
-	return report, firstErr
-}
-
-func (o Observer) done(label string, outcome Outcome, reused bool) {
-	if o.Done != nil {
-		o.Done(label, outcome, reused)
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
@@ -14,10 +15,10 @@ import (
 
 // measurer solves runs, and measures them against the truth: the exact solution, or else a reference.
 type measurer struct {
-	Observer
-	tol       float64 // the least of any run
-	cut       []float64
-	keepsPlot bool // the runs keep their curves
+	observer    Observer
+	tol         float64 // the least of any run
+	cut         []float64
+	keepsCurves bool // for the pictures
 	// skipsCut and skipsErrors say that nobody reads the figures along the cut, or any against the truth.
 	skipsCut, skipsErrors bool
 
@@ -28,75 +29,98 @@ type measurer struct {
 
 // solve runs a request. An error is also noted in the outcome.
 func (m *measurer) solve(ctx context.Context, label string, request *options.Request) (Outcome, error) {
-	outcome := Outcome{Settings: request.InEffect()}
-	err := ctx.Err()
-	if err == nil {
-		err = m.fill(ctx, &outcome, label, request)
-	}
+	outcome, err := m.measure(ctx, label, request)
+	outcome.Settings = request.InEffect()
 	if err != nil {
-		outcome = Outcome{Settings: outcome.Settings, Error: err.Error()}
+		outcome.Error = err.Error()
 	}
 	return outcome, err
 }
 
-func (m *measurer) fill(ctx context.Context, outcome *Outcome, label string, request *options.Request) error {
+// measure returns the record, the figures and the curves of a run.
+func (m *measurer) measure(ctx context.Context, label string, request *options.Request) (Outcome, error) {
+	if err := ctx.Err(); err != nil {
+		return Outcome{}, err
+	}
 	problem, settings, err := request.Build()
 	if err != nil {
-		return err
+		return Outcome{}, err
 	}
 	truth := sampling.Exact(problem)
-	if isPlane := len(problem.Domain) != 1 && problem.Time == (mesh.Interval{}); truth == nil && !m.skipsErrors || isPlane && m.cut == nil && !m.skipsCut {
-		if err := m.solveReference(ctx, problem, outcome.Settings, settings, truth != nil); err != nil {
-			return request.Locate(err)
+	if tol, isNeeded := m.referenceTol(problem, truth != nil); isNeeded {
+		if err := m.solveReference(ctx, problem, request.InEffect(), tol, settings.Threads); err != nil {
+			return Outcome{}, request.Locate(err)
 		}
 	}
 	if reference := m.reference; truth == nil && reference != nil {
-		problem.Reference, truth = reference, func(at mesh.Points) []float64 { return reference.Eval(at, trial.Values).U }
+		problem.Reference = reference
+		truth = func(at mesh.Points) []float64 { return reference.Eval(at, trial.Values).U }
 	}
-	var states states
+	var kept states
 	settings.Progress = func(step vpinn.Step) {
-		if states.latest = step; m.Step != nil {
-			m.Step(label, step)
-		}
+		kept.latest = step
+		m.observer.step(label, step)
 	}
-	if m.keepsPlot && truth != nil && problem.Time == (mesh.Interval{}) {
-		settings.Checkpoint, settings.CheckpointEvery = states.keep, 1
+	if m.keepsCurves && truth != nil && isSteady(problem) {
+		settings.Checkpoint = kept.keep
+		settings.CheckpointEvery = time.Nanosecond // every step
 	}
 	result, err := vpinn.Solve(ctx, problem, settings)
 	if err != nil {
-		return request.Locate(err)
+		return Outcome{}, request.Locate(err)
 	}
 	record := result.Record // a copy, so that the model and the history can be freed
-	record.Case, outcome.Record, outcome.curves.History = request.File.Name, &record, states.history(result)
+	record.Case = request.File.Name
+	outcome := Outcome{Record: &record, curves: curves{History: kept.history(result)}}
 	if truth != nil && !m.skipsCut && result.Time == problem.Time {
-		outcome.measureCut(m.line(result.Model), result.Model, truth, m.keepsPlot)
+		outcome.measureCut(m.line(result.Model), result.Model, truth, m.keepsCurves)
 	}
-	return nil
+	return outcome, nil
 }
 
-// solveReference solves the problem with elements, unless it has just done so. A rough one serves only to find a layer.
-func (m *measurer) solveReference(ctx context.Context, p *vpinn.Problem, values options.Values, settings *vpinn.Settings, isRough bool) error {
-	const rough, finest, stricter, inTime = 1e-3, 1e-12, 0.01, 0.1 // tolerances, and factors on that of the runs
-	key := fmt.Sprintf("%q", label(values, problemKeys(values.Keys())))
+func isSteady(p *vpinn.Problem) bool { return p.Time == (mesh.Interval{}) }
+
+// The tolerances of a reference.
+const (
+	// steadyShare of the runs' tolerance leaves two digits of their errors. With time that would cost too much.
+	steadyShare, unsteadyShare = 0.01, 0.1
+	// finestTol is about what elements can reach in float64.
+	finestTol = 1e-12
+	// roughTol is enough to tell where the layers are.
+	roughTol = 1e-3
+)
+
+// referenceTol returns the tolerance of a problem's reference, if it needs one: as the truth,
+// or to find the layer that the default cut of a steady plane problem crosses.
+func (m *measurer) referenceTol(p *vpinn.Problem, hasExact bool) (tol float64, isNeeded bool) {
+	findsCut := isSteady(p) && len(p.Domain) != 1 && m.cut == nil && !m.skipsCut
+	if hasExact {
+		return roughTol, findsCut
+	}
+	share := steadyShare
+	if !isSteady(p) {
+		share = unsteadyShare
+	}
+	return max(share*m.tol, finestTol), findsCut || !m.skipsErrors
+}
+
+// solveReference solves the problem that some values give with elements, unless it has just done so.
+func (m *measurer) solveReference(ctx context.Context, p *vpinn.Problem, values options.Values, tol float64, threads int) error {
+	key := fmt.Sprintf("%q", label(values, problemKeys(values.Keys()))) // in quotes it is never empty
 	if key == m.problem {
 		return nil
 	}
-	own := &vpinn.Settings{Trial: trial.Elements{}, Tol: max(stricter*m.tol, finest), Threads: settings.Threads}
-	if isRough {
-		own.Tol = rough
-	} else if p.Time != (mesh.Interval{}) {
-		own.Tol = max(inTime*m.tol, finest)
-	}
-	if m.Step != nil {
-		own.Progress = func(step vpinn.Step) { m.Step("reference", step) }
-	}
-	plain := *p
-	plain.Report = nil
-	reference, err := vpinn.Solve(ctx, &plain, own)
+	settings := &vpinn.Settings{Trial: trial.Elements{}, Tol: tol, Threads: threads}
+	settings.Progress = func(step vpinn.Step) { m.observer.step("reference", step) }
+	withoutReport := *p
+	withoutReport.Report = nil
+	reference, err := vpinn.Solve(ctx, &withoutReport, settings)
 	if err != nil {
 		return err
 	}
-	if m.problem, m.reference = key, reference; reference.Verdict == vpinn.Failed {
+	m.problem = key
+	m.reference = reference
+	if reference.Verdict == vpinn.Failed {
 		m.reference = nil
 	}
 	return nil
@@ -105,39 +129,4 @@ func (m *measurer) solveReference(ctx context.Context, p *vpinn.Problem, values 
 // problemKeys returns those of some keys that change the problem.
 func problemKeys(keys []string) []string {
 	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !options.ChangesProblem(key) })
-}
-
-// historyPoint is the state of a run after a step.
-type historyPoint struct {
-	Step    int     `json:"step"`
-	Seconds float64 `json:"seconds"`
-	Loss    float64 `json:"loss"`
-	RelL2   float64 `json:"rel_l2"`
-}
-
-// states keeps the models of a solve at ever longer intervals. They are measured after it, so that its time is its own.
-type states struct {
-	latest vpinn.Step
-	steps  []vpinn.Step
-	models []*vpinn.Model
-}
-
-func (s *states) keep(m *vpinn.Model) error {
-	const spacing = 1.15
-	if n := len(s.steps); n == 0 || float64(s.latest.Iteration) >= spacing*float64(s.steps[n-1].Iteration) {
-		s.steps, s.models = append(s.steps, s.latest), append(s.models, m)
-	}
-	return nil
-}
-
-func (s *states) history(res *vpinn.Result) (points []historyPoint) {
-	if res.RelL2Of == nil || len(s.steps) == 0 {
-		return nil
-	}
-	for i, step := range s.steps {
-		if step.Iteration < res.Iterations {
-			points = append(points, historyPoint{step.Iteration, step.Seconds, step.Loss, res.RelL2Of(s.models[i])})
-		}
-	}
-	return append(points, historyPoint{res.Iterations, res.Seconds, res.Loss, res.Errors.RelL2})
 }

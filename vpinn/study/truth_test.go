@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
@@ -78,6 +79,20 @@ func TestTheCurvesOfRunsAreKeptAndDrawn(t *testing.T) {
 	}
 	for _, name := range []string{"history-steps", "history-time", "history-loss", "cut", "cut-error"} {
 		must(os.Stat(filepath.Join(dir, name+".png")))
+	}
+}
+
+func TestAReferenceIsStricterThanTheRuns(t *testing.T) {
+	plane := vpinn.Problem{Domain: mesh.Rect(0, 1, 0, 1)}
+	inTime := vpinn.Problem{Domain: mesh.Line(0, 1), Time: mesh.Interval{Max: 1}}
+	for _, c := range []struct {
+		problem   vpinn.Problem
+		hasExact  bool
+		tol, want float64
+	}{{plane, false, 1e-4, 1e-6}, {plane, false, 1e-15, 1e-12}, {plane, true, 1e-8, 1e-3}, {inTime, false, 1e-4, 1e-5}} {
+		if got, isNeeded := (&measurer{tol: c.tol}).referenceTol(&c.problem, c.hasExact); !isNeeded || !near(got, c.want, 1e-12) {
+			t.Errorf("for runs to %g: got %g, %v; want %g", c.tol, got, isNeeded, c.want)
+		}
 	}
 }
 

@@ -27,14 +27,15 @@ type Model struct {
 	Windows []Window
 
 	walls   []quantity.Wall // of elements on fixed cells, if there is a report
-	reached *progress       // from which elements can go on in time, or nil
+	reached *progress       // what elements need to go on in time, or nil
 }
 
 func newModel(design string, frame trial.Frame, inner trial.Space, theta, tauTheta []float64) *Model {
-	return &Model{Domain: frame.Domain, Design: design, Space: &trial.Framed{Frame: frame, Inner: inner}, Theta: theta, TauTheta: tauTheta}
+	space := &trial.Framed{Frame: frame, Inner: inner}
+	return &Model{Domain: frame.Domain, Design: design, Space: space, Theta: theta, TauTheta: tauTheta}
 }
 
-// onAtlas returns the model, which it gives the atlas unless that is a box.
+// onAtlas gives the model an atlas, unless that is a plain box, and returns the model.
 func (m *Model) onAtlas(atlas *mesh.Atlas) *Model {
 	if atlas != nil && !atlas.IsBox() {
 		m.Atlas = atlas
@@ -69,8 +70,10 @@ func (m *Model) params() int {
 
 // withParams returns the model with a copy of x, which is Theta and then TauTheta.
 func (m *Model) withParams(x []float64) *Model {
-	out, n := *m, len(m.Theta)
-	if out.Theta = slices.Clone(x[:n]); len(x) > n {
+	out := *m
+	n := len(m.Theta)
+	out.Theta = slices.Clone(x[:n])
+	if len(x) > n {
 		out.TauTheta = slices.Clone(x[n:])
 	}
 	return &out
@@ -91,7 +94,7 @@ func (m *Model) Eval(at mesh.Points, order trial.Order) *trial.Jet {
 	return m.on(1).Eval(at, order)
 }
 
-// on returns the model as a function that so many threads evaluate.
+// on returns the model as a Function that is evaluated on a number of threads.
 func (m *Model) on(threads int) Function {
 	if m.IsUnsteady() {
 		return evaluation(func(at mesh.Points, order trial.Order) *trial.Jet { return m.evalWindows(at, order, threads) })
@@ -99,12 +102,12 @@ func (m *Model) on(threads int) Function {
 	return trial.Member{Space: m.Space, Theta: m.Theta, Threads: threads}
 }
 
-// evaluation makes a Function of its one method.
+// evaluation adapts a plain function to the interface Function.
 type evaluation func(at mesh.Points, order trial.Order) *trial.Jet
 
 func (f evaluation) Eval(at mesh.Points, order trial.Order) *trial.Jet { return f(at, order) }
 
-// pointwise returns At in a form that is quicker for many calls.
+// pointwise returns At for a steady model, in a form that does not allocate.
 func (m *Model) pointwise() equation.Func {
 	type worker struct {
 		trial.Evaluator
@@ -112,7 +115,9 @@ func (m *Model) pointwise() equation.Func {
 		u  *trial.Jet
 	}
 	workers := sync.Pool{New: func() any {
-		w := &worker{m.Space.NewEvaluator(), mesh.Scatter([][]float64{{0}, {0}}[:len(m.Domain)]...), trial.NewJet(len(m.Domain), 1, trial.Values)}
+		dim := len(m.Domain)
+		onePoint := mesh.Scatter([][]float64{{0}, {0}}[:dim]...)
+		w := &worker{m.Space.NewEvaluator(), onePoint, trial.NewJet(dim, 1, trial.Values)}
 		w.Load(m.Theta)
 		return w
 	}}

@@ -34,7 +34,8 @@ type modelFile struct {
 	Model    json.RawMessage `json:"model"`
 }
 
-// modelBody is the part of the file that the checksum covers.
+// modelBody is the part of the file that the checksum covers. Each version has a file of its own, with types of its own
+// that never change. Where one is converted to a type of the solver as a whole, a change of that type stops the build.
 type modelBody interface {
 	version() int
 	// model checks that the body is safe to evaluate, and returns it as a Model.
@@ -42,8 +43,8 @@ type modelBody interface {
 }
 
 // Save writes the model as JSON, from which [LoadModel] restores it bit for bit.
-// Only the spaces of package trial can be saved. If the model cannot be saved,
-// nothing is written.
+// Its space must be one of package trial, or registered there. If the model cannot be
+// saved, nothing is written.
 func (m *Model) Save(w io.Writer) error {
 	data, err := m.encode()
 	if err != nil {
@@ -53,15 +54,19 @@ func (m *Model) Save(w io.Writer) error {
 	return err
 }
 
+// encode returns the file. It loads the body first, so that no file is written that would be refused.
 func (m *Model) encode() ([]byte, error) {
 	body, err := m.body()
 	if err != nil {
 		return nil, err
 	}
-	if loaded, err := body.model(); err != nil {
+	loaded, err := body.model()
+	if err != nil {
 		return nil, err
-	} else if !m.survivesIn(loaded) {
-		return nil, errors.New("its space gives other values after it is loaded; export the fields that it needs, or give it MarshalJSON and UnmarshalJSON")
+	}
+	if m.hasRegisteredSpace() && !m.agreesWith(loaded) {
+		return nil, errors.New("its space gives other values after it is loaded; " +
+			"export the fields that it needs, or give it MarshalJSON and UnmarshalJSON")
 	}
 	text, err := json.Marshal(body)
 	if err != nil {
@@ -71,11 +76,13 @@ func (m *Model) encode() ([]byte, error) {
 	return data, cmp.Or(err, checkModelSize(data))
 }
 
-// survivesIn reports whether a model has its values in one that was made from its file. Only a space of another module can fail that.
-func (m *Model) survivesIn(loaded *Model) bool {
-	if !slices.ContainsFunc(trial.Registered(), func(d trial.Design) bool { return d.String() == m.Design }) {
-		return true
-	}
+// hasRegisteredSpace reports whether the space is of another module, whose JSON may leave out a part of it.
+func (m *Model) hasRegisteredSpace() bool {
+	return slices.ContainsFunc(trial.Registered(), func(d trial.Design) bool { return d.String() == m.Design })
+}
+
+// agreesWith reports whether two models have the same values at a few points, which lie off any line of symmetry.
+func (m *Model) agreesWith(loaded *Model) bool {
 	var nodes [][]float64
 	for _, span := range m.Domain {
 		nodes = append(nodes, []float64{span.At(-0.61), span.At(0.23), span.At(0.87)})
@@ -136,7 +143,10 @@ func checkModelSize(data []byte) error {
 // or altered, or that has a newer format. The layout of the text is free.
 func LoadModel(r io.Reader) (*Model, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxModelBytes+1))
-	if err = cmp.Or(err, checkModelSize(data)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := checkModelSize(data); err != nil {
 		return nil, err
 	}
 	file, err := decodeModelFile(bytes.TrimPrefix(data, []byte("\ufeff")))
@@ -168,6 +178,7 @@ func ReadModel(path string) (*Model, error) {
 	return model, nil
 }
 
+// decodeModelFile reads the outer object. A key of the wrong type stays zero, and is reported as such.
 func decodeModelFile(data []byte) (*modelFile, error) {
 	const notModel = "not a model file: %s; a solve saves its model as model.json"
 	var file modelFile
@@ -186,7 +197,8 @@ func decodeModelFile(data []byte) (*modelFile, error) {
 	case file.Format != modelFormat:
 		return nil, fmt.Errorf(notModel, `it lacks "format": "`+modelFormat+`"`)
 	case file.Version > modelVersion:
-		return nil, fmt.Errorf("the model file has format version %d, and this release reads up to %d; use a newer release", file.Version, modelVersion)
+		const text = "the model file has format version %d, and this release reads up to %d; use a newer release"
+		return nil, fmt.Errorf(text, file.Version, modelVersion)
 	case file.Version < 1:
 		return nil, errors.New("the model file is damaged: it has no valid format version")
 	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hpvpinn/hpvpinn/internal/mutate"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 )
@@ -264,8 +264,98 @@ func TestSampleModelsKeepTheirValues(t *testing.T) {
 	}
 }
 
-// FuzzLoadModel reads its input as a file, and as a body under a valid checksum.
-// Whatever loads must evaluate and save.
+// sampleFiles returns the outer objects of the samples of one format version, or of all for zero.
+func sampleFiles(t testing.TB, version int) (files []*modelFile) {
+	paths, _ := filepath.Glob(filepath.Join(sampleModels, "*.json"))
+	for _, path := range paths {
+		if filepath.Base(path) == "values.json" {
+			continue
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		file, err := decodeModelFile(data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if version == 0 || file.Version == version {
+			files = append(files, file)
+		}
+	}
+	if files == nil {
+		t.Fatal("there are no samples")
+	}
+	return files
+}
+
+// So no stored field can be added, renamed or dropped unnoticed, whichever package its type is in.
+func TestSampleModelsAreSavedAsTheyWere(t *testing.T) {
+	for _, file := range sampleFiles(t, 0) {
+		m, err := decodeModelBody(file.Version, file.Model)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if again, _ := decodeModelFile(savedModel(t, m)); again.Version != file.Version || again.Checksum != file.Checksum {
+			t.Errorf("%.300s\nis now saved as\n%.300s", file.Model, again.Model)
+		}
+	}
+}
+
+// loadsSafely loads a body under a valid checksum. Whatever loads must evaluate, and save as a file with the same values.
+func loadsSafely(t *testing.T, version int, body []byte) (loaded bool) {
+	file, _ := sealModel(version, body)
+	m, err := LoadModel(bytes.NewReader(file))
+	if err != nil {
+		return false
+	}
+	if len(m.Axes()) != len(m.Domain) {
+		t.Fatalf("the axes of %v are %v", m.Domain, m.Axes())
+	}
+	var mid mesh.Point
+	copy(mid[:], m.Domain.Mid())
+	m.Patches().Contains(mid) // as the command eval does
+	if snapshot := m.Snapshot(m.Domain[len(m.Domain)-1].Mid()); snapshot != nil {
+		modelBits(snapshot)
+	}
+	again, err := LoadModel(bytes.NewReader(savedModel(t, m)))
+	if err != nil || modelBits(again) != modelBits(m) {
+		t.Fatalf("saved and loaded again, it has other values, or %v:\n%s", err, body)
+	}
+	return true
+}
+
+func TestSpoiltModelsAreRefusedOrSafe(t *testing.T) {
+	const tries = 20
+	files := sampleFiles(t, 0)
+	loaded := 0
+	for i, file := range files {
+		for seed := range tries {
+			if loadsSafely(t, file.Version, mutate.JSON(file.Model, uint64(i*tries+seed))) {
+				loaded++
+			}
+		}
+	}
+	if all := tries * len(files); loaded < all/10 || loaded > all*9/10 {
+		t.Errorf("%d of %d loaded, so one of the two outcomes is hardly tested", loaded, all)
+	}
+}
+
+// fuzzFormat spoils the samples of a version value by value.
+func fuzzFormat(f *testing.F, version int) {
+	files := sampleFiles(f, version)
+	f.Add([]byte("seed"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		seed := mutate.Seed(data)
+		loadsSafely(t, version, mutate.JSON(files[seed%uint64(len(files))].Model, seed))
+	})
+}
+
+func FuzzModelFormat1(f *testing.F) { fuzzFormat(f, 1) }
+func FuzzModelFormat2(f *testing.F) { fuzzFormat(f, 2) }
+func FuzzModelFormat3(f *testing.F) { fuzzFormat(f, 3) }
+
+// FuzzLoadModel changes bytes. It reads its input as a file, and as a body of each version.
 func FuzzLoadModel(f *testing.F) {
 	for _, m := range smallModels(f) {
 		for p, v := range m.Theta { // short numbers leave more of the mutations to the structure
@@ -275,16 +365,11 @@ func FuzzLoadModel(f *testing.F) {
 	}
 	f.Add(savedModel(f, smallModels(f)["ridge:tanh-1d"]))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		first, _ := sealModel(1, data)
-		second, _ := sealModel(2, data)
-		third, _ := sealModel(3, data)
-		for _, file := range [][]byte{data, first, second, third} {
-			if m, err := LoadModel(bytes.NewReader(file)); err == nil {
-				modelBits(m)
-				if err := m.Save(io.Discard); err != nil {
-					t.Error(err)
-				}
-			}
+		if m, err := LoadModel(bytes.NewReader(data)); err == nil {
+			modelBits(m)
+		}
+		for version := 1; version <= modelVersion; version++ {
+			loadsSafely(t, version, data)
 		}
 	})
 }

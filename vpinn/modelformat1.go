@@ -9,7 +9,7 @@ import (
 )
 
 // format1 is the body of a model file of version 1, which holds a trained space on a box.
-// Its types are its own and never change, whatever becomes of those of the solver.
+// Kind and Space are as trial.Encode gives them.
 type format1 struct {
 	Design   string           `json:"design"`
 	Domain   []storedInterval `json:"domain"`
@@ -40,15 +40,12 @@ type format1Curve struct {
 
 func newFormat1(m *Model) (body *format1, err error) {
 	frame := m.Space.Frame
-	body = &format1{Design: m.Design, Domain: storeBox(frame.Domain), Offset: frame.Offset, Scale: frame.Scale, Theta: m.Theta, TauTheta: m.TauTheta}
-	store := func(c *trial.Curve) *format1Curve {
-		if c == nil {
-			return nil
-		}
-		return &format1Curve{c.Edges, c.Series}
+	body = &format1{
+		Design: m.Design, Domain: storeBox(frame.Domain), Offset: frame.Offset, Scale: frame.Scale,
+		Theta: m.Theta, TauTheta: m.TauTheta,
 	}
 	for _, side := range frame.Sides {
-		body.Sides = append(body.Sides, format1Side{int(side.Side), store(side.Data), store(side.Rate)})
+		body.Sides = append(body.Sides, format1Side{int(side.Side), storeCurve(side.Data), storeCurve(side.Rate)})
 	}
 	body.Kind, body.Space, err = trial.Encode(m.Space.Inner)
 	return body, err
@@ -61,14 +58,8 @@ func (b *format1) model() (*Model, error) { return b.modelOn(loadBox(b.Domain)) 
 // modelOn returns the model, given the axes of its domain that are not the time.
 func (b *format1) modelOn(axes mesh.Box) (*Model, error) {
 	frame := trial.Frame{Domain: axes, Offset: b.Offset, Scale: b.Scale}
-	load := func(c *format1Curve) *trial.Curve {
-		if c == nil {
-			return nil
-		}
-		return &trial.Curve{Edges: c.Edges, Series: c.Series}
-	}
 	for _, side := range b.Sides {
-		frame.Sides = append(frame.Sides, trial.FixedSide{Side: mesh.Side(side.Side), Data: load(side.Data), Rate: load(side.Rate)})
+		frame.Sides = append(frame.Sides, trial.FixedSide{Side: mesh.Side(side.Side), Data: side.Data.curve(), Rate: side.Rate.curve()})
 	}
 	if err := frame.Validate(); err != nil {
 		return nil, err
@@ -79,6 +70,20 @@ func (b *format1) modelOn(axes mesh.Box) (*Model, error) {
 		return nil, err
 	}
 	return newModel(b.Design, frame, space, b.Theta, b.TauTheta), checkParams(space, b.Theta)
+}
+
+func storeCurve(c *trial.Curve) *format1Curve {
+	if c == nil {
+		return nil
+	}
+	return &format1Curve{c.Edges, c.Series}
+}
+
+func (c *format1Curve) curve() *trial.Curve {
+	if c == nil {
+		return nil
+	}
+	return &trial.Curve{Edges: c.Edges, Series: c.Series}
 }
 
 func checkParams(space trial.Space, theta []float64) error {

@@ -26,24 +26,40 @@ type format2 struct {
 // format2Trained has what format1 has of a trained space, with a lift in place of its sides.
 type format2Trained struct {
 	Scale    float64         `json:"scale"`
-	Lift     *trial.Lift     `json:"lift,omitempty"`
+	Lift     *format2Lift    `json:"lift,omitempty"`
 	Kind     string          `json:"kind"`
 	Space    json.RawMessage `json:"space"`
 	TauTheta []float64       `json:"tau_theta,omitempty"`
 }
 
+// format2Lift holds the fields of a trial.Lift, which documents them.
+type format2Lift struct {
+	Centre     [2]float64 `json:"centre"`
+	Radius     float64    `json:"radius"`
+	Focus      [2]float64 `json:"focus"`
+	Degree     int        `json:"degree"`
+	HoleDegree int        `json:"hole_degree"`
+	Holes      []float64  `json:"holes,omitempty"`
+	Poles      []float64  `json:"poles,omitempty"`
+	Bowl       float64    `json:"bowl"`
+	Values     []float64  `json:"values"`
+	Distance   []float64  `json:"distance"`
+}
+
 func newFormat2(m *Model) (body *format2, err error) {
-	body = &format2{Design: m.Design, Domain: storeBox(m.Space.Domain), Layout: storeLayout(m.Patches().Layout), Offset: m.Space.Offset, Theta: m.Theta}
+	body = &format2{Design: m.Design, Domain: storeBox(m.Space.Domain), Offset: m.Space.Offset, Theta: m.Theta}
 	space, isElements := m.Space.Inner.(*trial.Piecewise)
 	if len(m.Space.Sides) > 0 || isElements && (m.Space.Scale != 1 || m.Space.Lift != nil) {
 		return nil, errors.New("its scale or its built-in boundary values do not suit its space and domain")
 	}
 	if !isElements {
-		body.Trained = &format2Trained{Scale: m.Space.Scale, Lift: m.Space.Lift, TauTheta: m.TauTheta}
+		body.Layout = storeLayout(m.Patches().Layout)
+		body.Trained = &format2Trained{Scale: m.Space.Scale, Lift: (*format2Lift)(m.Space.Lift), TauTheta: m.TauTheta}
 		body.Trained.Kind, body.Trained.Space, err = trial.Encode(m.Space.Inner)
 		return body, err
 	}
-	body.Layout, body.Degrees = storeLayout(space.Tree().Atlas().Layout), space.Degrees()
+	body.Layout = storeLayout(space.Tree().Atlas().Layout)
+	body.Degrees = space.Degrees()
 	body.Cuts = storeCuts(space.Tree())
 	return body, nil
 }
@@ -59,15 +75,10 @@ func (b *format2) model() (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t := b.Trained; t != nil {
-		m, err := (&format1{b.Design, b.Domain, b.Offset, t.Scale, nil, t.Kind, t.Space, b.Theta, t.TauTheta}).model()
-		if err != nil {
-			return nil, err
-		}
-		m.Space.Lift = t.Lift
-		return m.onAtlas(atlas), m.Space.Validate()
+	if b.Trained != nil {
+		return b.trainedModel(atlas)
 	}
-	if b.Design != (trial.Elements{}).String() {
+	if !isElementsDesign(b.Design) {
 		return nil, errors.New("its design is not elements")
 	}
 	tree, err := b.Cuts.tree(atlas)
@@ -78,10 +89,29 @@ func (b *format2) model() (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return elementsModel(elements.Function{Space: space, Theta: b.Theta, Offset: b.Offset, Domain: frame.Domain}), checkParams(space, b.Theta)
+	if err := checkParams(space, b.Theta); err != nil {
+		return nil, err
+	}
+	return elementsModel(elements.Function{Space: space, Theta: b.Theta, Offset: b.Offset, Domain: frame.Domain}), nil
 }
 
-// format2Cuts holds those of a mesh.Tree, column by column.
+func (b *format2) trainedModel(atlas *mesh.Atlas) (*Model, error) {
+	t := b.Trained
+	onBox := format1{
+		Design: b.Design, Domain: b.Domain, Offset: b.Offset, Scale: t.Scale,
+		Kind: t.Kind, Space: t.Space, Theta: b.Theta, TauTheta: t.TauTheta,
+	}
+	m, err := onBox.model()
+	if err != nil {
+		return nil, err
+	}
+	m.Space.Lift = (*trial.Lift)(t.Lift)
+	return m.onAtlas(atlas), m.Space.Validate()
+}
+
+func isElementsDesign(name string) bool { return name == trial.Elements{}.String() }
+
+// format2Cuts holds the cuts of a mesh.Tree, with a list for each of their fields.
 type format2Cuts struct {
 	Node []int     `json:"node"`
 	Axis []int     `json:"axis"`
@@ -90,7 +120,9 @@ type format2Cuts struct {
 
 func storeCuts(tree *mesh.Tree) (c format2Cuts) {
 	for _, cut := range tree.Cuts() {
-		c.Node, c.Axis, c.At = append(c.Node, cut.Node), append(c.Axis, cut.Axis), append(c.At, cut.At)
+		c.Node = append(c.Node, cut.Node)
+		c.Axis = append(c.Axis, cut.Axis)
+		c.At = append(c.At, cut.At)
 	}
 	return c
 }
@@ -140,9 +172,9 @@ func (l *format2Layout) atlas(box mesh.Box) (*mesh.Atlas, error) {
 	if l == nil {
 		return mesh.BoxAtlas(box), nil
 	}
-	misfit := errors.New("the lists of its layout do not fit together")
-	if len(box) != 2 || len(l.Vertices)%2+len(l.Quads)%4+len(l.Sides)%4+len(l.Bends)%2 > 0 {
-		return nil, misfit
+	mismatch := errors.New("the lists of its layout do not fit together")
+	if len(box) != 2 || len(l.Vertices)%2 != 0 || len(l.Quads)%4 != 0 || len(l.Sides)%4 != 0 || len(l.Bends)%2 != 0 {
+		return nil, mismatch
 	}
 	points := func(numbers []float64) (all []mesh.Point) {
 		for pair := range slices.Chunk(numbers, 2) {
@@ -150,16 +182,18 @@ func (l *format2Layout) atlas(box mesh.Box) (*mesh.Atlas, error) {
 		}
 		return all
 	}
-	layout, bends := &mesh.Layout{Vertices: points(l.Vertices), Names: l.Names}, points(l.Bends)
+	layout := &mesh.Layout{Vertices: points(l.Vertices), Names: l.Names}
+	bends := points(l.Bends)
 	for quad := range slices.Chunk(l.Quads, 4) {
 		layout.Quads = append(layout.Quads, [4]int(quad))
 	}
 	for side := range slices.Chunk(l.Sides, 4) {
 		terms := side[3]
 		if terms < 0 || terms > len(bends) {
-			return nil, misfit
+			return nil, mismatch
 		}
-		layout.Sides, bends = append(layout.Sides, mesh.LayoutSide{From: side[0], To: side[1], Boundary: side[2], Bend: bends[:terms]}), bends[terms:]
+		layout.Sides = append(layout.Sides, mesh.LayoutSide{From: side[0], To: side[1], Boundary: side[2], Bend: bends[:terms]})
+		bends = bends[terms:]
 	}
 	return mesh.NewAtlas(layout)
 }

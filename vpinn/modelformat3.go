@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
@@ -19,7 +18,7 @@ type format3 struct {
 	Domain   []storedInterval `json:"domain"`           // in space
 	Layout   *format2Layout   `json:"layout,omitempty"` // of all windows, with two axes
 	Windows  []format3Window  `json:"windows"`
-	Progress *progress        `json:"progress,omitempty"`
+	Progress *format3Progress `json:"progress,omitempty"`
 }
 
 // format3Window has one of Trained, Elements and Slab. Their parameters are in Theta, as little-endian float64.
@@ -40,35 +39,75 @@ type format3Slab struct {
 	Sizes  []byte      `json:"sizes"`
 }
 
+// format3Progress holds the fields of a progress, which documents them.
+type format3Progress struct {
+	Problem    string         `json:"problem"`
+	Tol        float64        `json:"tol"`
+	Error      float64        `json:"error"`
+	At         [3]float64     `json:"at"`
+	Range      storedInterval `json:"range"`
+	Excluded   [][5]float64   `json:"excluded,omitempty"`
+	Quantities int            `json:"quantities,omitempty"`
+	Rows       []byte         `json:"rows,omitempty"`
+}
+
 func newFormat3(m *Model) (*format3, error) {
-	b := &format3{Design: m.Design, Domain: storeBox(m.Domain[:len(m.Domain)-1]), Layout: storeLayout(m.Patches().Layout), Progress: m.reached}
+	b := &format3{
+		Design:   m.Design,
+		Domain:   storeBox(m.Domain[:len(m.Domain)-1]),
+		Layout:   storeLayout(m.Patches().Layout),
+		Progress: (*format3Progress)(m.reached),
+	}
 	for _, w := range m.Windows {
-		stored := format3Window{Time: storedInterval(w.Time), Stretch: w.Stretch}
-		var theta []float64
-		if s := w.slab; s != nil {
-			stored.Slab, theta = &format3Slab{s.Offset, storeCuts(s.Tree), s.Modes, s.Sizes}, s.Theta
-		} else if w.network != nil {
-			network, err := newFormat1(w.network)
-			if err != nil {
-				return nil, err
-			}
-			stored.Trained, theta, network.Theta = network, network.Theta, nil
-		} else {
-			plane, err := w.Plane.body()
-			if err != nil {
-				return nil, err
-			}
-			switch plane := plane.(type) {
-			case *format1:
-				stored.Trained, theta, plane.Theta = plane, plane.Theta, nil
-			case *format2:
-				stored.Elements, theta, plane.Theta = plane, plane.Theta, nil
-			}
+		stored, err := storeWindow(w)
+		if err != nil {
+			return nil, err
 		}
-		stored.Theta, _ = binary.Append(nil, binary.LittleEndian, theta)
 		b.Windows = append(b.Windows, stored)
 	}
 	return b, nil
+}
+
+func storeWindow(w Window) (format3Window, error) {
+	stored := format3Window{Time: storedInterval{w.Time.Min, w.Time.Max}, Stretch: w.Stretch}
+	if s := w.slab; s != nil {
+		stored.Slab = &format3Slab{s.Offset, storeCuts(s.Tree), s.Modes, s.Sizes}
+		stored.Theta = packFloats(s.Theta)
+		return stored, nil
+	}
+	var body modelBody
+	var err error
+	if w.network != nil {
+		body, err = newFormat1(w.network) // its patches are those of the whole model
+	} else {
+		body, err = w.Plane.body()
+	}
+	if err != nil {
+		return stored, err
+	}
+	switch body := body.(type) {
+	case *format1:
+		stored.Trained = body
+		stored.Theta = packFloats(body.Theta)
+		body.Theta = nil
+	case *format2:
+		stored.Elements = body
+		stored.Theta = packFloats(body.Theta)
+		body.Theta = nil
+	}
+	return stored, nil
+}
+
+func packFloats(values []float64) []byte {
+	data, _ := binary.Append(nil, binary.LittleEndian, values) // it fails only for other types
+	return data
+}
+
+// unpackFloats is the inverse of packFloats. It reports whether the data is a whole number of finite values.
+func unpackFloats(data []byte) (values []float64, ok bool) {
+	values = make([]float64, len(data)/8)
+	n, _ := binary.Decode(data, binary.LittleEndian, values)
+	return values, n == len(data) && !slices.ContainsFunc(values, func(v float64) bool { return !num.Finite(v) })
 }
 
 func (*format3) version() int { return 3 }
@@ -97,48 +136,75 @@ func (b *format3) model() (*Model, error) {
 		windows = append(windows, w)
 	}
 	m := windowsModel(b.Design, space.Domain, windows)
-	if b.Design == (trial.Elements{}).String() {
-		m.reached = b.Progress
+	if isElementsDesign(b.Design) {
+		m.reached = (*progress)(b.Progress)
 	}
 	return m, nil
 }
 
+var errOtherDomain = errors.New("its function is on another domain")
+
+// window checks a stored window of a model with a design, a box in space and its patches, and returns it.
 func (stored format3Window) window(design string, space mesh.Box, atlas *mesh.Atlas) (w Window, err error) {
-	w = Window{Time: mesh.Interval(stored.Time), Stretch: stored.Stretch}
-	theta := make([]float64, len(stored.Theta)/8)
-	if n, _ := binary.Decode(stored.Theta, binary.LittleEndian, theta); n != len(stored.Theta) || slices.ContainsFunc(theta, func(v float64) bool { return !num.Finite(v) }) {
+	w = Window{Time: mesh.Interval{Min: stored.Time.Min, Max: stored.Time.Max}, Stretch: stored.Stretch}
+	theta, ok := unpackFloats(stored.Theta)
+	if !ok {
 		return w, errors.New("its theta is not a list of finite numbers")
 	}
-	switch isElements := design == (trial.Elements{}).String(); {
+	switch isElements := isElementsDesign(design); {
 	case len(space) == 2 && isElements && stored.Slab != nil:
-		slab := elements.Slab{Offset: stored.Slab.Offset, Modes: stored.Slab.Modes, Sizes: stored.Slab.Sizes, Theta: theta}
-		if slab.Tree, err = stored.Slab.Cuts.tree(atlas); err == nil {
-			w.slab, err = elements.NewSlab(slab)
-		}
-		return w, err
+		w.slab, err = stored.Slab.slab(theta, atlas)
 	case len(space) == 2 && !isElements && stored.Trained != nil:
-		network := *stored.Trained
-		network.Theta = theta
-		if !slices.Equal(loadBox(network.Domain), append(slices.Clone(space), w.Time)) {
-			return w, errors.New("its function is on another domain")
-		}
-		if w.network, err = network.modelOn(space); err == nil {
-			w.network.onAtlas(atlas)
-		}
-		return w, err
+		w.network, err = loadNetwork(stored.Trained.with(theta), space, w.Time, atlas)
 	case len(space) == 1 && isElements && stored.Elements != nil && stored.Elements.Trained == nil:
-		plane := *stored.Elements
-		plane.Theta = theta
-		w.Plane, err = plane.model()
+		w.Plane, err = loadPlane(stored.Elements.with(theta), space[0], w)
 	case len(space) == 1 && !isElements && stored.Trained != nil:
-		plane := *stored.Trained
-		plane.Theta = theta
-		w.Plane, err = plane.model()
+		w.Plane, err = loadPlane(stored.Trained.with(theta), space[0], w)
 	default:
-		return w, errors.New("it holds no function that suits the design and the domain")
-	}
-	if err == nil && (math.IsInf(w.Stretch, 0) || !slices.Equal(w.Plane.Domain, mesh.Box{space[0], w.Time}.Stretched(w.Stretch))) {
-		err = errors.New("its function is on another domain")
+		err = errors.New("it holds no function that suits the design and the domain")
 	}
 	return w, err
+}
+
+// with returns a copy of a window's body that has its parameters again.
+func (b format1) with(theta []float64) *format1 {
+	b.Theta = theta
+	return &b
+}
+
+func (b format2) with(theta []float64) *format2 {
+	b.Theta = theta
+	return &b
+}
+
+func (s *format3Slab) slab(theta []float64, atlas *mesh.Atlas) (*elements.Slab, error) {
+	tree, err := s.Cuts.tree(atlas)
+	if err != nil {
+		return nil, err
+	}
+	return elements.NewSlab(elements.Slab{Tree: tree, Offset: s.Offset, Modes: s.Modes, Sizes: s.Sizes, Theta: theta})
+}
+
+// loadNetwork returns the function of x, y and t of a window.
+func loadNetwork(body *format1, space mesh.Box, time mesh.Interval, atlas *mesh.Atlas) (*Model, error) {
+	if !slices.Equal(loadBox(body.Domain), append(slices.Clone(space), time)) {
+		return nil, errOtherDomain
+	}
+	network, err := body.modelOn(space)
+	if err != nil {
+		return nil, err
+	}
+	return network.onAtlas(atlas), nil
+}
+
+// loadPlane returns the function of x and the stretched t of a window.
+func loadPlane(body modelBody, x mesh.Interval, w Window) (*Model, error) {
+	plane, err := body.model()
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Equal(plane.Domain, mesh.Box{x, w.Time}.Stretched(w.Stretch)) {
+		return nil, errOtherDomain
+	}
+	return plane, nil
 }

@@ -60,6 +60,11 @@ func (l Ledger) Remove(name string) error {
 // Replace writes the files, and removes the listed files that are not among them. It first lists
 // both the old and the new content of each, so that no crash leaves a file unlisted.
 func (l Ledger) Replace(files []File) error {
+	for _, f := range files {
+		if !filepath.IsLocal(f.Name) { // a name may come from a file that was edited
+			return fmt.Errorf("cannot write %q: it would lie outside the folder %s", f.Name, l.Dir)
+		}
+	}
 	var lines []string
 	for _, old := range l.Files() {
 		if slices.ContainsFunc(files, func(f File) bool { return f.Name == old.Name }) {

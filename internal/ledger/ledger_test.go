@@ -30,3 +30,11 @@ func TestReplaceRemovesOnlyUneditedFilesOfItsOwn(t *testing.T) {
 		t.Errorf("the ledger lists %q", own)
 	}
 }
+
+func TestNothingIsWrittenOutsideTheFolder(t *testing.T) {
+	parent := t.TempDir()
+	err := Ledger{Dir: filepath.Join(parent, "run"), Name: ".list"}.Replace([]File{{Name: "../x"}})
+	if written, _ := os.ReadDir(parent); err == nil || !strings.Contains(err.Error(), "outside the folder") || len(written) > 0 {
+		t.Errorf("wrote %v, with the error %v", written, err)
+	}
+}

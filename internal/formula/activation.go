@@ -16,43 +16,22 @@ type Activation struct {
 	orders [3]*rowProgram // by the highest derivative in z that the forward pass gives
 }
 
-// The rows that go into a program: z, and the factors k of F, F′ and F″. A parameter is the leaf opS with its index as the value.
+// An activation has no point, so it borrows the leaves of the arguments: one for z, and the three from opFactor
+// on for the factors k of F, F′ and F″. A parameter is the leaf opS with its index as the value.
 const opZ, opFactor, opParameter = opX, opY, opS
 
 // ParseActivation reads a formula in z, followed by ";NAME=START" for each of its parameters.
 func ParseActivation(text string) (*Activation, error) {
-	s, parts, a := NewScope(0), strings.Split(text, ";"), new(Activation)
-	s.isActivation, s.mayCancel = true, true
-	define := func(name string, leaf *node) error {
-		err := s.Define(name, "")
-		if err == nil {
-			s.definitions[name].expr = Expr{graph: &s.graph, node: leaf}
-		}
-		return err
+	s := NewScope(0)
+	s.isActivation = true
+	s.graph.mayCancel = true
+	_ = s.defineAs("z", s.value(s.graph.call(opZ))) // the name is free
+	body, list, _ := strings.Cut(text, ";")
+	params, starts, err := s.defineParameters(list)
+	if err != nil {
+		return nil, err
 	}
-	_ = define("z", s.call(opZ)) // the name is free
-	var params []*node
-	for _, part := range parts[1:] {
-		if strings.TrimSpace(part) == "" {
-			continue
-		}
-		name, value, found := strings.Cut(part, "=")
-		if name = strings.TrimSpace(name); !found {
-			return nil, fmt.Errorf("expected NAME=START after \";\", not %q", part)
-		}
-		start, err := Constant(value)
-		if params = append(params, s.intern(opParameter, [3]*node{}, float64(len(params)))); err == nil {
-			err = define(name, params[len(params)-1])
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		a.Starts = append(a.Starts, start)
-	}
-	if len(params) > maxActivationParams {
-		return nil, fmt.Errorf("it has %d parameters, and the limit is %d", len(params), maxActivationParams)
-	}
-	f, err := s.Parse(parts[0])
+	f, err := s.Parse(body)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +43,36 @@ func ParseActivation(text string) (*Activation, error) {
 			return nil, fmt.Errorf("the formula does not use the parameter %s", name)
 		}
 	}
-	return a, a.compile(&s.graph, f.node, params)
+	a := &Activation{Starts: starts}
+	return a, a.compile(s.graph, f.node, params)
+}
+
+// defineParameters reads "NAME=START;NAME=START", and returns the leaf and the start of each.
+func (s *Scope) defineParameters(list string) (leaves []*node, starts []float64, err error) {
+	for part := range strings.SplitSeq(list, ";") {
+		if strings.TrimSpace(part) == "" {
+			continue
+		}
+		name, value, found := strings.Cut(part, "=")
+		if !found {
+			return nil, nil, fmt.Errorf("expected NAME=START after \";\", not %q", part)
+		}
+		name = strings.TrimSpace(name)
+		leaf := s.graph.intern(opParameter, [3]*node{}, float64(len(leaves)))
+		start, err := Constant(value)
+		if err == nil {
+			err = s.defineAs(name, s.value(leaf))
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", name, err)
+		}
+		leaves = append(leaves, leaf)
+		starts = append(starts, start)
+	}
+	if len(leaves) > maxActivationParams {
+		return nil, nil, fmt.Errorf("it has %d parameters, and the limit is %d", len(leaves), maxActivationParams)
+	}
+	return leaves, starts, nil
 }
 
 // compile makes a program for each order. Its first pass gives F and its derivatives in z.
@@ -91,7 +99,7 @@ func (a *Activation) compile(g *graph, f *node, params []*node) error {
 			}
 			sums = append(sums, sum)
 		}
-		a.orders[order] = compileRows(g, false, derivatives[:order+1], sums)
+		a.orders[order] = compileRows(g, byReciprocal, derivatives[:order+1], sums)
 	}
 	return nil
 }
@@ -102,11 +110,11 @@ type Neurons struct {
 	order  int // of the latest Forward
 }
 
-// NewNeurons returns so many neurons.
+// NewNeurons returns the working memory for a layer of count neurons.
 func (a *Activation) NewNeurons(count int) *Neurons {
 	n := new(Neurons)
 	for order, p := range a.orders {
-		n.orders[order] = rowMachine{rowProgram: p, rows: count}
+		n.orders[order] = rowMachine{program: p, rows: count}
 	}
 	return n
 }

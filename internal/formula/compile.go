@@ -17,7 +17,7 @@ const cacheLine = 16
 //
 // A formula as written has its float64 value, finite or not. A derivative can
 // overflow on the way to a modest value (that of 1/cosh² t at t = 1e7), so
-// where it is not finite it is worked out again in wide numbers.
+// where it is not finite it is worked out again with an extended exponent.
 func (e Expr) Compile(allowed Inputs) (func(Arguments) float64, error) {
 	if err := e.Check(allowed); err != nil {
 		return nil, err
@@ -53,8 +53,10 @@ func (e Expr) program() (*program, error) {
 		return nil, errTooLarge
 	}
 	p := compile(e)
-	if e.graph.compiled += p.slots; e.graph.compiled > maxScopeSlots {
-		return nil, fmt.Errorf("the formulas need more than %d operations when each is written out in full; simplify the parameters that they share", maxScopeSlots)
+	e.graph.compiled += p.slots
+	if e.graph.compiled > maxScopeSlots {
+		return nil, fmt.Errorf("the formulas need more than %d operations when each is written out in full; "+
+			"simplify the parameters that they share", maxScopeSlots)
 	}
 	return p, nil
 }
@@ -64,17 +66,17 @@ func (e Expr) program() (*program, error) {
 type program struct {
 	constants []float64
 	fields    []func(x, y float64) float64
-	batches   []batch
+	runs      []opRun
 	slots     int
 	result    uint32
-	derived   bool
+	derived   bool // a result that is not finite is worked out again with an extended exponent
 
-	floats, wides sync.Pool // of slots; quicker than clearing an array on the stack
+	floats, extendeds sync.Pool // of slots; quicker than clearing an array on the stack
 }
 
-// batch is a run of instructions with one operation, which is then looked at
-// only once. Ordered by height, few of them wait for their neighbours.
-type batch struct {
+// opRun is a run of instructions with the same operation, which is then dispatched only once.
+// Instructions are ordered by their height in the graph, so few depend on the one before.
+type opRun struct {
 	op       op
 	operands [][3]uint32 // slots
 }
@@ -93,11 +95,11 @@ func compile(e Expr) *program {
 			p.fields = append(p.fields, n.table.At)
 		case n.op == opConst:
 			p.constants = append(p.constants, n.value)
-		case len(p.batches) > 0 && p.batches[len(p.batches)-1].op == n.op:
-			last := &p.batches[len(p.batches)-1]
+		case len(p.runs) > 0 && p.runs[len(p.runs)-1].op == n.op:
+			last := &p.runs[len(p.runs)-1]
 			last.operands = append(last.operands, operands)
 		default:
-			p.batches = append(p.batches, batch{n.op, [][3]uint32{operands}})
+			p.runs = append(p.runs, opRun{n.op, [][3]uint32{operands}})
 		}
 		slot[n] = uint32(p.slots)
 		p.slots++
@@ -108,7 +110,7 @@ func compile(e Expr) *program {
 		copy(slots[numArguments:], p.constants)
 		return &slots
 	}
-	p.wides.New = func() any { return new(make([]wide, p.slots)) }
+	p.extendeds.New = func() any { return new(make([]extended, p.slots)) }
 	return p
 }
 
@@ -134,7 +136,8 @@ func postorder(roots ...*node) (order []*node) {
 
 // schedule returns the nodes that root needs, by height above the leaves and then by operation.
 func schedule(root *node) []*node {
-	order, height := postorder(root), map[*node]int{}
+	order := postorder(root)
+	height := map[*node]int{}
 	for _, n := range order {
 		for _, a := range n.args[:n.op.arity()] {
 			height[n] = max(height[n], height[a]+1)
@@ -151,7 +154,7 @@ func (p *program) eval(x, y float64) float64 {
 	v := p.run(*slots)
 	p.floats.Put(slots)
 	if p.derived && !num.Finite(v) {
-		return p.evalWide(Arguments{X: x, Y: y})
+		return p.evalExtended(Arguments{X: x, Y: y})
 	}
 	return v
 }
@@ -162,7 +165,7 @@ func (p *program) evalAt(at Arguments) float64 {
 	v := p.run(*slots)
 	p.floats.Put(slots)
 	if p.derived && !num.Finite(v) {
-		return p.evalWide(at)
+		return p.evalExtended(at)
 	}
 	return v
 }
@@ -174,11 +177,11 @@ func (p *program) run(slots []float64) float64 {
 		slots[next] = field(slots[X], slots[Y])
 		next++
 	}
-	for _, batch := range p.batches {
-		operands := batch.operands
+	for _, run := range p.runs {
+		operands := run.operands
 		out := slots[next:][:len(operands)]
 		next += len(operands)
-		switch batch.op {
+		switch run.op {
 		case opMul:
 			for i := range operands {
 				out[i] = slots[operands[i][0]] * slots[operands[i][1]]
@@ -197,29 +200,29 @@ func (p *program) run(slots []float64) float64 {
 			}
 		default:
 			for i, in := range operands {
-				out[i] = batch.op.apply(slots[in[0]], slots[in[1]], slots[in[2]])
+				out[i] = run.op.apply(slots[in[0]], slots[in[1]], slots[in[2]])
 			}
 		}
 	}
 	return slots[p.result]
 }
 
-func (p *program) evalWide(at Arguments) float64 {
-	pooled := p.wides.Get().(*[]wide)
-	defer p.wides.Put(pooled)
+func (p *program) evalExtended(at Arguments) float64 {
+	pooled := p.extendeds.Get().(*[]extended)
+	defer p.extendeds.Put(pooled)
 	slots := (*pooled)[:0]
 	for _, v := range at {
-		slots = append(slots, widen(v))
+		slots = append(slots, extend(v))
 	}
 	for _, v := range p.constants {
-		slots = append(slots, widen(v))
+		slots = append(slots, extend(v))
 	}
 	for _, field := range p.fields {
-		slots = append(slots, widen(field(at[X], at[Y])))
+		slots = append(slots, extend(field(at[X], at[Y])))
 	}
-	for _, batch := range p.batches {
-		for _, in := range batch.operands {
-			slots = append(slots, batch.op.applyWide(slots[in[0]], slots[in[1]], slots[in[2]]))
+	for _, run := range p.runs {
+		for _, in := range run.operands {
+			slots = append(slots, run.op.applyExtended(slots[in[0]], slots[in[1]], slots[in[2]]))
 		}
 	}
 	return slots[p.result].float()

@@ -20,7 +20,8 @@ func (g *graph) diff(n *node, by int) *node {
 func (g *graph) diffByLeaf(leaf *node, roots ...*node) map[*node]*node {
 	known := map[*node]*node{}
 	for _, n := range postorder(roots...) {
-		if known[n] = g.number(truth(n == leaf)); n.op.arity() > 0 {
+		known[n] = g.number(truth(n == leaf))
+		if n.op.arity() > 0 {
 			known[n] = g.chain(n, func(operand *node) *node { return known[operand] })
 		}
 	}

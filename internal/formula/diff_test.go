@@ -125,11 +125,11 @@ func TestNothingIsRearranged(t *testing.T) {
 	}
 }
 
-// programs returns a function that stays in float64 and one that needs wide numbers at x = 1.
+// programs returns a function that stays in float64 and one that needs extended numbers at x = 1.
 func programs(t *testing.T) map[string]func(x, y float64) float64 {
 	return map[string]func(x, y float64) float64{
-		"plain": compiled(t, parse(t, strings.Repeat("x*y+", 300)+"sin(y)")),
-		"wide":  compiled(t, parse(t, "x*y + 1/cosh(x/eps)^2").Diff(0)),
+		"plain":    compiled(t, parse(t, strings.Repeat("x*y+", 300)+"sin(y)")),
+		"extended": compiled(t, parse(t, "x*y + 1/cosh(x/eps)^2").Diff(0)),
 	}
 }
 

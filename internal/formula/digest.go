@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// Digest returns a sum of the operations of some formulas. It tells nothing of their tables and regions.
+// Digest returns a hash of the operations of some formulas. It does not cover the contents of their tables and regions.
 func Digest(formulas ...Expr) []byte {
 	sum := sha256.New()
 	for _, e := range formulas {

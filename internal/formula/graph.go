@@ -16,8 +16,9 @@ type node struct {
 	value     float64      // of opConst
 	diff      [T + 1]*node // the derivative by each argument, once it is known
 
-	inside           func(x, y float64) bool // of opRegion
-	table, underived *spline.Spline          // of opTable, and the table of which that is a derivative
+	inside    func(x, y float64) bool // of opRegion
+	table     *spline.Spline          // of opTable
+	underived *spline.Spline          // the given table, of which that may be a derivative
 }
 
 func (n *node) is(v float64) bool { return n.op == opConst && n.value == v }
@@ -37,8 +38,9 @@ type nodeKey struct {
 	bits uint64
 }
 
-func newGraph() graph { return graph{nodes: map[nodeKey]*node{}} }
+func newGraph() *graph { return &graph{nodes: map[nodeKey]*node{}} }
 
+// intern returns the one node with this operation, these operands and this value.
 func (g *graph) intern(o op, args [3]*node, value float64) *node {
 	key := nodeKey{o, args, math.Float64bits(value)}
 	if n := g.nodes[key]; n != nil {
@@ -187,4 +189,14 @@ func (g *graph) div(a, b *node) *node {
 		return g.mul(g.number(1/b.value), a)
 	}
 	return g.call(opDiv, a, b)
+}
+
+// detached returns o(operands) as a node of no graph, which counts against no limit.
+func detached(o op, operands ...*node) *node {
+	n := &node{op: o}
+	for i, a := range operands {
+		n.args[i] = a
+		n.uses |= a.uses
+	}
+	return n
 }

@@ -43,9 +43,7 @@ func (s *Scope) AllowTime() { s.hasTime = true }
 // DefineRegion names a condition that holds where inside does. Its derivative is zero.
 // It does nothing if the name is taken, reserved or no identifier.
 func (s *Scope) DefineRegion(name string, inside func(x, y float64) bool) {
-	if s.Define(name, "") == nil {
-		s.definitions[name].expr = Expr{graph: &s.graph, node: &node{op: opRegion, uses: 1 << opRegion, inside: inside}, condition: true}
-	}
+	_ = s.defineAs(name, s.truthValue(&node{op: opRegion, uses: 1 << opRegion, inside: inside}))
 }
 
 // AllowCurves makes s a name that definitions may use, unless it is defined itself.
@@ -75,9 +73,11 @@ func (e Expr) Uses(inputs Inputs) bool { return e.node.uses&inputs != 0 }
 func (e Expr) Check(allowed Inputs) error {
 	switch used := e.node.uses &^ allowed; {
 	case used&Solution != 0:
-		return errors.New("uses the solution u, which only eps, b, c, f, flux, an integral of report and the data of neumann, robin and flux conditions may do; write it without u")
+		return errors.New("uses the solution u, which only eps, b, c, f, flux, an integral of report " +
+			"and the data of neumann, robin and flux conditions may do; write it without u")
 	case used&Normal != 0:
-		return errors.New("uses the normal (nx or ny), which only a boundary condition has; write it in x and y, or define the name under params")
+		return errors.New("uses the normal (nx or ny), which only a boundary condition has; " +
+			"write it in x and y, or define the name under params")
 	case used&Time != 0:
 		return errors.New("uses the time t, on which neither the domain nor layer may depend; write it without t")
 	case used&curve != 0:

@@ -27,7 +27,7 @@ func TestNormalAndRegions(t *testing.T) {
 	if _, err := wall.Func(); err == nil {
 		t.Error("Func took the normal")
 	}
-	// The derivative at 0 is worked out in wide numbers.
+	// The derivative at 0 is worked out in extended numbers.
 	if f, err := parse("(wire + 2)*y*sqrt(y) + wire*y").Diff(1).Func(); err != nil || f(1, 4) != 10 || f(1, 0) != 1 || f(-1, 0) != 0 {
 		t.Errorf("wrong derivatives with a region: %v", err)
 	}

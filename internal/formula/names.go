@@ -13,13 +13,13 @@ import (
 // variable returns what a name stands for. In the formula of a curve, s is the curve's variable even if it is defined.
 func (s *Scope) variable(name string, isCurve bool) (Expr, error) {
 	if axis := slices.Index(coordinates[:s.dim], name); axis >= 0 {
-		return s.value(s.call(opX + op(axis))), nil
+		return s.value(s.graph.call(opX + op(axis))), nil
 	}
 	if v, ok := constants[name]; ok {
-		return s.value(s.number(v)), nil
+		return s.value(s.graph.number(v)), nil
 	}
 	if isCurve && name == curveVariable {
-		return s.value(s.call(opS)), nil
+		return s.value(s.graph.call(opS)), nil
 	}
 	if def := s.definitions[name]; def != nil {
 		if def.withheld != nil {
@@ -37,16 +37,16 @@ func (s *Scope) variable(name string, isCurve bool) (Expr, error) {
 // input returns the leaf for a name that no definition has taken, or nil.
 func (s *Scope) input(name string) *node {
 	if axis := slices.Index(normals[:s.dim], name); axis >= 0 {
-		return s.call(opNX + op(axis))
+		return s.graph.call(opNX + op(axis))
 	}
 	if name == "u" && s.dim > 0 {
-		return s.call(opU)
+		return s.graph.call(opU)
 	}
 	if name == timeVariable && s.hasTime {
-		return s.call(opT)
+		return s.graph.call(opT)
 	}
 	if name == curveVariable && s.hasCurves {
-		return s.call(opS)
+		return s.graph.call(opS)
 	}
 	return nil
 }

@@ -78,6 +78,12 @@ const (
 
 func (o op) isArgument() bool { return opX <= o && o < opX+numArguments }
 
+func (o op) compares() bool { return opLess <= o && o <= opUnequal }
+
+// isStaircase reports whether the operation is piecewise constant.
+func (o op) isStaircase() bool { return o.compares() || o == opSign || o == opFloor || o == opCeil }
+
+// arity returns the number of operands. The constants above are ordered by it.
 func (o op) arity() int {
 	switch {
 	case o < opWhere:
@@ -110,7 +116,8 @@ var functions = map[string]op{
 	"mod": opMod, "floor": opFloor, "ceil": opCeil, "heaviside": opHeaviside, "step": opHeaviside,
 }
 
-// unreserved lists the functions whose names a definition may take, as files had them first.
+// unreserved lists the functions whose names a definition may take. They came after the first
+// release, whose files may have a parameter such as step.
 var unreserved = []string{"mod", "floor", "ceil", "heaviside", "step"}
 
 var unary = [numOps]func(float64) float64{
@@ -141,7 +148,7 @@ func sign(t float64) float64 {
 // divide returns q = ⌊a/b⌋ and the remainder a − q·b, which has the sign of b. Neither suffers from the rounding of a/b.
 func divide(a, b float64) (q, remainder float64) {
 	q = math.Floor(a / b)
-	if math.Abs(q) < 1<<53 {
+	if math.Abs(q) < 1<<53 { // q is exact
 		remainder = math.FMA(-q, b, a)
 	} else {
 		remainder = math.Mod(a, b) // exact for any q, but slow

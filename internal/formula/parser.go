@@ -27,7 +27,7 @@ func (s *Scope) parse(text string, isCurve bool) (Expr, error) {
 		return Expr{}, err
 	case len(p.tokens) > 0:
 		return Expr{}, errChoice
-	case s.full:
+	case s.graph.full:
 		return Expr{}, errTooLarge
 	}
 	return e, nil
@@ -190,7 +190,7 @@ func (p *parser) unary() (operand, error) {
 			return operand{}, err
 		}
 		if isMinus {
-			a.node = s.call(opNeg, a.node)
+			a.node = s.graph.call(opNeg, a.node)
 		}
 		return operand{Expr: s.value(a.node)}, nil
 	case "!":
@@ -202,7 +202,7 @@ func (p *parser) unary() (operand, error) {
 		if !a.condition {
 			return operand{}, errNot
 		}
-		return operand{Expr: s.truthValue(s.call(opEqual, a.node, s.number(0))), isBareNot: true}, nil
+		return operand{Expr: s.truthValue(s.graph.call(opEqual, a.node, s.graph.number(0))), isBareNot: true}, nil
 	}
 	e, err := p.primary()
 	return operand{Expr: e}, err
@@ -212,7 +212,7 @@ func (p *parser) primary() (Expr, error) {
 	t := p.next()
 	switch {
 	case t.kind == number:
-		return p.scope.value(p.scope.number(t.value)), nil
+		return p.scope.value(p.scope.graph.number(t.value)), nil
 	case t.text == "(":
 		return p.choiceBefore(")")
 	case p.accept("("):
@@ -255,7 +255,7 @@ func (s *Scope) apply(function op, arguments ...Expr) (Expr, error) {
 	for i, argument := range arguments {
 		nodes[i] = argument.node
 	}
-	return s.value(s.call(function, nodes...)), nil
+	return s.value(s.graph.call(function, nodes...)), nil
 }
 
 // combine returns "a operator b", unless that mixes conditions and numbers in a way that could be misread.
@@ -273,12 +273,12 @@ func (s *Scope) combine(operator infix, a, b operand) (operand, error) {
 	if operator.swapped {
 		a, b = b, a
 	}
-	e := s.value(s.call(operator.op, a.node, b.node))
+	e := s.value(s.graph.call(operator.op, a.node, b.node))
 	e.condition = isLogic || isComparison
 	return operand{Expr: e}, nil
 }
 
-func (s *Scope) value(n *node) Expr { return Expr{graph: &s.graph, node: n} }
+func (s *Scope) value(n *node) Expr { return Expr{graph: s.graph, node: n} }
 
 // truthValue returns the formula of a node that is a condition.
-func (s *Scope) truthValue(n *node) Expr { return Expr{graph: &s.graph, node: n, condition: true} }
+func (s *Scope) truthValue(n *node) Expr { return Expr{graph: s.graph, node: n, condition: true} }

@@ -35,22 +35,33 @@ func (p *program) hasPole(at Arguments, to float64) bool {
 		skipped    = 0x1p-40  // of the whole, after a harmless place: rounding blurs the zero of exp(u) − 1
 		mostSplits = 4000     // enough for some tens of harmless places
 	)
-	from, whole, slots := at[U], between(at[U], to), p.enclosures(at)
-	length, cleared := whole.hi-whole.lo, whole.lo
-	along := func(u float64) float64 { at[U] = u; return p.evalAt(at) }
-	for open, splits := []interval{whole}, 0; len(open) > 0; splits++ {
+	from := at[U]
+	whole := between(from, to)
+	length := whole.hi - whole.lo
+	slots := p.enclosures(at)
+	f := func(u float64) float64 {
+		moved := at
+		moved[U] = u
+		return p.evalAt(moved)
+	}
+	cleared := whole.lo // there is no pole below it
+	open := []interval{whole}
+	for splits := 0; len(open) > 0; splits++ {
 		span := open[len(open)-1]
-		open, span.lo = open[:len(open)-1], max(span.lo, cleared)
+		open = open[:len(open)-1]
+		span.lo = max(span.lo, cleared)
 		if !(span.lo < span.hi) || !math.IsInf(p.boundOn(span, slots).abs().hi, 1) {
 			continue
 		}
 		nearest := max(resolution*span.abs().hi, finest*length)
 		switch cut := span.lo + splitAt*(span.hi-span.lo); {
-		case splits >= mostSplits: // the halving creeps toward a multiple root, whose terms cancel
-			return growsToward(along, summit(along, interval{span.lo, whole.hi}), whole.lo, nearest)
+		case splits >= mostSplits:
+			// The terms of a divisor such as u² − u + 1/4 cancel near its multiple root. The bounds are then finite only on
+			// ever shorter spans, and the bisection never arrives. Samples have no such trouble: the pole is where |f| peaks.
+			return growsToward(f, argmaxAbs(f, interval{span.lo, whole.hi}), whole.lo, nearest)
 		case span.hi-span.lo > nearest:
 			open = append(open, interval{cut, span.hi}, interval{span.lo, cut})
-		case !span.holds(from) && (growsToward(along, cut, whole.lo, nearest) || growsToward(along, cut, whole.hi, nearest)):
+		case !span.holds(from) && (growsToward(f, cut, whole.lo, nearest) || growsToward(f, cut, whole.hi, nearest)):
 			return true
 		default:
 			cleared = span.hi + skipped*length
@@ -59,14 +70,16 @@ func (p *program) hasPole(at Arguments, to float64) bool {
 	return false
 }
 
-// summit returns the place at which |f| is largest, by narrowing in on the largest of some samples.
-func summit(f func(float64) float64, span interval) (at float64) {
-	const samples, narrowings = 32, 10
-	for range narrowings {
-		step, top := (span.hi-span.lo)/samples, -1.0
+// argmaxAbs returns the place at which |f| is largest. It samples the span, and again between the neighbours of the best sample.
+func argmaxAbs(f func(float64) float64, span interval) (at float64) {
+	const samples, rounds = 32, 10 // each round narrows the span 16 times, so they end at 1e-12 of it
+	for range rounds {
+		step := (span.hi - span.lo) / samples
+		largest := -1.0
 		for i := range samples + 1 {
-			if v := math.Abs(f(span.lo + float64(i)*step)); v > top {
-				at, top = span.lo+float64(i)*step, v
+			u := span.lo + float64(i)*step
+			if v := math.Abs(f(u)); v > largest {
+				at, largest = u, v
 			}
 		}
 		span = interval{max(at-step, span.lo), min(at+step, span.hi)}
@@ -82,13 +95,18 @@ func growsToward(f func(float64) float64, place, end, nearest float64) bool {
 		steady = 0.9 // of the change before
 		run    = 6   // changes, which rounding errors seldom make in a row
 	)
-	value, change, count := f(end), 0.0, 0
+	value := f(end)
+	var change float64
+	var count int
 	for d := (end - place) / ratio; math.Abs(d) > nearest && count < run; d /= ratio {
 		next := f(place + d)
-		if count++; !((next-value)/change > steady) {
+		if (next-value)/change > steady {
+			count++
+		} else {
 			count = 0
 		}
-		value, change = next, next-value
+		change = next - value
+		value = next
 	}
 	return count == run
 }
@@ -111,10 +129,11 @@ func (p *program) boundOn(u interval, slots []enclosure) interval {
 	const roundings = 0x1p-50 // of the terms of a sum
 	slots[U] = enclosure{interval: u, mid: (u.lo + u.hi) / 2, du: (u.hi - u.lo) / 2}
 	next := numArguments + len(p.constants) + len(p.fields)
-	for _, batch := range p.batches {
-		for _, in := range batch.operands {
+	for _, run := range p.runs {
+		for _, in := range run.operands {
 			sum := &slots[next]
-			if sum.set(batch.op, &slots[in[0]], &slots[in[1]], &slots[in[2]]); batch.op == opAdd || batch.op == opSub {
+			sum.set(run.op, &slots[in[0]], &slots[in[1]], &slots[in[2]])
+			if run.op == opAdd || run.op == opSub {
 				// Rounded coefficients may lift a double root just off zero.
 				blur := roundings * min(slots[in[0]].abs().lo, slots[in[1]].abs().lo)
 				sum.lo, sum.hi = sum.lo-blur, sum.hi+blur

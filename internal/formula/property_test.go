@@ -12,8 +12,8 @@ import (
 
 func init() { flag.Set("rapid.seed", "1") }
 
-// sample is a formula, written with no more parentheses than it needs, and its value.
-type sample struct {
+// example is a formula, written with no more parentheses than it needs, and its value.
+type example struct {
 	text       string
 	precedence int
 	value      float64
@@ -21,7 +21,7 @@ type sample struct {
 
 const sums, products, signs, powers, atoms = 0, 1, 2, 3, 4
 
-func (s sample) atLeast(precedence int) string {
+func (s example) atLeast(precedence int) string {
 	if s.precedence < precedence {
 		return "(" + s.text + ")"
 	}
@@ -30,15 +30,15 @@ func (s sample) atLeast(precedence int) string {
 
 const sampleX, sampleY = 0.3, -1.7
 
-func drawSample(t *rapid.T, depth int) sample {
+func drawExample(t *rapid.T, depth int) example {
 	if depth == 0 {
-		return rapid.SampledFrom([]sample{
+		return rapid.SampledFrom([]example{
 			{"x", atoms, sampleX}, {"y", atoms, sampleY}, {"1", atoms, 1}, {"2.", atoms, 2}, {".25", atoms, 0.25}, {"π", atoms, math.Pi},
 		}).Draw(t, "leaf")
 	}
-	a, b := drawSample(t, depth-1), drawSample(t, rapid.IntRange(0, depth-1).Draw(t, "depth"))
+	a, b := drawExample(t, depth-1), drawExample(t, rapid.IntRange(0, depth-1).Draw(t, "depth"))
 	either := func(spellings ...string) string { return rapid.SampledFrom(spellings).Draw(t, "spelling") }
-	return rapid.SampledFrom([]sample{
+	return rapid.SampledFrom([]example{
 		{a.text + " + " + b.atLeast(products), sums, a.value + b.value},
 		{a.text + either("-", " − ") + b.atLeast(products), sums, a.value - b.value},
 		{a.atLeast(products) + either("*", " .* ", "×") + b.atLeast(signs), products, a.value * b.value},
@@ -52,7 +52,7 @@ func drawSample(t *rapid.T, depth int) sample {
 
 func TestRandomFormulas(outer *testing.T) {
 	rapid.Check(outer, func(t *rapid.T) {
-		s := drawSample(t, 4)
+		s := drawExample(t, 4)
 		e := parse(outer, s.text)
 		f := compiled(outer, e)
 		if got := f(sampleX, sampleY); got != s.value {
@@ -65,8 +65,8 @@ func TestRandomFormulas(outer *testing.T) {
 		if !(math.Abs(got-want) <= tolerance) {
 			t.Fatalf("the slope of %s is %v, but differences give %v", s.text, got, want)
 		}
-		if wide := compile(slope).evalWide(Arguments{sampleX, sampleY}); !(math.Abs(wide-got) <= 1e-6*tolerance) {
-			t.Fatalf("the slope of %s is %v, but %v in wide numbers", s.text, got, wide)
+		if extended := compile(slope).evalExtended(Arguments{sampleX, sampleY}); !(math.Abs(extended-got) <= 1e-6*tolerance) {
+			t.Fatalf("the slope of %s is %v, but %v in extended numbers", s.text, got, extended)
 		}
 	})
 }

@@ -1,11 +1,3 @@
-// Package formula reads formulas in x and y, differentiates them and compiles
-// them to functions. Some may also use the time, a normal, a region or the variable
-// of a curve (inputs.go), the solution (solution.go) or a table (table.go).
-//
-// Text is split into tokens (token.go) and parsed
-// (parser.go) to a graph in which equal subexpressions
-// are one node (graph.go). A formula is evaluated in the order it was written:
-// rearranging it could overflow or cancel.
 package formula
 
 import (
@@ -14,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/hpvpinn/hpvpinn/internal/num"
 )
 
 // The limits are stated in docs/problem-file.md.
@@ -34,7 +24,7 @@ var errTooLarge = fmt.Errorf("the formulas, with their parameters and derivative
 // Scope holds named formulas and everything that was parsed with them. It is
 // not safe for concurrent use; the functions compiled from it are.
 type Scope struct {
-	graph
+	graph        *graph
 	dim          int
 	hasTime      bool
 	hasCurves    bool
@@ -49,7 +39,7 @@ type definition struct {
 	text     string
 	expr     Expr // zero until parsed
 	used     bool
-	withheld error // of a formula that uses the name
+	withheld error // if not nil, the error of any formula that uses the name
 }
 
 // DefinitionError is a fault in a named formula, found while parsing it or a
@@ -80,6 +70,15 @@ func (s *Scope) Define(name, text string) error {
 	}
 	s.definitions[name] = &definition{text: text}
 	s.names = append(s.names, name)
+	return nil
+}
+
+// defineAs is Define for a formula that has no text.
+func (s *Scope) defineAs(name string, e Expr) error {
+	if err := s.Define(name, ""); err != nil {
+		return err
+	}
+	s.definitions[name].expr = e
 	return nil
 }
 
@@ -142,55 +141,3 @@ func Constant(text string) (float64, error) {
 	}
 	return expr.Constant()
 }
-
-// Expr is a formula of a Scope. Only formulas of one Scope can be combined.
-type Expr struct {
-	graph     *graph
-	node      *node
-	condition bool // a comparison, or made of them; its value is 1 or 0
-	derived   bool // made from other formulas, and not parsed
-}
-
-// Constant returns the formula's value, which must be finite and the same everywhere.
-func (e Expr) Constant() (float64, error) {
-	if err := e.Check(0); err != nil {
-		return 0, err
-	}
-	v := e.node.value
-	if !num.Finite(v) {
-		return 0, fmt.Errorf("must be a finite number, but is %v", v)
-	}
-	return v, nil
-}
-
-// IsCondition reports whether the formula is a comparison or a region, or is made of them.
-func (e Expr) IsCondition() bool { return e.condition }
-
-// IsZero reports whether the formula is the constant 0.
-func (e Expr) IsZero() bool { return e.node.is(0) }
-
-// Equals reports whether two formulas are the same operations in the same order.
-func (e Expr) Equals(other Expr) bool { return e.node == other.node }
-
-// Diff returns the partial derivative by X, Y, U or T. At a kink or a jump it is that of
-// the branch which gives the value.
-func (e Expr) Diff(by int) Expr { return e.derive(e.graph.diff(e.node, by)) }
-
-// AtTime returns the formula with a number in the place of t.
-func (e Expr) AtTime(t float64) Expr {
-	e.node = e.graph.substitute(e.node, opT, e.graph.number(t))
-	return e
-}
-
-// Plus returns e + other.
-func (e Expr) Plus(other Expr) Expr { return e.derive(e.graph.add(e.node, other.node)) }
-
-// Times returns e · other.
-func (e Expr) Times(other Expr) Expr { return e.derive(e.graph.mul(e.node, other.node)) }
-
-// Scale returns factor · e.
-func (e Expr) Scale(factor float64) Expr {
-	return e.derive(e.graph.mul(e.graph.number(factor), e.node))
-}
-
-func (e Expr) derive(n *node) Expr { return Expr{graph: e.graph, node: n, derived: true} }

@@ -50,6 +50,6 @@ func (e Expr) parts() []*node {
 // JumpsInU reports whether the formula has a comparison, a sign or a rounding of something that depends on u.
 func (e Expr) JumpsInU() bool {
 	return slices.ContainsFunc(schedule(e.node), func(n *node) bool {
-		return n.uses&Solution != 0 && (n.op.compares() || n.op == opSign || n.op == opFloor || n.op == opCeil || n.op == opMod)
+		return n.uses&Solution != 0 && (n.op.isStaircase() || n.op == opMod)
 	})
 }

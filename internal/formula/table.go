@@ -9,11 +9,7 @@ import (
 
 // DefineTable is Define for a field that is interpolated in a table.
 func (s *Scope) DefineTable(name string, table *spline.Spline) error {
-	if err := s.Define(name, ""); err != nil {
-		return err
-	}
-	s.definitions[name].expr = Expr{graph: &s.graph, node: &node{op: opTable, uses: 1 << opTable, table: table, underived: table}}
-	return nil
+	return s.defineAs(name, s.value(&node{op: opTable, uses: 1 << opTable, table: table, underived: table}))
 }
 
 // tableSlope returns the derivative of a table by an argument.

@@ -242,8 +242,8 @@ func TestSmoothFormulasHaveNoProbes(t *testing.T) {
 			t.Errorf("%s: %v", text, points)
 		}
 	}
-	p := newProber(compileWatches([]Expr{humpSource(t)}))
-	if n := testing.AllocsPerRun(10, func() { p.probe(box{hi: [2]float64{0.1, 0.1}}) }); n > 0 {
+	p := newProber(compileFeatures([]Expr{humpSource(t)}))
+	if n := testing.AllocsPerRun(10, func() { p.probe(Chart{}, box{hi: [2]float64{0.1, 0.1}}) }); n > 0 {
 		t.Errorf("%v allocations", n)
 	}
 }

@@ -22,29 +22,33 @@ const (
 )
 
 var (
-	errManyInstants = fmt.Errorf("the formulas switch or peak at more than %d instants, the limit; shorten the time, or use the mean of what switches fastest", maxInstants)
-	errInstantWork  = errors.New("the search for the instants at which the formulas switch is too long; shorten the time, or simplify the conditions on t")
+	errManyInstants = fmt.Errorf("the formulas switch or peak at more than %d instants, the limit; "+
+		"shorten the time, or use the mean of what switches fastest", maxInstants)
+	errInstantWork = errors.New("the search for the instants at which the formulas switch is too long; " +
+		"shorten the time, or simplify the conditions on t")
 )
 
 // Instants returns the times between start and end, in order, at which a part of the formulas that
 // depends on t alone is abrupt: where it jumps or has a kink, and the centres of its narrow bells and steps.
-// Those parts are the ones that Probes watches. It adds the ends of the short spells in each box.
+// Those parts are the features of sharp_features.go. It adds the ends of the short transits through each box.
 func Instants(start, end float64, boxes []Box, formulas ...Expr) ([]float64, error) {
 	s := instantSearch{graph: newGraph(), whole: interval{start, end}, work: maxInstantWork}
-	code := compileWatches(formulas).code
+	code := compileFeatures(formulas).code
 	nodes, summands := timeParts(code)
 	for _, in := range code {
-		for _, w := range in.watches {
-			switch v := nodes[w.slot]; {
-			case w.kind == growth && v == nil && summands[w.slot] != nil: // exp(a + b) has the factor exp a
-				s.addTurns(growth, summands[w.slot])
-			case w.kind == 0 || v == nil || w.kind == pole && in.op == opPow && code[in.args[1]].value > sharpRange: // flat at its zero
+		for _, f := range in.features {
+			g := nodes[f.slot]
+			isFlatPower := f.kind == pole && in.op == opPow && code[in.args[1]].value > sharpRange // at its zero
+			switch {
+			case f.kind == growth && g == nil && summands[f.slot] != nil: // exp(a + b) has the factor exp a
+				s.addTurns(growth, summands[f.slot])
+			case f.kind == noFeature || g == nil || isFlatPower:
 				continue
-			case w.kind == hinge:
-				s.addSwitches(in.op, []*node{nodes[in.args[0]], nodes[in.args[1]]}[:in.op.arity()], v)
+			case f.kind == branch:
+				s.addSwitches(in.op, []*node{nodes[in.args[0]], nodes[in.args[1]]}[:in.op.arity()], g)
 			default:
-				s.addZeros(w.kind, v)
-				s.addTurns(w.kind, v)
+				s.addZeros(f.kind, g)
+				s.addTurns(f.kind, g)
 			}
 			s.merge()
 			if s.err != nil {
@@ -53,7 +57,7 @@ func Instants(start, end float64, boxes []Box, formulas ...Expr) ([]float64, err
 		}
 	}
 	for _, box := range boxes {
-		s.addSpells(code, box)
+		s.addTransits(code, box)
 	}
 	s.merge()
 	return s.times, s.err
@@ -66,16 +70,20 @@ func timeParts(code []instruction) (nodes, summands []*node) {
 	zero := &node{}
 	for i, in := range code {
 		operands := []*node{nodes[in.args[0]], nodes[in.args[1]], nodes[in.args[2]]}[:in.op.arity()]
+		isOfTime := in.op == opConst || in.op == opT || len(operands) > 0 && !slices.Contains(operands, nil)
+		// A factor of t alone multiplies each summand of the other.
+		distributes := in.op == opMul && operands[0] != nil || (in.op == opMul || in.op == opDiv) && operands[1] != nil
 		switch a, b := summands[in.args[0]], summands[in.args[1]]; {
-		case in.op == opConst || in.op == opT || len(operands) > 0 && !slices.Contains(operands, nil):
+		case isOfTime:
 			nodes[i] = detached(in.op, operands...)
-			nodes[i].value, summands[i] = in.value, nodes[i]
+			nodes[i].value = in.value
+			summands[i] = nodes[i]
 		case a == nil && b == nil:
 		case in.op == opNeg:
 			summands[i] = detached(opNeg, a)
 		case in.op == opAdd || in.op == opSub:
 			summands[i] = detached(in.op, cmp.Or(a, zero), cmp.Or(b, zero))
-		case a != nil && b != nil && (in.op == opMul && operands[0] != nil || (in.op == opMul || in.op == opDiv) && operands[1] != nil):
+		case a != nil && b != nil && distributes:
 			summands[i] = detached(in.op, a, b)
 		}
 	}
@@ -84,7 +92,7 @@ func timeParts(code []instruction) (nodes, summands []*node) {
 
 // instantSearch keeps its first error, and then finds nothing more.
 type instantSearch struct {
-	graph // of derivatives, which do not count against the limit of a Scope
+	graph *graph // of derivatives, which do not count against the limit of a Scope
 	whole interval
 	times []float64
 	work  int // left
@@ -93,28 +101,28 @@ type instantSearch struct {
 
 func (s *instantSearch) jumps(n *node) (found []jump) {
 	if s.err == nil {
-		found, s.err = newSignal(n, &s.work).jumps(s.whole)
+		found, s.err = newTimeFunction(n, &s.work).jumps(s.whole)
 	}
 	return found
 }
 
-// addSwitches adds the times at which o(operands), with a hinge, passes to another branch.
-func (s *instantSearch) addSwitches(o op, operands []*node, hinge *node) {
+// addSwitches adds the times at which o(operands) passes to another branch, which is at a zero of g.
+func (s *instantSearch) addSwitches(o op, operands []*node, g *node) {
 	switch {
 	case o == opMod:
-		s.addSwitches(opFloor, []*node{detached(opDiv, operands...)}, hinge)
+		s.addSwitches(opFloor, []*node{detached(opDiv, operands...)}, g)
 	case o == opFloor || o == opCeil:
 		for _, j := range s.jumps(detached(o, operands...)) {
 			s.times = append(s.times, roundest(j.lo, j.hi))
 		}
 	case o == opSign || o.compares():
-		for _, j := range s.jumps(detached(opSign, hinge)) {
+		for _, j := range s.jumps(detached(opSign, g)) {
 			if o.apply(j.before, 0, 0) != o.apply(j.after, 0, 0) {
 				s.times = append(s.times, j.zero())
 			}
 		}
 	default:
-		for _, c := range s.crossings(hinge) {
+		for _, c := range s.crossings(g) {
 			s.times = append(s.times, c.time)
 		}
 	}
@@ -134,7 +142,7 @@ func (j jump) zero() float64 {
 // crossing is a time at which a value takes the opposite sign.
 type crossing struct{ time, sign float64 }
 
-// crossings returns those of a node. Where it is zero for a while between its signs, the time is the middle of that.
+// crossings returns the changes of a node's sign. Where it is zero for a while between its signs, the time is the middle of that.
 func (s *instantSearch) crossings(n *node) (found []crossing) {
 	var last jump
 	for _, j := range s.jumps(detached(opSign, n)) {
@@ -149,18 +157,19 @@ func (s *instantSearch) crossings(n *node) (found []crossing) {
 	return found
 }
 
-// addZeros adds the centres of narrow steps and bells at which a watched value v changes sign.
-func (s *instantSearch) addZeros(kind watchKind, v *node) {
-	values := newSignal(v, &s.work)
+// addZeros adds the centres of narrow steps and bells at which a feature's inner value v changes sign.
+func (s *instantSearch) addZeros(kind featureKind, v *node) {
+	values := newTimeFunction(v, &s.work)
 	for _, zero := range s.crossings(v) {
 		s.addIfNarrow(kind, values, zero.time)
 	}
 }
 
-// addTurns adds those at which v turns: where |v| is least and, for exp v, where v is greatest.
-func (s *instantSearch) addTurns(kind watchKind, v *node) {
-	values, slope := newSignal(v, &s.work), s.diff(v, T)
-	if s.full {
+// addTurns adds the centres of those at which v turns: where |v| is least and, for exp v, where v is greatest.
+func (s *instantSearch) addTurns(kind featureKind, v *node) {
+	values := newTimeFunction(v, &s.work)
+	slope := s.graph.diff(v, T)
+	if s.graph.full {
 		s.err = errTooLarge
 	}
 	for _, turn := range s.crossings(slope) {
@@ -172,7 +181,8 @@ func (s *instantSearch) addTurns(kind watchKind, v *node) {
 	}
 }
 
-func (s *instantSearch) addIfNarrow(kind watchKind, v *signal, t float64) {
+// addIfNarrow adds a time if the feature is sharp near it.
+func (s *instantSearch) addIfNarrow(kind featureKind, v *timeFunction, t float64) {
 	reach := narrowWithin * (s.whole.hi - s.whole.lo)
 	around := v.on(interval{max(t-reach, s.whole.lo), min(t+reach, s.whole.hi)})
 	if kind == pole {
@@ -197,7 +207,8 @@ func (s *instantSearch) merge() {
 			kept = append(kept, t+0) // without −0
 		}
 	}
-	if s.times = kept; len(kept) > maxInstants {
+	s.times = kept
+	if len(kept) > maxInstants {
 		s.err = errManyInstants
 	}
 }

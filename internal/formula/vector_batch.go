@@ -14,9 +14,9 @@ type Batch struct {
 	machines  sync.Pool
 }
 
-// batchMachine has room for the arguments too.
+// batchMachine is the memory of one call of Eval.
 type batchMachine struct {
-	rowMachine
+	machine   rowMachine
 	arguments [numArguments]Rows
 }
 
@@ -25,10 +25,12 @@ type batchMachine struct {
 func (e Expr) Batch() *Batch {
 	const longest = 5000 // nodes
 	nodes := postorder(e.node)
-	if len(nodes) > longest || slices.ContainsFunc(nodes, func(n *node) bool { return n.op == opRegion || n.op == opTable || n.op == opAtan2 || n.op == opS }) {
+	isScalarOnly := func(n *node) bool { return n.op == opRegion || n.op == opTable || n.op == opAtan2 || n.op == opS }
+	if len(nodes) > longest || slices.ContainsFunc(nodes, isScalarOnly) {
 		return nil
 	}
-	b, program := new(Batch), compileRows(e.graph, true, []*node{e.node})
+	b := new(Batch)
+	program := compileRows(e.graph, exactly, []*node{e.node})
 	if e.graph.full {
 		return nil
 	}
@@ -37,11 +39,11 @@ func (e Expr) Batch() *Batch {
 			b.arguments = append(b.arguments, int(n.op-opX))
 		}
 	}
-	b.machines.New = func() any { return &batchMachine{rowMachine: rowMachine{rowProgram: program, rows: 1}} }
+	b.machines.New = func() any { return &batchMachine{machine: rowMachine{program: program, rows: 1}} }
 	return b
 }
 
-// Eval sets dst to the values. fill sets those of one argument, as X or U, at the places.
+// Eval sets dst to the formula's value at each place. It calls fill for the values of each argument that it needs, such as X or U.
 func (b *Batch) Eval(dst []float64, fill func(argument int, values []float64)) {
 	m := b.machines.Get().(*batchMachine)
 	for i := range m.arguments {
@@ -50,6 +52,6 @@ func (b *Batch) Eval(dst []float64, fill func(argument int, values []float64)) {
 	for _, i := range b.arguments {
 		fill(i, m.arguments[i].Data)
 	}
-	kernel.View(1, len(dst), dst).CopyFrom(m.run(0, opX, m.arguments[:]...)[0])
+	kernel.View(1, len(dst), dst).CopyFrom(m.machine.run(0, opX, m.arguments[:]...)[0])
 	b.machines.Put(m)
 }

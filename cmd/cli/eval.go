@@ -51,24 +51,24 @@ var evalCommand = command{
 				return err
 			}
 			defer source.Close()
-			order, write := trial.Values, writeCSV
+			e := evaluation{model: model, points: points.NewReader(name, source, layoutOf(model)), order: trial.Values}
 			if *gradient {
-				order = trial.Gradients
+				e.order = trial.Gradients
 			}
+			write := e.writeCSV
 			if *format == "npy" || !flags.Changed("format") && strings.EqualFold(filepath.Ext(*out), ".npy") {
-				write = writeArray
+				write = e.writeArray
 			}
-			evaluate := func(w io.Writer) error { return write(w, model, pointsFor(model, name, source), order) }
 			if *out == "" || *out == "-" {
-				return evaluate(c.out)
+				return write(c.out)
 			}
-			return replace(*out, operands, evaluate)
+			return replaceFile(*out, operands, write)
 		}
 	},
 }
 
-// replace writes a file that is none of the inputs, through any link to it.
-func replace(path string, inputs []string, write func(io.Writer) error) error {
+// replaceFile writes a file atomically, through any symbolic link to it. It refuses to overwrite one of the inputs.
+func replaceFile(path string, inputs []string, write func(io.Writer) error) error {
 	if target, err := os.Stat(path); err == nil {
 		isInput := slices.ContainsFunc(inputs, func(name string) bool {
 			input, err := os.Stat(name)
@@ -77,7 +77,8 @@ func replace(path string, inputs []string, write func(io.Writer) error) error {
 		if isInput || !target.Mode().IsRegular() {
 			return usageError("--out: that is the model, the points, or no ordinary file; give another name")
 		}
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
 	}
@@ -88,15 +89,28 @@ func replace(path string, inputs []string, write func(io.Writer) error) error {
 	return err
 }
 
-func pointsFor(model *vpinn.Model, name string, source io.Reader) *points.Reader {
-	space, last := model.Patches(), len(model.Domain)-1
+// layoutOf returns the columns and the domain of a model's points.
+func layoutOf(model *vpinn.Model) points.Layout {
 	if !model.IsUnsteady() {
-		return points.NewReader(name, source, space)
+		return layoutIn(model.Patches(), mesh.Interval{})
 	}
-	if last == 1 {
-		space = mesh.BoxAtlas(model.Domain[:1])
+	time := model.Domain[len(model.Domain)-1]
+	if len(model.Domain) == 2 { // the patches are those of the plane of x and t
+		return layoutIn(mesh.BoxAtlas(model.Domain[:1]), time)
 	}
-	return points.NewReader(name, source, space).InTime(model.Domain[last])
+	return layoutIn(model.Patches(), time)
+}
+
+// layoutIn returns that of points in a domain and a time, which is zero for a steady problem.
+func layoutIn(space *mesh.Atlas, time mesh.Interval) points.Layout {
+	layout := points.Layout{Time: points.Range(time)}
+	for _, iv := range space.Bounds {
+		layout.Space = append(layout.Space, points.Range(iv))
+	}
+	if !space.IsBox() {
+		layout.Contains = func(x, y float64) bool { return space.Contains(mesh.Point{x, y}) }
+	}
+	return layout
 }
 
 // A round of points is read, then evaluated and formatted in parallel chunks.
@@ -105,20 +119,29 @@ const (
 	roundChunks = 16
 )
 
-// evaluate calls encode with the columns of each chunk of points, on several threads, and then emit with the outcomes in order.
-func evaluate[T any](model *vpinn.Model, reader *points.Reader, order trial.Order, encode func(dst []T, columns [][]float64) []T, emit func([]T) error) error {
+// evaluation is a model with the points at which it is wanted.
+type evaluation struct {
+	model  *vpinn.Model
+	points *points.Reader
+	order  trial.Order
+}
+
+// evaluate calls encode with the columns of each chunk of points, on several threads, and then
+// emit with the results in order. After the last it calls emit with nil.
+func evaluate[T any](e evaluation, encode func(dst []T, columns [][]float64) []T, emit func([]T) error) error {
 	encoded := make([][]T, roundChunks)
 	for {
-		at, err := reader.Read(roundChunks * chunkPoints)
+		coordinates, err := e.points.Read(roundChunks * chunkPoints)
 		if err == io.EOF {
 			return emit(nil)
 		} else if err != nil {
 			return err
 		}
+		at := mesh.Scatter(coordinates...)
 		chunks := (at.Len() + chunkPoints - 1) / chunkPoints
 		kernel.Parallel(runtime.GOMAXPROCS(0), chunks, func(_, i int) {
 			chunk := at.Slice(i*chunkPoints, min((i+1)*chunkPoints, at.Len()))
-			jet := model.Eval(chunk, order)
+			jet := e.model.Eval(chunk, e.order)
 			encoded[i] = encode(encoded[i][:0], slices.Concat(chunk.Coord, [][]float64{jet.U}, jet.Grad))
 		})
 		for _, part := range encoded[:chunks] {
@@ -129,18 +152,21 @@ func evaluate[T any](model *vpinn.Model, reader *points.Reader, order trial.Orde
 	}
 }
 
-func columnNames(model *vpinn.Model, order trial.Order) []string {
-	axes := model.Axes()
+func (e evaluation) columnNames() []string {
+	axes := e.model.Axes()
 	names := append(slices.Clone(axes), "u")
-	for i := 0; i < len(axes) && order == trial.Gradients; i++ {
-		names = append(names, "du_d"+axes[i])
+	if e.order == trial.Gradients {
+		for _, axis := range axes {
+			names = append(names, "du_d"+axis)
+		}
 	}
 	return names
 }
 
-func writeCSV(w io.Writer, model *vpinn.Model, reader *points.Reader, order trial.Order) error {
-	header := []byte(strings.Join(columnNames(model, order), ",") + "\n")
-	return evaluate(model, reader, order, appendRows, func(text []byte) error {
+// writeCSV streams the rows. The header waits for the first of them, so that a file with no good row gives no output.
+func (e evaluation) writeCSV(w io.Writer) error {
+	header := []byte(strings.Join(e.columnNames(), ",") + "\n")
+	return evaluate(e, appendRows, func(text []byte) error {
 		_, err := w.Write(append(header, text...))
 		header = header[:0]
 		return err
@@ -158,7 +184,7 @@ func appendRows(text []byte, columns [][]float64) []byte {
 }
 
 // writeArray writes the same columns as a .npy file. Its header has the number of rows, so they are all kept until the end.
-func writeArray(w io.Writer, model *vpinn.Model, reader *points.Reader, order trial.Order) error {
+func (e evaluation) writeArray(w io.Writer) error {
 	var all []float64
 	interleave := func(rows []float64, columns [][]float64) []float64 {
 		for i := range columns[0] {
@@ -168,7 +194,7 @@ func writeArray(w io.Writer, model *vpinn.Model, reader *points.Reader, order tr
 		}
 		return rows
 	}
-	err := evaluate(model, reader, order, interleave, func(rows []float64) error {
+	err := evaluate(e, interleave, func(rows []float64) error {
 		all = append(all, rows...)
 		return nil
 	})
@@ -176,7 +202,8 @@ func writeArray(w io.Writer, model *vpinn.Model, reader *points.Reader, order tr
 		return err
 	}
 	var rows mat.Dense
-	width, buffered := len(columnNames(model, order)), bufio.NewWriter(w)
+	width := len(e.columnNames())
+	buffered := bufio.NewWriter(w)
 	rows.SetRawMatrix(blas64.General{Rows: len(all) / width, Cols: width, Stride: width, Data: all})
 	return cmp.Or(npy.Write(buffered, &rows), buffered.Flush())
 }

@@ -28,11 +28,13 @@ var fitCommand = command{
 	declare: func(flags *pflag.FlagSet) action {
 		unknown := flags.StringSlice("unknown", nil, "`LIST` of the parameters to fit, and eps")
 		positive := flags.StringSlice("positive", nil, "`LIST` of the unknowns to keep above zero, besides those that must be")
-		given, output := settingFlags(flags), outputFlags(flags)
+		given := settingFlags(flags)
+		output := outputFlags(flags)
 		return func(ctx context.Context, operands []string, c console) error {
 			if operands[0] == "-" && operands[1] == "-" {
 				return usageError("only one of the two files can be stdin")
-			} else if len(*unknown) == 0 {
+			}
+			if len(*unknown) == 0 {
 				return usageError("--unknown is missing; name what to fit, as in --unknown eps,v")
 			}
 			request, err := newRequest(operands[0], given, c)
@@ -47,19 +49,28 @@ var fitCommand = command{
 			if err != nil {
 				return err
 			}
-			for _, name := range trimmed(*positive) {
-				k := slices.IndexFunc(in.Unknowns, func(u vpinn.Unknown) bool { return u.Name == name })
-				if k < 0 {
-					return usageError(fmt.Sprintf("--positive: %q is not among the unknowns", name))
-				}
-				in.Unknowns[k].Positive = true
+			if err := keepPositive(in.Unknowns, trimmed(*positive)); err != nil {
+				return err
 			}
 			if err := readData(in, problem, operands[1], c); err != nil {
 				return err
 			}
-			return output.run(ctx, request, problem, settings, c, func(ctx context.Context) (*vpinn.Result, error) { return vpinn.Fit(ctx, in, settings) })
+			fit := func(ctx context.Context) (*vpinn.Result, error) { return vpinn.Fit(ctx, in, settings) }
+			return output.run(ctx, request, problem, settings, c, fit)
 		}
 	},
+}
+
+// keepPositive marks the unknowns that --positive names.
+func keepPositive(unknowns []vpinn.Unknown, names []string) error {
+	for _, name := range names {
+		k := slices.IndexFunc(unknowns, func(u vpinn.Unknown) bool { return u.Name == name })
+		if k < 0 {
+			return usageError(fmt.Sprintf("--positive: %q is not among the unknowns", name))
+		}
+		unknowns[k].Positive = true
+	}
+	return nil
 }
 
 func trimmed(list []string) (items []string) {
@@ -80,11 +91,10 @@ func readData(in *vpinn.Inverse, problem *vpinn.Problem, path string, c console)
 	if err != nil {
 		return err
 	}
-	reader, axes := points.NewReader(name, source, space), len(space.Bounds)
-	if problem.Time != (mesh.Interval{}) {
-		reader, axes = reader.InTime(problem.Time), axes+1
-	}
-	data, err := reader.WithValues().Read(vpinn.MaxData)
+	layout := layoutIn(space, problem.Time)
+	layout.HasValues = true
+	reader := points.NewReader(name, source, layout)
+	columns, err := reader.Read(vpinn.MaxData)
 	if err == io.EOF {
 		return usageError(name + ": there is no row of data under the header")
 	} else if err != nil {
@@ -95,8 +105,14 @@ func readData(in *vpinn.Inverse, problem *vpinn.Problem, path string, c console)
 	} else if err != io.EOF {
 		return err
 	}
-	if in.At, in.U = mesh.Scatter(data.Coord[:axes]...), data.Coord[axes]; len(data.Coord) > axes+1 {
-		in.Sigma = data.Coord[axes+1]
+	axes := len(space.Bounds)
+	if problem.Time != (mesh.Interval{}) {
+		axes++
+	}
+	in.At = mesh.Scatter(columns[:axes]...)
+	in.U = columns[axes]
+	if len(columns) > axes+1 {
+		in.Sigma = columns[axes+1]
 	}
 	return nil
 }

@@ -30,7 +30,8 @@ func evened(nodes []float64) []float64 {
 	if last < 2 {
 		return nodes
 	}
-	slack, spacing := roundings(nodes), (nodes[last]-nodes[0])/float64(last)
+	slack := roundings(nodes)
+	spacing := (nodes[last] - nodes[0]) / float64(last)
 	line := func(from, to, margin float64) (even []float64, matches bool) {
 		even = floats.Span(make([]float64, len(nodes)), from, to)
 		for i, v := range nodes {
@@ -57,18 +58,22 @@ func evened(nodes []float64) []float64 {
 // roundings bounds the error of each node. The nodes were printed with a number of decimals
 // or of significant digits, perhaps from float32, and the longest ones show how many.
 func roundings(nodes []float64) []float64 {
-	digits, finest, allFloat32 := 0, math.MaxInt, true // finest is the power of ten of the last digit
+	digits := 0           // the most significant digits of any node
+	finest := math.MaxInt // the least power of ten of any last digit
+	allFloat32 := true
 	exponents := make([]int, len(nodes))
 	for i, v := range nodes {
 		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(math.Abs(v), 'e', -1, 64), "e")
 		exponents[i], _ = strconv.Atoi(exponent)
 		count := len(strings.Replace(mantissa, ".", "", 1))
-		digits, finest = max(digits, count), min(finest, exponents[i]-count+1)
+		digits = max(digits, count)
+		finest = min(finest, exponents[i]-count+1)
 		allFloat32 = allFloat32 && float64(float32(v)) == v
 	}
-	arithmetic := 0x1p-50 * num.Largest(nodes)
+	const float64Error, float32Error = 0x1p-50, 0x1p-23 // relative, of the arithmetic that made the nodes
+	arithmetic := float64Error * num.Largest(nodes)
 	if allFloat32 || digits <= float32Digits {
-		arithmetic = 0x1p-23 * num.Largest(nodes)
+		arithmetic = float32Error * num.Largest(nodes)
 	}
 	slack := make([]float64, len(nodes))
 	for i, v := range nodes {

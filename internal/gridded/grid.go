@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/hpvpinn/hpvpinn/internal/points"
 	"github.com/hpvpinn/hpvpinn/internal/spline"
-	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 	sameNode = 1e-11
 	// rounding is the share of a coordinate that six digits may lose.
 	rounding = 5e-6
-	// leastToExtrapolate is the number of nodes that an axis needs for it. With fewer, half a
+	// leastToExtrapolate is the number of nodes from which an axis may stop short of the domain. With fewer, half a
 	// spacing is so much of the table that a wrong domain is the likelier cause.
 	leastToExtrapolate = 4
 )
@@ -60,12 +60,14 @@ func distinct(coordinates []float64) (nodes []float64) {
 	return nodes
 }
 
-// checkFull blames a row on the emptiest line of the grid, where a mistyped coordinate would be.
+// checkFull returns an error unless each point of the grid has a row. It names a row
+// on the emptiest line of the grid, which is where a mistyped coordinate would be.
 func (t *Table) checkFull() error {
 	nx, ny := len(t.nodes[0]), len(t.nodes[1])
 	filled := slices.Clone(t.place)
 	slices.Sort(filled)
-	if filled = slices.Compact(filled); len(filled) == nx*ny {
+	filled = slices.Compact(filled)
+	if len(filled) == nx*ny {
 		return nil
 	}
 	atX, atY := make([]int, nx), make([]int, ny)
@@ -74,9 +76,11 @@ func (t *Table) checkFull() error {
 		atY[place%ny]++
 	}
 	i, j := slices.Index(atX, slices.Min(atX)), slices.Index(atY, slices.Min(atY))
-	missing, step, isOnLine := i*ny, 1, func(place int) bool { return place/ny == i }
+	missing, step := i*ny, 1 // the first place on the line, and the way to the next
+	isOnLine := func(place int) bool { return place/ny == i }
 	if atY[j]*ny < atX[i]*nx {
-		missing, step, isOnLine = j, ny, func(place int) bool { return place%ny == j }
+		missing, step = j, ny
+		isOnLine = func(place int) bool { return place%ny == j }
 	}
 	for {
 		if _, found := slices.BinarySearch(filled, missing); !found {
@@ -85,10 +89,12 @@ func (t *Table) checkFull() error {
 		missing += step
 	}
 	row := slices.IndexFunc(t.place, isOnLine)
-	return t.errorf(t.lines[row], "the points are not a full grid: %s is given but %s is missing, and %d values of x and %d of y make %d points, not %d; "+
-		"give every x with every y, and resample scattered data", t.describe(t.place[row]), t.describe(missing), nx, ny, nx*ny, len(filled))
+	return t.errorf(t.lines[row], "the points are not a full grid: %s is given but %s is missing, "+
+		"and %d values of x and %d of y make %d points, not %d; give every x with every y, and resample scattered data",
+		t.describe(t.place[row]), t.describe(missing), nx, ny, nx*ny, len(filled))
 }
 
+// describe returns the coordinates of a place, for a message.
 func (t *Table) describe(place int) string {
 	x, y := t.nodes[0][place/len(t.nodes[1])], t.nodes[1][place%len(t.nodes[1])]
 	switch {
@@ -105,7 +111,8 @@ func (t *Table) onGrid(c *column) ([]float64, error) {
 	values := slices.Repeat([]float64{math.NaN()}, len(t.nodes[0])*len(t.nodes[1]))
 	for row, place := range t.place {
 		if earlier := values[place]; !math.IsNaN(earlier) && earlier != c.values[row] {
-			return nil, t.errorf(t.lines[row], "%.40s is %v at %s, but %v on line %d; give each point one value, in columns named x and, in 2D, y",
+			return nil, t.errorf(t.lines[row], "%.40s is %v at %s, but %v on line %d; "+
+				"give each point one value, in columns named x and, in 2D, y",
 				c.name, c.values[row], t.describe(place), earlier, t.lines[slices.Index(t.place, place)])
 		}
 		values[place] = c.values[row]
@@ -115,12 +122,13 @@ func (t *Table) onGrid(c *column) ([]float64, error) {
 
 // Covers returns an error unless the grid covers a box. It may stop short by rounding, or by
 // about half a spacing, as the centres of cells do.
-func (t *Table) Covers(box mesh.Box) error {
+func (t *Table) Covers(box ...points.Range) error {
 	for axis, iv := range box {
 		if t.axes[axis] == nil {
 			continue
 		}
-		nodes, given := t.nodes[axis], t.axes[axis].values
+		nodes := t.nodes[axis]
+		given := t.axes[axis].values
 		last := len(nodes) - 1
 		reach := func(spacing float64) float64 {
 			if len(nodes) < leastToExtrapolate {
@@ -138,7 +146,8 @@ func (t *Table) Covers(box mesh.Box) error {
 			continue
 		}
 		return t.errorf(t.lines[slices.Index(given, short)],
-			"the table does not cover the domain: its %s runs from %.7g to %.7g, and the domain's from %.7g to %.7g; extend the table, or check its units",
+			"the table does not cover the domain: its %s runs from %.7g to %.7g, and the domain's from %.7g to %.7g; "+
+				"extend the table, or check its units",
 			coordinateNames[axis][0], nodes[0], nodes[last], iv.Min, iv.Max)
 	}
 	return nil

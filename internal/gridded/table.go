@@ -1,5 +1,5 @@
 // Package gridded reads a CSV table of fields on a grid of x and y, and interpolates
-// its columns. The format is described in docs/problem-file.md.
+// its columns. The format is described in docs/problem-file.md. Start at Read; grid.go finds the grid among the rows.
 package gridded
 
 import (
@@ -28,6 +28,7 @@ var coordinateNames = [...][]string{{"x", "points:0", "points_0"}, {"y", "points
 // Table is the columns of a file whose rows make a full grid. It is not safe for concurrent use.
 type Table struct {
 	name       string
+	rows       *points.Rows // it knows the decimal marks of the columns
 	headerLine int
 	columns    []*column
 	axes       [2]*column // nil for an axis that the fields do not vary along
@@ -45,18 +46,24 @@ type column struct {
 }
 
 // Read reads a table for a problem with dim axes. Errors call it by name, and are of the type *points.Error.
-func Read(name string, r io.Reader, dim int) (*Table, error) {
-	t, rows := &Table{name: name}, points.NewRows(name, r)
-	if err := t.readHeader(rows, dim); err != nil {
+func Read(name string, file io.ReadSeeker, dim int) (*Table, error) {
+	if err := checkSize(name, file, dim); err != nil {
+		return nil, err
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return nil, &points.Error{File: name, Cause: "cannot read the file: " + err.Error()}
+	}
+	t, err := readHeader(name, file, dim)
+	if err != nil {
 		return nil, err
 	}
 	for {
-		row, err := rows.Next()
+		row, err := t.rows.Next()
 		if err == io.EOF {
 			break
 		}
 		if err == nil {
-			err = t.addRow(rows, row)
+			err = t.addRow(row)
 		}
 		if err != nil {
 			return nil, err
@@ -68,65 +75,86 @@ func Read(name string, r io.Reader, dim int) (*Table, error) {
 	return t, t.findGrid()
 }
 
-func (t *Table) errorf(line int, format string, args ...any) error {
-	return &points.Error{File: t.name, Line: line, Cause: fmt.Sprintf(format, args...)}
-}
-
-func (t *Table) readHeader(rows *points.Rows, dim int) error {
-	example := [...]string{1: "x,value", 2: "x,y,value"}[dim]
-	header, err := rows.Header(example, func(names []string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { c := column{name: name}; return c.isCoordinate(0) || c.isCoordinate(dim-1) })
-	})
+// checkSize counts the rows before any is parsed, so that a table beyond the limits is refused at once.
+func checkSize(name string, file io.Reader, dim int) error {
+	t, err := readHeader(name, file, dim)
 	if err != nil {
 		return err
-	} else if header == nil {
-		return rows.Errorf("the numbers must have a header; name the columns as in %s", example)
 	}
-	if len(header) > maxColumns {
-		return rows.Errorf("the table has more than %d columns, the limit; give one point of the grid on each line, as %s", maxColumns, example)
+	most := min(maxRows, maxValues/len(t.columns))
+	if slices.Contains(t.axes[:], nil) { // each row is a node of the one axis
+		most = min(most, maxNodes)
 	}
-	t.headerLine = rows.Line()
-	for _, field := range header {
-		c := &column{name: field}
-		t.columns = append(t.columns, c)
-		for axis := range dim {
-			if !c.isCoordinate(axis) {
-				continue
-			}
-			if t.axes[axis] != nil {
-				return rows.Errorf("two columns stand for %s; rename one", coordinateNames[axis][0])
-			}
-			t.axes[axis] = c
-		}
+	if t.rows.Count(most+1) > most {
+		return t.rows.Errorf("the table is beyond the limits of %d rows, %d values and %d nodes on an axis; "+
+			"use a coarser grid, or fewer columns", maxRows, maxValues, maxNodes)
 	}
 	return nil
 }
 
-// isCoordinate ignores a unit, as in "y (m)". The table might else be taken for a profile along x.
-func (c *column) isCoordinate(axis int) bool {
-	return slices.Contains(coordinateNames[axis], points.BareName(c.name))
+func (t *Table) errorf(line int, format string, args ...any) error {
+	return &points.Error{File: t.name, Line: line, Cause: fmt.Sprintf(format, args...)}
 }
 
-func (t *Table) addRow(rows *points.Rows, row []string) error {
-	switch count := len(t.lines) + 1; {
-	case len(row) > len(t.columns):
-		return rows.Refuse(row, "it has more columns than the header; name every column, and write decimals as 0.5, not with a decimal comma")
-	case count > maxRows || count*len(t.columns) > maxValues:
-		return rows.Errorf("the table has more than %d rows or %d values, the limits; use a coarser grid, or fewer columns", maxRows, maxValues)
+// readHeader returns the table with its columns, and no rows.
+func readHeader(name string, file io.Reader, dim int) (*Table, error) {
+	rows := points.NewRows(name, file)
+	example := [...]string{1: "x,value", 2: "x,y,value"}[dim]
+	header, err := rows.Header(example, func(names []string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return isCoordinate(name, 0) || isCoordinate(name, dim-1) })
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case header == nil:
+		return nil, rows.Errorf("the numbers must have a header; name the columns as in %s", example)
+	case len(header) > maxColumns:
+		return nil, rows.Errorf("the table has more than %d columns, the limit; give one point of the grid on each line, as %s",
+			maxColumns, example)
 	}
-	t.lines = append(t.lines, rows.Line())
+	t := &Table{name: name, rows: rows, headerLine: rows.Line()}
+	for _, field := range header {
+		c := &column{name: field}
+		t.columns = append(t.columns, c)
+		for axis := range dim {
+			if !isCoordinate(field, axis) {
+				continue
+			}
+			if t.axes[axis] != nil {
+				return nil, rows.Errorf("two columns stand for %s; rename one", coordinateNames[axis][0])
+			}
+			t.axes[axis] = c
+		}
+	}
+	return t, nil
+}
+
+// isCoordinate reports whether a column's name is that of an axis. It ignores a unit, as
+// in "y (m)", or the table would be taken for a profile along x.
+func isCoordinate(name string, axis int) bool {
+	return slices.Contains(coordinateNames[axis], points.BareName(name))
+}
+
+// addRow adds a row to each column. Only a fault in a coordinate is an error yet.
+func (t *Table) addRow(row []string) error {
+	if len(row) > len(t.columns) {
+		return t.rows.Refuse(row, points.TooManyColumns)
+	}
+	t.lines = append(t.lines, t.rows.Line())
 	for i, c := range t.columns {
 		if c.fault != nil {
 			continue
 		}
-		if i >= len(row) || row[i] == "" {
-			c.fault = rows.Refuse(row, fmt.Sprintf("%.40s is empty; give it a value at every point of the grid, also outside the domain", c.name))
-		} else if v, ok := points.Number(row[i]); ok {
-			c.values = append(c.values, v)
-		} else {
-			c.fault = rows.Refuse(row, fmt.Sprintf("%.40s is not a finite number; give it one such as 0.5 or 1e-3 on every line", c.name))
+		cause := "is empty; give it a value at every point of the grid, also outside the domain"
+		if i < len(row) && row[i] != "" {
+			if v, ok := points.Number(row[i]); ok {
+				c.values = append(c.values, v)
+				continue
+			}
+			cause = "is not a finite number; give it one such as 0.5 or 1e-3 on every line"
 		}
-		if c.fault != nil && slices.Contains(t.axes[:], c) {
+		c.fault = t.rows.Refuse(row, fmt.Sprintf("%.40s %s", c.name, cause))
+		if slices.Contains(t.axes[:], c) {
 			return c.fault
 		}
 	}
@@ -145,6 +173,10 @@ func (t *Table) Field(name, parameter string) (*spline.Spline, error) {
 	case c.field != nil:
 		return c.field, nil
 	}
+	used := []int{slices.Index(t.columns, c), slices.Index(t.columns, t.axes[0]), slices.Index(t.columns, t.axes[1])}
+	if err := t.rows.CheckMarks(used); err != nil {
+		return nil, err
+	}
 	values, err := t.onGrid(c)
 	if err != nil {
 		return nil, err
@@ -153,6 +185,7 @@ func (t *Table) Field(name, parameter string) (*spline.Spline, error) {
 	return c.field, nil
 }
 
+// choose returns the column for Field.
 func (t *Table) choose(name, parameter string) (*column, error) {
 	// A column without a name is the index that pandas and R write.
 	others := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return c.name == "" || slices.Contains(t.axes[:], c) })
@@ -165,8 +198,8 @@ func (t *Table) choose(name, parameter string) (*column, error) {
 	if name == "" {
 		found = matching(others, parameter)
 	}
-	if name == "" && len(found) == 0 {
-		found = slices.DeleteFunc(others, func(c *column) bool { return c.isCoordinate(2) && len(names) > 1 && c.isConstant() })
+	if name == "" && len(found) == 0 { // ParaView adds a constant z to a plane
+		found = slices.DeleteFunc(others, func(c *column) bool { return isCoordinate(c.name, 2) && len(names) > 1 && c.isConstant() })
 	}
 	switch {
 	case len(found) == 1:

@@ -12,50 +12,59 @@ import (
 // dialect is the way in which a table is written.
 type dialect struct {
 	separator string // a space stands for any run of white space
-	// decimalPoint says that some number has one. Without it, a comma may be a decimal mark.
+	// decimalPoint says that the decimal mark is a point. If it is false, a comma may be.
 	decimalPoint bool
-	pointGroups  bool // the decimal mark is a comma, so points lie between thousands
-	// The columns that have a number whose points could lie between thousands, and those that have a decimal comma.
+	// pointGroups says that the decimal mark is a comma, and that some number has points between thousands.
+	pointGroups bool
+	// mayGroup holds the columns that have a number such as 1.250, and hasComma those that have a decimal comma.
 	mayGroup, hasComma map[int]bool
 }
 
 var (
-	commaNumber  = regexp.MustCompile(`^[-+−]?\d*,\d+([eE][-+−]?\d+)?$`)
-	grouped      = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2},\d{3}$`)
-	pointGrouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`)
-	spaceGrouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?$`)
-	errorCell    = regexp.MustCompile(`^#([A-Z][A-Z/0]+[!?]|N/?[AV]\b)`) // of a spreadsheet
+	commaNumber  = regexp.MustCompile(`^[-+−]?\d*,\d+([eE][-+−]?\d+)?$`)         // 0,5
+	commaGrouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2},\d{3}$`)              // 1,250
+	pointGrouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`)   // 1.250 or 1.250,5
+	spaceGrouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?$`) // 1 250
+	errorCell    = regexp.MustCompile(`^#([A-Z][A-Z/0]+[!?]|N/?[AV]\b)`)         // #DIV/0! and the like, from a spreadsheet
 	quotedField  = regexp.MustCompile(`^"((?:[^"]|"")*)"`)
 )
 
-// dialectOf returns that of the start of a text. It looks at the later half of the lines, since titles come first.
-// A semicolon, a tab or a bar counts unless commas give more numbers. Spaces count only where no comma separates.
+// dialectOf returns the dialect of a table, given its start.
 func dialectOf(text string) dialect {
-	const mostLines = 400
-	lines := slices.DeleteFunc(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }), func(line string) bool {
-		return isRemark(line) || !strings.ContainsAny(line, "0123456789")
-	})
+	const mostLines = 400 // stated in docs/problem-file.md
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	lines = slices.DeleteFunc(lines, func(line string) bool { return isRemark(line) || !strings.ContainsAny(line, "0123456789") })
 	lines = lines[:min(len(lines), mostLines)]
-	later := lines[len(lines)/2:]
-	commas, _ := dialect{separator: ","}.count(later)
-	best := dialect{separator: ",", decimalPoint: slices.ContainsFunc(lines, func(line string) bool { return !isComment(line) && strings.Contains(line, ".") })}
-	for _, separator := range []string{";", "\t", "|", " "} {
-		d := dialect{separator: separator}
-		numbers, others := d.count(later)
-		if numbers >= max(commas, 1) && (separator != " " || commas == 0 || others == 0) {
-			best = d.withMarksOf(lines)
-			break
-		}
+	d := dialect{separator: separatorOf(lines[len(lines)/2:])} // the first half may be titles
+	if d.separator != "," {
+		return d.withMarksOf(lines)
 	}
-	return best
+	d.decimalPoint = slices.ContainsFunc(lines, func(line string) bool { return !isComment(line) && strings.Contains(line, ".") })
+	return d
 }
 
-// count returns how many fields are numbers and how many are not, in those of some lines that have several.
+// separatorOf returns the separator of some rows. A semicolon, a tab or a bar counts unless commas give more numbers.
+// Spaces also occur in notes, so beside commas they count only if they leave nothing but numbers.
+func separatorOf(lines []string) string {
+	byCommas, _ := dialect{separator: ","}.count(lines)
+	for _, separator := range []string{";", "\t", "|", " "} {
+		numbers, others := dialect{separator: separator}.count(lines)
+		if numbers >= max(byCommas, 1) && (separator != " " || byCommas == 0 || others == 0) {
+			return separator
+		}
+	}
+	return ","
+}
+
+// count returns how many fields are numbers and how many are not. A line of one field says nothing of a separator.
 func (d dialect) count(lines []string) (numbers, others int) {
 	for _, line := range lines {
 		fields, _ := d.split(nil, line)
-		for i := 0; i < len(fields) && len(fields) > 1; i++ {
-			if _, isNumber := Number(fields[i]); isNumber || d.separator != "," && (commaNumber.MatchString(fields[i]) || spaceGrouped.MatchString(fields[i])) {
+		if len(fields) < 2 {
+			continue
+		}
+		for _, field := range fields {
+			if isNumber(field) || d.separator != "," && (commaNumber.MatchString(field) || spaceGrouped.MatchString(field)) {
 				numbers++
 			} else {
 				others++
@@ -65,26 +74,47 @@ func (d dialect) count(lines []string) (numbers, others int) {
 	return numbers, others
 }
 
-// withMarksOf returns the dialect with the decimal mark of some lines. Commas that could all lie between thousands are none.
+// withMarksOf returns the dialect with the decimal mark of some lines. A number such as 0.5 shows that it is a point, and
+// one such as 0,5 that it may be a comma. 1.250 and 1,250 show neither, and with nothing else to go by it is a point.
 func (d dialect) withMarksOf(lines []string) dialect {
-	var thousands, decimals, points bool // the last are such as could lie between thousands
+	var clearPoint, clearComma, unclearPoint, unclearComma bool
 	d.mayGroup, d.hasComma = map[int]bool{}, map[int]bool{}
 	for _, line := range lines {
 		fields, _ := d.split(nil, line)
 		for i, field := range fields {
-			_, isNumber := Number(field)
-			mayGroup := pointGrouped.MatchString(field)
-			points, d.decimalPoint = points || mayGroup, d.decimalPoint || isNumber && !mayGroup && strings.Contains(field, ".")
-			thousands, decimals = thousands || grouped.MatchString(field), decimals || commaNumber.MatchString(field) && !grouped.MatchString(field)
-			d.mayGroup[i], d.hasComma[i] = d.mayGroup[i] || mayGroup, d.hasComma[i] || commaNumber.MatchString(field) || mayGroup && !isNumber
+			switch {
+			case pointGrouped.MatchString(field):
+				unclearPoint = true
+				d.mayGroup[i] = true
+				d.hasComma[i] = d.hasComma[i] || !isNumber(field) // as 1.250,5 and 1.250.000 are not
+			case commaGrouped.MatchString(field):
+				unclearComma = true
+				d.hasComma[i] = true
+			case commaNumber.MatchString(field):
+				clearComma = true
+				d.hasComma[i] = true
+			case isNumber(field) && strings.Contains(field, "."):
+				clearPoint = true
+			}
 		}
 	}
-	d.decimalPoint = d.decimalPoint || (thousands || points) && !decimals
-	d.pointGroups = points && !d.decimalPoint
+	d.decimalPoint = clearPoint || (unclearPoint || unclearComma) && !clearComma
+	d.pointGroups = unclearPoint && !d.decimalPoint
 	return d
 }
 
-// isComment reports whether a line above the numbers is one.
+// withDecimalPoint rewrites a number that has a decimal comma, and returns any other field as it is.
+func (d dialect) withDecimalPoint(field string) string {
+	if d.pointGroups && pointGrouped.MatchString(field) {
+		field = strings.ReplaceAll(field, ".", "")
+	}
+	if strings.Contains(field, ",") && commaNumber.MatchString(field) {
+		field = strings.Replace(field, ",", ".", 1)
+	}
+	return field
+}
+
+// isComment reports whether a line above the numbers is a comment.
 func isComment(line string) bool {
 	line = strings.TrimLeft(line, " ")
 	return line != "" && (line[0] == '#' || line[0] == '%') && !errorCell.MatchString(line)
@@ -92,8 +122,11 @@ func isComment(line string) bool {
 
 // isRemark is isComment among the numbers, where #1 may be a label and #N/A a value.
 func isRemark(line string) bool {
+	if !isComment(line) {
+		return false
+	}
 	text := strings.TrimSpace(line)
-	return isComment(line) && (len(text) == 1 || strings.ContainsRune(" #%", rune(text[1])))
+	return len(text) == 1 || strings.ContainsRune(" #%", rune(text[1]))
 }
 
 // split appends the fields of a row, trimmed. A quote counts only at the start of a field. isOpen says that one is not closed.
@@ -103,7 +136,8 @@ func (d dialect) split(fields []string, row string) (_ []string, isOpen bool) {
 	}
 	for more := true; more; {
 		var field string
-		if row = strings.TrimLeft(row, " "); !strings.HasPrefix(row, `"`) {
+		row = strings.TrimLeft(row, " ")
+		if !strings.HasPrefix(row, `"`) {
 			field, row, more = strings.Cut(row, d.separator)
 		} else if quoted := quotedField.FindStringSubmatch(row); quoted == nil {
 			return fields, true
@@ -119,11 +153,6 @@ func (d dialect) split(fields []string, row string) (_ []string, isOpen bool) {
 // hasDecimalCommas reports whether a comma in a number is its decimal mark.
 func (d dialect) hasDecimalCommas() bool { return d.separator != "," && !d.decimalPoint }
 
-var unit = regexp.MustCompile(`\s*[\[(][^\])]*[\])]`)
-
-// BareName returns the name of a column in lower case and without a unit, so "x" for "X (m)".
-func BareName(field string) string { return strings.ToLower(unit.ReplaceAllString(field, "")) }
-
 // Number returns the value of a field, and whether it is a finite number.
 func Number(field string) (float64, bool) {
 	v, err := strconv.ParseFloat(field, 64)
@@ -131,4 +160,9 @@ func Number(field string) (float64, bool) {
 		v, err = strconv.ParseFloat(strings.ReplaceAll(field, "−", "-"), 64)
 	}
 	return v, err == nil && num.Finite(v)
+}
+
+func isNumber(field string) bool {
+	_, ok := Number(field)
+	return ok
 }

@@ -21,7 +21,7 @@ type array struct {
 	values        []float64
 	rows, columns int
 	isFortran     bool
-	next          int
+	next          int // the row to be read
 }
 
 func isArray(source *bufio.Reader) bool {
@@ -29,7 +29,8 @@ func isArray(source *bufio.Reader) bool {
 	return bytes.Equal(magic, npy.Magic[:])
 }
 
-// readArray reads a .npy file with one of some numbers of columns. The header names them.
+// readArray reads a .npy file whose number of columns is one of the widths, or else says why it cannot.
+// The header names the columns in that message.
 func readArray(source io.Reader, widths []int, header string) (a *array, cause string) {
 	defer func() { // npyio indexes past the end of some damaged headers
 		if recover() != nil {
@@ -41,7 +42,8 @@ func readArray(source io.Reader, widths []int, header string) (a *array, cause s
 		return nil, fmt.Sprintf("cannot read the array: %v; save it again with numpy.save", err)
 	}
 	described := file.Header.Descr
-	shape, kind := described.Shape, npy.TypeFrom(described.Type)
+	shape := described.Shape
+	kind := npy.TypeFrom(described.Type)
 	if len(shape) == 1 && (widths[0] == 1 || shape[0] == 0) {
 		shape = []int{shape[0], widths[0]}
 	}
@@ -49,9 +51,11 @@ func readArray(source io.Reader, widths []int, header string) (a *array, cause s
 	case kind == nil || kind.Kind() == reflect.Bool || !kind.ConvertibleTo(reflect.TypeFor[float64]()):
 		return nil, fmt.Sprintf("the array has the type %.40q; convert it with astype(float)", described.Type)
 	case len(shape) != 2 || shape[0] < 0 || !slices.Contains(widths, shape[1]):
-		return nil, fmt.Sprintf("the array has the shape %v; give it a row for each point, with the columns %s, as numpy.column_stack makes", described.Shape, header)
+		return nil, fmt.Sprintf("the array has the shape %v; give it a row for each point, with the columns %s, "+
+			"as numpy.column_stack makes", described.Shape, header)
 	case shape[0] > maxArrayBytes/8/shape[1]:
-		return nil, fmt.Sprintf("the array has more than %d million numbers, the limit; give it in parts, or as CSV", maxArrayBytes/8/1_000_000)
+		return nil, fmt.Sprintf("the array has more than %d million numbers, the limit; give it in parts, or as CSV",
+			maxArrayBytes/8/1_000_000)
 	}
 	a = &array{rows: shape[0], columns: shape[1], isFortran: described.Fortran}
 	stored := reflect.New(reflect.SliceOf(kind))
@@ -59,7 +63,8 @@ func readArray(source io.Reader, widths []int, header string) (a *array, cause s
 		return nil, "the array is cut short; save it again"
 	}
 	var isFloat64 bool
-	if a.values, isFloat64 = reflect.TypeAssert[[]float64](stored.Elem()); !isFloat64 {
+	a.values, isFloat64 = reflect.TypeAssert[[]float64](stored.Elem())
+	if !isFloat64 {
 		for _, v := range stored.Elem().Seq2() {
 			a.values = append(a.values, v.Convert(reflect.TypeFor[float64]()).Float())
 		}
@@ -67,38 +72,56 @@ func readArray(source io.Reader, widths []int, header string) (a *array, cause s
 	return a, ""
 }
 
-// nextOfArray returns the next row of a .npy file.
+// at returns an element.
+func (a *array) at(row, column int) float64 {
+	if a.isFortran {
+		return a.values[column*a.rows+row]
+	}
+	return a.values[row*a.columns+column]
+}
+
+// openArray reads the whole of a .npy file.
+func (r *Reader) openArray() error {
+	widths := []int{len(r.names)}
+	if r.layout.HasValues {
+		widths = append(widths, len(r.names)+1)
+	}
+	a, cause := readArray(r.source, widths, r.example())
+	if cause != "" {
+		return &Error{File: r.name, Cause: cause}
+	}
+	if a.columns > len(r.names) {
+		r.names = append(r.names, sigmaColumn)
+	}
+	r.array = a
+	return nil
+}
+
+// nextOfArray returns the next point of a .npy file.
 func (r *Reader) nextOfArray() (p point, err error) {
 	if r.array == nil {
-		widths := []int{len(r.axes)}
-		if r.hasValues() {
-			widths = append(widths, len(r.axes)+1)
-		}
-		var cause string
-		if r.array, cause = readArray(r.source, widths, r.header()); cause != "" {
-			return p, &Error{File: r.name, Cause: cause}
-		} else if r.array.columns > len(r.axes) {
-			r.axes = append(r.axes, sigmaColumn)
+		if err := r.openArray(); err != nil {
+			return p, err
 		}
 	}
 	a := r.array
 	if a.next == a.rows {
 		return p, io.EOF
 	}
+	row := a.next
+	a.next++
 	cause := ""
 	for k := range a.columns {
-		if p[k] = a.values[a.next*a.columns+k]; a.isFortran {
-			p[k] = a.values[k*a.rows+a.next]
-		}
+		p[k] = a.at(row, k)
 		if !num.Finite(p[k]) {
-			cause = r.axes[k] + " is not a finite number; remove the row"
+			cause = r.names[k] + " is not a finite number; remove the row"
 		}
 	}
 	if cause == "" {
 		cause = r.place(&p)
 	}
-	if a.next++; cause != "" {
-		return p, &Error{File: r.name, Cause: fmt.Sprintf("in the row of index %d, %s", a.next-1, cause)}
+	if cause != "" {
+		return p, &Error{File: r.name, Cause: fmt.Sprintf("in the row of index %d, %s", row, cause)}
 	}
 	return p, nil
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
 func npyFile(kind, shape string, isFortran bool, values any) []byte {
@@ -23,15 +21,12 @@ func npyFile(kind, shape string, isFortran bool, values any) []byte {
 }
 
 func readPlane(data []byte, withValues bool) ([][]float64, error) {
-	r := NewReader("p", bytes.NewReader(data), mesh.BoxAtlas(mesh.Rect(0, 9, 0, 9)))
-	if withValues {
-		r = r.WithValues()
-	}
+	r := NewReader("p", bytes.NewReader(data), Layout{Space: []Range{{0, 9}, {0, 9}}, HasValues: withValues})
 	at, err := r.Read(100)
 	if _, end := r.Read(1); err == nil && end != io.EOF {
 		err = end
 	}
-	return at.Coord, err
+	return at, err
 }
 
 func TestArraysGiveTheSamePoints(t *testing.T) {

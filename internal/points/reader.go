@@ -1,176 +1,139 @@
-// Package points reads the CSV or .npy file of the points at which a model is evaluated, or of
-// the data of a fit, in batches, and the rows of any CSV of numbers. The format is
-// described in docs/problem-file.md.
+// Package points reads tables of numbers as people save them. The format is described in docs/problem-file.md.
+//
+// Rows (rows.go) gives the rows of any such table: dialect.go finds its separator and decimal mark, and header.go
+// its header. Reader gives the points at which a model is evaluated, or the data of a fit, from such a
+// table (text.go) or from a .npy file (npy.go). Where a file can be read in two ways, it is refused with the cause.
 package points
 
 import (
 	"bufio"
+	"fmt"
 	"io"
-	"regexp"
+	"math"
 	"slices"
 	"strings"
-
-	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// Reader reads points that lie in a domain.
+// Range is the extent of a coordinate.
+type Range struct{ Min, Max float64 }
+
+// Layout says which columns a file must have, and where its points may lie.
+type Layout struct {
+	Space []Range // of x and, in 2D, y
+	// Contains tells the points of a plane domain, if that is not the whole box of Space.
+	Contains func(x, y float64) bool
+	Time     Range // zero if the points have no t
+	// HasValues asks for a column u after the coordinates, and for its sigma if the file has one.
+	HasValues bool
+}
+
+// The names of the columns after x and y.
+const timeColumn, valueColumn, sigmaColumn = "t", "u", "sigma"
+
+// point has room for x, y, t, u and sigma.
+type point [5]float64
+
+// Reader reads points in batches.
 type Reader struct {
 	name   string
 	source *bufio.Reader
-	rows   *Rows    // once the source is known to be text,
-	array  *array   // or else this
-	domain mesh.Box // or a box that holds it, and then any time
-	axes   []string
-	atlas  *mesh.Atlas
-	err    error
+	layout Layout
+	ranges []Range  // of the coordinates, the time included
+	names  []string // of the columns that are read; sigma is added once the file is seen to have it
+	err    error    // that has ended the points
 
-	columns     []int // of each axis; nil until the first row is read
+	// The first call of Read sets one of rows and array.
+	array       *array
+	rows        *Rows
+	columns     []int // the place in a row of each of the names
 	headerWidth int   // 0 without a header
 }
 
 // NewReader returns a reader of r, which its errors call by name.
-func NewReader(name string, r io.Reader, domain *mesh.Atlas) *Reader {
-	return &Reader{name: name, source: bufio.NewReader(r), domain: domain.Bounds, axes: []string{"x", "y"}[:len(domain.Bounds)], atlas: domain}
+func NewReader(name string, r io.Reader, layout Layout) *Reader {
+	reader := &Reader{name: name, source: bufio.NewReader(r), layout: layout, ranges: slices.Clone(layout.Space)}
+	reader.names = []string{"x", "y"}[:len(layout.Space)]
+	if reader.hasTime() {
+		reader.names = append(reader.names, timeColumn)
+		reader.ranges = append(reader.ranges, layout.Time)
+	}
+	if layout.HasValues {
+		reader.names = append(reader.names, valueColumn)
+	}
+	return reader
 }
 
-// InTime returns the reader, whose points now end with a coordinate t within a time.
-func (r *Reader) InTime(time mesh.Interval) *Reader {
-	r.domain, r.axes = append(slices.Clone(r.domain), time), append(r.axes, timeAxis)
-	return r
-}
+func (r *Reader) hasTime() bool { return r.layout.Time != Range{} }
 
-// WithValues returns the reader, whose points now end with a value u and, if the file has one, its sigma.
-func (r *Reader) WithValues() *Reader {
-	r.axes = append(r.axes, valueColumn)
-	return r
-}
+func (r *Reader) hasSigma() bool { return r.names[len(r.names)-1] == sigmaColumn }
 
-const timeAxis, valueColumn, sigmaColumn = "t", "u", "sigma"
+// example returns the header that a message shows.
+func (r *Reader) example() string { return strings.Join(r.names, ",") }
 
-// point has room for all columns.
-type point [5]float64
-
-func (r *Reader) hasValues() bool { return slices.Contains(r.axes, valueColumn) }
-
-func (r *Reader) hasTime() bool { return slices.Contains(r.axes, timeAxis) }
-
-// Read returns the next points in new slices: max of them, or fewer before the
-// end or a fault. It returns either points or an error, which is io.EOF after
-// the last point and otherwise an *Error.
-func (r *Reader) Read(max int) (mesh.Points, error) {
-	var batch mesh.Points
-	for count := 0; r.err == nil && count < max; count++ {
+// Read returns the columns of the next points, in new slices: max points, or fewer before the end or a fault.
+// It returns either points or an error, which is io.EOF after the last point and otherwise an *Error.
+func (r *Reader) Read(max int) (columns [][]float64, err error) {
+	const mostReserved = 1 << 16 // points, before they are known to exist
+	for count := 0; count < max && r.err == nil; count++ {
 		var p point
-		if p, r.err = r.next(); batch.Coord == nil { // the first row has shown the columns
-			for range r.axes {
-				batch.Coord = append(batch.Coord, make([]float64, 0, min(max, bufferBytes)))
-			}
+		p, r.err = r.next()
+		if r.err != nil {
+			break
 		}
-		for axis := 0; axis < len(batch.Coord) && r.err == nil; axis++ {
-			batch.Coord[axis] = append(batch.Coord[axis], p[axis])
+		for len(columns) < len(r.names) {
+			columns = append(columns, make([]float64, 0, min(max, mostReserved)))
+		}
+		for k := range columns {
+			columns[k] = append(columns[k], p[k])
 		}
 	}
-	if batch.Coord == nil || batch.Len() == 0 {
-		return batch, r.err
+	if columns == nil {
+		return nil, r.err
 	}
-	return batch, nil
+	return columns, nil
 }
 
-func (r *Reader) next() (p point, err error) {
-	var row []string
-	switch {
-	case r.rows != nil:
-		row, err = r.rows.Next()
-	case r.array != nil || isArray(r.source):
+func (r *Reader) next() (point, error) {
+	if r.rows == nil && (r.array != nil || isArray(r.source)) {
 		return r.nextOfArray()
-	default:
-		r.rows = NewRows(r.name, r.source)
-		if row, err = r.firstDataRow(); err == nil {
-			err = r.rows.CheckMarks(r.columns)
-		}
 	}
-	if err != nil {
-		return p, err
-	}
-	return r.point(row)
+	return r.nextOfText()
 }
 
-// firstDataRow finds the columns and returns the first row after any header.
-func (r *Reader) firstDataRow() ([]string, error) {
-	header, err := r.rows.Header(r.header(), func(names []string) bool {
-		named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(r.axes, columnName(name)) })
-		return len(named) >= min(len(r.axes), 2) || len(named) > 0 && len(names) <= len(r.axes)
-	})
-	if err == nil && header != nil {
-		err = r.findColumns(header)
+// place moves a point that rounding has left outside a box or the time onto its side.
+// It returns what is wrong with the point, or "".
+func (r *Reader) place(p *point) (cause string) {
+	const fix = "correct or remove the point"
+	contains := r.layout.Contains
+	for axis, span := range r.ranges {
+		name := r.names[axis]
+		if name != timeColumn && contains != nil {
+			continue
+		}
+		given := p[axis]
+		p[axis] = min(max(given, span.Min), span.Max)
+		switch {
+		case math.Abs(p[axis]-given) <= span.rounding():
+		case name == timeColumn:
+			return fmt.Sprintf("t = %v lies outside the time that the model covers, from %v to %v; %s", given, span.Min, span.Max, fix)
+		default:
+			return fmt.Sprintf("%s = %v lies outside the domain, where %[1]s runs from %[3]v to %v; %s", name, given, span.Min, span.Max, fix)
+		}
 	}
-	if err != nil {
-		return nil, err
+	if contains != nil && !contains(p[0], p[1]) {
+		return fmt.Sprintf("(%v, %v) lies outside the domain; %s", p[0], p[1], fix)
 	}
-	row, err := r.rows.Next()
-	if err != nil || header != nil {
-		return row, err
+	if last := p[len(r.names)-1]; r.hasSigma() && last <= 0 {
+		return fmt.Sprintf("sigma = %v is not positive; give the standard deviation of that value", last)
 	}
-	if r.hasValues() && len(row) == len(r.axes)+1 {
-		r.axes = append(r.axes, sigmaColumn)
-	}
-	r.columns, row = []int{0, 1, 2, 3, 4}[:len(r.axes)], slices.Clone(row)
-	if len(r.axes) == 1 && len(row) > 1 && !r.mayCutNumbers() && r.rows.isAtEnd() {
-		return nil, r.rows.Refuse(row, "it is not clear whether that is one point or several; give one on each line, or add a header that names every column")
-	}
-	if len(r.axes) == 1 && len(row) > 1 && oneLongNumber.MatchString(strings.Join(row, r.rows.separator)) {
-		return nil, r.rows.Refuse(row, mayBeGrouped)
-	}
-	return row, nil
+	return ""
 }
 
-const mayBeGrouped = "it may have a number with a mark between thousands; write it as 1234.5, or add a header that names every column"
+func (r Range) magnitude() float64 { return max(-r.Min, r.Max) }
 
-var oneLongNumber = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}((,\d{3})+(\.\d+)?|(\.\d{3})+,\d+)$`)
-
-func (r *Reader) header() string { return strings.Join(r.axes, ",") }
-
-// columnName returns what a field of a header stands for.
-func columnName(field string) string {
-	if BareName(field) == "time" {
-		return timeAxis
-	}
-	return strings.Replace(BareName(field), "σ", sigmaColumn, 1)
-}
-
-// findColumns takes the columns from a header.
-func (r *Reader) findColumns(header []string) error {
-	names := make([]string, len(header))
-	for i, field := range header {
-		names[i] = columnName(field)
-	}
-	times := func(is func(field string) bool) (found []int) {
-		for i, field := range header {
-			if names[i] == timeAxis && is(unit.ReplaceAllString(field, "")) {
-				found = append(found, i)
-			}
-		}
-		return found
-	}
-	for _, yielding := range []string{"T", "time", "Time", "TIME"} { // beside another time, T is a temperature
-		if len(times(func(field string) bool { return field != yielding })) > 0 {
-			for _, i := range times(func(field string) bool { return field == yielding }) {
-				names[i] = ""
-			}
-		}
-	}
-	if r.hasValues() && slices.Contains(names, sigmaColumn) {
-		r.axes = append(r.axes, sigmaColumn)
-	}
-	for _, name := range r.axes {
-		i := slices.Index(names, name)
-		if i < 0 {
-			return r.rows.Errorf("the header %.60q has no column %s; name the columns %s", strings.Join(header, ","), name, r.header())
-		} else if slices.Contains(names[i+1:], name) {
-			return r.rows.Errorf("two columns are named %s; rename one", name)
-		}
-		r.columns = append(r.columns, i)
-	}
-	r.headerWidth = len(header)
-	return nil
+// rounding returns how far outside the range a coordinate may lie: by the error of ten
+// typed digits or, far from the origin, by a few steps of float64.
+func (r Range) rounding() float64 {
+	const typed, steps = 1e-9, 4
+	return max(typed*(r.Max-r.Min), steps*(math.Nextafter(r.magnitude(), math.Inf(1))-r.magnitude()))
 }

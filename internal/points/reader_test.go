@@ -9,15 +9,13 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
-
-	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-var square, wide, line = mesh.Rect(-1, 1, 0, 30), mesh.Rect(0, 5000, 0, 5000), mesh.Line(0, 1)
+var square, wide, line = []Range{{-1, 1}, {0, 30}}, []Range{{0, 5000}, {0, 5000}}, []Range{{0, 1}}
 
-func readAll(input io.Reader, domain mesh.Box, batch int) ([][]float64, error) {
+func readAll(input io.Reader, domain []Range, batch int) ([][]float64, error) {
 	coord := make([][]float64, len(domain))
-	for r := NewReader("p.csv", input, mesh.BoxAtlas(domain)); ; {
+	for r := NewReader("p.csv", input, Layout{Space: domain}); ; {
 		points, err := r.Read(batch)
 		if err == io.EOF {
 			return coord, nil
@@ -25,7 +23,7 @@ func readAll(input io.Reader, domain mesh.Box, batch int) ([][]float64, error) {
 			return coord, err
 		}
 		for axis := range coord {
-			coord[axis] = append(coord[axis], points.Coord[axis]...)
+			coord[axis] = append(coord[axis], points[axis]...)
 		}
 	}
 }
@@ -64,6 +62,8 @@ func TestSameAsCleanFile(t *testing.T) {
 		"labels under a comment": "# name,x,y\nA,0,1\nB,-0.5,0.25\nC,1,1e-8\n",
 		"title that names axes":  "Probes x y plane\nx y\n0 1\n-0.5 0.25\n1 1e-8\n",
 		"labels in order":        "# X position, Y position\n0,1\n-0.5,0.25\n1,1e-8\n",
+		"labels with units":      "# x_m,y_m\n0,1\n-0.5,0.25\n1,1e-8\n",
+		"title of two phrases":   "# first run, second try\n0,1\n-0.5,0.25\n1,1e-8\n",
 		"comment of two words":   "# probe points\n0 1\n-0.5 0.25\n1 1e-8\n",
 		"spare whole numbers":    "0 1 250\n-0.5 0.25 300\n1 1e-8 350\n",
 		"pasted minus":           "x,y\n0,1\n−0.5,0.25\n1,1e−8\n",
@@ -86,7 +86,7 @@ func TestOneDimension(t *testing.T) {
 
 func TestRefused(t *testing.T) {
 	for _, test := range []struct {
-		domain     mesh.Box
+		domain     []Range
 		text, want string
 	}{
 		{wide, "x\ty\tnodes\n1.250\t2.500\t1,2\n", "1.25 or 1250"},
@@ -111,6 +111,9 @@ func TestRefused(t *testing.T) {
 		{square, "Sensor ID x y\nA 0.5 0.25\n", ":1: this seems to name 4 columns, and the first row has 3"},
 		{square, "# Columns: x y u\n0.5 0.25 0.75\n", "seems to name 4 columns"},
 		{square, "# y_m,x_m\n0.5,0.25\n", "this comment seems to name the columns"},
+		{square, "# lat,lon\n0.5,0.25\n", "this comment seems to name the columns"},
+		{square, "# X position, Speed\n0.5,0.25\n", "this comment seems to name the columns"},
+		{line, "0.1;0.2;0.3\n", "one point or several"},
 		{square, "# y/m x/m\n0.5 0.25\n", "this comment seems to name the columns"},
 		{square, "x;y\n0,5;0,25\n#NV;0,3\n", ":3: cannot read"},
 		{line, "0.1 0.2 0.3\n# end\n", "one point or several"},
@@ -185,7 +188,7 @@ func endlessPoints() *Reader {
 	for i := range 1000 {
 		fmt.Fprintf(&rows, "%v,%v\n", float64(i)/1001, float64(i)/37)
 	}
-	return NewReader("p.csv", &endless{text: rows.String()}, mesh.BoxAtlas(square))
+	return NewReader("p.csv", &endless{text: rows.String()}, Layout{Space: square})
 }
 
 func TestMemoryIsConstant(t *testing.T) {

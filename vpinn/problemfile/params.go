@@ -10,6 +10,7 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/internal/formula"
 	"github.com/hpvpinn/hpvpinn/internal/gridded"
+	"github.com/hpvpinn/hpvpinn/internal/points"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
@@ -141,10 +142,15 @@ func (b *builder) defineParam(p param) {
 
 // checkTables refuses a table that does not cover the domain.
 func (b *builder) checkTables(p *vpinn.Problem) {
+	if b.err != nil {
+		return
+	}
+	var box []points.Range
+	for _, iv := range bounds(p) {
+		box = append(box, points.Range(iv))
+	}
 	for _, field := range b.fields {
-		if b.err == nil {
-			b.check(field.value, field.table.Covers(bounds(p)))
-		}
+		b.check(field.value, field.table.Covers(box...))
 	}
 }
 

@@ -70,7 +70,7 @@ func (p *Problem) equation() (*equation.Equation, error) {
 	if anchored || !eq.IsLinear || eq.IsUnsteady() {
 		return eq, nil
 	}
-	return eq, checkUnique(eq, samples)
+	return eq, p.checkUnique(eq, samples)
 }
 
 // checkReference refuses one that is not of the problem's domain and time.
@@ -127,27 +127,6 @@ func (p *Problem) checkBoundary(views []*equation.Equation) (anchored bool, err 
 		}
 	}
 	return anchored, nil
-}
-
-// checkUnique refuses a linear problem whose boundary does not fix the level of u, if nothing inside does.
-func checkUnique(eq *equation.Equation, samples []mesh.Point) error {
-	has := func(terms ...law.Term) bool {
-		return slices.ContainsFunc(samples, func(x mesh.Point) bool {
-			return slices.ContainsFunc(terms, func(t law.Term) bool { return t.At(eq.State(x[0], x[1])) != 0 })
-		})
-	}
-	pieces := slices.Concat(eq.Sides...)
-	lets := func(p equation.Piece) bool { return p.Kind == equation.Robin || p.Kind == equation.Open }
-	switch {
-	case has(eq.Terms[equation.Reaction], eq.ByU[equation.Source]):
-	case !has(eq.ByU[equation.FluxX], eq.ByU[equation.FluxY]) && !slices.ContainsFunc(pieces, func(p equation.Piece) bool { return p.Kind != equation.Robin }):
-		return inputErrorf("boundary", "with Neumann data on every side and c = 0 the solution is not unique; give Dirichlet or Robin data somewhere")
-	case !has(eq.ByU[equation.FluxX], eq.ByU[equation.FluxY]):
-		return inputErrorf("boundary", "no condition fixes the level of u, and c = 0, so the solution is not unique; give Dirichlet or Robin data somewhere")
-	case !has(eq.Terms[equation.FlowX], eq.Terms[equation.FlowY]) && !slices.ContainsFunc(pieces, lets):
-		return inputErrorf("boundary", "with the flux given on every side and c = 0, nothing fixes the amount of u, so the solution is not unique; give Dirichlet data somewhere, or a decay c")
-	}
-	return nil
 }
 
 // bounds returns the domain, or the box that holds its shape.

@@ -100,7 +100,7 @@ func TestIllPosedTermsAreRefused(t *testing.T) {
 		box + "eps: 0\nb: [1, 1]\nboundary: {left: 0}":                              "the flow enters the bottom side",
 		box + "eps: 0\nb: [1, 0]\nboundary: {neumann: 0}":                           "the flow enters the left side",
 		box + "eps: 1\nboundary: {left: periodic, all: 0}":                          "the opposite side is not",
-		box + "eps: 1\nf: x\nboundary: periodic":                                    "not unique",
+		box + "eps: 1\nf: x\nboundary: periodic":                                    "there is no solution",
 		box + "eps: 1\nflux: [u, 0]\nboundary: {flux: 0}":                           "nothing fixes the amount",
 		box + "eps: 1\nc: 1\nexact: x\nboundary: {left: periodic, right: periodic}": "is periodic, but exact",
 		box + "eps: 2\nexact: x\nboundary: {right: {flux: 1}}":                      "where exact gives -2",

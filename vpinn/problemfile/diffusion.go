@@ -23,6 +23,7 @@ type diffusion struct {
 	entries []*source
 }
 
+// fromRows returns the tensor with these two rows.
 func fromRows(at place, first, second []*source) diffusion {
 	return diffusion{at, []*source{first[0], second[1], first[1], second[0]}}
 }
@@ -142,7 +143,8 @@ func (b *builder) checkSymmetric(p *vpinn.Problem) {
 			s := law.State{X: at[0], Y: at[1], T: times[i%len(times)], U: u}
 			xy, yx := k[2].At(s), k[3].At(s)
 			if b.err == nil && math.Abs(xy-yx) > rounding*(math.Sqrt(math.Abs(k[0].At(s)*k[1].At(s)))+math.Abs(xy)) {
-				b.err = entries[3].errorf("the tensor is not symmetric: at %v Kxy is %.10g and Kyx is %.10g; write the same formula for both", at, xy, yx)
+				b.err = entries[3].errorf("the tensor is not symmetric: at %v Kxy is %.10g and Kyx is %.10g; "+
+					"write the same formula for both", at, xy, yx)
 			}
 		}
 	}

@@ -65,6 +65,7 @@ func (f *File) Locate(err error) error {
 	return err
 }
 
+// locate gives a fault the line of its key or, if the file leaves that out, of the key that stands in for it.
 func (f *File) locate(input *vpinn.InputError) *Error {
 	located := &Error{File: f.Name, Key: input.Key, Cause: input.Cause, err: input}
 	candidates := []string{input.Key, "solver." + input.Key}
@@ -72,15 +73,25 @@ func (f *File) locate(input *vpinn.InputError) *Error {
 	case section == "boundary":
 		candidates = append(candidates, join(section, name), "boundary.all", "boundary", "exact")
 	case section == "f" && f.f == nil && f.exact != nil:
-		located.Key, located.Cause = "exact", "the f derived from it: "+input.Cause
+		located.Key = "exact"
+		located.Cause = "the f derived from it: " + input.Cause
 		candidates = []string{"exact"}
 	default:
 		candidates = append(candidates, section)
 	}
 	for _, key := range candidates {
-		if located.Line = f.lines[key]; located.Line > 0 {
+		located.Line = f.lines[key]
+		if located.Line > 0 {
 			break
 		}
 	}
 	return located
+}
+
+// clip shortens the user's text for a message.
+func clip(text string) string {
+	if short := fmt.Sprintf("%.100s", text); len(short) < len(text) {
+		return short + "…"
+	}
+	return text
 }

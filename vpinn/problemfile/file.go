@@ -1,6 +1,10 @@
 // Package problemfile reads a [vpinn.Problem] from a YAML or JSON file of
 // formulas. The format is described in docs/problem-file.md.
 //
+// It works in two steps. [Parse] checks the layout of the YAML and keeps the text of each formula with its line: start at
+// readTop in read_top.go. [File.Problem] then compiles those texts, with any overrides: start at builder.problem in build.go.
+// The files read_*.go and build_*.go each do one step for one key. params.go, diffusion.go and report.go do both.
+//
 // Every error that the package makes is an [*Error].
 package problemfile
 
@@ -28,7 +32,7 @@ const (
 type File struct {
 	Name   string
 	Text   []byte
-	Solver []Setting // the solver section, in order and not interpreted
+	Solver []Setting // the solver section, in order and not interpreted, with its keys in lower case
 
 	// The domain is one of box, loops (the outline and then the holes) and mesh.
 	box       []pair
@@ -38,20 +42,21 @@ type File struct {
 	hasCurves bool
 	time      pair // left out in a steady problem
 
-	params     []param
-	eps        diffusion
-	b, flux    []*source
-	c, f       *source
-	symmetry   law.Symmetry
-	guess      *source
-	initial    *source
-	exact      *source
-	layer      *source
-	boundaries map[string][]condition
-	elsewhere  []condition
-	report     []quantity
-	lines      map[string]int // of each key, by its path: "boundary.left"
-	checksums  []byte         // of the mesh and the tables
+	params         []param
+	eps            diffusion
+	b, flux        []*source
+	c, f           *source
+	symmetry       law.Symmetry
+	guess          *source
+	initial        *source
+	exact          *source
+	layer          *source
+	boundaries     map[string][]condition
+	elsewhere      []condition
+	report         []quantity
+	lines          map[string]int // of each key, by its path: "boundary.left"
+	hasCapitalKeys bool           // the key domain is not in lower case
+	checksums      []byte         // of the mesh and the tables
 }
 
 // Fingerprint returns bytes that change when the problem does: Text, followed by a checksum

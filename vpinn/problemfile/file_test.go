@@ -89,11 +89,16 @@ const cleanDescription = "[-1, 1] × [0, 0.5] eps 0.005 b [0.25 -0.25] c,f,exact
 func TestSameAsCleanFile(t *testing.T) {
 	edit := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	for name, text := range map[string]string{
-		"clean":           clean,
-		"mark and CRLF":   "\ufeff" + edit("\n", "\r\n"),
-		"UTF-16":          "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
-		"comments":        "# caf\xe9\n" + edit("\n", " # note: [\n\n"),
-		"document marks":  "---\n" + clean + "---\n",
+		"clean":          clean,
+		"mark and CRLF":  "\ufeff" + edit("\n", "\r\n"),
+		"UTF-16":         "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
+		"comments":       "# caf\xe9\n" + edit("\n", " # note: [\n\n"),
+		"document marks": "---\n" + clean + "---\n",
+		"version":        "%YAML 1.2\n---\n" + clean,
+		"older version":  "# made by a script\n%YAML 1.1\n---\n" + clean + "...\n",
+		"upper case": edit("domain:", "DOMAIN:", " x:", " X:", "params:", "PARAMS:", "eps:", "EPS:", "b:", "B:", "c:", "C:", "f:", "F:",
+			"boundary:", "BOUNDARY:", "all:", "ALL:", "top:", "TOP:", "robin: {alpha", "ROBIN: {ALPHA", "where", "WHERE", "neumann", "NEUMANN"),
+		"capitals":        edit("boundary:", "Boundary:", "bottom", "Bottom", "dirichlet", "Dirichlet"),
 		"quoted numbers":  edit("all: 3", `all: "3"`, "[-1, 1]", `['-1', "1"]`),
 		"pasted spaces":   edit(" ", "\u00a0"),
 		"unquoted commas": edit(`["pow(x, 2)", "-y"]`, "[pow(max(x,0),2), -y]"),
@@ -105,6 +110,23 @@ func TestSameAsCleanFile(t *testing.T) {
 			`"boundary":{"all":3,"top":{"robin":{"alpha":2,"value":"x"}},"bottom":[{"where":"x\u003c=0","dirichlet":1},{"neumann":4}]}` + "\n}",
 	} {
 		if got := describe(mustLoad(t, text)); got != cleanDescription {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestOneConditionForAllSides(t *testing.T) {
+	for _, text := range []string{"{neumann: 0}", "{Neumann: 0}", "\n  NEUMANN: 0", "[{neumann: 0}]"} {
+		if p := mustLoad(t, square+"c: 1\nboundary: "+text); len(p.Boundary) > 0 || len(p.Elsewhere) != 1 || !p.Elsewhere[0].Flux {
+			t.Errorf("%q: got %s", text, describe(p))
+		}
+	}
+}
+
+func TestNamesThatDifferOnlyInCase(t *testing.T) {
+	known := []string{"Wall", "WALL", "inlet", "inlet", "wall"}
+	for name, want := range map[string]string{"WALL": "WALL", "wall": "wall", "wALL": "wALL", "Inlet": "inlet", "out": "out"} {
+		if got := standardName(name, known); got != want {
 			t.Errorf("%s: got %s", name, got)
 		}
 	}

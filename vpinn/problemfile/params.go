@@ -17,7 +17,7 @@ import (
 const tableExample = "{file: wind.csv, column: u}"
 
 func (f *File) readParams(v value) error {
-	entries, err := f.section(v, "params: {alpha: 10}")
+	entries, err := f.section(v, "params: {alpha: 10}", keySet{isOpen: true})
 	if err != nil {
 		return err
 	}
@@ -53,21 +53,25 @@ func (f *File) readField(e entry, tables map[string]*gridded.Table) (p param, er
 		return p, err
 	}
 	if size > gridded.MaxBytes {
-		return p, file.errorf("%s is larger than %d MiB, the limit for a table; use a coarser grid, or fewer columns", clip(path), gridded.MaxBytes>>20)
+		return p, file.errorf("%s is larger than %d MiB, the limit for a table; use a coarser grid, or fewer columns",
+			clip(path), gridded.MaxBytes>>20)
 	}
 	name := ""
 	if column, ok := find(entries, "column"); ok {
-		if name = strings.TrimSpace(column.node.Value); name == "" {
+		name = strings.TrimSpace(column.node.Value)
+		if name == "" {
 			return p, column.errorf("expected the name of one column; write %s", example)
 		}
 	}
 	if tables[path] == nil {
-		if tables[path], err = f.readTable(path); err != nil {
+		tables[path], err = f.readTable(path)
+		if err != nil {
 			return p, e.readError(path, err)
 		}
 	}
 	p = param{name: e.name, value: &source{place: e.place}, table: tables[path]}
-	if p.field, err = p.table.Field(name, e.name); err != nil {
+	p.field, err = p.table.Field(name, e.name)
+	if err != nil {
 		return p, e.readError(path, err)
 	}
 	return p, nil
@@ -96,7 +100,8 @@ func (b *builder) define(overrides map[string]string) {
 		var err error
 		override := b.override("eps", text)
 		b.diffusion, err = splitDiffusion(override, b.dim())
-		if b.check(override, err); err != nil {
+		if err != nil {
+			b.check(override, err)
 			return
 		}
 	}
@@ -127,12 +132,14 @@ func (b *builder) define(overrides map[string]string) {
 	}
 }
 
+// override returns the source of a text that was given with the file.
 func (b *builder) override(name, text string) *source {
 	return &source{place{file: b.Name, key: "override of " + name}, text}
 }
 
 func (b *builder) defineParam(p param) {
-	if b.named[p.name] = p.value; p.table == nil {
+	b.named[p.name] = p.value
+	if p.table == nil {
 		b.check(p.value, b.scope.Define(p.name, p.value.text))
 		return
 	}
@@ -155,14 +162,28 @@ func (b *builder) checkTables(p *vpinn.Problem) {
 }
 
 // checkStrayParams catches a key such as f that was indented into params, where it would be ignored.
-// Flux, guess, symmetry and report are common names of plain quantities, so they count only as formulas in u.
 func (b *builder) checkStrayParams() {
 	for _, p := range b.params {
-		if b.err != nil || !slices.Contains(topKeys, p.name) || b.lines[p.name] > 0 || b.scope.Used(p.name) || p.name == "initial" && !b.isUnsteady() {
-			continue
-		}
-		if e, _ := b.scope.Lookup(p.name); e.Uses(formula.Solution) || !slices.Contains([]string{"flux", "guess", "symmetry", "report"}, p.name) {
+		if b.err == nil && !b.scope.Used(p.name) && b.mayBeKey(p.name) {
 			b.err = p.value.errorf("no formula uses this parameter; if it is the key %s, remove its indent", p.name)
 		}
 	}
+}
+
+// mayBeKey reports whether a parameter is named like a key that the file lacks, and could have.
+func (b *builder) mayBeKey(param string) bool {
+	key := param
+	if b.hasCapitalKeys {
+		key = strings.ToLower(param)
+	}
+	switch {
+	case !slices.Contains(topKeys, key) || b.lines[key] > 0:
+		return false
+	case key == "initial":
+		return b.isUnsteady()
+	case slices.Contains([]string{"flux", "guess", "symmetry", "report"}, key): // common names of plain quantities
+		e, _ := b.scope.Lookup(param)
+		return e.Uses(formula.Solution)
+	}
+	return true
 }

@@ -12,7 +12,8 @@ import (
 
 // quantity is the source of a [vpinn.Quantity].
 type quantity struct {
-	name, kind        string // the second is one of quantityKinds
+	name              string
+	kind              string // one of quantityKinds
 	over              []string
 	integrand, factor *source
 	points            [][]*source
@@ -23,13 +24,18 @@ var quantityKinds = []string{"flux", "integral", "at", "cut"}
 const quantityExample = "{flux: left}, {integral: u}, {at: [4, 1]} or {cut: [[4, 0], [4, 3]]}"
 
 func (f *File) readReport(v value) error {
-	entries, err := f.section(v, "report: {mass: {integral: u}}")
-	for i := 0; i < len(entries) && err == nil; i++ {
-		var q quantity
-		q, err = f.readQuantity(entries[i])
+	entries, err := f.section(v, "report: {mass: {integral: u}}", keySet{isOpen: true})
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		q, err := f.readQuantity(e)
+		if err != nil {
+			return err
+		}
 		f.report = append(f.report, q)
 	}
-	return err
+	return nil
 }
 
 func (f *File) readQuantity(named entry) (q quantity, err error) {
@@ -39,15 +45,19 @@ func (f *File) readQuantity(named entry) (q quantity, err error) {
 		example = fmt.Sprintf("a name of your own first, as in result: {%s: …}", q.name)
 	}
 	entries, err := named.entries(example, append(slices.Clone(quantityKinds), "over", "factor")...)
+	if err != nil {
+		return q, err
+	}
 	for _, e := range entries {
-		if isKind := slices.Contains(quantityKinds, e.name); isKind && q.kind != "" {
-			return q, e.errorf("a second quantity under one name; give each a name of its own")
-		} else if isKind {
+		if slices.Contains(quantityKinds, e.name) {
+			if q.kind != "" {
+				return q, e.errorf("a second quantity under one name; give each a name of its own")
+			}
 			q.kind = e.name
 		}
 		switch e.name {
 		case "flux", "over":
-			q.over, err = e.boundaryNames()
+			q.over, err = f.readBoundaryNames(e.value)
 		case "integral":
 			q.integrand, err = e.formula()
 		case "factor":
@@ -63,20 +73,21 @@ func (f *File) readQuantity(named entry) (q quantity, err error) {
 	}
 	if over, has := find(entries, "over"); has && q.kind != "integral" {
 		return q, over.errorf("over goes with an integral; write {integral: u, over: left}, or {flux: left}")
-	} else if err == nil && q.kind == "" {
-		err = named.errorf("no quantity is given; write %s", quantityExample)
 	}
-	return q, err
+	if q.kind == "" {
+		return q, named.errorf("no quantity is given; write %s", quantityExample)
+	}
+	return q, nil
 }
 
-// boundaryNames returns one name, or a list of them.
-func (v value) boundaryNames() (names []string, err error) {
+// readBoundaryNames reads one name, or a list of them.
+func (f *File) readBoundaryNames(v value) (names []string, err error) {
 	items := []value{v}
 	if v.node.Kind == yaml.SequenceNode {
 		items, err = v.items(maxItems)
 	}
 	for _, item := range items {
-		names = append(names, item.node.Value)
+		names = append(names, standardName(item.node.Value, f.names))
 	}
 	if err == nil && (len(names) == 0 || slices.Contains(names, "")) {
 		err = v.errorf("expected the name of a boundary, or a list of them; write %s: left, or %[1]s: [left, top]", v.name())
@@ -85,7 +96,10 @@ func (v value) boundaryNames() (names []string, err error) {
 }
 
 func (f *File) addPoint(q *quantity, v value) error {
-	example := map[string][3]string{"at": {1: "0.5", 2: "[4, 1]"}, "cut": {1: "[0, 1]", 2: "[[4, 0], [4, 3]]"}}[q.kind][f.dim()]
+	example := f.byDim("0.5", "[4, 1]")
+	if q.kind == "cut" {
+		example = f.byDim("[0, 1]", "[[4, 0], [4, 3]]")
+	}
 	if f.isUnsteady() {
 		example += ", without the time"
 	}
@@ -95,15 +109,18 @@ func (f *File) addPoint(q *quantity, v value) error {
 }
 
 func (f *File) readCut(q *quantity, v value) error {
-	example := [...]string{1: "cut: [0, 1]", 2: "cut: [[4, 0], [4, 3]]"}[f.dim()]
+	example := f.byDim("cut: [0, 1]", "cut: [[4, 0], [4, 3]]")
 	ends, err := v.list(maxItems, example)
-	if err == nil && len(ends) != 2 {
+	if err != nil {
+		return err
+	}
+	if len(ends) != 2 {
 		return v.errorf("expected the two ends of a line, found %d items; write %s", len(ends), example)
 	}
-	for i := 0; i < len(ends) && err == nil; i++ {
-		err = f.addPoint(q, ends[i])
+	if err := f.addPoint(q, ends[0]); err != nil {
+		return err
 	}
-	return err
+	return f.addPoint(q, ends[1])
 }
 
 // setReport sets p.Report, and adds it to the Identity.
@@ -126,10 +143,12 @@ func (b *builder) setReport(p *vpinn.Problem) {
 		default:
 			out = b.integral(q)
 		}
-		if out.Factor = b.constant(q.factor); q.factor != nil && out.Factor == 0 && b.err == nil {
+		out.Factor = b.constant(q.factor)
+		if q.factor != nil && out.Factor == 0 && b.err == nil {
 			b.err = q.factor.errorf("the factor is zero; give another, or leave it out")
 		}
-		if p.Report = append(p.Report, out); b.isUnsteady() && b.err == nil {
+		p.Report = append(p.Report, out)
+		if b.isUnsteady() && b.err == nil {
 			p.Identity += fmt.Sprintf(" %s %q %v %x", q.kind, q.over, points, formula.Digest(b.formulas([]*source{q.integrand})...))
 		}
 	}

@@ -11,12 +11,15 @@ import (
 
 var conditionKinds = []string{"dirichlet", "neumann", "robin", "flux", "periodic"}
 
+// conditionKeys are the keys of one condition.
+var conditionKeys = append(slices.Clone(conditionKinds), "where")
+
 func (f *File) readBoundary(v value) (err error) {
 	if f.isOneCondition(v) {
 		f.elsewhere, err = f.readConditions(v)
 		return err
 	}
-	entries, err := f.section(v, "boundary: {all: 0, right: {neumann: 0}}")
+	entries, err := f.section(v, "boundary: {all: 0, right: {neumann: 0}}", keySet{append(slices.Clone(f.names), "all"), true})
 	if err != nil {
 		return err
 	}
@@ -44,24 +47,26 @@ func (f *File) isOneCondition(v value) bool {
 	if v.node.Kind != yaml.MappingNode {
 		return true
 	}
-	for pair := range slices.Chunk(v.node.Content, 2) {
-		if key := resolve(pair[0]).Value; key != "where" && !slices.Contains(conditionKinds, key) || slices.Contains(f.names, key) {
+	for _, key := range v.keys() {
+		if !slices.Contains(conditionKeys, strings.ToLower(key)) || slices.Contains(f.names, standardName(key, f.names)) {
 			return false
 		}
 	}
 	return len(v.node.Content) > 0
 }
 
+// checkBoundaryName returns an error, with the names there are, unless the key names a boundary.
 func (f *File) checkBoundaryName(e entry) error {
 	const mostListed = 40
 	switch known := slices.Contains(f.names, e.name); {
-	case known && e.name == "neumann" && e.node.Kind == yaml.ScalarNode:
-		return e.errorf("neumann is the name of a boundary here, and this would fix u on it; write neumann: {neumann: G} or neumann: {dirichlet: G}")
+	case known && strings.EqualFold(e.name, "neumann") && e.node.Kind == yaml.ScalarNode:
+		return e.errorf("neumann is the name of a boundary here, and this would fix u on it; " +
+			"write neumann: {neumann: G} or neumann: {dirichlet: G}")
 	case known || e.name == "all":
 		return nil
-	case e.name == "periodic":
+	case strings.EqualFold(e.name, "periodic"):
 		return e.errorf("a condition stands among the names of boundaries; write left: periodic and right: periodic, or all: periodic")
-	case slices.Contains(conditionKinds, e.name):
+	case slices.Contains(conditionKinds, strings.ToLower(e.name)):
 		return e.errorf("a condition stands among the names of boundaries; write all: {%s: …}", e.name)
 	}
 	var names []string
@@ -87,10 +92,10 @@ func (f *File) checkBoundaryName(e entry) error {
 func (f *File) readConditions(v value) (conditions []condition, err error) {
 	items := []value{v}
 	if v.node.Kind == yaml.SequenceNode {
-		if items, err = v.items(maxItems); err != nil {
-			return nil, err
-		}
+		items, err = v.items(maxItems)
 		switch {
+		case err != nil:
+			return nil, err
 		case len(items) == 0:
 			return nil, v.errorf("the list is empty; write a condition, as in %s: 0", v.name())
 		case v.isLoneDash():
@@ -99,14 +104,16 @@ func (f *File) readConditions(v value) (conditions []condition, err error) {
 	}
 	for i, item := range items {
 		if i > 0 && conditions[i-1].where == nil {
-			return nil, item.errorf("this condition never applies, as the one before it covers the side; give that one a where, as in - {where: x < 0.5, dirichlet: 0}")
+			return nil, item.errorf("this condition never applies, as the one before it covers the side; " +
+				"give that one a where, as in - {where: x < 0.5, dirichlet: 0}")
 		}
 		c, err := f.readCondition(item)
 		if err != nil {
 			return nil, err
 		}
 		if c.kind == "periodic" && (c.where != nil || i > 0) {
-			return nil, item.errorf("periodic joins two whole sides, so it takes no where and no other condition; write %s: periodic", v.name())
+			return nil, item.errorf("periodic joins two whole sides, so it takes no where and no other condition; "+
+				"write %s: periodic", v.name())
 		}
 		conditions = append(conditions, c)
 	}
@@ -119,7 +126,7 @@ func (f *File) readCondition(v value) (c condition, err error) {
 	if v.node.Kind == yaml.ScalarNode {
 		return f.readBareCondition(v)
 	}
-	entries, err := v.entries(conditionExample, append(slices.Clone(conditionKinds), "where")...)
+	entries, err := v.entries(conditionExample, conditionKeys...)
 	if err != nil {
 		return c, err
 	}
@@ -158,7 +165,8 @@ func (f *File) readBareCondition(v value) (c condition, err error) {
 	case word == "periodic":
 		return c, v.errorf("periodic takes no data; write %s: periodic", v.name())
 	case slices.Contains(conditionKinds, word) && !isParam:
-		return c, v.errorf("%s needs a colon, a space and its data; write %s: {neumann: 0}, or one of %s", word, v.name(), conditionExample)
+		return c, v.errorf("%s needs a colon, a space and its data; write %s: {neumann: 0}, or one of %s",
+			word, v.name(), conditionExample)
 	}
 	c.kind = "dirichlet"
 	c.value, err = v.formula()
@@ -173,7 +181,8 @@ func readRobin(v value) (alpha, data *source, err error) {
 	}
 	parts := map[string]*source{}
 	for _, e := range entries {
-		if parts[e.name], err = e.formula(); err != nil {
+		parts[e.name], err = e.formula()
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -15,7 +15,8 @@ const lineNodes = 16
 
 type point = mesh.Point
 
-// sampleTimes returns the instants at which to compare formulas.
+// sampleTimes returns the instants at which to compare formulas. Like the other fractions
+// in this file they are arbitrary, and avoid the round places at which formulas vanish or switch.
 func sampleTimes(p *vpinn.Problem) []float64 {
 	if p.Time == (mesh.Interval{}) {
 		return []float64{0}
@@ -62,7 +63,8 @@ func lineSamples(exact vpinn.Func, box mesh.Box) []point {
 			}
 			positions := towardEnds(iv)
 			if exact != nil {
-				positions = append(positions, towardFronts(func(t float64) float64 { at := on(t); return exact(at[0], at[1]) }, nodes)...)
+				along := func(t float64) float64 { return exact(on(t)[0], on(t)[1]) }
+				positions = append(positions, towardFronts(along, nodes)...)
 			}
 			for _, t := range positions {
 				graded = append(graded, on(t))
@@ -75,7 +77,8 @@ func lineSamples(exact vpinn.Func, box mesh.Box) []point {
 // shapeSamples returns points of a shape that lines across its box may miss: the middles of
 // some cells of a mesh, or series toward the middles of some edges.
 func shapeSamples(shape *mesh.Shape) (points []point) {
-	const cells, edges = 256, 16
+	const cells, edges = 256, 16 // at most so many are sampled
+	const nearest = 1e-10        // of an edge's length; a smaller gap counts as touching it
 	if shape.Atlas != nil {
 		for some := range slices.Chunk(shape.Atlas.Patches, 1+len(shape.Atlas.Patches)/cells) {
 			middle, _ := some[0].Map.At(point{})
@@ -86,7 +89,7 @@ func shapeSamples(shape *mesh.Shape) (points []point) {
 	all := slices.Concat(shape.Loops...)
 	for some := range slices.Chunk(all, 1+len(all)/edges) {
 		x, dx := some[0].At(0.14) // off centre, like the lines
-		for d := 0.25; d > 1e-10; d /= 4 {
+		for d := 0.25; d > nearest; d /= 4 {
 			points = append(points, x.Plus(point{-dx[1], dx[0]}.Times(d)))
 		}
 	}
@@ -95,8 +98,9 @@ func shapeSamples(shape *mesh.Shape) (points []point) {
 
 // towardEnds returns positions in geometric series toward the ends and the middle of an interval.
 func towardEnds(iv mesh.Interval) []float64 {
+	const farthest, nearest = 1.0 / 64, 1e-13 // of the length: from within the first even step to the thinnest layer
 	var positions []float64
-	for d := iv.Len() / 64; d > 1e-13*iv.Len(); d /= 4 {
+	for d := farthest * iv.Len(); d > nearest*iv.Len(); d /= 4 {
 		positions = append(positions, iv.Min+d, iv.Mid()+d, iv.Max-d)
 	}
 	return slices.DeleteFunc(positions, func(t float64) bool { return t == iv.Min || t == iv.Max })
@@ -105,6 +109,7 @@ func towardEnds(iv mesh.Interval) []float64 {
 // towardFronts bisects the two steps between nodes over which u changes most,
 // each time keeping the steeper half, and so walks into an interior layer.
 func towardFronts(u func(float64) float64, nodes []float64) []float64 {
+	const bisections = 36 // down to 1e-12 of the line, about the thinnest layer that float64 allows
 	type step struct{ left, right, uLeft, uRight float64 }
 	steps := make([]step, len(nodes)-1)
 	for i := range steps {
@@ -115,7 +120,7 @@ func towardFronts(u func(float64) float64, nodes []float64) []float64 {
 	})
 	var positions []float64
 	for _, s := range steps[:2] {
-		for range 36 {
+		for range bisections {
 			mid := s.left + (s.right-s.left)/2
 			positions = append(positions, mid)
 			if uMid := u(mid); math.Abs(uMid-s.uLeft) > math.Abs(s.uRight-uMid) {

@@ -32,7 +32,11 @@ func (b *builder) setConditions(p *vpinn.Problem) {
 
 func (b *builder) conditions(list []condition) (conditions []vpinn.Condition) {
 	for _, given := range list {
-		c := vpinn.Condition{Flux: given.kind == "neumann" || given.kind == "robin", Total: given.kind == "flux", Periodic: given.kind == "periodic"}
+		c := vpinn.Condition{
+			Flux:     given.kind == "neumann" || given.kind == "robin",
+			Total:    given.kind == "flux",
+			Periodic: given.kind == "periodic",
+		}
 		b.setWhere(&c, given.where)
 		further := formula.Normal
 		if c.Flux || c.Total {

@@ -34,12 +34,13 @@ type loop struct {
 }
 
 func (f *File) readDomain(v value) error {
-	entries, err := f.section(v, domainExample, append(slices.Clone(loopKeys), "holes", "mesh", "t")...)
+	entries, err := f.section(v, domainExample, keySet{known: append(slices.Clone(loopKeys), "holes", "mesh", "t")})
 	if err != nil {
 		return err
 	}
 	if time, ok := find(entries, "t"); ok {
-		if f.time, err = time.pair("[0, 10]"); err != nil {
+		f.time, err = time.pair("[0, 10]")
+		if err != nil {
 			return err
 		}
 		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.name == "t" })
@@ -60,12 +61,13 @@ func (f *File) readDomain(v value) error {
 			return err
 		}
 	}
-	if outline.box != nil && outline.name == "" {
+	if outline.box != nil && outline.name == "" { // its sides are left, right, bottom and top
 		for _, side := range make(mesh.Box, len(outline.box)).Sides() {
 			f.names = slices.Insert(f.names, int(side), side.String())
 		}
 		if len(f.loops) == 1 {
-			f.box, f.loops = outline.box, nil
+			f.box = outline.box
+			f.loops = nil
 		}
 	}
 	if f.loops != nil && len(outline.box) == 1 {
@@ -109,12 +111,13 @@ func (f *File) readHoles(v value) error {
 // readLoop reads the one shape among the entries of a section, and its name.
 func (f *File) readLoop(v value, entries []entry) (l loop, err error) {
 	var axes [2]pair
-	first := ""
+	first := "" // the first key of the shape
 	for _, e := range entries {
 		if e.name != "name" && e.name != "holes" {
 			if first == "" {
-				first, l.place = e.name, e.place
-			} else if first+e.name != "xy" && first+e.name != "yx" {
+				first = e.name
+				l.place = e.place
+			} else if !isAxis(first) || !isAxis(e.name) {
 				return l, e.errorf("a second shape beside %s; keep one, and list any hole under holes, each after a \"- \"", first)
 			}
 		}
@@ -148,6 +151,8 @@ func (f *File) readLoop(v value, entries []entry) (l loop, err error) {
 	return l, nil
 }
 
+func isAxis(key string) bool { return key == "x" || key == "y" }
+
 // readName reads the name of a boundary, and adds it to those of the file.
 func (f *File) readName(v value) (string, error) {
 	name := v.node.Value
@@ -170,7 +175,8 @@ func (l *loop) readCircle(v value) error {
 	if !ok {
 		return v.errorf("the radius is missing; write %s", circleExample)
 	}
-	if l.radius, err = radius.formula(); err != nil {
+	l.radius, err = radius.formula()
+	if err != nil {
 		return err
 	}
 	l.centre, err = readCentre(v, entries, circleExample)
@@ -198,7 +204,8 @@ func (f *File) readMesh(v value) error {
 	if err != nil {
 		return err
 	}
-	if f.mesh, err = gmsh.Read(path); err == nil {
+	f.mesh, err = gmsh.Read(path)
+	if err == nil {
 		err = f.addChecksum(path)
 	}
 	if err != nil {

@@ -27,8 +27,8 @@ func (b *builder) setExact(p *vpinn.Problem) {
 	}
 }
 
-// differentiate derives f from exact or, if the file gives f, returns the two sides of the equation at exact.
-func (b *builder) differentiate(p *vpinn.Problem) *balance {
+// applyOperatorToExact derives f from exact or, if the file gives f, returns the two sides of the equation at exact.
+func (b *builder) applyOperatorToExact(p *vpinn.Problem) *balance {
 	u := b.parsed[b.exact]
 	terms, radial := b.operator(u)
 	var curvature stateFunc
@@ -48,12 +48,14 @@ func (b *builder) differentiate(p *vpinn.Problem) *balance {
 	total := sum(terms)
 	planar := b.compileState(b.exact, total)
 	f := planar
-	if b.derived = []formula.Expr{total}; curvature != nil {
+	b.derived = []formula.Expr{total}
+	if curvature != nil {
 		f = func(s law.State) float64 { return planar(s) + curvature(s) }
 		b.derived = append(b.derived, radial)
 	}
 	if slices.ContainsFunc(b.derived, func(e formula.Expr) bool { return e.Uses(formula.Time) }) {
-		if p.Terms.F = (law.Term{Value: f, DU: &law.Term{}}); curvature == nil {
+		p.Terms.F = law.Term{Value: f, DU: &law.Term{}}
+		if curvature == nil {
 			p.Terms.F.Values = batchOf(total)
 		}
 	} else {
@@ -70,7 +72,8 @@ func (b *builder) operator(u formula.Expr) (terms []formula.Expr, radial formula
 		var flux []formula.Expr
 		for j := range b.dim() {
 			if s := b.entry(i, j); s != nil {
-				k, slope := at(s).Scale(-1), u.Diff(j)
+				k := at(s).Scale(-1)
+				slope := u.Diff(j)
 				flux = append(flux, k.Times(slope))
 				terms = append(terms, k.Times(slope.Diff(i)), k.Diff(i).Times(slope))
 			}
@@ -120,7 +123,9 @@ func sum(terms []formula.Expr) formula.Expr {
 // mostly their rounding. Where v = x·∂v/∂x holds to that rounding, the limit ∂v/∂x takes its place.
 func (b *builder) overRadius(v formula.Expr, radius float64) stateFunc {
 	const rounding = 0x1p-48
-	flux, slope, d := b.compileState(b.exact, v), b.compileState(b.exact, v.Diff(formula.X)), float64(b.symmetry)
+	flux := b.compileState(b.exact, v)
+	slope := b.compileState(b.exact, v.Diff(formula.X))
+	d := float64(b.symmetry) // 1 for a cylinder, and 2 for a sphere
 	return func(s law.State) float64 {
 		value, limit := flux(s), slope(s)
 		if num.Finite(limit) && math.Abs(value-s.X*limit) <= rounding*radius*math.Abs(limit) {

@@ -14,7 +14,9 @@ import (
 
 // setDomain sets p.Domain or p.Shape.
 func (b *builder) setDomain(p *vpinn.Problem) {
-	if p.Domain, p.Shape = b.intervals(b.box), b.mesh; b.loops == nil {
+	p.Domain = b.intervals(b.box)
+	p.Shape = b.mesh
+	if b.loops == nil {
 		return
 	}
 	var loops []mesh.Loop
@@ -51,7 +53,8 @@ func (b *builder) loop(l loop) mesh.Loop {
 		case "arc":
 			path = path.Arc(b.point(s.to), b.point(s.centre), s.direction)
 		case "curve":
-			f, span := b.curve(s.to), b.point(s.span)
+			f := b.curve(s.to)
+			span := b.point(s.span)
 			if i == 0 && l.start[0] == nil && b.err == nil {
 				path = mesh.Path(f(span[0]))
 			}
@@ -79,7 +82,8 @@ func (b *builder) point(sources pair) (x mesh.Point) {
 			continue
 		}
 		var err error
-		if x[k], err = strconv.ParseFloat(s.text, 64); err != nil || !plainNumber.MatchString(s.text) {
+		x[k], err = strconv.ParseFloat(s.text, 64)
+		if err != nil || !plainNumber.MatchString(s.text) {
 			x[k] = b.constant(s)
 		}
 	}

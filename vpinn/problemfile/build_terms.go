@@ -9,6 +9,9 @@ import (
 // pointInTime is what all data may depend on. Only a problem with time has the name t.
 const pointInTime = formula.Point | formula.Time
 
+// orderInU is the highest derivative in u that a term has. The strong form of ∇·F has ∂F/∂u, and Newton's method differentiates that.
+const orderInU = 2
+
 // setTerms sets the terms of the equation other than K: the plain ones, or those in p.Terms if they use t or u.
 func (b *builder) setTerms(p *vpinn.Problem) {
 	plain, general := make([]vpinn.Func, len(b.b)), make([]law.Term, len(b.b))
@@ -29,6 +32,17 @@ func (b *builder) setTerms(p *vpinn.Problem) {
 	}
 }
 
+// checkPointlikeData refuses data such as x == 0 and y == 0. It is meant as a point source, and would be taken as zero.
+func (b *builder) checkPointlikeData() {
+	example := b.byDim("where(abs(x - 0.5) < r, Q/(2*r), 0)", "where(hypot(x - 0.5, y - 0.5) < r, Q/(pi*r^2), 0)")
+	for _, s := range []*source{b.f, b.c, b.initial} {
+		if s != nil && b.err == nil && b.parsed[s].HasPointlikeTerm() {
+			b.err = s.errorf("a term is zero except where an equality holds, which is on points, lines or instants, so it would have no effect; "+
+				"give it a small width: a source of strength Q and radius r is %s", example)
+		}
+	}
+}
+
 // coefficient returns a source as a function if it depends on the point alone, and as a term if it
 // uses the time or any of some further inputs.
 func (b *builder) coefficient(s *source, further formula.Inputs) (vpinn.Func, law.Term) {
@@ -37,7 +51,7 @@ func (b *builder) coefficient(s *source, further formula.Inputs) (vpinn.Func, la
 	case !ok:
 		return nil, law.Term{}
 	case e.Uses(formula.Time | further):
-		return nil, b.term(s, e, 2)
+		return nil, b.term(s, e, orderInU)
 	}
 	return b.compile(s, e), law.Term{}
 }
@@ -45,9 +59,10 @@ func (b *builder) coefficient(s *source, further formula.Inputs) (vpinn.Func, la
 // withGradient returns a parsed source as a term with its gradient, which one under the divergence needs.
 func (b *builder) withGradient(s *source) law.Term {
 	e := b.parsed[s]
-	t := b.term(s, e, 2)
+	t := b.term(s, e, orderInU)
 	if !t.IsZero() {
-		t.DX, t.DY = new(b.term(s, e.Diff(formula.X), 1)), new(b.term(s, e.Diff(formula.Y), 1))
+		t.DX = new(b.term(s, e.Diff(formula.X), orderInU-1))
+		t.DY = new(b.term(s, e.Diff(formula.Y), orderInU-1))
 	}
 	return t
 }
@@ -100,7 +115,9 @@ func batchOf(e formula.Expr) func(dst []float64, states []law.State) {
 		batch.Eval(dst, func(argument int, values []float64) {
 			for i := range states {
 				s := &states[i]
-				values[i] = *[...]*float64{formula.X: &s.X, formula.Y: &s.Y, formula.NX: &s.NX, formula.NY: &s.NY, formula.U: &s.U, formula.T: &s.T}[argument]
+				values[i] = *[...]*float64{
+					formula.X: &s.X, formula.Y: &s.Y, formula.NX: &s.NX, formula.NY: &s.NY, formula.U: &s.U, formula.T: &s.T,
+				}[argument]
 			}
 		})
 	}

@@ -14,19 +14,15 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 
-// findFeatures tells the solver where the formulas may hide something from its samples.
-// exact is among them only if it stands for one that is left out.
-func (b *builder) findFeatures(p *vpinn.Problem) {
+// setThinFeatures tells the solver where the formulas may hide something from its samples: it sets p.Outlines
+// and p.Probes and, with time, what setTimeFeatures does. exact counts only if it stands for data that is left out.
+func (b *builder) setThinFeatures(p *vpinn.Problem) {
 	inside := b.formulas(slices.Concat(b.b, []*source{b.c, cmp.Or(b.f, b.exact)}, b.k, b.flux))
 	onSides := b.formulas(b.boundarySources(p))
-	atStart := b.formulas([]*source{cmp.Or(b.initial, b.exact)})
-	if !b.isUnsteady() {
-		atStart = nil
-	} else if b.initial == nil && atStart != nil {
-		atStart[0] = atStart[0].AtTime(p.Time.Min)
-	}
-	isPlane, outlines := b.isUnsteady() && b.dim() == 1, formula.Outlines
-	if isPlane {
+	atStart := b.startFormulas(p)
+	isSpaceTime := b.isUnsteady() && b.dim() == 1 // the solver then works in the plane of x and t
+	outlines := formula.Outlines
+	if isSpaceTime {
 		outlines = formula.SpaceTimeOutlines
 	}
 	for _, outline := range outlines(slices.Concat(inside, onSides, atStart)...) {
@@ -34,48 +30,66 @@ func (b *builder) findFeatures(p *vpinn.Problem) {
 	}
 	inside = append(inside, b.derived...)
 	if b.isUnsteady() {
-		b.findInstants(p, inside, onSides)
+		b.setTimeFeatures(p, inside, onSides)
 		p.Identity = fmt.Sprintf("%x %x", formula.Digest(slices.Concat(inside, onSides, atStart)...), sha256.Sum256(b.checksums))
 	}
 	const startWithin = 1e-6 // of the whole time; the solver takes its first instant a few floats after the start
-	probeInside, probeSide, probeStart := probes(inside, isPlane), probes(onSides, isPlane), probes(atStart, isPlane)
 	started := p.Time.Min + startWithin*p.Time.Len()
+	probeInside, probeSide, probeStart := probes(inside, isSpaceTime), probes(onSides, isSpaceTime), probes(atStart, isSpaceTime)
 	p.Probes = func(r mesh.Region, t float64, u func(mesh.Point) float64, visit func(s0, s1 float64)) {
 		switch {
-		case isPlane && r.OnBoundary && facesPast(r):
+		case isSpaceTime && r.OnBoundary && isInitialSide(r):
 			probeStart(r, t, nil, visit)
 		case r.OnBoundary:
 			probeSide(r, t, u, visit)
 		default:
-			if probeInside(r, t, u, visit); !isPlane && t < started {
+			probeInside(r, t, u, visit)
+			if !isSpaceTime && t < started {
 				probeStart(r, t, nil, visit)
 			}
 		}
 	}
 }
 
-// findInstants finds where the formulas are abrupt in t and in u. With one axis the probes search the time as well.
-func (b *builder) findInstants(p *vpinn.Problem, inside, onSides []formula.Expr) {
-	var whole, sides []formula.Box
-	if box := p.Domain; b.dim() == 2 {
-		if p.Shape != nil {
-			box = p.Shape.Bounds()
-		}
-		whole = []formula.Box{{{box[0].Min, box[1].Min}, {box[0].Max, box[1].Max}}}
-		for _, side := range box.Sides() {
-			edge := whole[0]
-			edge[0][side.Axis()], edge[1][side.Axis()] = box.Wall(side), box.Wall(side)
-			sides = append(sides, edge)
-		}
-		if p.Shape != nil {
-			sides = whole
-		}
+// startFormulas returns the formula of u at the start, if there is one.
+func (b *builder) startFormulas(p *vpinn.Problem) []formula.Expr {
+	switch {
+	case b.isUnsteady() && b.initial != nil:
+		return []formula.Expr{b.parsed[b.initial]}
+	case b.isUnsteady() && b.exact != nil:
+		return []formula.Expr{b.parsed[b.exact].AtTime(p.Time.Min)}
 	}
-	instants, err := formula.Instants(p.Time.Min, p.Time.Max, whole, inside...)
+	return nil
+}
+
+// setTimeFeatures sets p.Instants, p.JumpsInU and p.Sweep, which say where the formulas are abrupt in t and in u.
+func (b *builder) setTimeFeatures(p *vpinn.Problem, inside, onSides []formula.Expr) {
+	whole, sides := transitBoxes(p)
+	instants, errInside := formula.Instants(p.Time.Min, p.Time.Max, whole, inside...)
 	more, errOnSides := formula.Instants(p.Time.Min, p.Time.Max, sides, onSides...)
-	b.check(b.time[0], cmp.Or(err, errOnSides))
+	b.check(b.time[0], cmp.Or(errInside, errOnSides))
 	p.Instants = slices.Compact(slices.Sorted(slices.Values(append(instants, more...))))
-	p.JumpsInU, p.Sweep = slices.ContainsFunc(slices.Concat(inside, onSides), formula.Expr.JumpsInU), sweep(inside, onSides)
+	p.JumpsInU = slices.ContainsFunc(slices.Concat(inside, onSides), formula.Expr.JumpsInU)
+	p.Sweep = sweep(inside, onSides)
+}
+
+// transitBoxes returns the boxes through which a moving feature of the terms, and one of the
+// conditions, may pass. With one axis there are none, since the probes then search the time as well.
+func transitBoxes(p *vpinn.Problem) (whole, sides []formula.Box) {
+	box := bounds(p)
+	if len(box) == 1 {
+		return nil, nil
+	}
+	whole = []formula.Box{{{box[0].Min, box[1].Min}, {box[0].Max, box[1].Max}}}
+	if p.Shape != nil {
+		return whole, whole
+	}
+	for _, side := range box.Sides() {
+		edge := whole[0]
+		edge[0][side.Axis()], edge[1][side.Axis()] = box.Wall(side), box.Wall(side)
+		sides = append(sides, edge)
+	}
+	return whole, sides
 }
 
 // sweep returns the [vpinn.Problem.Sweep] of those formulas that can change within a step, or nil if none can.
@@ -87,7 +101,12 @@ func sweep(inside, onSides []formula.Expr) func(func(mesh.Point) law.State, bool
 	}
 	searchInside, searchSide := formula.Probes(inside...), formula.Probes(onSides...)
 	return func(at func(mesh.Point) law.State, onBoundary bool, visit func(s0, s1 float64)) {
-		chart, search := formula.Chart{IsMapped: true, U: func(s [2]float64) float64 { return at(s).U }, At: func(s [2]float64) formula.Arguments { return arguments(at(s)) }}, searchInside
+		chart := formula.Chart{
+			IsMapped: true,
+			U:        func(s [2]float64) float64 { return at(s).U },
+			At:       func(s [2]float64) formula.Arguments { return arguments(at(s)) },
+		}
+		search := searchInside
 		if onBoundary {
 			search = searchSide
 		}
@@ -95,15 +114,16 @@ func sweep(inside, onSides []formula.Expr) func(func(mesh.Point) law.State, bool
 	}
 }
 
-// facesPast reports whether a piece of the boundary of the plane of x and t is part of its start.
-func facesPast(r mesh.Region) bool {
+// isInitialSide reports whether a piece of the boundary of the plane of x and t is part of its start.
+func isInitialSide(r mesh.Region) bool {
 	_, normal := r.At(r.Lo)
-	return normal[1] < -0.5
+	return normal[1] < -0.5 // it is −1 there, and 0 or 1 elsewhere
 }
 
 // boundarySources returns those of the conditions that apply somewhere.
 func (b *builder) boundarySources(p *vpinn.Problem) (sources []*source) {
-	names, tookElsewhere := b.names, false
+	tookElsewhere := false
+	names := b.names
 	if p.Shape != nil {
 		names = p.Shape.Names
 	}
@@ -113,7 +133,8 @@ func (b *builder) boundarySources(p *vpinn.Problem) (sources []*source) {
 			continue
 		}
 		if conditions == nil {
-			conditions, tookElsewhere = b.elsewhere, true
+			conditions = b.elsewhere
+			tookElsewhere = true
 		}
 		if conditions == nil {
 			sources = append(sources, b.exact)
@@ -135,13 +156,16 @@ func (b *builder) formulas(sources []*source) (formulas []formula.Expr) {
 	return formulas
 }
 
+type probeFunc = func(r mesh.Region, t float64, u func(mesh.Point) float64, visit func(s0, s1 float64))
+
 // probes returns the [vpinn.Problem.Probes] of some formulas and the tables in them, in space or in the plane of x and t.
-func probes(formulas []formula.Expr, isPlane bool) func(r mesh.Region, t float64, u func(mesh.Point) float64, visit func(s0, s1 float64)) {
-	search, tables := formula.Probes(formulas...), formula.Tables(formulas...)
+func probes(formulas []formula.Expr, isSpaceTime bool) probeFunc {
+	search := formula.Probes(formulas...)
+	tables := formula.Tables(formulas...)
 	return func(r mesh.Region, t float64, u func(mesh.Point) float64, visit func(s0, s1 float64)) {
-		chart := formula.Chart{IsSpaceTime: isPlane, IsMapped: r.IsMapped(), At: func(s [2]float64) formula.Arguments {
+		chart := formula.Chart{IsSpaceTime: isSpaceTime, IsMapped: r.IsMapped(), At: func(s [2]float64) formula.Arguments {
 			x, normal := r.At(s)
-			if isPlane {
+			if isSpaceTime {
 				return formula.Arguments{formula.X: x[0], formula.T: x[1], formula.NX: normal[0]}
 			}
 			return formula.Arguments{formula.X: x[0], formula.Y: x[1], formula.T: t, formula.NX: normal[0], formula.NY: normal[1]}
@@ -189,7 +213,8 @@ func visitPeaks(r mesh.Region, peaks []spline.Peak, visit func(s0, s1 float64)) 
 			continue
 		}
 		visit(s[0], s[1])
-		if visits++; visits == maxVisits {
+		visits++
+		if visits == maxVisits {
 			return
 		}
 	}
@@ -203,7 +228,8 @@ func extent(r mesh.Region) (lo, hi mesh.Point) {
 		return r.Lo, r.Hi
 	}
 	lo, _ = r.At(r.Lo)
-	hi, size := lo, r.Hi.Minus(r.Lo)
+	hi = lo
+	size := r.Hi.Minus(r.Lo)
 	for i := range steps + 1 {
 		for j := range steps + 1 {
 			x, _ := r.At(r.Lo.Plus(mesh.Point{size[0] * float64(i) / steps, size[1] * float64(j) / steps}))

@@ -45,7 +45,7 @@ func (f *File) Problem(overrides map[string]string) (*vpinn.Problem, error) {
 // builder turns sources into functions. After its first error, which it keeps,
 // its methods do nothing and return zero values.
 type builder struct {
-	*File
+	*File  // read only
 	scope  *formula.Scope
 	parsed map[*source]formula.Expr
 	err    *Error
@@ -84,15 +84,17 @@ func (b *builder) problem() (p *vpinn.Problem, sides *balance) {
 	b.checkTables(p)
 	b.setTime(p)
 	b.setExact(p)
-	p.Guess, p.Layer = b.function(b.guess), b.predicate(b.layer)
+	p.Guess = b.function(b.guess)
+	p.Layer = b.predicate(b.layer)
 	b.setDiffusion(p)
 	b.setTerms(p)
 	b.setConditions(p)
+	b.checkPointlikeData()
 	if b.exact != nil && b.err == nil {
-		sides = b.differentiate(p)
+		sides = b.applyOperatorToExact(p)
 	}
 	if b.err == nil {
-		b.findFeatures(p)
+		b.setThinFeatures(p)
 	}
 	b.setReport(p)
 	b.checkStrayParams()
@@ -102,7 +104,8 @@ func (b *builder) problem() (p *vpinn.Problem, sides *balance) {
 // setTime sets p.Time and p.Initial. In the initial data, t is the start.
 func (b *builder) setTime(p *vpinn.Problem) {
 	if b.isUnsteady() {
-		if p.Time = b.intervals([]pair{b.time})[0]; b.err == nil && !(p.Time.Min < p.Time.Max) {
+		p.Time = b.intervals([]pair{b.time})[0]
+		if b.err == nil && !(p.Time.Min < p.Time.Max) {
 			b.err = b.time[0].errorf("t runs from %g to %g; give the start and then a later end", p.Time.Min, p.Time.Max)
 		}
 	}
@@ -128,7 +131,8 @@ func (b *builder) parse(s *source, allowed formula.Inputs) (e formula.Expr, ok b
 	e, ok = b.parsed[s]
 	if !ok {
 		var err error
-		if e, err = b.scope.Parse(s.text); err != nil {
+		e, err = b.scope.Parse(s.text)
+		if err != nil {
 			b.check(s, err)
 			return e, false
 		}
@@ -147,6 +151,7 @@ func (b *builder) parseCondition(s *source, allowed formula.Inputs) (formula.Exp
 	return e, ok && b.err == nil
 }
 
+// constant returns the value of a source that may use no input, or 0 if there is none.
 func (b *builder) constant(s *source) float64 {
 	e, ok := b.parse(s, 0)
 	if !ok {
@@ -157,6 +162,7 @@ func (b *builder) constant(s *source) float64 {
 	return v
 }
 
+// function returns a source as a function of the point, or nil if there is none.
 func (b *builder) function(s *source) vpinn.Func {
 	e, ok := b.parse(s, formula.Point)
 	if !ok {
@@ -165,6 +171,7 @@ func (b *builder) function(s *source) vpinn.Func {
 	return b.compile(s, e)
 }
 
+// predicate is function for a condition.
 func (b *builder) predicate(s *source) func(x, y float64) bool {
 	e, ok := b.parseCondition(s, formula.Point)
 	if !ok {

@@ -16,6 +16,7 @@ type value struct {
 	node *yaml.Node
 }
 
+// entry is a key of a section with its value.
 type entry struct {
 	name string
 	value
@@ -30,6 +31,7 @@ func find(entries []entry, name string) (value, bool) {
 	return entries[i].value, true
 }
 
+// join returns the path of a key, such as "boundary.left".
 func join(path, name string) string {
 	if path == "" {
 		return clip(name)
@@ -40,6 +42,7 @@ func join(path, name string) string {
 // name returns the last part of the value's key.
 func (v value) name() string { return v.key[strings.LastIndex(v.key, ".")+1:] }
 
+// resolve follows an alias.
 func resolve(n *yaml.Node) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
 		return n.Alias
@@ -47,10 +50,45 @@ func resolve(n *yaml.Node) *yaml.Node {
 	return n
 }
 
-// entries returns the keys and values of a section, none of them repeated or
-// empty. The example shows the section's form if v is something else. If keys
-// are given, no others are allowed.
+// standardName returns the one of the known names that differs from a name only in case, and else the name itself.
+func standardName(name string, known []string) string {
+	standard := name
+	for _, k := range known {
+		if !strings.EqualFold(k, name) {
+			continue
+		}
+		if k == name || standard != name && standard != k { // exact, or like two of them
+			return name
+		}
+		standard = k
+	}
+	return standard
+}
+
+// keys returns those of a section, as they were typed.
+func (v value) keys() (keys []string) {
+	if v.node.Kind == yaml.MappingNode {
+		for pair := range slices.Chunk(v.node.Content, 2) {
+			keys = append(keys, resolve(pair[0]).Value)
+		}
+	}
+	return keys
+}
+
+// keySet says which keys a section may have.
+type keySet struct {
+	known  []string // they may be typed in any case
+	isOpen bool     // other keys are allowed too
+}
+
+// entries is entriesOf for a section that has only the given keys.
 func (v value) entries(example string, keys ...string) ([]entry, error) {
+	return v.entriesOf(example, keySet{known: keys})
+}
+
+// entriesOf returns the keys and values of a section, none of them repeated or
+// empty. The example shows the section's form if v is something else.
+func (v value) entriesOf(example string, keys keySet) ([]entry, error) {
 	if v.node.Kind != yaml.MappingNode {
 		return nil, v.errorf("expected keys with values, each with a colon and a space; write %s", example)
 	}
@@ -60,16 +98,17 @@ func (v value) entries(example string, keys ...string) ([]entry, error) {
 	var entries []entry
 	seen := map[string]int{}
 	for pair := range slices.Chunk(v.node.Content, 2) {
-		name := resolve(pair[0]).Value
+		name := standardName(resolve(pair[0]).Value, keys.known)
+		isFixedKey := !keys.isOpen && slices.Contains(keys.known, name)
 		e := entry{name, value{place{v.file, pair[0].Line, join(v.key, name)}, resolve(pair[1])}}
 		switch {
 		case name == "":
 			return nil, e.errorf("a value has no key; write %s", example)
-		case v.node.Style&yaml.FlowStyle != 0 && isEmpty(e.node) && !slices.Contains(keys, name):
+		case v.node.Style&yaml.FlowStyle != 0 && isEmpty(e.node) && !isFixedKey:
 			return nil, place{v.file, e.line, v.key}.errorf(
 				`%q stands alone in { }; quote a formula that has a comma, as in {a: "max(x, 0)"}, and write decimals as 0.5`, clip(name))
-		case keys != nil && !slices.Contains(keys, name):
-			return nil, e.unknownKey(keys)
+		case !keys.isOpen && !isFixedKey:
+			return nil, e.unknownKey(keys.known)
 		case seen[name] > 0:
 			return nil, e.errorf("the key is already on line %d; keep one of the two", seen[name])
 		case isEmpty(e.node):
@@ -139,7 +178,8 @@ func (v value) isLoneDash() bool {
 }
 
 func (v value) dashError() *Error {
-	return v.errorf(`YAML takes a leading "- " for a list; write %s: %q, without the minus if none is meant`, v.name(), "-"+clip(v.node.Content[0].Value))
+	return v.errorf(`YAML takes a leading "- " for a list; write %s: %q, without the minus if none is meant`,
+		v.name(), "-"+clip(v.node.Content[0].Value))
 }
 
 // formulas returns a list of count formulas. The example shows its form.
@@ -180,8 +220,8 @@ func (v value) formulas(count int, example string) ([]*source, error) {
 			example = quoteList(meant)
 		}
 	}
-	return nil, v.errorf("expected %s, found %d; write %s: %s", [...]string{1: "one formula", 2: "a list of two formulas"}[count],
-		len(list), v.name(), example)
+	wanted := [...]string{1: "one formula", 2: "a list of two formulas"}[count]
+	return nil, v.errorf("expected %s, found %d; write %s: %s", wanted, len(list), v.name(), example)
 }
 
 // splitTuple guesses the items of "(2, 3)", "2, 3" or "2 3", to show them in a message.

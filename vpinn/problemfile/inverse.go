@@ -14,7 +14,8 @@ import (
 // One is Positive if the problem would be refused with its sign changed.
 func (f *File) Inverse(overrides map[string]string, names ...string) (*vpinn.Inverse, error) {
 	b := newBuilder(f, overrides)
-	if b.problem(); b.err != nil {
+	b.problem() // which notes the parameters that are used
+	if b.err != nil {
 		return nil, b.err
 	}
 	in := &vpinn.Inverse{Problem: func(values []float64) (*vpinn.Problem, error) {
@@ -37,7 +38,8 @@ func (f *File) Inverse(overrides map[string]string, names ...string) (*vpinn.Inv
 		flipped := slices.Clone(starts)
 		flipped[k] = -starts[k]
 		_, err := in.Problem(flipped)
-		in.Unknowns = append(in.Unknowns, vpinn.Unknown{Name: name, Start: starts[k], Positive: name == "eps" || starts[k] > 0 && err != nil})
+		isPositive := name == "eps" || starts[k] > 0 && err != nil
+		in.Unknowns = append(in.Unknowns, vpinn.Unknown{Name: name, Start: starts[k], Positive: isPositive})
 	}
 	return in, nil
 }
@@ -46,7 +48,8 @@ func (f *File) Inverse(overrides map[string]string, names ...string) (*vpinn.Inv
 func (b *builder) start(name string) (float64, error) {
 	source := b.named[name]
 	if source == nil {
-		return 0, &vpinn.InputError{Key: "--unknown", Cause: spelling.Unknown("parameter", name, slices.Sorted(maps.Keys(b.named))).Error()}
+		unknown := spelling.Unknown("parameter", name, slices.Sorted(maps.Keys(b.named)))
+		return 0, &vpinn.InputError{Key: "--unknown", Cause: unknown.Error()}
 	}
 	e, _ := b.scope.Lookup(name)
 	start, err := e.Constant()

@@ -46,7 +46,8 @@ func (l *loop) readPolygon(v value) error {
 		}
 		l.steps = append(l.steps, step{place: item.place, kind: "line", to: to})
 	}
-	l.start, l.steps = l.steps[0].to, l.steps[1:]
+	l.start = l.steps[0].to
+	l.steps = l.steps[1:]
 	return nil
 }
 
@@ -87,7 +88,8 @@ func (f *File) readStep(v value) (s step, err error) {
 	if i < 0 {
 		return s, v.errorf("the item does not say where the path goes; write %s", example)
 	}
-	s.place, s.kind = entries[i].place, entries[i].name
+	s.place = entries[i].place
+	s.kind = entries[i].name
 	form := stepForms[s.kind]
 	for _, e := range entries {
 		switch {

@@ -31,58 +31,68 @@ type balance struct {
 	f     stateFunc
 }
 
-// disagreement describes the point where the two sides differ most clearly at an instant, or returns "".
-func (sides *balance) disagreement(p *vpinn.Problem, t float64) string {
-	state := func(at point) law.State { return law.State{X: at[0], Y: at[1], T: t} }
-	// gap returns f − Lu and the size of its terms.
-	gap := func(at point) (difference, size float64) {
-		difference = sides.f(state(at))
-		for _, term := range sides.terms {
-			v := term(state(at))
-			difference, size = difference-v, size+math.Abs(v)
-		}
-		return difference, size
+// residual returns f − Lu at a point and an instant, and the sum of the magnitudes of the terms of Lu.
+func (sides *balance) residual(at point, t float64) (difference, size float64) {
+	state := law.State{X: at[0], Y: at[1], T: t}
+	difference = sides.f(state)
+	for _, term := range sides.terms {
+		v := term(state)
+		difference -= v
+		size += math.Abs(v)
 	}
-	box, points := bounds(p), samples(p, t)
+	return difference, size
+}
+
+// worstPoint returns the point at which the two sides differ most clearly at an instant, if they differ anywhere.
+func (sides *balance) worstPoint(p *vpinn.Problem, t float64) (worst point, found bool) {
+	const clearer = 2 // how much more clearly a later point must differ; the earlier ones are easier to check by hand
+	box := bounds(p)
+	points := samples(p, t)
 	if p.Symmetry != law.Planar {
 		points = slices.DeleteFunc(points, func(at point) bool { return at[0] < nearAxis*box[0].Max })
 	}
 	floors := roundingFloors(p, box, points, t)
-	var worst point
 	most := 0.0
 	for i, at := range points {
-		difference, size := gap(at)
+		difference, size := sides.residual(at, t)
 		allowed := agreement*size + floors[i]
 		share := math.Abs(difference) / (size + math.Abs(difference) + floors[i]/agreement)
-		if !(math.Abs(difference) > allowed && share > 2*most) { // also if not finite, which Validate judges
+		if !(math.Abs(difference) > allowed && share > clearer*most) { // also if not finite, which Validate judges
 			continue
 		}
 		// Formulas that round x differently, or switch branch at this very
 		// point, differ by as much as they change within a few roundings of it.
 		for _, near := range neighbours(box, at) {
-			nearDifference, nearSize := gap(near)
+			nearDifference, nearSize := sides.residual(near, t)
 			allowed += math.Abs(nearDifference-difference) + math.Abs(nearSize-size)
 		}
 		if math.Abs(difference) > allowed {
 			worst, most = at, share
 		}
 	}
-	if most == 0 {
+	return worst, most > 0
+}
+
+// disagreement says how f differs from what exact needs at an instant, or returns "".
+func (sides *balance) disagreement(p *vpinn.Problem, t float64) string {
+	at, found := sides.worstPoint(p, t)
+	if !found {
 		return ""
 	}
-	where := fmt.Sprintf("x = %v", worst[0])
-	if len(box) == 2 {
-		where = fmt.Sprintf("(x, y) = (%v, %v)", worst[0], worst[1])
+	where := fmt.Sprintf("x = %v", at[0])
+	if len(bounds(p)) == 2 {
+		where = fmt.Sprintf("(x, y) = (%v, %v)", at[0], at[1])
 	}
 	if p.Time != (mesh.Interval{}) {
 		where += fmt.Sprintf(" and t = %v", t)
 	}
+	state := law.State{X: at[0], Y: at[1], T: t}
 	wanted := 0.0
 	for _, term := range sides.terms {
-		wanted += term(state(worst))
+		wanted += term(state)
 	}
 	return fmt.Sprintf("disagrees with exact: at %s f is %.10g, but exact needs %.10g; correct one of them, or leave f out to derive it",
-		where, sides.f(state(worst)), wanted)
+		where, sides.f(state), wanted)
 }
 
 // roundingFloors returns the difference that counts as rounding at each point, however small the terms are.

@@ -1,5 +1,3 @@
-// Package mesh provides domains and their meshes. A domain is a Box or a Shape. An Atlas
-// divides it into patches, each the image of a box, and a Tree divides those into cells.
 package mesh
 
 import (
@@ -118,21 +116,12 @@ func (b Box) Wall(s Side) float64 {
 	return b[s.Axis()].Max
 }
 
-// Side names a face of a box: side 2k is the lower end of axis k, and 2k+1 the upper.
-type Side int
+// include widens the box to hold a point.
+func (b Box) include(x Point) {
+	for k := range b {
+		b[k] = Interval{min(b[k].Min, x[k]), max(b[k].Max, x[k])}
+	}
+}
 
-// The sides of an interval or rectangle.
-const (
-	Left Side = iota
-	Right
-	Bottom
-	Top
-)
-
-// Axis returns the axis normal to the side.
-func (s Side) Axis() int { return int(s) / 2 }
-
-// Outward returns the outward normal's component on Axis, −1 or 1.
-func (s Side) Outward() float64 { return float64(2*(s%2) - 1) }
-
-func (s Side) String() string { return [...]string{"left", "right", "bottom", "top"}[s] }
+// emptyBox returns the rectangle that holds no point, for include to widen.
+func emptyBox() Box { return Box{{math.Inf(1), math.Inf(-1)}, {math.Inf(1), math.Inf(-1)}} }

@@ -18,7 +18,8 @@ type Curve struct {
 func (c Curve) At(t float64) (x, dx Point) {
 	x[0], x[1], dx[0], dx[1] = c.bend(t)
 	for k := range 2 {
-		x[k], dx[k] = lerp(c.From[k], c.To[k], t)+x[k], (c.To[k]-c.From[k])/2+dx[k]
+		x[k] += lerp(c.From[k], c.To[k], t)
+		dx[k] += (c.To[k] - c.From[k]) / 2
 	}
 	return x, dx
 }
@@ -26,6 +27,7 @@ func (c Curve) At(t float64) (x, dx Point) {
 // between returns the point of a chord at t. A coordinate that both ends share is exact.
 func between(a, b Point, t float64) Point { return Point{lerp(a[0], b[0], t), lerp(a[1], b[1], t)} }
 
+// lerp goes from a to b as t goes from −1 to 1. It measures from the nearer end, so that both are exact.
 func lerp(a, b, t float64) float64 {
 	if t > 0 {
 		return b + (a-b)*((1-t)/2)
@@ -40,20 +42,22 @@ func (c *Curve) bend(t float64) (x, y, dx, dy float64) {
 		return
 	}
 	var x2, y2, dx2, dy2 float64
-	for n, twice := len(c.Bend)-1, 2*t; n > 0; n-- {
+	twice := 2 * t
+	for n := len(c.Bend) - 1; n > 0; n-- {
 		dx, dx2 = twice*dx+(x+x-dx2), dx
 		dy, dy2 = twice*dy+(y+y-dy2), dy
 		x, x2 = twice*x+(c.Bend[n][0]-x2), x
 		y, y2 = twice*y+(c.Bend[n][1]-y2), y
 	}
-	if dx, dy = x+t*dx-dx2, y+t*dy-dy2; t == 1 || t == -1 {
+	dx, dy = x+t*dx-dx2, y+t*dy-dy2
+	if t == 1 || t == -1 { // exactly, so that patches meet at their corners
 		return 0, 0, dx, dy
 	}
 	return c.Bend[0][0] + t*x - x2, c.Bend[0][1] + t*y - y2, dx, dy
 }
 
-// curvature returns the second derivative of the series.
-func (c *Curve) curvature(t float64) (second Point) {
+// secondDerivative returns that of the series, by Clenshaw's recurrence.
+func (c *Curve) secondDerivative(t float64) (second Point) {
 	for k := range 2 {
 		var b1, b2, d1, d2, e1, e2 float64
 		for n := len(c.Bend) - 1; n > 0; n-- {
@@ -92,29 +96,34 @@ const MaxCurveDegree = 32
 // over the rounding of the coordinates: below 1 or so, the curve is exact to rounding.
 func FitCurve(f func(t float64) Point, degree int) (c Curve, misfit float64) {
 	c.From, c.To = f(-1), f(1)
-	cosines, deviations, size := make([]float64, 2*degree), make([]Point, degree), max(num.Largest(c.From[:]), num.Largest(c.To[:]))
+	cosines := make([]float64, 2*degree)
 	for j := range cosines {
 		cosines[j] = math.Cos(math.Pi * float64(j) / float64(degree))
 	}
+	size := max(magnitude(c.From), magnitude(c.To))
+	deviations := make([]Point, degree) // from the chord; zero at both ends
 	for j := 1; j < degree; j++ {
 		x := f(cosines[j])
-		deviations[j], size = x.Minus(between(c.From, c.To, cosines[j])), max(size, num.Largest(x[:]))
+		deviations[j] = x.Minus(between(c.From, c.To, cosines[j]))
+		size = max(size, magnitude(x))
 	}
 	c.Bend = make([]Point, degree+1)
-	for k := range c.Bend {
+	for k := range c.Bend { // a discrete cosine transform
+		var sum Point
 		for j, d := range deviations {
-			c.Bend[k] = c.Bend[k].Plus(d.Times(cosines[j*k%(2*degree)]))
+			sum = sum.Plus(d.Times(cosines[j*k%(2*degree)]))
 		}
-		if c.Bend[k] = c.Bend[k].Times(2 / float64(degree)); k == 0 || k == degree {
+		c.Bend[k] = sum.Times(2 / float64(degree))
+		if k == 0 || k == degree {
 			c.Bend[k] = c.Bend[k].Times(0.5)
 		}
 	}
 	rounding := 0x1p-52 * size
-	misfit = num.Relative(num.Largest(c.Bend[degree][:])+num.Largest(c.Bend[degree-1][:]), 2*rounding)
-	for len(c.Bend) > 0 && num.Largest(c.Bend[len(c.Bend)-1][:]) <= rounding/2 {
+	misfit = num.Relative(magnitude(c.Bend[degree])+magnitude(c.Bend[degree-1]), 2*rounding)
+	for len(c.Bend) > 0 && magnitude(c.Bend[len(c.Bend)-1]) <= rounding/2 {
 		c.Bend = c.Bend[:len(c.Bend)-1]
 	}
-	if len(c.Bend) < 3 { // a series that vanishes at both ends has none of these alone
+	if len(c.Bend) < 3 { // a line that vanishes at both ends is zero
 		c.Bend = nil
 	}
 	return c, misfit

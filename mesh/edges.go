@@ -9,6 +9,9 @@ import (
 // methods return new slices.
 type Edges []float64
 
+// countSlack keeps rounding from adding a part where a whole number of them fits exactly.
+const countSlack = 1e-6
+
 // Uniform returns n equal cells.
 func Uniform(iv Interval, n int) Edges {
 	e := make(Edges, n+1)
@@ -63,12 +66,13 @@ func (e Edges) Graded(x, first, ratio float64) Edges {
 	var cuts []float64
 	for i := range e.Cells() {
 		for _, dir := range []float64{-1, 1} {
-			near, far := dir*(e[i]-x), dir*(e[i+1]-x)
-			near, far = max(min(near, far), first/ratio), max(near, far)
+			a, b := dir*(e[i]-x), dir*(e[i+1]-x) // the distances of the cell's ends, on this side of x
+			near := max(min(a, b), first/ratio)
+			far := max(a, b)
 			if far <= near {
 				continue
 			}
-			parts := math.Ceil(math.Log(far/near)/math.Log(ratio) - 1e-6)
+			parts := math.Ceil(math.Log(far/near)/math.Log(ratio) - countSlack)
 			for j := 1.0; j < parts; j++ {
 				cuts = append(cuts, x+dir*near*math.Pow(far/near, j/parts))
 			}
@@ -81,7 +85,7 @@ func (e Edges) Graded(x, first, ratio float64) Edges {
 func (e Edges) Capped(longest float64) Edges {
 	var cuts []float64
 	for i := range e.Cells() {
-		if parts := int(math.Ceil(e.Cell(i).Len()/longest - 1e-6)); parts > 1 {
+		if parts := int(math.Ceil(e.Cell(i).Len()/longest - countSlack)); parts > 1 {
 			cuts = append(cuts, Uniform(e.Cell(i), parts)...)
 		}
 	}

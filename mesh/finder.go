@@ -9,11 +9,11 @@ import (
 // nearDomain is the share of the domain's size by which a point may lie outside it and still be found.
 const nearDomain = 1e-8
 
-// finder tells which patches may hold a point: those of its bucket in a uniform grid,
-// whose hulls it is in.
+// finder finds the patch that holds a point. A uniform grid over the domain lists, in each of its buckets, the patches
+// that may reach it. Each patch also has a hull of four half-planes, which rules out most of those without a search.
 type finder struct {
 	atlas   *Atlas
-	shape   [2]int
+	shape   [2]int // buckets along x and y
 	buckets [][]int32
 	hulls   [][4]halfPlane // by patch, one along the chord of each side
 	inside  func() []bool  // by bucket, as interior gives it
@@ -27,37 +27,27 @@ type halfPlane struct {
 
 func newFinder(a *Atlas) *finder {
 	const (
-		bucketsPerPatch, leastBuckets = 1, 4096
-		bulge                         = 0.01 // of a curved patch's size, between the points of its outline
+		leastBuckets = 4096 // so that most buckets of a few large patches have only one; more patches get a bucket each
+		bulge        = 0.01 // of a curved patch's size, between the points of its outline
 	)
 	f := &finder{atlas: a, hulls: make([][4]halfPlane, len(a.Patches))}
-	buckets := float64(max(bucketsPerPatch*len(a.Patches), leastBuckets))
-	for k, iv := range a.Bounds {
+	buckets := float64(max(len(a.Patches), leastBuckets))
+	for k, iv := range a.Bounds { // nearly square ones
 		f.shape[k] = int(min(max(math.Sqrt(buckets*iv.Len()/a.Bounds[1-k].Len()), 1), buckets))
 	}
 	f.buckets = make([][]int32, f.shape[0]*f.shape[1])
 	for i, patch := range a.Patches {
 		coons := patch.Map.(*Coons)
-		outline, box := coons.outline(), Box{{math.Inf(1), math.Inf(-1)}, {math.Inf(1), math.Inf(-1)}}
+		outline := coons.outline()
+		box := emptyBox()
 		for _, x := range outline {
 			box.include(x)
 		}
 		pad := nearDomain * a.Bounds.Diameter()
-		if len(outline) > 8 {
+		if !coons.isStraight() {
 			pad += bulge * box.Diameter()
 		}
-		for side := range Side(4) {
-			chord, plane := coons[side].To.Minus(coons[side].From), &f.hulls[i][side]
-			if chord == (Point{}) {
-				continue
-			}
-			if plane.normal, plane.limit = (Point{chord[1], -chord[0]}).Times(1/chord.Norm()), math.Inf(-1); !side.runsForward() {
-				plane.normal = plane.normal.Times(-1)
-			}
-			for _, x := range outline {
-				plane.limit = max(plane.limit, plane.normal.Dot(x)+pad)
-			}
-		}
+		f.hulls[i] = hullOf(coons, outline, pad)
 		for j := range f.bucketsNear(box, pad) {
 			f.buckets[j] = append(f.buckets[j], int32(i))
 		}
@@ -66,9 +56,31 @@ func newFinder(a *Atlas) *finder {
 	return f
 }
 
+// hullOf returns the half-planes along a patch's chords that hold its outline with some room to spare.
+// That of the tip of a triangle holds every point.
+func hullOf(c *Coons, outline []Point, pad float64) (hull [4]halfPlane) {
+	for side := range Side(4) {
+		chord := c[side].To.Minus(c[side].From)
+		if chord == (Point{}) {
+			continue
+		}
+		normal := Point{chord[1], -chord[0]}.Times(1 / chord.Norm())
+		if !side.runsForward() {
+			normal = normal.Times(-1)
+		}
+		limit := math.Inf(-1)
+		for _, x := range outline {
+			limit = max(limit, normal.Dot(x)+pad)
+		}
+		hull[side] = halfPlane{normal, limit}
+	}
+	return hull
+}
+
 // bucketsNear yields the buckets that meet a box once it is padded.
 func (f *finder) bucketsNear(box Box, pad float64) iter.Seq[int] {
-	low, high := f.bucket(Point{box[0].Min - pad, box[1].Min - pad}), f.bucket(Point{box[0].Max + pad, box[1].Max + pad})
+	low := f.bucket(Point{box[0].Min - pad, box[1].Min - pad})
+	high := f.bucket(Point{box[0].Max + pad, box[1].Max + pad})
 	return func(yield func(int) bool) {
 		for row := low[0]; row <= high[0]; row++ {
 			for column := low[1]; column <= high[1]; column++ {
@@ -80,6 +92,7 @@ func (f *finder) bucketsNear(box Box, pad float64) iter.Seq[int] {
 	}
 }
 
+// bucket returns the row and the column of the bucket that holds a point, or is nearest to it.
 func (f *finder) bucket(x Point) (index [2]int) {
 	for k, iv := range f.atlas.Bounds {
 		if share := (x[k] - iv.Min) / iv.Len(); share > 0 {
@@ -89,6 +102,7 @@ func (f *finder) bucket(x Point) (index [2]int) {
 	return index
 }
 
+// bucketOf returns that bucket's index.
 func (f *finder) bucketOf(x Point) int {
 	index := f.bucket(x)
 	return index[0]*f.shape[1] + index[1]
@@ -104,7 +118,7 @@ func (f *finder) mayHold(patch int32, x Point) bool {
 	return true
 }
 
-// find first searches each candidate from a good start, which finds nearly every point of the domain.
+// find is Atlas.Find. It first tries the quick inverse of each candidate, which finds nearly every point of the domain.
 func (f *finder) find(x Point) (patch *Patch, s Point, distance float64) {
 	candidates := f.buckets[f.bucketOf(x)]
 	for _, i := range candidates {
@@ -128,9 +142,11 @@ func (f *finder) nearest(candidates []int32, x Point) (patch *Patch, s Point, di
 		coons := candidate.Map.(*Coons)
 		place := coons.Inverse(x)
 		at, _ := coons.At(place)
-		if miss := at.Minus(x).Norm(); miss <= coons.rounding() {
+		miss := at.Minus(x).Norm()
+		if miss <= coons.rounding() {
 			return candidate, place, 0
-		} else if miss < distance {
+		}
+		if miss < distance {
 			patch, s, distance = candidate, place, miss
 		}
 	}

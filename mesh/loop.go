@@ -10,12 +10,13 @@ import (
 type Loop struct {
 	start     Point
 	last      *piece
-	name      string
-	rectangle bool
-	fault     string
+	name      string // of the pieces that have none
+	rectangle bool   // it is as Rectangle made it
+	fault     string // the Cause of the error that NewShape will give
 }
 
-// piece is a step of a loop. The pieces form a list from the last to the first.
+// piece is a line, an arc or a curve of a loop. The pieces form a list from the last to the first,
+// so that loops can share them.
 type piece struct {
 	before *piece
 	kind   pieceKind
@@ -69,7 +70,8 @@ func (l Loop) Curve(f func(s float64) Point, a, b float64) Loop {
 func (l Loop) As(name string) Loop {
 	if l.last != nil {
 		named := *l.last
-		named.name, l.last = name, &named
+		named.name = name
+		l.last = &named
 	}
 	return l
 }
@@ -81,7 +83,9 @@ func (l Loop) Named(name string) Loop {
 }
 
 func (l Loop) then(p piece) Loop {
-	p.before, l.last, l.rectangle = l.last, &p, false
+	p.before = l.last
+	l.last = &p
+	l.rectangle = false
 	return l
 }
 

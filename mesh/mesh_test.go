@@ -77,3 +77,18 @@ func TestGridRunsFastestOnTheLastAxis(t *testing.T) {
 		t.Errorf("got %v", p.Coord)
 	}
 }
+
+// Cut a thin cell from the right side of a box, and find a point in it.
+func ExampleTree() {
+	tree := mesh.NewTree(mesh.BoxAtlas(mesh.Rect(0, 1, 0, 2)))
+	tree.Split(mesh.Cut{Node: 0, Axis: 0, At: 0.999})
+
+	leaf, s := tree.Find(mesh.Point{0.99975, 2})
+	cell := tree.Cell(leaf)
+	xi := cell.Ref(s)
+	fmt.Printf("%v at ξ = (%.2f, %.2f)\n", cell.Box, xi[0], xi[1])
+	fmt.Println(len(tree.Skeleton()), "segments")
+	// Output:
+	// [0.999, 1] × [0, 2] at ξ = (0.50, 1.00)
+	// 7 segments
+}

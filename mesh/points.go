@@ -5,14 +5,14 @@ type Points struct {
 	// Coord[k][i] is coordinate k of point i.
 	Coord [][]float64
 	// Grid, if not nil, says that the points are the tensor product of these
-	// nodes, with the last axis running fastest. It only permits shortcuts.
+	// nodes, with the last axis running fastest. An evaluator may use that to go faster.
 	Grid [][]float64
-	// Places, if not nil, says where in the cells of Tree the points lie. It only permits shortcuts.
+	// Places, if not nil, says where in the cells of Tree the points lie, which spares the search for them.
 	Places []Place
 	Tree   *Tree
 }
 
-// Place is a cell of a tree, and parameters of its patch.
+// Place says where a point lies: in which cell of a tree, and at which parameters of its patch.
 type Place struct {
 	Leaf int
 	At   Point
@@ -28,7 +28,7 @@ func Grid(nodes ...[]float64) Points {
 		n *= len(axis)
 	}
 	p := Points{Coord: make([][]float64, len(nodes)), Grid: nodes}
-	run := n
+	run := n // the number of points in a row that have the same node
 	for k, axis := range nodes {
 		run /= len(axis)
 		coord := make([]float64, 0, n)

@@ -23,7 +23,9 @@ func (r Region) IsMapped() bool { return r.Patch.Map != Identity{} }
 
 // Stretch returns the region of a patch's side between two parameters along it.
 func (p *Patch) Stretch(side Side, span Interval) Region {
-	r, k := Region{Patch: p, OnBoundary: true, Side: side}, side.Axis()
-	r.Lo[k], r.Hi[k], r.Lo[1-k], r.Hi[1-k] = p.Box.Wall(side), p.Box.Wall(side), span.Min, span.Max
+	r := Region{Patch: p, OnBoundary: true, Side: side}
+	k := side.Axis()
+	r.Lo[k], r.Hi[k] = p.Box.Wall(side), p.Box.Wall(side)
+	r.Lo[1-k], r.Hi[1-k] = span.Min, span.Max
 	return r
 }

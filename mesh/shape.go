@@ -16,7 +16,7 @@ type Shape struct {
 // Edge is a smooth piece of a boundary.
 type Edge struct {
 	Curve
-	Boundary int // its name in Shape.Names
+	Boundary int // the index of its name in Shape.Names
 }
 
 // Guide is a line inside a domain along which patches should meet: curves that each begin
@@ -52,31 +52,23 @@ func (s *Shape) Contains(x Point) bool {
 
 // loopBounds returns the box of a loop's joints, and of the points at which a coordinate turns back.
 func loopBounds(loop []Edge) Box {
-	const (
-		samples = 32
-		halves  = 26 // the coordinate is stationary, so half its digits in t give all of its own
-	)
+	const samples = 32 // between two of them, a coordinate of an edge turns back once at most
 	box := emptyBox()
 	for _, e := range loop {
 		box.include(e.From)
+		if len(e.Bend) == 0 {
+			continue
+		}
 		_, before := e.At(-1)
-		for i := 0; i < samples && len(e.Bend) > 0; i++ {
+		for i := range samples {
 			step := Interval{2*float64(i)/samples - 1, 2*float64(i+1)/samples - 1}
 			_, after := e.At(step.Max)
 			for k := range box {
 				if (before[k] < 0) == (after[k] < 0) {
 					continue
 				}
-				bracket := step
-				for range halves {
-					if _, dx := e.At(bracket.Mid()); (dx[k] < 0) == (before[k] < 0) {
-						bracket.Min = bracket.Mid()
-					} else {
-						bracket.Max = bracket.Mid()
-					}
-				}
-				if bracket.Min > -1 && bracket.Max < 1 { // a joint is exact
-					x, _ := e.At(bracket.Mid())
+				if turn := e.turningPoint(k, step); turn.Min > -1 && turn.Max < 1 { // a joint is exact
+					x, _ := e.At(turn.Mid())
 					box.include(x)
 				}
 			}
@@ -84,4 +76,18 @@ func loopBounds(loop []Edge) Box {
 		}
 	}
 	return box
+}
+
+// turningPoint narrows a range of t in which the derivative of coordinate k changes sign.
+func (c Curve) turningPoint(k int, bracket Interval) Interval {
+	const halvings = 26 // the coordinate is stationary, so half its digits in t give all of its own
+	_, first := c.At(bracket.Min)
+	for range halvings {
+		if _, dx := c.At(bracket.Mid()); (dx[k] < 0) == (first[k] < 0) {
+			bracket.Min = bracket.Mid()
+		} else {
+			bracket.Max = bracket.Mid()
+		}
+	}
+	return bracket
 }

@@ -45,6 +45,8 @@ func shapeArea(t *testing.T, s *Shape) (area float64) {
 }
 
 func TestShapeAreas(t *testing.T) {
+	bumps := func(x float64) float64 { return math.Abs(math.Sin(x)) }
+	narrowBump := func(x float64) float64 { return 1e-3 * math.Exp(-1e8*(x-0.4)*(x-0.4)) }
 	var o Point
 	square := Rectangle(Rect(-2, 2, -2, 2))
 	for name, c := range map[string]struct {
@@ -63,9 +65,9 @@ func TestShapeAreas(t *testing.T) {
 		"ellipse":     {[]Loop{closedCurve(func(s float64) Point { return Point{3 * math.Cos(s), math.Sin(s)} })}, 3 * math.Pi, 4},
 		"flower":      {[]Loop{closedCurve(func(s float64) Point { return polar(1+0.3*math.Cos(5*s), s) })}, 1.045 * math.Pi, 40},
 		"kink":        {[]Loop{graphLoop(func(x float64) float64 { return math.Abs(x - 0.3) }, 0, 1, Point{1, -1}, Point{0, -1})}, 1.29, 5},
-		"bumps":       {[]Loop{graphLoop(func(x float64) float64 { return math.Abs(math.Sin(x)) }, 0, 3*math.Pi, Point{3 * math.Pi, -1}, Point{0, -1})}, 6 + 3*math.Pi, 6},
+		"bumps":       {[]Loop{graphLoop(bumps, 0, 3*math.Pi, Point{3 * math.Pi, -1}, Point{0, -1})}, 6 + 3*math.Pi, 6},
 		"spline":      {[]Loop{graphLoop(func(x float64) float64 { return math.Pow(max(x-0.4, 0), 2) }, 0, 1, Point{1, -1}, Point{0, -1})}, 1.072, 5},
-		"narrow bump": {[]Loop{graphLoop(func(x float64) float64 { return 1e-3 * math.Exp(-1e8*(x-0.4)*(x-0.4)) }, 0, 1, Point{1, -1}, Point{0, -1})}, 1 + 1e-7*math.SqrtPi, 50},
+		"narrow bump": {[]Loop{graphLoop(narrowBump, 0, 1, Point{1, -1}, Point{0, -1})}, 1 + 1e-7*math.SqrtPi, 50},
 		"root":        {[]Loop{graphLoop(math.Sqrt, 0, 1, Point{1, 0})}, 2.0 / 3, 8},
 		"half disc":   {[]Loop{graphLoop(func(x float64) float64 { return math.Sqrt(1 - x*x) }, 1, -1)}, math.Pi / 2, 9},
 		"at rest":     {[]Loop{Path(Point{1, 0}).Curve(func(s float64) Point { return polar(1, s*s) }, 0, 1).Line(o)}, 0.5, 4},
@@ -198,4 +200,20 @@ func ExampleNewShape() {
 	}
 	fmt.Println(shape.Names, shape.Bounds())
 	// Output: [inlet wall outlet rod] [0, 5] × [-1, 1]
+}
+
+func TestAnArcMovesTheEndThatWasRoundedOrElseItsCentre(t *testing.T) {
+	exact, rounded := Point{1, 0}, Point{0.7071068, 0.7071068}
+	for _, ends := range [][2]Point{{exact, rounded}, {rounded, exact}} {
+		from, to := &joint{Point: ends[0]}, &joint{Point: ends[1]}
+		centre := equaliseRadii(from, to, Point{})
+		if centre != (Point{}) || math.Abs(from.Norm()-1)+math.Abs(to.Norm()-1) > 1e-15 {
+			t.Errorf("the arc runs from %v to %v round %v", from.Point, to.Point, centre)
+		}
+	}
+	from, to := &joint{exact, true}, &joint{rounded, true}
+	centre := equaliseRadii(from, to, Point{})
+	if from.Point != exact || to.Point != rounded || math.Abs(exact.Distance(centre)-rounded.Distance(centre)) > 1e-15 {
+		t.Errorf("the arc runs from %v to %v round %v", from.Point, to.Point, centre)
+	}
 }

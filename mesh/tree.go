@@ -7,7 +7,7 @@ import (
 
 // Tree divides the patches of an atlas into cells, by cutting one cell at a time across one
 // axis. With n patches, the nodes 0 to n−1 are those, and cut i makes the nodes n+2i and
-// n+2i+1. The cells are the nodes that are not cut. They may meet with any number of hanging nodes.
+// n+2i+1. The cells are the nodes that are not cut, its leaves. Any number of them may lie along one side of a neighbour.
 type Tree struct {
 	atlas *Atlas
 	nodes []node
@@ -58,7 +58,7 @@ func (t *Tree) Cuts() []Cut { return t.cuts }
 // Nodes returns the number of nodes.
 func (t *Tree) Nodes() int { return len(t.nodes) }
 
-// Cell returns the region of a node.
+// Cell returns the part of a patch that a node covers, whether it is cut or not.
 func (t *Tree) Cell(node int) Cell { return t.nodes[node].Cell }
 
 // Leaves returns the nodes that are cells, in increasing order.
@@ -72,7 +72,7 @@ func (t *Tree) Leaves() []int {
 	return leaves
 }
 
-// Cells returns the regions of the Leaves.
+// Cells returns the Cell of each of the Leaves.
 func (t *Tree) Cells() (cells []Cell) {
 	for _, leaf := range t.Leaves() {
 		cells = append(cells, t.Cell(leaf))
@@ -86,7 +86,7 @@ func (t *Tree) CanSplit(c Cut) bool {
 	return n.cut < 0 && n.Box[c.Axis].Min < c.At && c.At < n.Box[c.Axis].Max
 }
 
-// Split makes a cut, and returns the new cells below and above it.
+// Split makes a cut, and returns the new cells below and above it. It panics unless CanSplit.
 func (t *Tree) Split(c Cut) (low, high int) {
 	if !t.CanSplit(c) {
 		panic("mesh: the cut does not divide a cell")
@@ -95,7 +95,8 @@ func (t *Tree) Split(c Cut) (low, high int) {
 	lower[c.Axis].Max, upper[c.Axis].Min = c.At, c.At
 	patch := t.nodes[c.Node].Patch
 	t.nodes[c.Node].cut = len(t.cuts)
-	t.nodes, t.cuts = append(t.nodes, node{Cell{patch, lower}, -1}, node{Cell{patch, upper}, -1}), append(t.cuts, c)
+	t.nodes = append(t.nodes, node{Cell{patch, lower}, -1}, node{Cell{patch, upper}, -1})
+	t.cuts = append(t.cuts, c)
 	return len(t.nodes) - 2, len(t.nodes) - 1
 }
 
@@ -103,10 +104,12 @@ func (t *Tree) Split(c Cut) (low, high int) {
 // A point on a cut belongs to the cell above it.
 func (t *Tree) Find(x Point) (leaf int, s Point) {
 	patch, s, distance := t.atlas.Find(x)
-	if leaf = t.LeafAt(patch, s); t.atlas.IsBox() || distance > 0 || !t.isOnSide(leaf, s) {
+	leaf = t.LeafAt(patch, s)
+	if t.atlas.IsBox() || distance > 0 || !t.isOnSide(leaf, s) {
 		return leaf, s
 	}
-	// Rounding chooses between two cells here, and the values of saved models rest on that of Inverse.
+	// On a side, rounding chooses between two cells, whose polynomials differ there. A saved model must
+	// keep its values, so let Coons.Inverse choose, and not the quick inverse, which rounds differently.
 	f := t.atlas.finder()
 	if other, place, miss := f.nearest(f.buckets[f.bucketOf(x)], x); miss == 0 {
 		return t.LeafAt(other, place), place
@@ -114,7 +117,7 @@ func (t *Tree) Find(x Point) (leaf int, s Point) {
 	return leaf, s
 }
 
-// isOnSide reports whether two searches for a point may differ by more than its distance from a side of its cell.
+// isOnSide reports whether a point is so near a side of its cell that another search may find it in the next.
 func (t *Tree) isOnSide(leaf int, s Point) bool {
 	const spacings = 1024 // those at a patch's centre; near the tip of a triangle they are far wider
 	cell := &t.nodes[leaf].Cell

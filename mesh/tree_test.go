@@ -33,7 +33,8 @@ func TestSegmentsTileEverySideOfEveryCell(t *testing.T) {
 					from = cell.Box[1-k].Min
 				}
 				other := s[1-i].Node
-				if bank.Span.Min != from || !(bank.Span.Len() > 0) || cell.OnBoundary(side) != (other < 0) || other >= 0 && tree.Cell(other).Box.Wall(side^1) != cell.Box.Wall(side) {
+				if bank.Span.Min != from || !(bank.Span.Len() > 0) || cell.OnBoundary(side) != (other < 0) ||
+					other >= 0 && tree.Cell(other).Box.Wall(side^1) != cell.Box.Wall(side) {
 					t.Fatalf("segment %+v of cell %v", s, cell.Box)
 				}
 				reached[[2]int{node, int(side)}] = bank.Span.Max
@@ -67,7 +68,10 @@ func TestFindAndReplay(t *testing.T) {
 			}
 		}
 	}
-	for _, bad := range []Cut{{0, 0, 0.5}, {-1, 0, 0}, {1000, 0, 0}, {tree.Leaves()[0], 2, 0}, {tree.Leaves()[0], 0, math.NaN()}, {tree.Leaves()[0], 0, 9}} {
+	for _, bad := range []Cut{
+		{0, 0, 0.5}, {-1, 0, 0}, {1000, 0, 0},
+		{tree.Leaves()[0], 2, 0}, {tree.Leaves()[0], 0, math.NaN()}, {tree.Leaves()[0], 0, 9},
+	} {
 		if _, err := Replay(tree.Atlas(), append(slices.Clone(tree.Cuts()), bad)); err == nil {
 			t.Errorf("the cut %v is accepted", bad)
 		}

@@ -23,3 +23,21 @@ func TestOnGridIsAtForEachPairOfNodes(t *testing.T) {
 		}
 	}
 }
+
+func TestInverseStartsAgainUnlessThePointIsClearlyOutside(t *testing.T) {
+	const rounding = 1e-15
+	for name, c := range map[string]struct {
+		s    Point
+		miss float64
+		want bool
+	}{
+		"found":           {Point{0.2, 0.3}, rounding, false},
+		"stopped inside":  {Point{0.2, 0.3}, 0.1, true},
+		"outside":         {Point{1, 0.3}, 0.1, false},
+		"short of a cusp": {Point{1, 1}, 1e-12, true},
+	} {
+		if got := isStuck(c.s, c.miss, rounding); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

@@ -12,7 +12,7 @@ func (a *Atlas) Outline() (loops [][]Edge, seams []Curve, ok bool) {
 		}
 	}
 	var starts []Point
-	next := map[Point]Edge{}
+	next := map[Point]Edge{} // the edge that leaves each vertex of the boundary
 	for i, patch := range a.Patches {
 		for side, link := range patch.Links {
 			curve := patch.Map.(*Coons)[side]
@@ -25,7 +25,8 @@ func (a *Atlas) Outline() (loops [][]Edge, seams []Curve, ok bool) {
 			if !Side(side).runsForward() {
 				curve = curve.Reversed()
 			}
-			next[curve.From], starts = Edge{curve, link.Boundary}, append(starts, curve.From)
+			next[curve.From] = Edge{curve, link.Boundary}
+			starts = append(starts, curve.From)
 		}
 	}
 	ok = len(next) == len(starts)
@@ -33,7 +34,8 @@ func (a *Atlas) Outline() (loops [][]Edge, seams []Curve, ok bool) {
 		var loop []Edge
 		for edge, found := next[at]; found; edge, found = next[at] {
 			delete(next, at)
-			loop, at = append(loop, edge), edge.To
+			loop = append(loop, edge)
+			at = edge.To
 		}
 		if loop != nil {
 			loops = append(loops, loop)

@@ -4,7 +4,8 @@ import "math"
 
 // interior marks the buckets of a finder that lie wholly in the domain, and so need no search.
 func (f *finder) interior() []bool {
-	onRim, inside := f.rim(), make([]bool, len(f.buckets))
+	onRim := f.rim()
+	inside := make([]bool, len(f.buckets))
 	for i := range inside {
 		row, column := i/f.shape[1], i%f.shape[1]
 		switch {

@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// This file finds where the edges of a shape meet, and whether a loop goes round a point. Both work on chords,
+// and halve a curve only where its distance from its chord could change the answer.
+
 // span is the part of a curve from t = a to t = b. It lies within bulge of its chord.
 type span struct {
 	curve    *Curve
@@ -24,11 +27,10 @@ func wholeSpan(c *Curve) span {
 }
 
 func (s *span) halves() (low, high span) {
-	low, high = *s, *s
 	mid := (s.a + s.b) / 2
 	x, _ := s.curve.At(mid)
-	low.b, low.to, low.bulge = mid, x, s.bulge/4
-	high.a, high.from, high.bulge = mid, x, s.bulge/4
+	low = span{curve: s.curve, a: s.a, b: mid, from: s.from, to: x, bulge: s.bulge / 4}
+	high = span{curve: s.curve, a: mid, b: s.b, from: x, to: s.to, bulge: s.bulge / 4}
 	return low, high
 }
 
@@ -59,15 +61,19 @@ func (s *span) nearest(t *span, tolerance float64) (distance float64, at Point) 
 	}
 	distance = math.Inf(1)
 	for i, x := range [4]Point{s.from, s.to, t.from, t.to} {
-		if d := [2]*span{t, s}[i/2].distance(x); d < distance {
+		other := t
+		if i >= 2 {
+			other = s
+		}
+		if d := other.distance(x); d < distance {
 			distance, at = d, x
 		}
 	}
 	return distance, at
 }
 
-// pair is the search for a point at which two edges come within tolerance of each other.
-type pair struct {
+// contactSearch is the search for a point at which two edges come within tolerance of each other.
+type contactSearch struct {
 	tolerance float64
 	// leads says that the first edge ends where the second begins, and follows the reverse.
 	leads, follows bool
@@ -75,8 +81,11 @@ type pair struct {
 	corner float64
 }
 
-func (p *pair) contact(s, t *span) (at Point, found bool) {
-	leads, follows := p.leads && s.b == 1 && t.a == -1, p.follows && t.b == 1 && s.a == -1
+// contact searches a span of the first edge against one of the second. Spans that end at the edges' joint
+// are halved until they are within the corner, and others until their chords decide.
+func (p *contactSearch) contact(s, t *span) (at Point, found bool) {
+	leads := p.leads && s.b == 1 && t.a == -1
+	follows := p.follows && t.b == 1 && s.a == -1
 	splitFirst := s.bulge > t.bulge
 	switch {
 	case leads && s.bulge+t.bulge == 0:
@@ -100,29 +109,48 @@ func (p *pair) contact(s, t *span) (at Point, found bool) {
 	}
 	if splitFirst {
 		low, high := s.halves()
-		if at, found = p.contact(&low, t); found {
+		if at, found := p.contact(&low, t); found {
 			return at, true
 		}
 		return p.contact(&high, t)
 	}
 	low, high := t.halves()
-	if at, found = p.contact(s, &low); found {
+	if at, found := p.contact(s, &low); found {
 		return at, true
 	}
 	return p.contact(s, &high)
 }
 
 // doublesBack reports whether the line t runs back along the line s that it follows.
-func (p *pair) doublesBack(s, t *span) (at Point, found bool) {
+func (p *contactSearch) doublesBack(s, t *span) (at Point, found bool) {
 	return s.to, s.distance(t.to) <= p.tolerance || t.distance(s.from) <= p.tolerance
 }
 
 // placedEdge is an edge with its place in a shape.
 type placedEdge struct {
 	span
-	x, y              Interval
-	chord             float64
-	loop, index, next int
+	x, y        Interval // hold the edge, and the tolerance round it
+	chord       float64  // its length
+	loop, index int
+	next        int // the index of the edge that follows
+}
+
+// placeEdges returns the edges of all loops, by their least x.
+func placeEdges(loops [][]Edge, tolerance float64) (edges []placedEdge) {
+	for l, loop := range loops {
+		for i := range loop {
+			s := wholeSpan(&loop[i].Curve)
+			padded := func(k int) Interval {
+				return Interval{min(s.from[k], s.to[k]) - s.bulge - tolerance, max(s.from[k], s.to[k]) + s.bulge + tolerance}
+			}
+			edges = append(edges, placedEdge{
+				span: s, x: padded(0), y: padded(1), chord: s.length(),
+				loop: l, index: i, next: (i + 1) % len(loop),
+			})
+		}
+	}
+	slices.SortStableFunc(edges, func(e, f placedEdge) int { return cmp.Compare(e.x.Min, f.x.Min) })
+	return edges
 }
 
 // clears is a quick test that f lies wholly on one side of e.
@@ -132,23 +160,14 @@ func (e *placedEdge) clears(f *placedEdge, tolerance float64) bool {
 	return from > margin && to > margin || from < -margin && to < -margin
 }
 
-// firstContact returns two edges that cross or touch other than at their joint, if there are any.
+// firstContact returns two edges that cross or touch other than at their joint, if there are any,
+// in the order of the shape. It sweeps along x.
 func firstContact(loops [][]Edge, tolerance float64) (first, second *placedEdge, at Point) {
 	const (
 		cornerShare = 1e-3 // of the shorter edge: so far from its tip, a cusp is wider than the tolerance
 		cornerLeast = 16   // tolerances
 	)
-	var edges []placedEdge
-	for l, loop := range loops {
-		for i := range loop {
-			s := wholeSpan(&loop[i].Curve)
-			padded := func(k int) Interval {
-				return Interval{min(s.from[k], s.to[k]) - s.bulge - tolerance, max(s.from[k], s.to[k]) + s.bulge + tolerance}
-			}
-			edges = append(edges, placedEdge{s, padded(0), padded(1), s.length(), l, i, (i + 1) % len(loop)})
-		}
-	}
-	slices.SortStableFunc(edges, func(e, f placedEdge) int { return cmp.Compare(e.x.Min, f.x.Min) })
+	edges := placeEdges(loops, tolerance)
 	for i := range edges {
 		e := &edges[i]
 		for j := i + 1; j < len(edges) && edges[j].x.Min <= e.x.Max; j++ {
@@ -156,8 +175,12 @@ func firstContact(loops [][]Edge, tolerance float64) (first, second *placedEdge,
 			if f.y.Min > e.y.Max || f.y.Max < e.y.Min || e.clears(f, tolerance) || f.clears(e, tolerance) {
 				continue
 			}
-			p := pair{tolerance, e.loop == f.loop && e.next == f.index, e.loop == f.loop && f.next == e.index,
-				max(cornerShare*min(e.chord, f.chord), cornerLeast*tolerance)}
+			p := contactSearch{
+				tolerance: tolerance,
+				leads:     e.loop == f.loop && e.next == f.index,
+				follows:   e.loop == f.loop && f.next == e.index,
+				corner:    max(cornerShare*min(e.chord, f.chord), cornerLeast*tolerance),
+			}
 			if at, found := p.contact(&e.span, &f.span); found {
 				if cmp.Or(e.loop-f.loop, e.index-f.index) > 0 {
 					return f, e, at

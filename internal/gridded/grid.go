@@ -30,6 +30,10 @@ func (t *Table) findGrid() error {
 			continue
 		}
 		nodes := distinct(c.values)
+		if len(nodes) > maxNodes {
+			return t.errorf(0, "%s has %d values, and the limit is %d; use a coarser grid, and resample scattered data",
+				coordinateNames[axis][0], len(nodes), maxNodes)
+		}
 		for row, v := range c.values {
 			t.place[row] = t.place[row]*len(nodes) + sort.Search(len(nodes), func(i int) bool { return nodes[i] > v }) - 1
 		}
@@ -39,9 +43,6 @@ func (t *Table) findGrid() error {
 		return err
 	}
 	for axis, nodes := range t.nodes {
-		if len(nodes) > maxNodes {
-			return t.errorf(0, "%s has %d values, and the limit is %d; use a coarser grid", coordinateNames[axis][0], len(nodes), maxNodes)
-		}
 		t.nodes[axis] = evened(nodes)
 	}
 	return nil

@@ -26,7 +26,6 @@ var (
 	pointGrouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`)   // 1.250 or 1.250,5
 	spaceGrouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?$`) // 1 250
 	errorCell    = regexp.MustCompile(`^#([A-Z][A-Z/0]+[!?]|N/?[AV]\b)`)         // #DIV/0! and the like, from a spreadsheet
-	quotedField  = regexp.MustCompile(`^"((?:[^"]|"")*)"`)
 )
 
 // dialectOf returns the dialect of a table, given its start.
@@ -135,19 +134,34 @@ func (d dialect) split(fields []string, row string) (_ []string, isOpen bool) {
 		row = strings.ReplaceAll(strings.TrimSpace(row), "\t", " ")
 	}
 	for more := true; more; {
-		var field string
+		var quoted, plain string
 		row = strings.TrimLeft(row, " ")
-		if !strings.HasPrefix(row, `"`) {
-			field, row, more = strings.Cut(row, d.separator)
-		} else if quoted := quotedField.FindStringSubmatch(row); quoted == nil {
-			return fields, true
-		} else {
-			field, row, more = strings.Cut(row[len(quoted[0]):], d.separator)
-			field = strings.ReplaceAll(quoted[1], `""`, `"`) + field
+		if strings.HasPrefix(row, `"`) {
+			end := closingQuote(row)
+			if end < 0 {
+				return fields, true
+			}
+			quoted = strings.ReplaceAll(row[1:end], `""`, `"`)
+			row = row[end+1:]
 		}
-		fields = append(fields, strings.TrimSpace(field))
+		plain, row, more = strings.Cut(row, d.separator)
+		fields = append(fields, strings.TrimSpace(quoted+plain))
 	}
 	return fields, false
+}
+
+// closingQuote returns the place of the quote that closes the one at the start of a text, or −1. A doubled quote closes nothing.
+func closingQuote(text string) int {
+	for i := 1; i < len(text); i++ {
+		if text[i] != '"' {
+			continue
+		}
+		if !strings.HasPrefix(text[i+1:], `"`) {
+			return i
+		}
+		i++
+	}
+	return -1
 }
 
 // hasDecimalCommas reports whether a comma in a number is its decimal mark.

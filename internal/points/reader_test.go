@@ -52,6 +52,7 @@ func TestSameAsCleanFile(t *testing.T) {
 		"bare CR":                "x,y\r0,1\r-0.5,0.25\r1,1e-8\r",
 		"title and units":        "Probe points\nof run 3, second try\nx [m],Y (m)\n0,1\n-0.5,0.25\n1,1e-8\n",
 		"stray quotes":           "x,y,note\n\"0\" ,1,5\" pipe\n-0.5,0.25,a; b\n1,\"1e-8\" ,\"so\" called\n",
+		"doubled quotes":         "x,y,note\n0,1,\"5\"\"\n, \"\"a\"\"\"\n-0.5,0.25,\"\"\n1,1e-8\n",
 		"rounding":               "0,1\n-0.5,0.25\n1.0000000000000002,1e-8\n",
 		"COMSOL":                 "% Model: pipe\n% x   y   T (K)\n0 1 293\n-0.5 0.25 294\n1 1e-8 295\n",
 		"prose under a header":   "# y x\n# the x and y values are in metres\n1 0\n0.25 -0.5\n1e-8 1\n",

@@ -103,7 +103,7 @@ func (r *Rows) nextText() (string, error) {
 
 // closeQuotes adds lines to a row for as long as one of its quotes is open.
 func (r *Rows) closeQuotes(text string) (string, error) {
-	_, isOpen := r.dialect.split(r.fields[:0], text)
+	isOpen := r.hasOpenQuote(text)
 	for isOpen {
 		if len(text) > maxRowBytes || r.count-r.line > maxTitleRows || !r.lines.Scan() {
 			return "", cmp.Or(r.scanError(), r.Errorf("a quote is not closed; put quotes round whole values"))
@@ -111,10 +111,15 @@ func (r *Rows) closeQuotes(text string) (string, error) {
 		r.count++
 		text += "\n" + r.lines.Text()
 		if strings.Contains(r.lines.Text(), `"`) {
-			_, isOpen = r.dialect.split(r.fields[:0], text)
+			isOpen = r.hasOpenQuote(text)
 		}
 	}
 	return text, nil
+}
+
+func (r *Rows) hasOpenQuote(text string) (isOpen bool) {
+	r.fields, isOpen = r.dialect.split(r.fields[:0], text)
+	return isOpen
 }
 
 // scanError returns the failure that has ended the lines, if any has.

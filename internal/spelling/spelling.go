@@ -3,26 +3,34 @@ package spelling
 
 import "strings"
 
-// Nearest returns the first of the choices that is nearest to word, ignoring
-// case. It reports false if none is near enough to be a likely slip.
+// Nearest returns the first of the choices that is nearest to word, ignoring case. It reports false if none is a
+// likely meaning: one that is off by a slip in about every third letter or, failing that, one that starts alike.
 func Nearest(word string, choices []string) (string, bool) {
 	typed := []rune(strings.ToLower(word))
-	best, least := "", 1+(len(typed)+1)/3
+	best := ""
+	mostSlips := (len(typed) + 1) / 3
 	for _, choice := range choices {
 		meant := []rune(strings.ToLower(choice))
+		if best == "" && startAlike(typed, meant) {
+			best = choice
+		}
 		shorter := min(len(typed), len(meant))
-		d := least
-		if max(len(typed), len(meant))-shorter < least {
-			d = distance(typed, meant)
+		if max(len(typed), len(meant))-shorter > mostSlips { // the distance is no less
+			continue
 		}
-		if stem := min(shorter, 5); best == "" && stem >= 3 && string(typed[:stem]) == string(meant[:stem]) {
-			best = choice // one abbreviates the other, which will do if nothing is nearer
-		}
-		if d < least && d < shorter {
-			best, least = choice, d
+		if d := distance(typed, meant); d <= mostSlips && d < shorter {
+			best = choice
+			mostSlips = d - 1
 		}
 	}
 	return best, best != ""
+}
+
+// startAlike reports whether one word may abbreviate the other, as eps does epsilon and params does parameters.
+func startAlike(a, b []rune) bool {
+	const leastLetters, enoughLetters = 3, 5 // those of the two examples
+	stem := min(len(a), len(b), enoughLetters)
+	return stem >= leastLetters && string(a[:stem]) == string(b[:stem])
 }
 
 // distance counts the insertions, deletions, changes and swaps of neighbours

@@ -70,9 +70,11 @@ func notAKnot(nodes []float64, degree int) *axis {
 	n := len(nodes)
 	lo, hi := nodes[0]-Reach*(nodes[1]-nodes[0]), nodes[n-1]+Reach*(nodes[n-1]-nodes[n-2])
 	inner := nodes[(degree+1)/2:][:n-degree-1]
-	return axisOn(nodes, slices.Concat(slices.Repeat([]float64{lo}, degree+1), inner, slices.Repeat([]float64{hi}, degree+1)), degree)
+	knots := slices.Concat(slices.Repeat([]float64{lo}, degree+1), inner, slices.Repeat([]float64{hi}, degree+1))
+	return axisOn(nodes, knots, degree)
 }
 
+// axisOn returns the B-splines of a degree on some knots, as pieces between the nodes.
 func axisOn(nodes, knots []float64, degree int) *axis {
 	a := &axis{nodes: nodes, knots: knots, degree: degree, pieces: make([]piece, len(nodes)-1)}
 	spacing := (nodes[len(nodes)-1] - nodes[0]) / float64(len(a.pieces))
@@ -120,6 +122,7 @@ func (a *axis) find(x float64) *piece {
 		return &a.pieces[max(int(place), 0)]
 	}
 	i := 0
+	// Binary search for the last node that is not beyond x.
 	for n := last + 1; n > 1; n -= n / 2 {
 		if a.nodes[i+n/2] <= x {
 			i += n / 2

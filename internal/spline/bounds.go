@@ -22,7 +22,8 @@ func (s *Spline) Range(lo, hi [2]float64) (least, most float64) {
 	}
 	blocks := level{s.coefficients, s.coefficients, s.stride}
 	for n := 0; max(last[0]-first[0], last[1]-first[1]) >= maxBlocks; n++ {
-		blocks, first, last = s.pyramid()[n], [2]int{first[0] / 2, first[1] / 2}, [2]int{last[0] / 2, last[1] / 2}
+		blocks = s.pyramid()[n]
+		first, last = [2]int{first[0] / 2, first[1] / 2}, [2]int{last[0] / 2, last[1] / 2}
 	}
 	return blocks.extremes(first, last)
 }
@@ -52,7 +53,8 @@ func (s *Spline) buildPyramid() (levels []level) {
 				coarse.least, coarse.most = append(coarse.least, least), append(coarse.most, most)
 			}
 		}
-		levels, fine = append(levels, coarse), coarse
+		levels = append(levels, coarse)
+		fine = coarse
 	}
 	return levels
 }

@@ -33,6 +33,7 @@ type Peak struct {
 // peak, the roughest first. A derivative has none. The caller must not change the list.
 func (s *Spline) Peaks() []Peak { return s.peaks }
 
+// findPeaks returns the roughest node of each tile of the grid, if it stands out.
 func findPeaks(nodes [2][]float64, values []float64) []Peak {
 	nx, ny := len(nodes[0]), len(nodes[1])
 	roughness := make([]float64, len(values))
@@ -40,7 +41,7 @@ func findPeaks(nodes [2][]float64, values []float64) []Peak {
 	raiseRoughness(roughness, values, nodes[1], 1)
 	least := max(prominence*median(roughness), leastRoughness*num.Largest(values))
 
-	side := 1
+	side := 1 // of a tile, in nodes
 	tilesOn := func(n int) int { return (n + side - 1) / side }
 	for tilesOn(nx)*tilesOn(ny) > maxPeaks {
 		side++
@@ -62,7 +63,8 @@ func findPeaks(nodes [2][]float64, values []float64) []Peak {
 // to that end, and its difference goes to the one that is farthest from the window's mean.
 func raiseRoughness(roughness, values, nodes []float64, step int) {
 	for i := 0; i+window <= len(nodes); i++ {
-		weights, from, to := differenceWeights(nodes[i:i+window]), window/2, window/2
+		weights := differenceWeights(nodes[i : i+window])
+		from, to := window/2, window/2
 		if i == 0 {
 			from = 0
 		}
@@ -70,19 +72,19 @@ func raiseRoughness(roughness, values, nodes []float64, step int) {
 			to = window - 1
 		}
 		for line := range len(values) / len(nodes) {
-			start := line/step*step*len(nodes) + line%step + i*step
+			start := line/step*step*len(nodes) + line%step + i*step // of the window, on this grid line
 			var difference, mean float64
 			for n, w := range weights {
 				difference += w * values[start+n*step]
 				mean += values[start+n*step] / window
 			}
-			odd := start + from*step
-			for at := odd + step; at <= start+to*step; at += step {
-				if math.Abs(values[at]-mean) > math.Abs(values[odd]-mean) {
-					odd = at
+			outlier := start + from*step
+			for at := outlier + step; at <= start+to*step; at += step {
+				if math.Abs(values[at]-mean) > math.Abs(values[outlier]-mean) {
+					outlier = at
 				}
 			}
-			roughness[odd] = max(roughness[odd], math.Abs(difference))
+			roughness[outlier] = max(roughness[outlier], math.Abs(difference))
 		}
 	}
 }
@@ -111,6 +113,7 @@ func median(values []float64) float64 {
 	return some[len(some)/2]
 }
 
+// widthAt returns the distance from a node to its farther neighbour.
 func widthAt(nodes []float64, i int) float64 {
 	if len(nodes) == 1 {
 		return math.Inf(1)

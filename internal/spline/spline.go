@@ -1,5 +1,6 @@
 // Package spline interpolates values on a grid of x and y by a tensor product of
 // not-a-knot splines, and gives its derivatives, bounds on it, and its thin features.
+// Start at New; axis.go has the B-splines of one axis.
 package spline
 
 import "sync"
@@ -48,7 +49,8 @@ func (s *Spline) At(x, y float64) float64 {
 	tx, ty := (x-px.origin)*px.scale, (y-py.origin)*py.scale
 	b := &py.basis
 	b0, b1, b2, b3, b4, b5 := b[0].at(ty), b[1].at(ty), b[2].at(ty), b[3].at(ty), b[4].at(ty), b[5].at(ty)
-	sum, first := 0.0, px.first*s.stride+py.first
+	first := px.first*s.stride + py.first
+	sum := 0.0
 	for i := range s.axes[0].degree + 1 {
 		c := (*[order]float64)(s.coefficients[first+i*s.stride:])
 		sum += px.basis[i].at(tx) * ((c[0]*b0 + c[1]*b1) + (c[2]*b2 + c[3]*b3) + (c[4]*b4 + c[5]*b5))
@@ -68,16 +70,20 @@ func (s *Spline) Diff(axis int) *Spline {
 // differentiate uses (Σ cᵢ Bᵢ)′ = Σ p·(cᵢ₊₁ − cᵢ)/(tᵢ₊ₚ₊₁ − tᵢ₊₁) B̃ᵢ for the degree p and the
 // knots t. The B̃ have the degree p − 1, and all knots but the outer two.
 func (s *Spline) differentiate(k int) *Spline {
-	along, axes := s.axes[k], s.axes
+	along := s.axes[k]
 	if along.degree == 0 {
 		return nil
 	}
+	axes := s.axes
 	axes[k] = axisOn(along.nodes, along.knots[1:len(along.knots)-1], along.degree-1)
-	d, next := newSpline(axes), [2]int{s.stride, 1}[k]
+	d := newSpline(axes)
+	next := [2]int{s.stride, 1}[k] // from one coefficient to the next along the axis
 	for i := range axes[0].size() {
 		for j := range axes[1].size() {
-			at, knots := i*s.stride+j, along.knots[[2]int{i, j}[k]+1:]
-			d.coefficients[i*d.stride+j] = float64(along.degree) * (s.coefficients[at+next] - s.coefficients[at]) / (knots[along.degree] - knots[0])
+			at := i*s.stride + j
+			knots := along.knots[[2]int{i, j}[k]+1:]
+			rise := s.coefficients[at+next] - s.coefficients[at]
+			d.coefficients[i*d.stride+j] = float64(along.degree) * rise / (knots[along.degree] - knots[0])
 		}
 	}
 	return d

@@ -10,7 +10,10 @@ import (
 type box struct{ low, high mesh.Point }
 
 func (b box) union(c box) box {
-	return box{mesh.Point{min(b.low[0], c.low[0]), min(b.low[1], c.low[1])}, mesh.Point{max(b.high[0], c.high[0]), max(b.high[1], c.high[1])}}
+	return box{
+		low:  mesh.Point{min(b.low[0], c.low[0]), min(b.low[1], c.low[1])},
+		high: mesh.Point{max(b.high[0], c.high[0]), max(b.high[1], c.high[1])},
+	}
 }
 
 func (b box) meets(c box) bool {
@@ -31,7 +34,8 @@ func newTree(segments []segment) tree {
 	middles := t.box
 	for i := range segments {
 		middle := segments[i].middle()
-		t.box, middles = t.union(segments[i].box), middles.union(box{middle, middle})
+		t.box = t.union(segments[i].box)
+		middles = middles.union(box{middle, middle})
 	}
 	if len(segments) <= leafSize {
 		return t
@@ -40,7 +44,8 @@ func newTree(segments []segment) tree {
 	if extent := middles.high.Minus(middles.low); extent[1] > extent[0] {
 		axis = 1
 	}
-	cut, n := (middles.low[axis]+middles.high[axis])/2, 0
+	cut := (middles.low[axis] + middles.high[axis]) / 2
+	n := 0 // the segments below the cut
 	for i := range segments {
 		if segments[i].middle()[axis] < cut {
 			segments[i], segments[n] = segments[n], segments[i]
@@ -54,18 +59,20 @@ func newTree(segments []segment) tree {
 	return t
 }
 
-// search visits the segments whose boxes meet a box, and returns how many boxes it tested.
-func (t *tree) search(b box, visit func(*segment)) (work int) {
+// search appends the segments whose boxes meet a box. It also returns how many boxes it has tested.
+func (t *tree) search(found []*segment, b box) (_ []*segment, work int) {
 	if !t.meets(b) {
-		return 1
+		return found, 1
 	}
 	if t.halves != nil {
-		return 1 + t.halves[0].search(b, visit) + t.halves[1].search(b, visit)
+		found, first := t.halves[0].search(found, b)
+		found, second := t.halves[1].search(found, b)
+		return found, 1 + first + second
 	}
 	for i := range t.segments {
 		if s := &t.segments[i]; s.meets(b) {
-			visit(s)
+			found = append(found, s)
 		}
 	}
-	return len(t.segments)
+	return found, len(t.segments)
 }

@@ -37,7 +37,7 @@ func (s side) bulge() (sum float64) {
 func (f *file) describe(i int) string {
 	c := &f.cells[i]
 	var sum mesh.Point
-	for _, n := range c.rim[:c.corners] {
+	for _, n := range c.nodeIndices[:c.corners] {
 		sum = sum.Plus(f.nodes[n].Point)
 	}
 	return fmt.Sprintf("element %d near %v", c.tag, sum.Times(1/float64(c.corners)))
@@ -46,14 +46,15 @@ func (f *file) describe(i int) string {
 // sidesOf returns the sides of a cell counter-clockwise, from the one that is its patch's
 // Bottom. It uses the room of buffer.
 func (f *file) sidesOf(i int, buffer []side) ([]side, error) {
-	c, sides := &f.cells[i], buffer[:0]
-	origin := f.nodes[c.rim[0]].Point
+	c := &f.cells[i]
+	sides := buffer[:0]
+	origin := f.nodes[c.nodeIndices[0]].Point
 	var area, perimeter float64 // twice the area, of the polygon through all the nodes
 	for j := range c.corners {
-		from, to := c.rim[j], c.rim[(j+1)%c.corners]
+		from, to := c.nodeIndices[j], c.nodeIndices[(j+1)%c.corners]
 		var room [4]mesh.Point
 		points := append(room[:0], f.nodes[from].Point)
-		for _, n := range c.rim[c.corners+j*(c.order-1):][:c.order-1] {
+		for _, n := range c.nodeIndices[c.corners+j*(c.order-1):][:c.order-1] {
 			points = append(points, f.nodes[n].Point)
 		}
 		points = append(points, f.nodes[to].Point)
@@ -86,7 +87,8 @@ func (f *file) sidesOf(i int, buffer []side) ([]side, error) {
 	}
 	if !chooseBottom(sides) {
 		if curved {
-			return nil, fmt.Errorf("%s is inverted in part: its curved sides fold it; refine there, or set Mesh.HighOrderOptimize", f.describe(i))
+			return nil, fmt.Errorf("%s is inverted in part: its curved sides fold it; refine there, or set Mesh.HighOrderOptimize",
+				f.describe(i))
 		}
 		return nil, fmt.Errorf("%s is not convex, or is degenerate", f.describe(i))
 	}
@@ -99,7 +101,8 @@ func chooseBottom(sides []side) bool {
 	if len(sides) == 4 {
 		return isValid(sides)
 	}
-	given, bottoms := [3]side(sides), [3]int{0, 1, 2}
+	given := [3]side(sides)
+	bottoms := [3]int{0, 1, 2}
 	slices.SortStableFunc(bottoms[:], func(i, j int) int {
 		a, b := given[i].chord(), given[j].chord()
 		return cmp.Or(cmp.Compare(given[j].bulge(), given[i].bulge()), cmp.Compare(a.Dot(a), b.Dot(b)))
@@ -115,12 +118,14 @@ func chooseBottom(sides []side) bool {
 	return false
 }
 
+// isValid reports whether the Coons patch of a cell's sides does not fold. A triangle's top is a point.
 func isValid(sides []side) bool {
 	top := mesh.Curve{From: sides[1].To, To: sides[1].To}
 	if len(sides) == 4 {
 		top = sides[2].Reversed()
 	}
-	patch := mesh.Coons{mesh.Bottom: sides[0].Curve, mesh.Right: sides[1].Curve, mesh.Top: top, mesh.Left: sides[len(sides)-1].Reversed()}
+	left := sides[len(sides)-1].Reversed()
+	patch := mesh.Coons{mesh.Bottom: sides[0].Curve, mesh.Right: sides[1].Curve, mesh.Top: top, mesh.Left: left}
 	return patch.IsValid()
 }
 

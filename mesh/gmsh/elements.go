@@ -17,9 +17,9 @@ var kinds = [...]kind{
 // cell is a triangle or a quadrilateral.
 type cell struct {
 	kind
-	tag    int
-	rim    [12]int32 // the corners and the nodes inside the sides, as indices of file.nodes
-	groups []int
+	tag         int
+	nodeIndices [12]int32 // the corners and the nodes inside the sides, as indices of file.nodes
+	groups      []int
 }
 
 // line is an element of a physical curve.
@@ -28,7 +28,7 @@ type line struct {
 	groups []int
 }
 
-// kindOf returns a type of element, or fails with the reason why it is not read.
+// kindOf returns a type of element, or fails with the reason why it is not read. The ranges are Gmsh's numbers of the types.
 func kindOf(s *scanner, number int) kind {
 	in := func(low, high int) bool { return low <= number && number <= high }
 	switch {
@@ -72,7 +72,8 @@ func (f *file) readElements(s *scanner) {
 	}
 	for range s.times(blocks) {
 		groups := f.entities[label{s.int(), s.int()}]
-		k, count := kindOf(s, s.int()), s.size()
+		k := kindOf(s, s.int())
+		count := s.size()
 		if k.corners > 2 && count > maxCells-len(f.cells) {
 			failTooMany(s)
 		}
@@ -89,16 +90,20 @@ func (f *file) readLegacyElements(s *scanner) {
 	var run, labels int
 	count := s.lineCount()
 	if room := min(count, maxCells); len(f.cells) == 0 {
-		f.cells, f.listed = make([]cell, 0, room), make(map[[4]int32]int, room)
+		f.cells = make([]cell, 0, room)
+		f.listed = make(map[[4]int32]int, room)
 	}
 	for range s.times(count) {
 		for s.order != nil && run == 0 && s.err == nil {
-			k, run, labels = kindOf(s, s.int()), s.count(), s.count()
+			k = kindOf(s, s.int())
+			run = s.count()
+			labels = s.count()
 		}
 		run--
 		tag := s.size()
 		if s.order == nil {
-			k, labels = kindOf(s, s.int()), s.count()
+			k = kindOf(s, s.int())
+			labels = s.count()
 		}
 		var groups []int
 		if labels > 0 {
@@ -125,7 +130,7 @@ func (f *file) readElement(s *scanner, k kind, tag int, groups []int) {
 	case k.corners > 2:
 		c := cell{kind: k, tag: tag, groups: groups}
 		for i := range k.corners * k.order {
-			c.rim[i] = f.useNode(tags[i], tag)
+			c.nodeIndices[i] = f.useNode(tags[i], tag)
 		}
 		if f.legacy && f.mergeRepeat(s, &c) {
 			return
@@ -141,7 +146,7 @@ func (f *file) readElement(s *scanner, k kind, tag int, groups []int) {
 // does for each of its groups, and if so adds the group to the first.
 func (f *file) mergeRepeat(s *scanner, c *cell) bool {
 	key := [4]int32{3: -1}
-	copy(key[:], c.rim[:c.corners])
+	copy(key[:], c.nodeIndices[:c.corners])
 	slices.Sort(key[:])
 	i, found := f.listed[key]
 	if !found {

@@ -13,6 +13,9 @@
 //
 // Cells must meet side to side and share their nodes, so a slit of no width is refused.
 // A file may have 256 MiB and 200,000 cells, and a curve or surface may be in 64 groups.
+//
+// Start at Parse. It reads the sections (sections.go), joins the cells along their sides (layout.go),
+// and checks that they do not overlap (overlaps.go).
 package gmsh
 
 import (

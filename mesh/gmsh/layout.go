@@ -9,20 +9,20 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// joint is a side as the first of its cells has it.
-type joint struct {
+// edge is an edge of the mesh: the side of the first cell that has it, and the cell across it.
+type edge struct {
 	side
 	second int // the cell on its right, or −1
 }
 
-// jointKey identifies the side between two nodes, in either direction.
-func jointKey(a, b int32) [2]int32 { return [2]int32{min(a, b), max(a, b)} }
+// edgeKey identifies the side between two nodes, in either direction.
+func edgeKey(a, b int32) [2]int32 { return [2]int32{min(a, b), max(a, b)} }
 
 // layout joins the cells. It also returns the sides on the boundary, each with its cell on its left.
 func (f *file) layout() (*mesh.Layout, []side, error) {
 	l := &mesh.Layout{Quads: make([][4]int, len(f.cells)), Regions: f.regions()}
 	vertex := slices.Repeat([]int{-1}, len(f.nodes))
-	joints := make([]joint, 0, 2*len(f.cells))
+	edges := make([]edge, 0, 2*len(f.cells))
 	index := make(map[[2]int32]int, 2*len(f.cells))
 	buffer := make([]side, 4)
 	for i := range f.cells {
@@ -32,21 +32,24 @@ func (f *file) layout() (*mesh.Layout, []side, error) {
 		}
 		for j, s := range sides {
 			if vertex[s.from] < 0 {
-				vertex[s.from], l.Vertices = len(l.Vertices), append(l.Vertices, s.From)
+				vertex[s.from] = len(l.Vertices)
+				l.Vertices = append(l.Vertices, s.From)
 			}
-			l.Quads[i][j], l.Quads[i][3] = vertex[s.from], vertex[s.from]
-			key := jointKey(s.from, s.to)
+			l.Quads[i][j] = vertex[s.from]
+			l.Quads[i][3] = vertex[s.from] // a triangle repeats its last corner
+			key := edgeKey(s.from, s.to)
 			if k, met := index[key]; !met {
-				index[key], joints = len(joints), append(joints, joint{s, -1})
-			} else if err := f.join(&joints[k], s); err != nil {
+				index[key] = len(edges)
+				edges = append(edges, edge{s, -1})
+			} else if err := f.join(&edges[k], s); err != nil {
 				return nil, nil, err
 			}
 		}
 	}
 	var boundary []int
 	var outline []side
-	l.Names, boundary = f.boundaries(joints, index)
-	for k, j := range joints {
+	l.Names, boundary = f.boundaries(edges, index)
+	for k, j := range edges {
 		if j.second < 0 {
 			outline = append(outline, j.side)
 		}
@@ -57,16 +60,17 @@ func (f *file) layout() (*mesh.Layout, []side, error) {
 	return l, outline, nil
 }
 
-// join puts a second cell on a joint. All cells run counter-clockwise by now, so one that
-// was inverted among its neighbours shows here, on the same bank as they.
-func (f *file) join(j *joint, s side) error {
-	rival := j.second
+// join puts a second cell on an edge. All cells run counter-clockwise by now, so one that
+// was inverted among its neighbours shows here: it runs along the edge in the same direction as they do.
+func (f *file) join(j *edge, s side) error {
+	other := j.second
 	if j.from == s.from {
-		rival = j.cell
+		other = j.cell
 	}
-	if rival >= 0 {
-		return fmt.Errorf("%s overlaps element %d along the side from %v to %v: one of them is inverted, folded over the other or listed twice",
-			f.describe(s.cell), f.cells[rival].tag, s.From, s.To)
+	if other >= 0 {
+		return fmt.Errorf("%s overlaps element %d along the side from %v to %v: "+
+			"one of them is inverted, folded over the other or listed twice",
+			f.describe(s.cell), f.cells[other].tag, s.From, s.To)
 	}
 	j.second = s.cell
 	if j.Bend == nil && s.Bend == nil {
@@ -105,20 +109,48 @@ func (f *file) regions() (regions map[string][]int) {
 }
 
 // boundaries returns the names of the boundaries, in the order of their groups' numbers,
-// and the index of each joint's name.
-func (f *file) boundaries(joints []joint, index map[[2]int32]int) (names []string, boundary []int) {
-	type group struct {
-		name   string
-		tag    int
-		joints []int
+// and the index of each edge's name.
+func (f *file) boundaries(edges []edge, index map[[2]int32]int) (names []string, boundary []int) {
+	groups := f.curveGroups(edges, index)
+	// The smallest groups take their sides first.
+	slices.SortFunc(groups, func(a, b *group) int { return cmp.Or(len(a.edges)-len(b.edges), cmp.Compare(a.tag, b.tag)) })
+	taken := make([]bool, len(edges))
+	for _, g := range groups {
+		g.edges = slices.DeleteFunc(g.edges, func(k int) bool { return taken[k] })
+		for _, k := range g.edges {
+			taken[k] = true
+		}
 	}
+	slices.SortFunc(groups, func(a, b *group) int { return cmp.Compare(a.tag, b.tag) })
+	names = []string{""}
+	boundary = make([]int, len(edges))
+	for _, g := range groups {
+		for _, k := range g.edges {
+			boundary[k] = len(names)
+		}
+		if len(g.edges) > 0 {
+			names = append(names, g.name)
+		}
+	}
+	return names, boundary
+}
+
+// group is the physical curves of one name.
+type group struct {
+	name  string
+	tag   int   // the lowest of their numbers
+	edges []int // on the boundary
+}
+
+// curveGroups returns the groups that have an edge on the boundary.
+func (f *file) curveGroups(edges []edge, index map[[2]int32]int) []*group {
 	var groups []*group
 	byName := map[string]*group{}
 	for _, l := range f.lines {
 		a, hasA := f.index[l.ends[0]]
 		b, hasB := f.index[l.ends[1]]
-		k, isSide := index[jointKey(a, b)]
-		if !hasA || !hasB || !isSide || joints[k].second >= 0 {
+		k, isSide := index[edgeKey(a, b)]
+		if !hasA || !hasB || !isSide || edges[k].second >= 0 {
 			continue
 		}
 		for _, tag := range l.groups {
@@ -126,33 +158,16 @@ func (f *file) boundaries(joints []joint, index map[[2]int32]int) (names []strin
 			g := byName[name]
 			if g == nil {
 				g = &group{name: name, tag: tag}
-				byName[name], groups = g, append(groups, g)
+				byName[name] = g
+				groups = append(groups, g)
 			}
-			g.tag, g.joints = min(g.tag, tag), append(g.joints, k)
+			g.tag = min(g.tag, tag)
+			g.edges = append(g.edges, k)
 		}
 	}
 	for _, g := range groups {
-		slices.Sort(g.joints)
-		g.joints = slices.Compact(g.joints)
+		slices.Sort(g.edges)
+		g.edges = slices.Compact(g.edges)
 	}
-	// The smallest groups take their sides first.
-	slices.SortFunc(groups, func(a, b *group) int { return cmp.Or(len(a.joints)-len(b.joints), cmp.Compare(a.tag, b.tag)) })
-	taken := make([]bool, len(joints))
-	for _, g := range groups {
-		g.joints = slices.DeleteFunc(g.joints, func(k int) bool { return taken[k] })
-		for _, k := range g.joints {
-			taken[k] = true
-		}
-	}
-	slices.SortFunc(groups, func(a, b *group) int { return cmp.Compare(a.tag, b.tag) })
-	names, boundary = []string{""}, make([]int, len(joints))
-	for _, g := range groups {
-		for _, k := range g.joints {
-			boundary[k] = len(names)
-		}
-		if len(g.joints) > 0 {
-			names = append(names, g.name)
-		}
-	}
-	return names, boundary
+	return groups
 }

@@ -44,38 +44,53 @@ func (f *file) checkOutline(outline []side) error {
 	pieces := min(max(segmentBudget/len(outline), 2), segmentsPerCurve)
 	t := newTree(f.segments(outline, pieces))
 	touching := map[*side]int{} // how many segments of a curved side lie on another cell's
+	var found []*segment
 	for i, work := 0, 0; i < len(t.segments) && work < outlineBudget; i++ {
 		p := &t.segments[i]
-		var err error
-		var near *segment
-		work += t.search(p.box, func(q *segment) {
-			if q.side == p.side || err != nil {
-				return
-			}
-			if err = f.checkPair(p, q); q.holds(p.middle(), p.slack+q.slack) {
-				near = q
-			}
-		})
+		var cost int
+		found, cost = t.search(found[:0], p.box)
+		work += cost
+		under, err := f.checkNeighbours(p, found)
 		if err != nil {
 			return err
 		}
-		if near == nil {
-			winding, cost := t.windingOutside(p)
-			if work += cost; winding > 0 {
+		if under == nil { // else rounding would decide on which side of that one the middle of p lies
+			found, cost = t.search(found[:0], p.outwardRay().box())
+			work += cost
+			if windingOutside(p, found) > 0 {
 				return fmt.Errorf("%s overlaps other cells at %v; %s", f.describe(p.side.cell), p.middle(), howToFuse)
 			}
-		} else if p.side.Bend != nil && near.side.cell != p.side.cell {
-			if touching[p.side]++; touching[p.side] == pieces {
-				return f.contactError(p, near)
+		} else if p.side.Bend != nil && under.side.cell != p.side.cell {
+			touching[p.side]++
+			if touching[p.side] == pieces {
+				return f.contactError(p, under)
 			}
 		}
 	}
 	return nil
 }
 
+// checkNeighbours checks a segment against those near it. It returns one of another side on which its middle lies, if any.
+func (f *file) checkNeighbours(p *segment, near []*segment) (under *segment, err error) {
+	for _, q := range near {
+		if q.side == p.side {
+			continue
+		}
+		if err := f.checkPair(p, q); err != nil {
+			return nil, err
+		}
+		if q.holds(p.middle(), p.slack+q.slack) {
+			under = q
+		}
+	}
+	return under, nil
+}
+
+// segments returns the outline as straight segments, with some number of pieces for each curved side.
 func (f *file) segments(outline []side, pieces int) (segments []segment) {
 	for i := range outline {
-		s, n := &outline[i], 1
+		s := &outline[i]
+		n := 1
 		if s.Bend != nil {
 			n = pieces
 		}
@@ -114,7 +129,8 @@ func (f *file) checkPair(p, q *segment) error {
 	}
 	straight := p.side.Bend == nil && q.side.Bend == nil
 	shared := min(max(alongA, alongB), p.b.Minus(p.a).Norm()) - max(min(alongA, alongB), 0)
-	if straight && p.side.cell != q.side.cell && max(math.Abs(leftA), math.Abs(leftB)) <= slack && shared > slack+f.rounding.Norm() {
+	inLine := max(math.Abs(leftA), math.Abs(leftB)) <= slack
+	if straight && inLine && p.side.cell != q.side.cell && shared > slack+f.rounding.Norm() {
 		return f.contactError(p, q)
 	}
 	return nil
@@ -126,35 +142,52 @@ func (f *file) overlapError(p, q *segment) error {
 
 // contactError describes segments that run along each other.
 func (f *file) contactError(p, q *segment) error {
-	if p.b.Minus(p.a).Dot(q.b.Minus(q.a)) > 0 { // their cells are on the same bank
+	if p.b.Minus(p.a).Dot(q.b.Minus(q.a)) > 0 { // their cells are on the same side of them
 		return f.overlapError(p, q)
 	}
 	return fmt.Errorf("%s touches %s without sharing its nodes; %s", f.describe(p.side.cell), f.describe(q.side.cell), howToFuse)
 }
 
-// windingOutside returns the winding number just to the right of a segment's middle: how
-// often a ray from there along an axis leaves the domain, less how often it enters.
-func (t *tree) windingOutside(p *segment) (winding, work int) {
-	x, outward := p.middle(), mesh.Point{p.b[1] - p.a[1], p.a[0] - p.b[0]}
-	axis := 0
+// ray is a half-line along an axis.
+type ray struct {
+	start, direction mesh.Point
+	axis             int
+}
+
+// outwardRay returns the ray from a segment's middle that is nearest to its outward normal.
+func (s *segment) outwardRay() ray {
+	r := ray{start: s.middle()}
+	outward := mesh.Point{s.b[1] - s.a[1], s.a[0] - s.b[0]}
 	if math.Abs(outward[1]) > math.Abs(outward[0]) {
-		axis = 1
+		r.axis = 1
 	}
-	var direction mesh.Point
-	direction[axis] = math.Copysign(1, outward[axis])
-	end := x
-	end[axis] = math.Inf(int(direction[axis]))
-	work = t.search(box{x, x}.union(box{end, end}), func(q *segment) {
-		if q == p || (q.a[1-axis] <= x[1-axis]) == (q.b[1-axis] <= x[1-axis]) {
-			return
+	r.direction[r.axis] = math.Copysign(1, outward[r.axis])
+	return r
+}
+
+func (r ray) box() box {
+	end := r.start
+	end[r.axis] = math.Inf(int(r.direction[r.axis]))
+	return box{r.start, r.start}.union(box{end, end})
+}
+
+// windingOutside returns the winding number just to the right of a segment's middle: how often its outward ray
+// leaves the domain, less how often it enters. The candidates include all segments that the ray crosses.
+func windingOutside(p *segment, candidates []*segment) (winding int) {
+	r := p.outwardRay()
+	across := 1 - r.axis
+	for _, q := range candidates {
+		if q == p || (q.a[across] <= r.start[across]) == (q.b[across] <= r.start[across]) {
+			continue
 		}
 		chord := q.b.Minus(q.a)
-		leaves, onLeft := direction.Cross(chord) > 0, chord.Cross(x.Minus(q.a)) > 0
-		if leaves && onLeft {
+		leaves := r.direction.Cross(chord) > 0
+		startsOnLeft := chord.Cross(r.start.Minus(q.a)) > 0
+		if leaves && startsOnLeft {
 			winding++
-		} else if !leaves && !onLeft {
+		} else if !leaves && !startsOnLeft {
 			winding--
 		}
-	})
-	return winding, work
+	}
+	return winding
 }

@@ -16,12 +16,12 @@ type encoding struct {
 
 // scanner reads the numbers of one section. It keeps its first error, and then gives zeros.
 type scanner struct {
-	encoding
-	section string
-	data    []byte // the file, up to the end of the section
-	at      int
-	digits  int // the most significant digits that a coordinate had as text
-	err     error
+	encoding // a copy of the file's
+	section  string
+	data     []byte // the file, up to the end of the section
+	at       int
+	digits   int // the most significant digits that a coordinate had as text
+	err      error
 }
 
 // fail records an error at the present place.
@@ -40,7 +40,8 @@ func (s *scanner) failShort() { s.fail("the section is cut short: it holds less 
 
 // finish returns the error, if any. Data that is left over is one.
 func (s *scanner) finish() error {
-	if s.skipSpace(); s.at < len(s.data) {
+	s.skipSpace()
+	if s.at < len(s.data) {
 		s.fail("the section holds more than its counts say")
 	}
 	return s.err
@@ -59,6 +60,7 @@ func (s *scanner) line() []byte {
 	return bytes.TrimSpace(line)
 }
 
+// word returns the next run of characters that are not white space.
 func (s *scanner) word() []byte {
 	if s.err != nil {
 		return nil
@@ -141,7 +143,10 @@ func (s *scanner) checkCount(n int) int {
 // times yields n times, or until there is an error.
 func (s *scanner) times(n int) func(yield func() bool) {
 	return func(yield func() bool) {
-		for i := 0; i < n && s.err == nil && yield(); i++ {
+		for range n {
+			if s.err != nil || !yield() {
+				return
+			}
 		}
 	}
 }
@@ -162,6 +167,7 @@ func (s *scanner) skipFloats(n int) {
 	}
 }
 
+// coordinate reads a float, and notes how many digits it had as text.
 func (s *scanner) coordinate() float64 {
 	if s.order != nil {
 		return math.Float64frombits(s.bits(8))

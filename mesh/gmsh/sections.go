@@ -11,8 +11,8 @@ import (
 
 // file is what a Gmsh file says, whichever its format.
 type file struct {
-	encoding
-	legacy bool // format 2.2
+	encoding encoding
+	legacy   bool // format 2.2
 
 	names    map[label]string // of physical groups
 	entities map[label][]int  // the physical groups of each curve and surface, in format 4.1
@@ -36,31 +36,24 @@ const howToSave = "save it as 4.1 or 2.2, with `gmsh OLD.msh -save -format msh41
 // refused early, and unused nodes cost no memory.
 func parseFile(data []byte) (*file, error) {
 	f := &file{names: map[label]string{}, entities: map[label][]int{}, listed: map[[4]int32]int{}, index: map[int]int32{}}
-	type reader = func(*scanner)
-	passes := []map[string]reader{
-		{"MeshFormat": f.readFormat},
-		{"PhysicalNames": f.readNames, "Entities": f.readEntities, "PartitionedEntities": f.readEntities},
-		{"Elements": f.readElements},
-		{"Nodes": f.readNodes, "ParametricNodes": f.readNodes},
+	passes := []struct {
+		readers   map[string]func(*scanner) // by section
+		ifMissing string
+	}{
+		{map[string]func(*scanner){"MeshFormat": f.readFormat},
+			"not a Gmsh mesh: there is no $MeshFormat; a .geo file is meshed with `gmsh -2 FILE.geo`"},
+		{map[string]func(*scanner){"PhysicalNames": f.readNames, "Entities": f.readEntities, "PartitionedEntities": f.readEntities}, ""},
+		{map[string]func(*scanner){"Elements": f.readElements},
+			"there is no $Elements: the file is cut short, or was saved before meshing (`gmsh -2 FILE.geo`)"},
+		{map[string]func(*scanner){"Nodes": f.readNodes, "ParametricNodes": f.readNodes}, ""},
 	}
-	for i, readers := range passes {
-		found := false
-		err := eachSection(data, func(s *scanner) error {
-			read := readers[s.section]
-			if read == nil {
-				return nil
-			}
-			s.encoding, found = f.encoding, true
-			read(s)
-			return s.finish()
-		})
-		switch {
-		case err != nil:
+	for _, pass := range passes {
+		found, err := f.readSections(data, pass.readers)
+		if err != nil {
 			return nil, err
-		case !found && i == 0:
-			return nil, errors.New("not a Gmsh mesh: there is no $MeshFormat; a .geo file is meshed with `gmsh -2 FILE.geo`")
-		case !found && readers["Elements"] != nil:
-			return nil, errors.New("there is no $Elements: the file is cut short, or was saved before meshing (`gmsh -2 FILE.geo`)")
+		}
+		if !found && pass.ifMissing != "" {
+			return nil, errors.New(pass.ifMissing)
 		}
 	}
 	if len(f.cells) == 0 {
@@ -70,8 +63,9 @@ func parseFile(data []byte) (*file, error) {
 	return f, f.checkNodes()
 }
 
-// eachSection visits what lies between each $Name and its $EndName. Like Gmsh, it ignores other lines.
-func eachSection(data []byte, visit func(*scanner) error) error {
+// readSections reads what lies between each $Name and its $EndName, if there is a reader for that
+// name, and reports whether there was any. Like Gmsh, it ignores the lines between the sections.
+func (f *file) readSections(data []byte, readers map[string]func(*scanner)) (found bool, err error) {
 	rest := scanner{data: data, at: len(data) - len(bytes.TrimPrefix(data, []byte("\ufeff")))}
 	for rest.at < len(data) {
 		start := rest.at
@@ -80,20 +74,25 @@ func eachSection(data []byte, visit func(*scanner) error) error {
 			continue
 		}
 		if string(name) == "NOD" {
-			return errors.New("the file has format 1; " + howToSave)
+			return false, errors.New("the file has format 1; " + howToSave)
 		}
 		length := bytes.Index(data[rest.at:], append([]byte("$End"), name...))
 		if length < 0 {
 			line := 1 + bytes.Count(data[:start], []byte("\n"))
-			return fmt.Errorf("the file is cut short: the section %.40q of line %d has no end", "$"+string(name), line)
+			return false, fmt.Errorf("the file is cut short: the section %.40q of line %d has no end", "$"+string(name), line)
 		}
-		if err := visit(&scanner{section: string(name), data: data[:rest.at+length], at: rest.at}); err != nil {
-			return err
+		if read := readers[string(name)]; read != nil {
+			found = true
+			s := &scanner{encoding: f.encoding, section: string(name), data: data[:rest.at+length], at: rest.at}
+			read(s)
+			if err := s.finish(); err != nil {
+				return false, err
+			}
 		}
 		rest.at += length
 		rest.line()
 	}
-	return nil
+	return found, nil
 }
 
 // readFormat reads "version isBinary dataSize", and in a binary file the int 1 after it.
@@ -103,24 +102,27 @@ func (f *file) readFormat(s *scanner) {
 	if version != "2.2" && version != "4.1" {
 		s.fail("the file has format %.12q; %s", version, howToSave)
 	}
-	f.legacy, f.encoding = version == "2.2", encoding{}
-	isBinary, size := s.textInt() != 0, s.textInt()
+	f.legacy = version == "2.2"
+	f.encoding = encoding{}
+	isBinary := s.textInt() != 0
+	size := s.textInt()
 	if !isBinary {
 		return
 	}
 	if size != 8 && (size != 4 || f.legacy) {
 		s.fail("binary numbers of %d bytes are not supported; save the mesh as text", size)
 	}
-	if f.sizeBytes = size; f.legacy {
-		f.sizeBytes = 4
+	f.encoding.sizeBytes = size
+	if f.legacy {
+		f.encoding.sizeBytes = 4
 	}
 	s.line()
 	s.order = binary.LittleEndian
 	switch s.bits(4) {
 	case 1:
-		f.order = binary.LittleEndian
+		f.encoding.order = binary.LittleEndian
 	case 1 << 24:
-		f.order = binary.BigEndian
+		f.encoding.order = binary.BigEndian
 	default:
 		s.fail("the mark of the byte order is damaged")
 	}
@@ -148,7 +150,8 @@ func (f *file) readEntities(s *scanner) {
 	}
 	for dim, count := range [4]int{s.count(), s.count(), s.count(), s.count()} {
 		for range s.times(count) {
-			entity, parentDim := label{dim, s.int()}, dim
+			entity := label{dim, s.int()}
+			parentDim := dim
 			if partitioned {
 				parentDim = s.int()
 				s.int()               // the parent

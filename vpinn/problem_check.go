@@ -2,7 +2,6 @@ package vpinn
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
@@ -31,49 +30,56 @@ func (p *Problem) equation() (*equation.Equation, error) {
 	if err != nil {
 		return nil, inputErrorf("domain", "%v", err)
 	}
-	statement := equation.Statement{
-		Domain: p.bounds(), Shape: p.Shape, Eps: p.Eps, C: equation.Func(p.C), F: equation.Func(p.F),
-		Terms: p.Terms, Symmetry: p.Symmetry, Guess: equation.Func(p.Guess), Probes: p.Probes,
-	}
-	for k, b := range p.B {
-		statement.B[k] = equation.Func(b)
-	}
-	for _, outline := range p.Outlines {
-		statement.Outlines = append(statement.Outlines, equation.Func(outline))
-	}
 	samples := equation.SamplePoints(atlas)
 	if err := p.checkExact(samples); err != nil { // first, since f may be derived from it
 		return nil, asInputError(err)
 	}
-	if statement.Boundaries, err = p.boundaries(atlas.Names); err != nil {
-		return nil, err
-	}
-	if p.isUnsteady() {
-		if err := p.addTime(&statement, samples); err != nil {
-			return nil, asInputError(err)
-		}
+	statement, err := p.statement(atlas.Names, samples)
+	if err != nil {
+		return nil, asInputError(err)
 	}
 	eq, err := equation.New(statement, atlas)
 	if err != nil {
 		return nil, asInputError(err)
 	}
-	views := []*equation.Equation{eq}
+	views := []*equation.Equation{eq} // with time and two axes, the equation at each of some instants
 	if eq.IsStepped() {
-		if views, err = eq.Over(p.Time); err != nil {
+		views, err = eq.Over(p.Time)
+		if err != nil {
 			return nil, asInputError(err)
 		}
 	}
-	anchored, err := p.checkBoundary(views)
+	fixesLevel, err := p.checkBoundary(views)
 	if err != nil {
 		return nil, err
 	}
-	if anchored || !eq.IsLinear || eq.IsUnsteady() {
+	if fixesLevel || !eq.IsLinear || eq.IsUnsteady() {
 		return eq, nil
 	}
 	return eq, p.checkUnique(eq, samples)
 }
 
-// checkReference refuses one that is not of the problem's domain and time.
+// statement returns the problem without its exact solution, given the names of its boundaries and some points of its domain.
+func (p *Problem) statement(names []string, samples []mesh.Point) (s equation.Statement, err error) {
+	s = equation.Statement{
+		Domain: p.bounds(), Shape: p.Shape, Eps: p.Eps, C: equation.Func(p.C), F: equation.Func(p.F),
+		Terms: p.Terms, Symmetry: p.Symmetry, Guess: equation.Func(p.Guess), Probes: p.Probes,
+	}
+	for k, b := range p.B {
+		s.B[k] = equation.Func(b)
+	}
+	for _, outline := range p.Outlines {
+		s.Outlines = append(s.Outlines, equation.Func(outline))
+	}
+	s.Boundaries, err = p.boundaries(names)
+	if err != nil || !p.isUnsteady() {
+		return s, err
+	}
+	p.addTime(&s)
+	return s, p.checkInitial(s.Initial, samples)
+}
+
+// checkReference refuses a Reference that is not of the problem's domain and time.
 func (p *Problem) checkReference() error {
 	want := p.bounds()
 	if p.isUnsteady() {
@@ -92,41 +98,13 @@ func (p *Problem) checkExact(samples []mesh.Point) error {
 		if err := eq.CheckFinite("exact", x[0], x[1], equation.Func(p.Exact)); err != nil {
 			return err
 		}
-		s := law.State{X: x[0], Y: x[1], T: p.Time.At(float64(2*(i%7)-6) / 7)}
+		const instants = 7 // the points take the middles of so many parts of the time in turn
+		s := law.State{X: x[0], Y: x[1], T: p.Time.At(float64(2*(i%instants)+1-instants) / instants)}
 		if u := p.ExactTerm.At(s); !num.Finite(u) {
 			return inputErrorf("exact", "is %g at %s and t = %.6g", u, eq.Place(s.X, s.Y), s.T)
 		}
 	}
 	return nil
-}
-
-// checkBoundary checks the conditions on equations that together show all of the problem. It reports whether they fix the level of u.
-func (p *Problem) checkBoundary(views []*equation.Equation) (anchored bool, err error) {
-	const mostSamples, inAll = 32, 2048 // of a piece of the boundary, and of many together
-	if err := p.checkMatches(views); err != nil {
-		return false, err
-	}
-	exactSize := 0.0
-	for _, eq := range views {
-		exact := equation.Func(p.seenBy(eq).Exact)
-		for _, x := range equation.SamplePoints(eq.Atlas) {
-			exactSize = max(exactSize, math.Abs(exact.At(x[0], x[1])))
-		}
-	}
-	for _, eq := range views {
-		if err := eq.CheckPeriodic(); err != nil {
-			return false, asInputError(err)
-		}
-		pieces := slices.Concat(eq.Sides...)
-		for _, piece := range pieces {
-			fixes, err := p.seenBy(eq).checkPiece(eq, piece, min(inAll/len(pieces)+2, mostSamples), exactSize)
-			if err != nil {
-				return false, err
-			}
-			anchored = anchored || fixes
-		}
-	}
-	return anchored, nil
 }
 
 // bounds returns the domain, or the box that holds its shape.
@@ -148,6 +126,7 @@ func (p *Problem) Atlas() (*mesh.Atlas, error) {
 	return patches.Divide(p.Shape, nil, nil)
 }
 
+// checkShape refuses what is wrong with the domain and with the numbers of components. It evaluates no function.
 func (p *Problem) checkShape() error {
 	switch {
 	case p.Shape != nil && (p.Domain != nil || len(p.Boundary) > 0):
@@ -180,18 +159,24 @@ func (p *Problem) checkShape() error {
 	return nil
 }
 
+// checkAxis refuses an interval of x, y or t that float64 cannot resolve.
 func checkAxis(name rune, iv mesh.Interval) error {
+	const (
+		shortest, longest = 1e-50, 1e50 // so that powers of a length stay within the range of float64
+		leastFloats       = 1e7         // so that a point is known to seven digits of the length
+	)
 	switch {
 	case !num.Finite(iv.Len()) || iv.Len() <= 0:
 		return inputErrorf("domain", "%c runs from %g to %g; give two finite bounds, the smaller first", name, iv.Min, iv.Max)
-	case iv.Len() < 1e-50 || iv.Len() > 1e50:
+	case iv.Len() < shortest || iv.Len() > longest:
 		return inputErrorf("domain", "%c has length %g; use units in which it lies between 1e-50 and 1e50", name, iv.Len())
-	case iv.Len() < 1e7*iv.Spacing():
+	case iv.Len() < leastFloats*iv.Spacing():
 		return inputErrorf("domain", "%c is too short for float64 so far from 0; move the origin to the domain", name)
 	}
 	return nil
 }
 
+// checkTerms refuses terms that do not suit the domain's dimension or its symmetry.
 func (p *Problem) checkTerms(dim int) error {
 	const rounding = 1e-12 // of the largest radius
 	radii := p.bounds()[0]

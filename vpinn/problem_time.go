@@ -30,33 +30,52 @@ func (p *Problem) checkTime() error {
 	return checkAxis('t', p.Time)
 }
 
-// addTime adds the time to a statement. It checks the initial data at some points.
-func (p *Problem) addTime(s *equation.Statement, samples []mesh.Point) error {
-	start := equation.After(p.Time.Min, p.Time) // an exact solution may have only a limit at the start
-	exact := func(x, y float64) float64 {
-		if u := p.ExactTerm.At(law.State{X: x, Y: y, T: p.Time.Min}); !math.IsNaN(u) {
-			return u
-		}
-		return p.ExactTerm.At(law.State{X: x, Y: y, T: start})
-	}
-	if s.Time, s.Initial = p.Time, equation.Func(p.Initial); p.Initial == nil {
-		s.Initial = exact
+// addTime adds the time and the initial data to a statement.
+func (p *Problem) addTime(s *equation.Statement) {
+	const sameInstant = 1e5 // steps of float64; the instants of two formulas may differ by their rounding alone
+	s.Time = p.Time
+	s.Initial = equation.Func(p.Initial)
+	if p.Initial == nil {
+		s.Initial = p.exactAtStart
 	}
 	s.Instants = slices.DeleteFunc(slices.Clone(p.Instants), func(t float64) bool { return !(p.Time.Min < t && t < p.Time.Max) })
 	slices.Sort(s.Instants)
-	// Those of two formulas may differ by rounding alone.
-	s.Instants = slices.CompactFunc(s.Instants, func(a, b float64) bool { return math.Abs(a-b) < 1e5*p.Time.Spacing() })
-	s.Sweep, s.JumpsInU, s.Identity = p.Sweep, p.JumpsInU, p.Identity
-	space, size := &equation.Equation{Domain: s.Domain}, 0.0
+	s.Instants = slices.CompactFunc(s.Instants, func(a, b float64) bool { return math.Abs(a-b) < sameInstant*p.Time.Spacing() })
+	s.Sweep = p.Sweep
+	s.JumpsInU = p.JumpsInU
+	s.Identity = p.Identity
+}
+
+// exactAtStart returns the exact solution at the start or, where it has only a limit there, just after.
+func (p *Problem) exactAtStart(x, y float64) float64 {
+	if u := p.ExactTerm.At(law.State{X: x, Y: y, T: p.Time.Min}); !math.IsNaN(u) {
+		return u
+	}
+	return p.exactAfterStart(x, y)
+}
+
+func (p *Problem) exactAfterStart(x, y float64) float64 {
+	return p.ExactTerm.At(law.State{X: x, Y: y, T: equation.After(p.Time.Min, p.Time)})
+}
+
+// checkInitial refuses initial data that is not finite at some points, or that disagrees with the exact solution.
+func (p *Problem) checkInitial(initial equation.Func, samples []mesh.Point) error {
+	space := &equation.Equation{Domain: p.bounds()}
+	size := 0.0
 	for _, x := range samples {
-		if err := space.CheckFinite("initial", x[0], x[1], s.Initial); err != nil {
+		if err := space.CheckFinite("initial", x[0], x[1], initial); err != nil {
 			return err
 		}
-		size = max(size, math.Abs(exact(x[0], x[1])))
+		size = max(size, math.Abs(p.exactAtStart(x[0], x[1])))
+	}
+	if p.ExactTerm.IsZero() {
+		return nil
 	}
 	for _, x := range samples {
-		if given, want := s.Initial(x[0], x[1]), exact(x[0], x[1]); p.hasExact() && math.Abs(given-want) > agreement*size+math.Abs(want-p.ExactTerm.At(law.State{X: x[0], Y: x[1], T: start})) {
-			return inputErrorf("initial", "is %.8g at %s, where exact gives %.8g; correct one of them, or leave this one out", given, space.Place(x[0], x[1]), want)
+		given, want := initial(x[0], x[1]), p.exactAtStart(x[0], x[1])
+		if math.Abs(given-want) > exactAgreement*size+math.Abs(want-p.exactAfterStart(x[0], x[1])) {
+			return inputErrorf("initial", "is %.8g at %s, where exact gives %.8g; correct one of them, or leave this one out",
+				given, space.Place(x[0], x[1]), want)
 		}
 	}
 	return nil

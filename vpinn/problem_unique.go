@@ -37,7 +37,7 @@ func (p *Problem) checkUnique(eq *equation.Equation, samples []mesh.Point) error
 	}
 	outcome := eitherOutcome
 	switch {
-	case p.Exact != nil: // which has been checked against the conditions
+	case p.Exact != nil: // the problem names one
 		outcome = manySolutions
 	case eq.LeastEps > 0 && (fluxUsesU || !eq.HasFlux()):
 		outcome = solvability(supplyOf(eq, 1), supplyOf(eq, 2), hasFlow)

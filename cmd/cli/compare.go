@@ -29,7 +29,7 @@ var compareCommand = command{
 			settings: settingFlags(flags),
 			out:      textFlag(flags, "out", "keep the runs, the table and the plots in `DIR`"),
 			shard:    textFlag(flags, "shard", "do only share `I/N` of the runs, with I from 1; report merges the shares"),
-			cut:      textFlag(flags, "cut", "the line `X0,Y0,X1,Y1` of layer_width, rel_line and the picture cut (default: across a layer)"),
+			cut:      textFlag(flags, "cut", cutHelp),
 			view:     declareViewFlags(flags),
 			format:   formatFlag(flags),
 		}
@@ -42,6 +42,8 @@ var compareCommand = command{
 		}
 	},
 }
+
+const cutHelp = "the line `X0,Y0,X1,Y1` of layer_width, rel_line and the picture cut (default: across a layer)"
 
 type compareFlags struct {
 	all                     *pflag.FlagSet

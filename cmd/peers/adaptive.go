@@ -7,35 +7,41 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
 )
 
-// contest holds problems on which both sides are judged by their largest error at the
+// problemSet holds problems on which both sides are judged by their largest error at the
 // points of references.py.
-type contest struct {
+type problemSet struct {
 	jobs   []job
 	target target
 	given  string // what the peers know of the problem
 }
 
 var (
-	planeLayers = contest{
+	planeLayers = problemSet{
 		[]job{{Problem: "skew"}, {Problem: "hemker"}, {Problem: "glazing"}},
 		target{least: 15},
-		"FreeFEM has a vertex on each jump of the data. It solves half of hemker, in log-polar coordinates, and starts glazing from a mesh " +
-			"that is graded to the walls. It gives no error estimate, and its start is not timed.",
+		"FreeFEM has a vertex on each jump of the data. It solves half of hemker, in log-polar coordinates, " +
+			"and starts glazing from a mesh that is graded to the walls. It gives no error estimate, and its start is not timed.",
 	}
-	lineLayers = contest{
-		[]job{{Problem: "bvp-4.5", Flags: options.Values{"eps": "1e-6"}}, {Problem: "reaction"}, {Problem: "turning-point"}, {Problem: "troesch"}, {Problem: "lagerstrom-cole"}},
+	lineLayers = problemSet{
+		[]job{
+			{Problem: "bvp-4.5", Flags: options.Values{"eps": "1e-6"}},
+			{Problem: "reaction"}, {Problem: "turning-point"}, {Problem: "troesch"}, {Problem: "lagerstrom-cole"},
+		},
 		target{least: 10},
-		"solve_bvp has analytic Jacobians, and may scale u′ by the layers' width. Told the layers, it starts from a mesh that is graded into them " +
-			"and, if the problem is nonlinear, from their asymptotic shape. bvp-4.5 has ε = 1e-6.",
+		"solve_bvp has analytic Jacobians, and may scale u′ by the layers' width. Told the layers, it starts from " +
+			"a mesh that is graded into them and, if the problem is nonlinear, from their asymptotic shape. " +
+			"bvp-4.5 has ε = 1e-6.",
 	}
-	unsteady = contest{
+	unsteady = problemSet{
 		[]job{{Problem: "burgers"}, {Problem: "pulse"}},
 		target{least: 2},
-		"The methods of lines know that burgers is odd, and that pulse may be taken as periodic. Told the shock, Chebyshev nodes crowd at x = 0. " +
-			"Their sizes were searched against the exact solution; they keep only the instants that are compared, and give no error estimate.",
+		"The methods of lines know that burgers is odd, and that pulse may be taken as periodic. " +
+			"Told the shock, Chebyshev nodes crowd at x = 0. Their sizes were searched against the exact solution; " +
+			"they keep only the instants that are compared, and give no error estimate.",
 	}
 )
 
+// adaptiveNames holds the names of the kinds of peer in adaptive.json.
 var adaptiveNames = map[string]string{
 	"p2 freefem":        "FreeFEM adaptmesh",
 	"best freefem":      "FreeFEM adaptmesh by P2, then one higher-order solve",
@@ -46,7 +52,7 @@ var adaptiveNames = map[string]string{
 	"blind fourier":     "Fourier collocation",
 }
 
-func (c contest) measure(b *bench) (failures error) {
+func (c problemSet) measure(b *bench) (failures error) {
 	for _, j := range c.jobs {
 		if err := b.againstAdaptive(j, c.target); err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", j.Problem, err))
@@ -69,8 +75,8 @@ func (b *bench) againstAdaptive(j job, aim target) error {
 	if err := b.python.ask(request{"call": "truth", "name": j.Problem}, &j.Truth); err != nil {
 		return err
 	}
-	level, tolerances := peers[0].Level, fullLadder()
-	ours, err := tolerances.descend(j, level)
+	level := peers[0].Level
+	ours, tolerances, err := loosestTolerance(j, level, allTolerances)
 	if err != nil {
 		return err
 	}

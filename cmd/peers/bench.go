@@ -26,6 +26,7 @@ type sample struct {
 	Memory    float64 // bytes that the process took from the system
 }
 
+// runner makes one run of a side.
 type runner func() (sample, error)
 
 // series holds the runs of one side, a run for each round that it took part in.
@@ -78,7 +79,8 @@ func (m measure) ratios(ours, other series) (ratios []float64) {
 }
 
 func median(values []float64) float64 {
-	sorted, n := slices.Sorted(slices.Values(values)), len(values)
+	sorted := slices.Sorted(slices.Values(values))
+	n := len(sorted)
 	return (sorted[(n-1)/2] + sorted[n/2]) / 2
 }
 
@@ -88,16 +90,21 @@ type target struct {
 	unreached   bool // we fell short of the accuracy, so the ratio means nothing
 }
 
-var outcome = map[bool]string{true: "met", false: "missed"}
+func outcome(isMet bool) string {
+	if isMet {
+		return "met"
+	}
+	return "missed"
+}
 
 func (t target) judge(ratio float64) string {
 	switch {
 	case t.unreached:
 		return "we miss the level"
 	case t.least > 0:
-		return fmt.Sprintf("≥ %.3g: %s", t.least, outcome[ratio >= t.least])
+		return fmt.Sprintf("≥ %.3g: %s", t.least, outcome(ratio >= t.least))
 	case t.most > 0:
-		return fmt.Sprintf("≤ %g: %s", t.most, outcome[ratio <= t.most])
+		return fmt.Sprintf("≤ %g: %s", t.most, outcome(ratio <= t.most))
 	}
 	return ""
 }
@@ -106,7 +113,7 @@ func (t target) judge(ratio float64) string {
 type row struct {
 	work, against string
 	ours, other   series
-	accuracy      string // the verb that prints Accuracy
+	accuracy      string // the format of Accuracy
 	target        target
 }
 
@@ -119,23 +126,25 @@ func (b *bench) add(m measure, r row) float64 {
 		return m.format(m.median(s))
 	}
 	ratios := m.ratios(r.ours, r.other)
-	spread := fmt.Sprintf("%s (%s–%s)", threeDigits(median(ratios)), threeDigits(slices.Min(ratios)), threeDigits(slices.Max(ratios)))
+	ratio := median(ratios)
+	spread := fmt.Sprintf("%s (%s–%s)", threeDigits(ratio), threeDigits(slices.Min(ratios)), threeDigits(slices.Max(ratios)))
 	b.rows = append(b.rows, []string{r.work, r.against, side(r.ours), side(r.other), spread,
-		fmt.Sprintf(r.accuracy, r.ours[0].Accuracy), fmt.Sprintf(r.accuracy, r.other[0].Accuracy), r.target.judge(median(ratios))})
-	return median(ratios)
+		fmt.Sprintf(r.accuracy, r.ours[0].Accuracy), fmt.Sprintf(r.accuracy, r.other[0].Accuracy), r.target.judge(ratio)})
+	return ratio
 }
 
 // addLimit appends a row that holds our series to a limit, and has no other side.
 func (b *bench) addLimit(m measure, work string, ours series, accuracy string, most float64) {
 	value := m.median(ours)
 	b.rows = append(b.rows, []string{work, "", m.format(value), "", "",
-		fmt.Sprintf(accuracy, ours[0].Accuracy), "", "≤ " + m.format(most) + ": " + outcome[value <= most]})
+		fmt.Sprintf(accuracy, ours[0].Accuracy), "", "≤ " + m.format(most) + ": " + outcome(value <= most)})
 }
 
 func (b *bench) note(format string, args ...any) {
 	b.notes = append(b.notes, fmt.Sprintf(format, args...))
 }
 
+// threeDigits writes at least three significant digits, without an exponent for large numbers.
 func threeDigits(v float64) string {
 	if v >= 99.95 {
 		return fmt.Sprintf("%.0f", v)

@@ -58,7 +58,7 @@ func TestEverySetupHasItsProblemAndName(t *testing.T) {
 
 func TestEveryAdaptivePeerHasItsCaseAndName(t *testing.T) {
 	t.Chdir("../..")
-	for _, c := range []contest{planeLayers, lineLayers, unsteady} {
+	for _, c := range []problemSet{planeLayers, lineLayers, unsteady} {
 		for _, j := range c.jobs {
 			if _, _, err := j.build(); err != nil {
 				t.Error(err)

@@ -10,6 +10,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
 )
 
+// peerNames holds the names of the kinds of peer in setups.json.
 var peerNames = map[string]string{
 	"stated scikit": "scikit-fem",
 	"best scikit":   "scikit-fem, best set-up",
@@ -19,6 +20,7 @@ var peerNames = map[string]string{
 	"best schur":    "High order, per-axis assembly and solve",
 }
 
+// elementTarget returns the project's aim against a peer, which the table sets beside the measured ratio.
 func elementTarget(p peer) target {
 	switch kind := p.kind(); {
 	case p.Peer == "stated", p.Peer == "q2" && p.Problem == "task6" && p.Level == 1e-6:
@@ -57,7 +59,7 @@ func problemSamples(name string) (rows [][]float64, err error) {
 
 // againstElements adds a row for each peer at an error level, and returns by the
 // peer's name whether we reached the level and were faster.
-func (b *bench) againstElements(work, problem string, level float64, ours runner, aim func(peer) target) (won map[string]bool, err error) {
+func (b *bench) againstElements(work, problem string, level float64, ours runner, aim func(peer) target) (map[string]bool, error) {
 	peers, err := elementPeers(problem, level)
 	if err != nil {
 		return nil, err
@@ -69,7 +71,8 @@ func (b *bench) againstElements(work, problem string, level float64, ours runner
 	sides := []runner{ours}
 	for _, p := range peers {
 		sides = append(sides, func() (sample, error) {
-			s, err := b.python.call(request{"call": "elements", "name": problem, "method": p.Method, "setup": p.Setup, "samples": samples})
+			r := request{"call": "elements", "name": problem, "method": p.Method, "setup": p.Setup, "samples": samples}
+			s, err := b.python.call(r)
 			if err == nil && !(s.Accuracy <= level) {
 				err = fmt.Errorf("%s: %s reaches only %.2g; run tune.py", work, peerNames[p.kind()], s.Accuracy)
 			}
@@ -80,7 +83,7 @@ func (b *bench) againstElements(work, problem string, level float64, ours runner
 	if err != nil {
 		return nil, err
 	}
-	won = map[string]bool{}
+	won := map[string]bool{}
 	for i, p := range peers {
 		name := peerNames[p.kind()]
 		r := row{work + " (" + runs[0][0].Setup + ")", name + " (" + runs[i+1][0].Setup + ")", runs[0], runs[i+1], "%.1e", aim(p)}
@@ -93,23 +96,24 @@ func (b *bench) againstElements(work, problem string, level float64, ours runner
 // outflow compares on Task 5, by the largest error with the layers, with the loosest tolerance that gets there.
 func (b *bench) outflow() error {
 	const level = 1e-6
-	tolerances := fullLadder()
-	ours, err := tolerances.descend(job{Problem: "task5", ByLargest: true}, level)
-	if err == nil {
-		_, err = b.againstElements("task5 to a largest error of 1e-06, tol "+tolerances[0], "task5", level, ours, elementTarget)
+	ours, tolerances, err := loosestTolerance(job{Problem: "task5", ByLargest: true}, level, allTolerances)
+	if err != nil {
+		return err
 	}
+	_, err = b.againstElements("task5 to a largest error of 1e-06, tol "+tolerances[0], "task5", level, ours, elementTarget)
 	return err
 }
 
 // atLevels compares a job at levels of grid_rms, each with the loosest tolerance
 // that gets there, and notes where we win.
-func (b *bench) atLevels(label string, j job, aim func(peer) target, tolerances ladder, levels ...float64) error {
+func (b *bench) atLevels(label string, j job, aim func(peer) target, tolerances []string, levels ...float64) error {
 	wins, losses := map[string][]string{}, map[string][]string{}
 	for _, level := range levels {
-		ours, err := tolerances.descend(j, level)
+		ours, left, err := loosestTolerance(j, level, tolerances)
 		if err != nil {
 			return err
 		}
+		tolerances = left // the levels fall, so no looser one will do for the next
 		text := fmt.Sprintf("%.0e", level)
 		outcomes, err := b.againstElements(label+" to grid_rms "+text+", tol "+tolerances[0], j.Problem, level, ours, aim)
 		if err != nil {
@@ -134,11 +138,11 @@ func (b *bench) atLevels(label string, j job, aim func(peer) target, tolerances 
 
 // curvedLayer compares default settings on a problem with a curved interior layer.
 func (b *bench) curvedLayer(problem string) error {
-	return b.atLevels(problem, job{Problem: problem}, elementTarget, fullLadder(), 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
+	return b.atLevels(problem, job{Problem: problem}, elementTarget, allTolerances, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
 }
 
 // network compares a plain network, which knows nothing of the layer's shape, on Task 6.
 func (b *bench) network() error {
 	mlp := job{Problem: "task6", Flags: options.Values{"trial": "mlp"}}
-	return b.atLevels("task6 by mlp", mlp, func(peer) target { return target{} }, ladder{"3e-3", "1e-3", "3e-4"}, 1e-4)
+	return b.atLevels("task6 by mlp", mlp, func(peer) target { return target{} }, []string{"3e-3", "1e-3", "3e-4"}, 1e-4)
 }

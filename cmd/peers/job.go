@@ -33,7 +33,7 @@ type job struct {
 	Truth     [][]float64 // rows of a point and u; the accuracy is then the largest error at them
 }
 
-// with returns the job with one more flag.
+// with returns the job with one more flag, unless it has that already.
 func (j job) with(key, value string) job {
 	flags := options.Values{key: value}
 	maps.Insert(flags, maps.All(j.Flags))
@@ -41,6 +41,7 @@ func (j job) with(key, value string) job {
 	return j
 }
 
+// build returns the problem and the settings of the job.
 func (j job) build() (*vpinn.Problem, *vpinn.Settings, error) {
 	name := j.Problem
 	if name == "ellipse" {
@@ -88,6 +89,7 @@ func (j job) run() (s sample, err error) {
 	return s, json.Unmarshal(reply, &s)
 }
 
+// serveJob is the other end of job.run: it reads a job, does it, and writes its sample.
 func serveJob(in io.Reader, out io.Writer) error {
 	var j job
 	if err := json.NewDecoder(in).Decode(&j); err != nil {
@@ -119,19 +121,20 @@ func measureSolve(problem *vpinn.Problem, settings *vpinn.Settings, j job) (samp
 	if err != nil {
 		return sample{}, err
 	}
-	s := sample{Seconds: res.Seconds, Converged: res.Verdict == vpinn.Converged, Setup: fmt.Sprintf("%s, %d parameters", res.Trial, res.Params)}
+	setup := fmt.Sprintf("%s, %d parameters", res.Trial, res.Params)
+	s := sample{Seconds: res.Seconds, Converged: res.Verdict == vpinn.Converged, Setup: setup}
 	switch {
 	case j.Truth != nil:
 		for _, row := range j.Truth {
 			point, u := row[:len(row)-1], row[len(row)-1]
 			s.Accuracy = max(s.Accuracy, math.Abs(res.At(point...)-u))
 		}
-	case res.Errors != nil:
-		if s.Accuracy = res.Errors.GridRMS; j.ByLargest {
-			s.Accuracy = res.Errors.Max
-		}
-	default:
+	case res.Errors == nil:
 		s.Accuracy = res.Estimate
+	case j.ByLargest:
+		s.Accuracy = res.Errors.Max
+	default:
+		s.Accuracy = res.Errors.GridRMS
 	}
 	return s, nil
 }
@@ -145,7 +148,8 @@ func measureSteps(problem *vpinn.Problem, settings *vpinn.Settings) (sample, err
 		elapsed := time.Since(last)
 		runtime.ReadMemStats(&now)
 		if !last.IsZero() && step.Estimate == 0 {
-			seconds, allocated = append(seconds, elapsed.Seconds()), append(allocated, float64(now.TotalAlloc-before.TotalAlloc))
+			seconds = append(seconds, elapsed.Seconds())
+			allocated = append(allocated, float64(now.TotalAlloc-before.TotalAlloc))
 		}
 		runtime.ReadMemStats(&before)
 		last = time.Now()

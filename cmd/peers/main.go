@@ -5,6 +5,9 @@
 //
 // The peers' scripts and their conda environment are in testdata/peers. The rows
 // "freefem" also need FreeFem++ with its plugins: on Debian, freefem++ and libfreefem++.
+//
+// Start at groups. Each builds runners, ours from a job and the peers' from requests to
+// serve.py, runs them in turn with bench.interleave, and adds their rows to the table.
 package main
 
 import (

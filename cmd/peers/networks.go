@@ -33,6 +33,7 @@ func (b *bench) gradient() error {
 		torchVariant{"PyTorch, nested autograd", "nested", 25, target{least: 100}})
 }
 
+// adamStep compares a step of the deep network in the weak form.
 func (b *bench) adamStep() error {
 	return b.againstTorch("Adam step, Task 5, tanh 7×30, 6,400 points", "variational", variational, variational,
 		torchVariant{"PyTorch", "eager", 4, target{least: 2}},
@@ -52,7 +53,8 @@ func (b *bench) againstTorch(work, loss string, timed, reference job, variants .
 	if err != nil {
 		return err
 	}
-	settings.Iters, settings.Init = steps, start.Model
+	settings.Iters = steps
+	settings.Init = start.Model
 	end, err := vpinn.Solve(context.Background(), problem, settings)
 	if err != nil {
 		return err
@@ -62,7 +64,7 @@ func (b *bench) againstTorch(work, loss string, timed, reference job, variants .
 		sides = append(sides, func() (sample, error) {
 			s, err := b.python.call(request{"call": "network", "loss": loss, "variant": v.name, "chunks": v.chunks,
 				"theta": start.Theta, "rate": settings.Optimizer.(optim.Adam).Rate, "steps": steps})
-			if err == nil && !(math.Abs(s.Accuracy/end.Loss-1) < 1e-10) {
+			if err == nil && !(math.Abs(s.Accuracy/end.Loss-1) < sameWork) {
 				err = fmt.Errorf("%s ends at the loss %g, and we at %g: the work is not the same", v.label, s.Accuracy, end.Loss)
 			}
 			return s, err

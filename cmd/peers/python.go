@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// interpreter is one Python process for all the peers, so that imports are paid once.
+// interpreter is one Python process for all the peers, so that the imports are done once.
 // It starts with the first request.
 type interpreter struct {
 	path     string
@@ -32,6 +32,7 @@ func peerEnvironment() []string {
 		"MALLOC_MMAP_THRESHOLD_=33554432", "MALLOC_TRIM_THRESHOLD_=1073741824", "PYTHONDONTWRITEBYTECODE=1")
 }
 
+// start runs serve.py, whose first reply is the versions.
 func (p *interpreter) start() error {
 	cmd := exec.Command(p.path, scripts+"/serve.py")
 	cmd.Env, cmd.Stderr = peerEnvironment(), os.Stderr
@@ -52,6 +53,7 @@ func (p *interpreter) receive(reply any) error {
 	return nil
 }
 
+// ask sends a request and decodes its reply.
 func (p *interpreter) ask(r request, reply any) error {
 	if p.cmd == nil {
 		if err := p.start(); err != nil {
@@ -64,6 +66,7 @@ func (p *interpreter) ask(r request, reply any) error {
 	return p.receive(reply)
 }
 
+// call is ask for a request that makes one run.
 func (p *interpreter) call(r request) (s sample, err error) {
 	err = p.ask(r, &s)
 	return s, err

@@ -22,8 +22,10 @@ func (b *bench) write(w io.Writer) error {
 	if err := (table.Table{Header: header, Rows: b.rows}).WriteMarkdown(w); err != nil {
 		return err
 	}
-	b.note("Float64, one thread unless stated. Medians over interleaved rounds (%d), with the least and the greatest ratio; a run of over %d s is made once.", b.repeat, slowRun)
-	b.note("Hardware: %s, %d logical cores, AVX2 and FMA: %t.", processor(), runtime.NumCPU(), cpu.X86.HasAVX2 && cpu.X86.HasFMA)
+	b.note("Float64, one thread unless stated. Medians over interleaved rounds (%d), with the least and the greatest ratio; "+
+		"a run of over %d s is made once.", b.repeat, slowRun)
+	hasVectors := cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	b.note("Hardware: %s, %d logical cores, AVX2 and FMA: %t.", processor(), runtime.NumCPU(), hasVectors)
 	b.note("Versions: %s %s/%s%s.", runtime.Version(), runtime.GOOS, runtime.GOARCH, strings.TrimSuffix(", "+b.python.versions, ", "))
 	_, err := fmt.Fprintf(w, "\n- %s\n", strings.Join(b.notes, "\n- "))
 	return err

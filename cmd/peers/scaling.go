@@ -48,7 +48,8 @@ func (b *bench) threads() error {
 // size compares steps of the 841-parameter network on 10,400 points and on ten times as many.
 func (b *bench) size() error {
 	for _, c := range []struct{ name, optimizer, iters string }{{"Adam", "adam", "20"}, {"LM", "lm", "2"}} {
-		small := job{Problem: "task3", Flags: options.Values{"preset": "paper", "optimizer": c.optimizer, "iters": c.iters}, Steps: true}
+		flags := options.Values{"preset": "paper", "optimizer": c.optimizer, "iters": c.iters}
+		small := job{Problem: "task3", Flags: flags, Steps: true}
 		large := small
 		large.Points = 100000
 		runs, err := b.interleave(small.run, large.run)
@@ -60,7 +61,8 @@ func (b *bench) size() error {
 		}
 		add(duration, "time per step", target{most: 11})
 		add(memory, "peak memory", target{most: 10})
-		b.note("%s allocates %.0f bytes in a median step on 10,400 points, and %.0f on 104,000.", c.name, runs[0][0].Allocated, runs[1][0].Allocated)
+		b.note("%s allocates %.0f bytes in a median step on 10,400 points, and %.0f on 104,000.",
+			c.name, runs[0][0].Allocated, runs[1][0].Allocated)
 	}
 	b.note("Peak memory is all that the Go runtime took from the system during the solve.")
 	return nil
@@ -92,7 +94,8 @@ func (b *bench) millions() error {
 	if err != nil {
 		return err
 	}
-	work := fmt.Sprintf("Task 1, degree 8 on 158×158 cells (%s, %s), peak memory", runs[0][0].Setup, formatSeconds(duration.median(runs[0])))
+	seconds := formatSeconds(duration.median(runs[0]))
+	work := fmt.Sprintf("Task 1, degree 8 on 158×158 cells (%s, %s), peak memory", runs[0][0].Setup, seconds)
 	b.addLimit(memory, work, runs[0], "%.1e", 4e9)
 	return nil
 }

@@ -10,7 +10,7 @@ from layers import PROBLEMS, Layered
 from problems import Array
 from runs import Run, Unsolved
 
-STAGE_TOL = 0.03
+STAGE_TOL = 0.03  # of the stages before the last, which only give it a start
 BY_LEFT, BY_RIGHT = np.array([[1.0, 0], [0, 0]]), np.array([[0.0, 0], [1, 0]])
 
 
@@ -22,7 +22,8 @@ def collocate(p: Layered, eps: float, scale: float, x: Array, y: Array, tol: flo
         return np.array([slope, scale / eps * p.force(x, y[0], slope, eps)])
 
     def jacobian(x: Array, y: Array) -> Array:
-        state, matrix = (x, y[0], y[1] / scale, eps), np.zeros((2, 2, x.size))
+        state = x, y[0], y[1] / scale, eps
+        matrix = np.zeros((2, 2, x.size))
         matrix[0, 1] = 1 / scale
         matrix[1, 0] = scale / eps * p.by_u(*state)
         matrix[1, 1] = p.by_slope(*state) / eps
@@ -52,14 +53,16 @@ def solve(
     A graded mesh starts from the problem's outline, and an even one from a straight line. The
     stages go down from eps = 1, loosely but for the last. u' is scaled by this power of the width.
     """
-    p, start = PROBLEMS[name], time.perf_counter()
+    p = PROBLEMS[name]
+    start = time.perf_counter()
     x = p.graded(nodes) if graded else np.linspace(*p.span, nodes)
     u = p.outline(x) if graded and p.outline else np.interp(x, p.span, p.ends)
     slope = np.gradient(u, x)
     for stage in range(1, stages + 1):
         eps = p.eps ** (stage / stages)
-        scale, now = p.width(eps) ** power, tol if stage == stages else STAGE_TOL
-        found = collocate(p, eps, scale, x, np.array([u, scale * slope]), now)
+        scale = p.width(eps) ** power
+        stage_tol = tol if stage == stages else STAGE_TOL
+        found = collocate(p, eps, scale, x, np.array([u, scale * slope]), stage_tol)
         x, u, slope = found.x, found.y[0], found.y[1] / scale
     seconds = time.perf_counter() - start
     steps = f"{stages} stages, " if stages > 1 else ""

@@ -14,7 +14,7 @@ PROGRAM = "FreeFem++"
 DEBIAN_PLUGINS = "/usr/lib/freefem++"  # Debian's own configuration names a folder that is gone
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 RULES = {2: "qf5pT", 3: "qf5pT", 4: "qf7pT"}
-PATIENCE = 60  # seconds
+TIME_LIMIT = 60  # seconds
 
 
 def solve(
@@ -48,10 +48,10 @@ def solve(
             env={"FF_LOADPATH": DEBIAN_PLUGINS, **os.environ, **ONE_THREAD},
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=TIME_LIMIT,
         )
     except subprocess.TimeoutExpired as late:
-        raise Unsolved(f"{PROGRAM} took over {PATIENCE} s") from late
+        raise Unsolved(f"{PROGRAM} took over {TIME_LIMIT} s") from late
     _, found, result = done.stdout.rpartition("\nresult ")
     if done.returncode or not found:
         raise Unsolved(f"{PROGRAM} failed: {(done.stdout + done.stderr)[-500:]}")

@@ -80,13 +80,16 @@ def sines(name: str, at: Array, *, size: int, steps: int) -> Run:
 
     a = np.zeros(size)
     a[0] = -1
-    wanted, kept = np.rint(at[:, -1] * steps).astype(int).tolist(), {}
+    wanted = np.rint(at[:, -1] * steps).astype(int).tolist()
+    kept = {}
     for step in range(1, steps + 1):
         n1, decayed = convection(a), half_decay * a
-        n2 = convection(b := decayed + halfway * n1)
+        b = decayed + halfway * n1
+        n2 = convection(b)
         n3 = convection(decayed + halfway * n2)
         n4 = convection(half_decay * b + halfway * (2 * n3 - n1))
-        a = kept[step] = decay * a + first * n1 + middle * (n2 + n3) + last * n4
+        a = decay * a + first * n1 + middle * (n2 + n3) + last * n4
+        kept[step] = a
     seconds = time.perf_counter() - start
     values = [np.sin(k * x) @ kept[step] for x, step in zip(at[:, 0], wanted, strict=True)]
     return Run(seconds, np.array(values), f"{size} modes, {steps} steps")

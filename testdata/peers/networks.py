@@ -40,7 +40,9 @@ def split(function: Callable[..., Tensor], count: int, *data: Array) -> list[Par
 
 def collocation(theta: Array, variant: str, chunks: int) -> Objective:
     """Task 3 by 120 integrated Cauchy neurons, on 10,000 + 400 points with penalty 40."""
-    problem, n = problems.load("task3"), 120
+    problem = problems.load("task3")
+    n = 120
+    # theta has the output layer, then (w_x, w_y, bias) of each neuron, then their three shapes.
     head, hidden, shapes = np.split(theta, [n + 1, 4 * n + 1])
     hidden = hidden.reshape(n, 3).T
     blocks = head[:n], head[n:], hidden[:2], hidden[2], *shapes.reshape(3, n)
@@ -93,7 +95,10 @@ def collocation(theta: Array, variant: str, chunks: int) -> Objective:
 
 def variational(theta: Array, variant: str, chunks: int) -> Objective:
     """Task 5 by a 7x30 tanh network, on 8x8 cells with 10x10 points, 6x6 tests and tau 5e-4."""
-    problem, cells, points, tests, tau = problems.load("task5"), 8, 10, 6, 5e-4
+    problem = problems.load("task5")
+    cells, points, tests = 8, 10, 6
+    tau = 5e-4
+    # theta has the output layer and then the hidden ones, with the bias last in each row.
     sizes = [(1, 31), (30, 3)] + [(30, 31)] * 6
     blocks = np.split(theta, np.cumsum([rows * cols for rows, cols in sizes[:-1]]))
     matrices = [block.reshape(size) for block, size in zip(blocks, sizes, strict=True)]
@@ -139,7 +144,8 @@ def train(objective: Objective, rate: float, steps: int) -> tuple[float, float]:
     adam = torch.optim.Adam(objective.parameters, rate, fused=True)
     times, losses = [], []
     for _ in range(steps + 1):
-        start, total = time.perf_counter(), 0.0
+        total = 0.0
+        start = time.perf_counter()
         adam.zero_grad()
         for function, arguments in objective.parts:
             loss = function(*arguments)

@@ -23,17 +23,19 @@ STORE = Path(__file__).with_name("adaptive.json")
 
 @dataclass(frozen=True)
 class Space:
-    """Every combination of the choices, each with the rungs of one setting from the cheapest."""
+    """Every combination of the choices, each with ever costlier values of one setting."""
 
     problem: str
     level: float
     peer: str
     method: str
     choices: dict[str, Sequence[float]]
-    knob: str
-    rungs: Sequence[float]
+    swept: str
+    """The name of that setting."""
+    steps: Sequence[float]
+    """Its values, from the cheapest."""
     confirm: bool = False
-    """The next rung must reach the level too: at a few points, an error can be small by luck."""
+    """The next step must reach the level too: at a few points, an error can be small by luck."""
 
     def measure(self, settings: Settings) -> tuple[float, float]:
         """Return the error and the time, which for a short run is the least of three."""
@@ -49,11 +51,12 @@ class Space:
         return error, seconds
 
     def fastest(self) -> Settings:
+        """Return the fastest settings that reach the level."""
         best, least = None, inf
         for values in product(*self.choices.values()):
             shape = dict(zip(self.choices, values, strict=True))
-            ladder = [shape | {self.knob: rung} for rung in self.rungs]
-            for settings, stricter in zip(ladder, [*ladder[1:], ladder[-1]], strict=True):
+            sweep = [shape | {self.swept: step} for step in self.steps]
+            for settings, stricter in zip(sweep, [*sweep[1:], sweep[-1]], strict=True):
                 error, seconds = self.measure(settings)
                 if seconds >= least:
                     break
@@ -67,6 +70,7 @@ class Space:
 
 
 def plane(name: str) -> Iterator[Space]:
+    """Yield the searches for FreeFEM. It goes down in eps, except on glazing."""
     descends = name != "glazing"
     choices: dict[str, Sequence[float]] = {
         "order": (2,),
@@ -78,7 +82,7 @@ def plane(name: str) -> Iterator[Space]:
         "passes": (2,),
     }
     errs: Sequence[float] = 2.8e-3, 2e-3, 1.4e-3, 1e-3, 7e-4, 5e-4, 3.5e-4, 2.5e-4, 1.8e-4
-    if name != "hemker":  # there, P2 alone falls short even on the last rung
+    if name != "hemker":  # there, P2 alone falls short even at the last step
         yield Space(name, 1e-5, "p2", "freefem", choices, "err", errs, confirm=True)
     choices = choices | {
         "order": (4, 3),
@@ -93,6 +97,7 @@ def plane(name: str) -> Iterator[Space]:
 
 
 def line(name: str) -> Iterator[Space]:
+    """Yield the searches for solve_bvp."""
     tols = 1, 1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 1e-6
     for peer, nodes, stages in (
         ("blind", (10, 30, 100, 300, 1000), (1, 2, 3, 4, 6, 9, 14, 20)),

@@ -26,6 +26,7 @@ type Sample = dict[str, float | str]
 def network(
     loss: str, variant: str, chunks: int, theta: list[float], rate: float, steps: int
 ) -> Sample:
+    """Time Adam steps of a loss in networks.py, from the other side's weights."""
     build = {"collocation": networks.collocation, "variational": networks.variational}[loss]
     seconds, least = networks.train(build(np.array(theta), variant, chunks), rate, steps)
     return {"seconds": seconds, "accuracy": least}
@@ -44,6 +45,7 @@ def elements(name: str, method: str, setup: dict[str, Any], samples: list[list[f
 
 
 def truth(name: str) -> list[list[float]]:
+    """Return the rows of references.py."""
     rows: list[list[float]] = references.load(name).tolist()
     return rows
 
@@ -57,6 +59,7 @@ def at_points(name: str, method: str, setup: adaptive.Settings) -> Sample:
 
 
 def factor(routine: str, rows: int, cols: int) -> Sample:
+    """Time a routine of dense.py."""
     seconds, total = dense.run(routine, rows, cols)
     return {"seconds": seconds, "accuracy": total, "setup": blas_name()}
 

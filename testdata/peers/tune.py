@@ -30,7 +30,8 @@ type Found = tuple[float, float, Setup]
 
 def attempt(name: str, method: str, setup: Setup) -> tuple[float, float]:
     """Return the error and the processor time."""
-    problem, start = problems.load(name), time.process_time()
+    problem = problems.load(name)
+    start = time.process_time()
     solution = METHODS[method](problem, setup)
     seconds = time.process_time() - start
     error = problem.error(solution)
@@ -38,8 +39,8 @@ def attempt(name: str, method: str, setup: Setup) -> tuple[float, float]:
     return error, seconds
 
 
-def refine(name: str, method: str, setup: Setup, patience: float) -> Iterator[Found]:
-    """Yield the least mesh for each level, until a solve takes more seconds than patience.
+def refine(name: str, method: str, setup: Setup, time_limit: float) -> Iterator[Found]:
+    """Yield the least mesh for each level, until a solve takes over time_limit seconds.
 
     Steps follow the rate of convergence, and shrink to 5% as the level nears.
     """
@@ -48,17 +49,18 @@ def refine(name: str, method: str, setup: Setup, patience: float) -> Iterator[Fo
         while error > level:
             growth = max(1.05, (error / level) ** (1 / (1.3 * setup.order)))
             setup = replace(setup, cells=ceil(growth * setup.cells))
-            if seconds > patience or setup.cells > MOST_CELLS:
+            if seconds > time_limit or setup.cells > MOST_CELLS:
                 return
             error, seconds = attempt(name, method, setup)
         yield level, seconds, setup
 
 
-def graded(name: str, method: str, orders: list[int], patience: float) -> Iterator[Found]:
+def graded(name: str, method: str, orders: list[int], time_limit: float) -> Iterator[Found]:
+    """Yield what refine finds for each order, on meshes that are graded to the layer's band."""
     sweeps = 2 if method == "schur" and problems.load(name).shear else 1
     for p in orders:
         start = Setup(p, p + 2, cells=48 // p, graded=True, upwind=0.7, sweeps=sweeps)
-        yield from refine(name, method, start, patience)
+        yield from refine(name, method, start, time_limit)
 
 
 def layer_meshes() -> Iterator[Setup]:
@@ -72,6 +74,7 @@ def layer_meshes() -> Iterator[Setup]:
 
 def entries(name: str, peer: str, method: str, found: Iterator[Found]) -> Iterator[str]:
     """Yield the fastest set-up for each level, as JSON."""
+    # Within a level the slowest comes first, so the fastest overwrites the others.
     fastest = {level: setup for level, _, setup in sorted(found, key=lambda f: (-f[0], -f[1]))}
     for level, setup in fastest.items():
         entry = {"problem": name, "level": level, "peer": peer, "method": method}
@@ -87,12 +90,12 @@ def search() -> Iterator[str]:
         yield from entries("task5", "best", method, timed)
     for name in "task6", "ellipse":
         # Q2 gains nothing from grading. scikit-fem has the same errors, and takes longer.
-        q2 = list(refine(name, "supg", Setup(2, 4, cells=48, upwind=0.7), patience=60))
+        q2 = list(refine(name, "supg", Setup(2, 4, cells=48, upwind=0.7), time_limit=60))
         if not problems.load(name).shear:
             yield from entries(name, "q2", "scikit", (f for f in q2 if f[0] >= 1e-5))
         yield from entries(name, "q2", "supg", iter(q2))
-        yield from entries(name, "best", "supg", graded(name, "supg", [4, 6, 8], patience=3))
-        yield from entries(name, "best", "schur", graded(name, "schur", [6, 8, 12], patience=1))
+        yield from entries(name, "best", "supg", graded(name, "supg", [4, 6, 8], time_limit=3))
+        yield from entries(name, "best", "schur", graded(name, "schur", [6, 8, 12], time_limit=1))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ package patches
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
@@ -35,15 +36,28 @@ func bulge(c mesh.Curve) (sum float64) {
 	return sum
 }
 
-// bounds is a box, by its least and greatest corners.
+// bounds is a box, by its least and greatest corners. Unlike a mesh.Box, it needs no allocation.
 type bounds [2]mesh.Point
 
 func boundsOf(c mesh.Curve, margin float64) (b bounds) {
 	margin += bulge(c)
 	for k := range 2 {
-		b[0][k], b[1][k] = min(c.From[k], c.To[k])-margin, max(c.From[k], c.To[k])+margin
+		b[0][k] = min(c.From[k], c.To[k]) - margin
+		b[1][k] = max(c.From[k], c.To[k]) + margin
 	}
 	return b
+}
+
+func boundsOfShape(shape *mesh.Shape) bounds {
+	all := bounds{{math.Inf(1), math.Inf(1)}, {math.Inf(-1), math.Inf(-1)}}
+	for _, edge := range slices.Concat(shape.Loops...) {
+		b := boundsOf(edge.Curve, 0)
+		for k := range 2 {
+			all[0][k] = min(all[0][k], b[0][k])
+			all[1][k] = max(all[1][k], b[1][k])
+		}
+	}
+	return all
 }
 
 func (b *bounds) holds(x mesh.Point) bool {
@@ -57,35 +71,37 @@ func (b *bounds) meets(c bounds) bool {
 // gentlePieces cuts a curve into pieces that turn by a right angle at most, so that each is
 // a graph over its chord.
 func gentlePieces(c mesh.Curve) []mesh.Curve {
+	const mostHalvings = 8 // ends the cutting at a kink
+	return appendGentle(nil, c, mostHalvings)
+}
+
+// appendGentle appends the pieces of a curve, which it cuts where it has made half its turning.
+func appendGentle(pieces []mesh.Curve, c mesh.Curve, halvings int) []mesh.Curve {
 	const (
-		steps       = 32
-		mostTurn    = 1.02 * math.Pi / 2 // a quarter circle stays whole
-		mostHalving = 8                  // ends the cutting at a kink
+		steps    = 32
+		mostTurn = 1.02 * math.Pi / 2 // a quarter circle stays whole
 	)
-	var pieces []mesh.Curve
-	var halve func(c mesh.Curve, depth int)
-	halve = func(c mesh.Curve, depth int) {
-		var turned [steps + 1]float64
-		_, before := c.At(-1)
-		for i := 1; i <= steps && len(c.Bend) > 0; i++ {
-			_, tangent := c.At(sample(i, steps))
-			turned[i], before = turned[i-1]+math.Abs(angle(before, tangent)), tangent
-		}
-		if !(turned[steps] > mostTurn) || depth == mostHalving {
-			pieces = append(pieces, c)
-			return
-		}
-		half := 1
-		for half < steps-1 && turned[half]+turned[half+1] < turned[steps] {
-			half++
-		}
-		t := sample(half, steps)
-		x := pointAt(c, t)
-		halve(part(c, -1, t, c.From, x), depth+1)
-		halve(part(c, t, 1, x, c.To), depth+1)
+	if len(c.Bend) == 0 || halvings == 0 {
+		return append(pieces, c)
 	}
-	halve(c, 0)
-	return pieces
+	var turned [steps + 1]float64
+	_, before := c.At(-1)
+	for i := 1; i <= steps; i++ {
+		_, tangent := c.At(sample(i, steps))
+		turned[i] = turned[i-1] + math.Abs(angle(before, tangent))
+		before = tangent
+	}
+	if !(turned[steps] > mostTurn) {
+		return append(pieces, c)
+	}
+	half := 1
+	for half < steps-1 && turned[half]+turned[half+1] < turned[steps] {
+		half++
+	}
+	t := sample(half, steps)
+	x := pointAt(c, t)
+	pieces = appendGentle(pieces, part(c, -1, t, c.From, x), halvings-1)
+	return appendGentle(pieces, part(c, t, 1, x, c.To), halvings-1)
 }
 
 // project returns the parameter of the point of a gentle curve nearest to x, and the distance.
@@ -98,7 +114,8 @@ func project(c mesh.Curve, x mesh.Point) (t, distance float64) {
 			at, tangent := c.At(t)
 			return at.Minus(x).Dot(tangent)
 		}
-		here, end := slope(t), 1.0
+		here := slope(t) // of half the squared distance
+		end := 1.0
 		if here > 0 {
 			end = -1
 		}
@@ -116,14 +133,14 @@ func project(c mesh.Curve, x mesh.Point) (t, distance float64) {
 func root(f func(float64) float64, a, b, fa, fb float64) float64 {
 	const (
 		mostSteps, resolution = 120, 0x1p-52
-		patience              = 8 // a simple root takes fewer steps; after these every other one bisects
+		secantSteps           = 8 // a simple root takes fewer steps; after these every other one bisects
 	)
 	for step := range mostSteps {
 		t := b - fb*(b-a)/(fb-fa)
 		if !(math.Abs(t-b) > resolution) {
 			break
 		}
-		if step >= patience && step%2 == 0 {
+		if step >= secantSteps && step%2 == 0 {
 			t = (a + b) / 2
 		}
 		ft := f(t)
@@ -149,55 +166,4 @@ func heights(c mesh.Curve, x mesh.Point) (ofPoint, ofCurve float64, beside bool)
 	}
 	t := root(func(t float64) float64 { return pointAt(c, t).Minus(x).Dot(along) }, -1, 1, before, after)
 	return c.From.Minus(x).Cross(c.To.Minus(x)), along.Cross(pointAt(mesh.Curve{Bend: c.Bend}, t)), true
-}
-
-// contacts returns the points at which two gentle curves touch within a tolerance, and then
-// those at which they cross. It follows the signed distance from the longer along the shorter.
-func contacts(c, d mesh.Curve, tolerance float64) []mesh.Point {
-	if chord(c).Norm() > chord(d).Norm() {
-		c, d = d, c
-	}
-	steps := 12 // the distance between gentle curves has a few extremes at most
-	if len(c.Bend)+len(d.Bend) == 0 {
-		steps = 1
-	}
-	gap := func(t float64) (distance, slope float64) {
-		x, velocity := c.At(t)
-		s, _ := project(d, x)
-		y, tangent := d.At(s)
-		return tangent.Cross(x.Minus(y)) / tangent.Norm(), tangent.Cross(velocity)
-	}
-	distanceAt := func(t float64) float64 { distance, _ := gap(t); return distance }
-	slopeAt := func(t float64) float64 { _, slope := gap(t); return slope }
-	var touches, crossings []mesh.Point
-	keep := func(list *[]mesh.Point, t float64) {
-		x := pointAt(c, t)
-		if _, distance := project(d, x); distance <= tolerance {
-			*list = append(*list, x)
-		}
-	}
-	a := -1.0
-	atA, slopeA := gap(a)
-	advance := func(b, atB float64) {
-		if (atA < 0) != (atB < 0) {
-			keep(&crossings, root(distanceAt, a, b, atA, atB))
-		}
-		a, atA = b, atB
-	}
-	for i := 1; i <= steps; i++ {
-		b := sample(i, steps)
-		atB, slopeB := gap(b)
-		if math.Abs(atA) <= tolerance && math.Abs(atB) <= tolerance { // the curves run together
-			a, atA, slopeA = b, atB, slopeB
-			continue
-		}
-		if (slopeA < 0) != (slopeB < 0) {
-			extreme := root(slopeAt, a, b, slopeA, slopeB)
-			keep(&touches, extreme)
-			advance(extreme, distanceAt(extreme))
-		}
-		advance(b, atB)
-		slopeA = slopeB
-	}
-	return append(touches, crossings...)
 }

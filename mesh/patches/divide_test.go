@@ -66,7 +66,8 @@ func check(t *testing.T, shape *mesh.Shape, marks []point, guides []mesh.Guide, 
 		for i, s := range x {
 			for j, u := range x {
 				_, d := c.At(point{s, u})
-				if area -= w[i] * w[j] * d.Det(); d.Det() <= 0 {
+				area -= w[i] * w[j] * d.Det()
+				if d.Det() <= 0 {
 					folds++
 				}
 			}
@@ -75,7 +76,8 @@ func check(t *testing.T, shape *mesh.Shape, marks []point, guides []mesh.Guide, 
 			x, _ := c.At(point{place(), place()})
 			found, s, _ := atlas.Find(x)
 			if y, _ := found.Map.At(s); x.Distance(y) > 1e-13*reach {
-				if lost++; lost == 1 {
+				lost++
+				if lost == 1 {
 					t.Errorf("Find misses a point of patch %d by %.2g", patch.Index, x.Distance(y)/reach)
 				}
 			}
@@ -188,7 +190,7 @@ func TestDeterministic(t *testing.T) {
 	}
 }
 
-func TestOnlyTheGuiltyGuideIsLeftOut(t *testing.T) {
+func TestOnlyTheGuideThatFailsIsLeftOut(t *testing.T) {
 	shape := shapeOf(circle(point{}, 1, 0, 1))
 	grazing := circle(point{3e-9, 0}, 1, 0.2, 1)
 	guides := []mesh.Guide{grazing, line(point{0, math.NaN()}, point{}), {}, line(point{}, point{}), line(point{-2, 0.1}, point{2, 0.3})}

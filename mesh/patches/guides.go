@@ -9,8 +9,8 @@ import (
 )
 
 // addGuide adds the parts of a guide that are inside the domain and on no arc yet.
-// If wary, it also leaves out the parts that graze an arc.
-func (g *graph) addGuide(guide mesh.Guide, index int, wary bool) {
+// If trimmed, it also leaves out the parts that graze an arc.
+func (g *graph) addGuide(guide mesh.Guide, index int, trimmed bool) {
 	for _, c := range guide {
 		length := chord(c).Norm() + bulge(c)
 		if !num.Finite(length) || len(c.Bend) > mesh.MaxCurveDegree+1 {
@@ -18,61 +18,63 @@ func (g *graph) addGuide(guide mesh.Guide, index int, wary bool) {
 		}
 		for _, piece := range gentlePieces(c) {
 			if chord(piece).Norm() > g.tolerance && g.bounds.meets(boundsOf(piece, 0)) {
-				g.addPiece(piece, index, wary)
+				g.addPiece(piece, index, trimmed)
 			}
 		}
 	}
 }
 
-// stop is a place at which a piece of a guide is cut.
-type stop struct {
+// cutPoint is a place at which a piece of a guide is cut.
+type cutPoint struct {
 	t float64
 	x mesh.Point
 }
 
 // addPiece adds a gentle curve, cut wherever it meets the graph.
-func (g *graph) addPiece(c mesh.Curve, guide int, wary bool) {
-	stops := g.stopsOf(c)
-	for i, to := range stops[1:] {
-		from := stops[i]
-		if from.x.Distance(to.x) <= 2*g.tolerance {
-			stops[i+1].x = from.x
+func (g *graph) addPiece(c mesh.Curve, guide int, trimmed bool) {
+	cuts := g.cutPoints(c)
+	for i, to := range cuts[1:] {
+		from := cuts[i]
+		if from.x.Distance(to.x) <= 2*g.tolerance { // one place: the next part begins where the last one ended
+			cuts[i+1].x = from.x
 			continue
 		}
 		middle := pointAt(c, (from.t+to.t)/2)
 		if along, _, _ := g.nearestArc(middle, g.tolerance); along >= 0 || !g.contains(middle) {
 			continue
 		}
-		if wary && g.grazes(c, from, to) {
+		if trimmed && g.grazes(c, from, to) {
 			continue
 		}
-		if a, b := g.vertexAt(from.x), g.vertexAt(to.x); a != b {
+		a := g.vertexAt(from.x)
+		b := g.vertexAt(to.x)
+		if a != b {
 			g.arcs = append(g.arcs, g.newArc(part(c, from.t, to.t, g.points[a], g.points[b]), a, b, guide, 0))
 		}
 	}
 }
 
-// grazes reports whether a curve runs close beside an arc, after one stop or before the next.
-func (g *graph) grazes(c mesh.Curve, from, to stop) bool {
+// grazes reports whether a curve runs close beside an arc, after one cut or before the next.
+func (g *graph) grazes(c mesh.Curve, from, to cutPoint) bool {
 	const (
-		share = 0.25 // of the way between the stops
-		slope = 1e-2 // the gap there over the distance from the stop: a cusp this flat may fold
+		share = 0.25 // of the way between the cuts
+		slope = 1e-2 // the gap there over the distance from the cut: a cusp this flat may fold
 	)
-	return slices.ContainsFunc([][2]stop{{from, to}, {to, from}}, func(s [2]stop) bool {
+	return slices.ContainsFunc([][2]cutPoint{{from, to}, {to, from}}, func(s [2]cutPoint) bool {
 		x := pointAt(c, s[0].t+share*(s[1].t-s[0].t))
 		beside, _, _ := g.nearestArc(x, slope*x.Distance(s[0].x))
 		return beside >= 0
 	})
 }
 
-// stopsOf returns, in order, the ends of a gentle curve and the places where it meets the graph.
-func (g *graph) stopsOf(c mesh.Curve) []stop {
+// cutPoints returns, in order, the ends of a gentle curve and the places where it meets the graph.
+func (g *graph) cutPoints(c mesh.Curve) []cutPoint {
 	box := boundsOf(c, g.tolerance)
-	stops := []stop{{-1, c.From}, {1, c.To}}
+	cuts := []cutPoint{{-1, c.From}, {1, c.To}}
 	for _, x := range g.points {
 		if box.holds(x) {
 			if t, distance := project(c, x); distance <= g.tolerance {
-				stops = append(stops, stop{t, x})
+				cuts = append(cuts, cutPoint{t, x})
 			}
 		}
 	}
@@ -83,29 +85,24 @@ func (g *graph) stopsOf(c mesh.Curve) []stop {
 		for _, x := range contacts(c, a.Curve, g.tolerance) {
 			t, _ := project(c, x)
 			// Curves that do not part between two contacts have only the first.
-			joined := func(s stop) bool {
-				for _, share := range []float64{0, 0.3, 0.6} {
-					if _, distance := project(a.Curve, pointAt(c, s.t+share*(t-s.t))); distance > g.tolerance {
-						return false
-					}
-				}
-				return true
-			}
-			if !slices.ContainsFunc(stops, joined) {
-				stops = append(stops, stop{t, x})
+			if !slices.ContainsFunc(cuts, func(s cutPoint) bool { return runsAlong(c, s.t, t, a.Curve, g.tolerance) }) {
+				cuts = append(cuts, cutPoint{t, x})
 			}
 		}
 	}
-	slices.SortStableFunc(stops, func(a, b stop) int { return cmp.Compare(a.t, b.t) })
-	return stops
+	slices.SortStableFunc(cuts, func(a, b cutPoint) int { return cmp.Compare(a.t, b.t) })
+	return cuts
 }
 
-// apart reports whether d keeps to one side of the band round the chord of c.
-func apart(c, d mesh.Curve, tolerance float64) bool {
-	along := chord(c)
-	width := (bulge(c) + bulge(d) + tolerance) * along.Norm()
-	from, to := along.Cross(d.From.Minus(c.From)), along.Cross(d.To.Minus(c.From))
-	return min(from, to) > width || max(from, to) < -width
+// runsAlong reports whether c stays within a tolerance of d from one parameter to another, at which it meets d.
+// Three points are enough between gentle curves.
+func runsAlong(c mesh.Curve, from, to float64, d mesh.Curve, tolerance float64) bool {
+	for _, share := range []float64{0, 0.3, 0.6} {
+		if _, distance := project(d, pointAt(c, from+share*(to-from))); distance > tolerance {
+			return false
+		}
+	}
+	return true
 }
 
 // vertexAt returns the vertex at x: the oldest that is near, or one on a near arc, or a new one.

@@ -187,7 +187,8 @@ func checkAgainstExact(eq *equation.Equation, piece equation.Piece, along []floa
 			mismatch[j] *= -eq.Diffusion(mesh.Point{s.X, s.Y}, mesh.Point{s.NX, s.NY})
 		}
 		return inputErrorf(eq.Boundaries[piece.Boundary()].Key,
-			"is %.8g at %s, where exact gives %.8g; correct one of them, or leave this one out", given, eq.Place(s.X, s.Y), given+mismatch[j])
+			"is %.8g at %s, where exact gives %.8g; correct one of them, or leave this one out",
+			given, eq.Place(s.X, s.Y), given+mismatch[j])
 	}
 	return nil
 }

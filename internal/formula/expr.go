@@ -39,11 +39,14 @@ func (e Expr) Equals(other Expr) bool { return e.node == other.node }
 // the branch which gives the value.
 func (e Expr) Diff(by int) Expr { return e.derive(e.graph.diff(e.node, by)) }
 
-// AtTime returns the formula with a number in the place of t.
-func (e Expr) AtTime(t float64) Expr {
-	e.node = e.graph.substitute(e.node, opT, e.graph.number(t))
+// At returns the formula with a number in the place of an argument, such as X.
+func (e Expr) At(argument int, v float64) Expr {
+	e.node = e.graph.substitute(e.node, opX+op(argument), e.graph.number(v))
 	return e
 }
+
+// AtTime returns the formula with a number in the place of t.
+func (e Expr) AtTime(t float64) Expr { return e.At(T, t) }
 
 // Plus returns e + other.
 func (e Expr) Plus(other Expr) Expr { return e.derive(e.graph.add(e.node, other.node)) }

@@ -151,7 +151,7 @@ func (t *Table) addRow(row []string) error {
 				c.values = append(c.values, v)
 				continue
 			}
-			cause = "is not a finite number; give it one such as 0.5 or 1e-3 on every line"
+			cause = points.WhyNoNumber(row[i])
 		}
 		c.fault = t.rows.Refuse(row, fmt.Sprintf("%.40s %s", c.name, cause))
 		if slices.Contains(t.axes[:], c) {

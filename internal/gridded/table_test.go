@@ -72,6 +72,7 @@ func TestFaults(t *testing.T) {
 		edit("2,1,5", "2,1.1,5"):                "t.csv:7: the points are not a full grid: (2, 1.1) is given but (0, 1.1) is missing",
 		small + "0,1,4,0\n":                     "t.csv:8: u is 4 at (0, 1), but 3 on line 3",
 		edit("3.5", "nan"):                      "t.csv:5: cannot read \"0.5,1,nan,0.5\": u is not a finite number",
+		edit("3.5", `"3,5"`):                    "u has a decimal comma",
 		edit("3.5", ""):                         "u is empty",
 		edit("3.5", "3,5"):                      "more columns than the header",
 		edit("\n2,", "\n1.9,"):                  "t.csv:6: the table does not cover the domain: its x runs from 0 to 1.9, and the domain's from 0 to 2",

@@ -176,6 +176,14 @@ func Number(field string) (float64, bool) {
 	return v, err == nil && num.Finite(v)
 }
 
+// WhyNoNumber returns the cause and the fix for a field that Number refuses, to follow the name of its column.
+func WhyNoNumber(field string) string {
+	if strings.Contains(field, ",") {
+		return "has a decimal comma, or one between thousands; write numbers as 1234.5"
+	}
+	return "is not a finite number; write it as 0.5 or 1e-3, and remove rows that are not points"
+}
+
 func isNumber(field string) bool {
 	_, ok := Number(field)
 	return ok

@@ -116,7 +116,8 @@ func (r *Rows) checkHeaderless(top preamble, width int, example string) error {
 	switch {
 	case top.title != nil:
 		r.line = top.title.line
-		return r.Errorf("%.60q is neither numbers nor a header with the columns %s; name them so", top.title.text, example)
+		return r.Errorf("%.60q is neither numbers nor a header with the columns %s; name them so, or remove this line",
+			top.title.text, example)
 	case r.held == nil:
 		return &Error{File: r.name, Cause: "the file is empty; give one point on each line, as " + example}
 	}

@@ -117,7 +117,8 @@ func (r *Reader) place(p *point) (cause string) {
 		case name == timeColumn:
 			return fmt.Sprintf("t = %v lies outside the time that the model covers, from %v to %v; %s", given, span.Min, span.Max, fix)
 		default:
-			return fmt.Sprintf("%s = %v lies outside the domain, where %[1]s runs from %[3]v to %v; %s", name, given, span.Min, span.Max, fix)
+			return fmt.Sprintf("%s = %v lies outside the domain, where %[1]s runs from %[3]v to %v; %s",
+				name, given, span.Min, span.Max, fix)
 		}
 	}
 	if contains != nil && !contains(p[0], p[1]) {

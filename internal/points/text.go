@@ -26,11 +26,8 @@ func (r *Reader) nextOfText() (p point, err error) {
 			return p, r.rows.Refuse(row, name+" is missing; give "+r.example()+" on every line")
 		}
 		v, ok := Number(row[column])
-		switch {
-		case !ok && strings.Contains(row[column], ","):
-			return p, r.rows.Refuse(row, name+" has a decimal comma, or one between thousands; write numbers as 1234.5")
-		case !ok:
-			return p, r.rows.Refuse(row, name+" is not a finite number; write it as 0.5 or 1e-3, and remove rows that are not points")
+		if !ok {
+			return p, r.rows.Refuse(row, name+" "+WhyNoNumber(row[column]))
 		}
 		p[k] = v
 	}
@@ -101,7 +98,8 @@ func (r *Reader) findColumns(header []string) error {
 			return r.rows.Errorf("the header %.60q has no column %s; name the columns %s", strings.Join(header, ","), name, r.example())
 		}
 		if j := slices.Index(names[i+1:], name); j >= 0 {
-			return r.rows.Errorf("two columns are named %s, as case and units are ignored: %.40q and %.40q; rename the one that is not %[1]s",
+			return r.rows.Errorf("two columns are named %s, as case and units are ignored: %.40q and %.40q; "+
+				"rename the one that is not %[1]s",
 				name, header[i], header[i+1+j])
 		}
 		r.columns = append(r.columns, i)

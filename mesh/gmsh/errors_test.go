@@ -71,6 +71,7 @@ func TestBadText(t *testing.T) {
 	for _, c := range [][3]string{
 		{good, "", "not a Gmsh mesh"},
 		{good, "$NOD\n0\n$ENDNOD\n", "format 1; save it as 4.1 or 2.2"},
+		{good, strings.ReplaceAll(good, "\n", "\r"), "bare carriage return"},
 		{"2.2 0", "4 0", `format "4"; save it as 4.1 or 2.2`},
 		{"2 1 0 0", "2 1,5 0 0", `line 10, in $Nodes: expected a number, found "1,5"`},
 		{"2 1 0 0", "3 1 0 0", "node 3 is listed twice"},

@@ -76,6 +76,9 @@ func (f *file) readSections(data []byte, readers map[string]func(*scanner)) (fou
 		if string(name) == "NOD" {
 			return false, errors.New("the file has format 1; " + howToSave)
 		}
+		if bytes.ContainsRune(name, '\r') {
+			return false, errors.New("the lines end in a bare carriage return; save the file with Unix or Windows line ends")
+		}
 		length := bytes.Index(data[rest.at:], append([]byte("$End"), name...))
 		if length < 0 {
 			line := 1 + bytes.Count(data[:start], []byte("\n"))

@@ -89,7 +89,7 @@ func (b *builder) problem() (p *vpinn.Problem, sides *balance) {
 	b.setDiffusion(p)
 	b.setTerms(p)
 	b.setConditions(p)
-	b.checkPointlikeData()
+	b.checkPointlikeData(p)
 	if b.exact != nil && b.err == nil {
 		sides = b.applyOperatorToExact(p)
 	}

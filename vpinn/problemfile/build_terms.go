@@ -32,17 +32,6 @@ func (b *builder) setTerms(p *vpinn.Problem) {
 	}
 }
 
-// checkPointlikeData refuses data such as x == 0 and y == 0. It is meant as a point source, and would be taken as zero.
-func (b *builder) checkPointlikeData() {
-	example := b.byDim("where(abs(x - 0.5) < r, Q/(2*r), 0)", "where(hypot(x - 0.5, y - 0.5) < r, Q/(pi*r^2), 0)")
-	for _, s := range []*source{b.f, b.c, b.initial} {
-		if s != nil && b.err == nil && b.parsed[s].HasPointlikeTerm() {
-			b.err = s.errorf("a term is zero except where an equality holds, which is on points, lines or instants, so it would have no effect; "+
-				"give it a small width: a source of strength Q and radius r is %s", example)
-		}
-	}
-}
-
 // coefficient returns a source as a function if it depends on the point alone, and as a term if it
 // uses the time or any of some further inputs.
 func (b *builder) coefficient(s *source, further formula.Inputs) (vpinn.Func, law.Term) {

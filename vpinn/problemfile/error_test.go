@@ -200,11 +200,17 @@ func TestSourceAtOnePoint(t *testing.T) {
 		line + "boundary: 0\nf: where(x == 0.5, 1e3, 0)":              ":4: f: …where(abs(x - 0.5) < r, Q/(2*r), 0)",
 		square + "boundary: 0\nf: 1 + 9*well\nparams: {well: x == y}": ":4: f: …no effect",
 		line + "boundary: 1\nc: 100*(x == 0.5)":                       ":4: c: …no effect",
+		square + "boundary: 0\nf: hypot(x, y) <= r\nparams: {r: 0}":   ":4: f: …no effect",
+		square + "boundary: {all: 0, top: {neumann: x == 0.5}}":       ":3: boundary.top.neumann: …no effect",
+		square + "boundary: x == 0.5":                                 ":3: boundary: …no effect",
 		inTime + "initial: x == 0.5":                                  ":4: initial: …no effect",
 		inTime + "initial: 0\nf: x*(t == 0.5)":                        ":5: f: …no effect",
 	})
 	mustLoad(t, line+"boundary: 0\nf: where(x == 0, 1, sin(x)/x) + (floor(4*x) == 1)")
 	mustLoad(t, square+"boundary: x == 0") // which holds on a whole side
+	mustLoad(t, square+"boundary: {all: 0, top: 'where(y == 1, x, 0)'}")
+	mustLoad(t, square+"boundary: x*(y == 0) + y*(x == 1)")
+	mustLoad(t, line+"boundary: x == 1")
 }
 
 func TestNoConditionFixesTheLevel(t *testing.T) {

@@ -87,7 +87,7 @@ func (f *File) readBoundaryNames(v value) (names []string, err error) {
 		items, err = v.items(maxItems)
 	}
 	for _, item := range items {
-		names = append(names, standardName(item.node.Value, f.names))
+		names = append(names, standardName(item.node.Value, append(slices.Clone(f.names), "all")))
 	}
 	if err == nil && (len(names) == 0 || slices.Contains(names, "")) {
 		err = v.errorf("expected the name of a boundary, or a list of them; write %s: left, or %[1]s: [left, top]", v.name())

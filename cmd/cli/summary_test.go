@@ -10,7 +10,8 @@ import (
 
 func TestWhatTheEstimateLeavesOutInTime(t *testing.T) {
 	time := mesh.Interval{Min: 1, Max: 3}
-	r := &vpinn.Result{Record: vpinn.Record{Time: time}, Model: &vpinn.Model{Domain: append(mesh.Rect(0, 3, 0, 4), time), Windows: make([]vpinn.Window, 1)}}
+	model := &vpinn.Model{Domain: append(mesh.Rect(0, 3, 0, 4), time), Windows: make([]vpinn.Window, 1)}
+	r := &vpinn.Result{Record: vpinn.Record{Time: time}, Model: model}
 	for want, disc := range map[string]vpinn.Disc{
 		"the points within 0.1 of (x, y) = (0, 4) at all times":                   {Centre: []float64{0, 4, 3}, Radius: 0.1, Duration: 2},
 		"the points within 0.1 of (x, y) = (0, 4), within a time of 0.2 of t = 2": {Centre: []float64{0, 4, 2}, Radius: 0.1, Duration: 0.2},
@@ -18,6 +19,14 @@ func TestWhatTheEstimateLeavesOutInTime(t *testing.T) {
 		"the whole domain for a time of 0.2 after the sudden change at t = 2":     {Centre: []float64{1.5, 2, 2.1}, Radius: 5, Duration: 0.1},
 	} {
 		if got := leftOut(r, disc); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAValueEndsAtTheSecondDigitOfItsError(t *testing.T) {
+	for want, c := range map[string][2]float64{"1.2346 ± 3.0e-03": {1.23456, 3e-3}, "0.12 ± 5.0e+00": {0.1234, 5}, "0 ± 0.0e+00": {0, 0}} {
+		if got := withError(c[0], c[1]); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

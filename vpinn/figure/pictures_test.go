@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
@@ -87,6 +88,24 @@ func TestEveryPictureOfAFailedSolveIsMarked(t *testing.T) {
 			if isMarked := strings.Contains(string(p.Data), "#C00000"); isMarked != (res.Verdict == vpinn.Failed) {
 				t.Errorf("%s: %s has a warning: %v", res.Verdict, p.Name, isMarked)
 			}
+		}
+	}
+}
+
+func TestTheTitleOfAStyleReplacesTheCase(t *testing.T) {
+	draw := func(name, title string) []Picture {
+		res := resultOf(mesh.Line(0, 1), vpinn.Const(1))
+		res.Case = name
+		pictures, err := Pictures(&vpinn.Problem{}, res, Style{Format: "svg", Title: title})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return pictures
+	}
+	want, other := draw("outflow", ""), draw("task5", "")
+	for i, got := range draw("task5", "outflow") {
+		if !bytes.Equal(got.Data, want[i].Data) || bytes.Equal(got.Data, other[i].Data) {
+			t.Errorf("%s has another title", got.Name)
 		}
 	}
 }

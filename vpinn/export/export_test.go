@@ -197,3 +197,18 @@ func TestCheckpointsKeepTheEarlierResult(t *testing.T) {
 }
 
 func as(format string) Options { return Options{Style: figure.Style{Format: format}} }
+
+func TestWriteKeepsTheEarlierResultBesideAFailedOne(t *testing.T) {
+	dir, res := t.TempDir(), result(1)
+	if err := must(NewFolder(dir, Options{Parts: []string{"result"}})).Write(&vpinn.Problem{}, res, true); err != nil {
+		t.Fatal(err)
+	}
+	earlier := read(dir, "result.json")
+	res.Verdict, res.History = vpinn.Failed, nil
+	if err := Write(dir, &vpinn.Problem{}, res); err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(read(dir, "previous/result.json"), earlier) || !bytes.HasPrefix(read(dir, "solution.png"), []byte("\x89PNG")) {
+		t.Error("the earlier result is lost, or the picture is no PNG")
+	}
+}

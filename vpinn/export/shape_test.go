@@ -35,7 +35,8 @@ func TestGridCoversTheShape(t *testing.T) {
 			corners, area := connectivity[start:end], 0.0
 			for j, p := range corners {
 				q := corners[(j+1)%len(corners)]
-				if area += mesh.Point(xyz[3*p:]).Cross(mesh.Point(xyz[3*q:])) / 2; p == q {
+				area += mesh.Point(xyz[3*p:]).Cross(mesh.Point(xyz[3*q:])) / 2
+				if p == q {
 					t.Fatalf("%s: the cell %v repeats a point", name, corners)
 				}
 			}

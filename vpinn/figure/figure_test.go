@@ -79,7 +79,8 @@ func checkFormat(t *testing.T, name string, data []byte) {
 	case ".png":
 		_, err = png.Decode(bytes.NewReader(data))
 	case ".svg":
-		if err = xml.Unmarshal(data, new(struct{})); bytes.Contains(data, []byte("NaN,")) || bytes.Contains(data, []byte("Inf,")) {
+		err = xml.Unmarshal(data, new(struct{}))
+		if bytes.Contains(data, []byte("NaN,")) || bytes.Contains(data, []byte("Inf,")) {
 			t.Errorf("%s has a coordinate that is not finite", name)
 		}
 	case ".pdf":

@@ -24,10 +24,8 @@ func (r *run) planePlans() []plan {
 
 // snapshotPlans returns the pictures of a solution in x, y and t.
 func (r *run) snapshotPlans() []plan {
-	const (
-		rowWidth   vg.Length = 540
-		wideAspect           = 1.3 // a wider domain gets three snapshots in place of five
-	)
+	const rowWidth vg.Length = 540
+	const wideAspect = 1.3 // a wider domain gets three snapshots in place of five
 	frame := views(newRegion(r.Patches()), nil)[0]
 	steps := 4
 	if frame.size.X > wideAspect*frame.size.Y {

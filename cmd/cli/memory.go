@@ -19,7 +19,11 @@ const (
 func limitGarbage(usersLimit int64) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	limit := max(leastMemoryLimit, int64((1+garbageShare)*float64(live[0].Value.Uint64())))
-	debug.SetMemoryLimit(min(usersLimit, limit))
+	debug.SetMemoryLimit(memoryLimit(live[0].Value.Uint64(), usersLimit))
 	runtime.AddCleanup(new(*int), limitGarbage, usersLimit)
+}
+
+// memoryLimit returns the limit, in bytes, for a heap with so much live data.
+func memoryLimit(live uint64, usersLimit int64) int64 {
+	return min(usersLimit, max(leastMemoryLimit, int64((1+garbageShare)*float64(live))))
 }

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -20,5 +21,13 @@ func TestContourOfAConeIsItsCircle(t *testing.T) {
 	})
 	if math.Abs(length-0.6*math.Pi) > 1e-2 {
 		t.Errorf("its length is %g", length)
+	}
+}
+
+func TestFewLabelsGetLevelsBetweenThemAndNoneAtTheEnds(t *testing.T) {
+	levels := (&colourScale{axis: linearAxis("", 0, 100)}).levels(panelSide, false)
+	slices.Sort(levels)
+	if want := []float64{10, 20, 30, 40, 50, 60, 70, 80, 90}; !slices.Equal(levels, want) {
+		t.Errorf("got %v, want %v", levels, want)
 	}
 }

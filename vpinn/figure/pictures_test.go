@@ -129,6 +129,15 @@ func TestCutCrossesTheLayerWhereItIsHighest(t *testing.T) {
 	}
 }
 
+func TestACutEndsHalfwayToTheNextLayer(t *testing.T) {
+	layer := vpinn.Layer{At: 0.5, Width: 1e-3}
+	next, tooNear, across := vpinn.Layer{At: 1}, vpinn.Layer{At: 0.499}, vpinn.Layer{Axis: 1, At: 0.25}
+	r := &run{Result: resultOf(mesh.Rect(0, 1, 0, 1), vpinn.Const(0), layer, next, tooNear, across)}
+	if got := r.reach(layer); got != (mesh.Interval{Max: 0.75}) {
+		t.Errorf("got %v, want 0 to 0.75", got)
+	}
+}
+
 func BenchmarkPictures(b *testing.B) {
 	u := func(x, y float64) float64 { return x * y * math.Expm1((x-1)/1e-8) * math.Expm1((y-1)/1e-8) }
 	res := resultOf(mesh.Rect(0, 1, 0, 1), u, vpinn.Layer{At: 1, Width: 1e-8}, vpinn.Layer{Axis: 1, At: 1, Width: 1e-8})

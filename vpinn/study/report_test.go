@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn"
 	"github.com/hpvpinn/hpvpinn/vpinn/options"
 )
@@ -101,6 +102,18 @@ func TestTheAxisOfACutSuitsItsLayer(t *testing.T) {
 		step := []float64{0, 0, 10, 10}
 		if got := newCutAxis([]*profile{{Along: along, U: step, Truth: step}}); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+}
+
+func TestWhichSweepsGetALogarithmicAxis(t *testing.T) {
+	for _, c := range []struct {
+		key         string
+		least, most float64
+		want        bool
+	}{{"eps", 0.1, 0.2, true}, {"eps", 0, 1, false}, {"width", 10, 40, false}, {"set k", 1, 100, true}, {"set k", -1, 100, false}} {
+		if needsLogAxis(c.key, mesh.Interval{Min: c.least, Max: c.most}) != c.want {
+			t.Errorf("%+v", c)
 		}
 	}
 }

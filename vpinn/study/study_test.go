@@ -208,6 +208,14 @@ func TestTheSampleFolderStillOpens(t *testing.T) {
 	}
 }
 
+// The first release gave this run this key. With another, its folders would be solved again.
+func TestARunKeepsItsKey(t *testing.T) {
+	s := must(newStudy(layerProblem, "trial=ridge width=4 set=k=2 tau=5e-4 iters=1"))
+	if got := s.plan().Runs[0].Key; got != "6b4ac8d7a9734e333b18b0c1" {
+		t.Errorf("the key is %s", got)
+	}
+}
+
 func TestRunsWithoutATrialSpaceShareOne(t *testing.T) {
 	for want, flags := range map[string]options.Flags{
 		"auto auto":             {"eps": {"0.1,0.01"}},

@@ -108,7 +108,8 @@ func (s *Survey) FinerCells(least int) (cells []mesh.Cell) {
 		for i := range min(least-len(cells), len(cells)/8+1) {
 			axis, _ := longest(cells[i])
 			lower, upper := cells[i].Box.Halves(axis)
-			cells[i].Box, cells = lower, append(cells, mesh.Cell{Patch: cells[i].Patch, Box: upper})
+			cells[i].Box = lower
+			cells = append(cells, mesh.Cell{Patch: cells[i].Patch, Box: upper})
 		}
 	}
 	return cells

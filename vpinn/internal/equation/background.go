@@ -10,12 +10,14 @@ import (
 // About returns the equation with another Background, which a linear equation does without.
 func (eq *Equation) About(w Func) *Equation {
 	out := *eq
-	if out.Background = w; eq.IsLinear {
+	out.Background = w
+	if eq.IsLinear {
 		out.Background = nil
 	}
 	if eq.isPlain {
 		return &out
 	}
+	// view returns a function of the state as one of the point, or nil if all the terms that it is made of are zero.
 	view := func(value func(law.State) float64, of ...law.Term) Func {
 		for _, t := range of {
 			if !t.IsZero() {
@@ -32,6 +34,7 @@ func (eq *Equation) About(w Func) *Equation {
 		divergenceByU[k] = eq.inU(divergence[k])
 	}
 	f, c, fByU, cByU := eq.Terms[Source], eq.Terms[Reaction], eq.ByU[Source], eq.ByU[Reaction]
+	// The derivative of cu + ∇·F − f in u is c + extra.
 	extra := func(s law.State) float64 {
 		return s.U*cByU.At(s) - fByU.At(s) + divergenceByU[0].At(s) + divergenceByU[1].At(s)
 	}
@@ -54,10 +57,11 @@ func (eq *Equation) State(x, y float64) law.State {
 	return law.State{X: x, Y: y, T: eq.T, U: eq.Background.At(x, y)}
 }
 
-// Field returns a term as a function of the point alone, for a u at which it is unlikely to vanish. It is nil if the term is zero.
+// Field returns a term as a function of the point alone, for a u at which it is unlikely to vanish.
+// It is nil if the term is zero.
 func (eq *Equation) Field(kind Kind) Func {
-	const generic = 0.137
-	t, u := eq.Terms[kind], eq.Level+generic*max(eq.spread, 1e-3*math.Abs(eq.Level))
+	const generic, leastSpread = 0.137, 1e-3 // no round share of the spread; of the level
+	t, u := eq.Terms[kind], eq.Level+generic*max(eq.spread, leastSpread*math.Abs(eq.Level))
 	if u == 0 {
 		u = generic
 	}
@@ -110,7 +114,8 @@ func (eq *Equation) LayerWidth(at, normal mesh.Point) float64 {
 	if eq.Dim() == 2 {
 		extent = eq.Extent(mesh.Point{normal[1], normal[0]})
 	}
-	return 1 / Decay(eq.Diffusion(at, normal), b.Dot(normal), max(eq.C.At(eq.Interior(at[0], at[1])), 0)+math.Abs(b.Cross(normal))/extent)
+	damping := max(eq.C.At(eq.Interior(at[0], at[1])), 0) + math.Abs(b.Cross(normal))/extent
+	return 1 / Decay(eq.Diffusion(at, normal), b.Dot(normal), damping)
 }
 
 // Extent returns the length of the domain's box in the direction of a unit vector.

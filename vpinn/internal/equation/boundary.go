@@ -1,7 +1,6 @@
 package equation
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -15,28 +14,7 @@ type Boundary struct {
 	Conditions []Condition
 }
 
-// ConditionKind says which equation holds on a part of the boundary.
-type ConditionKind int
-
-// The kinds of condition. The last three have no data, and the last two are never given.
-const (
-	Dirichlet ConditionKind = iota // u = g
-	Robin                          // n·K∇u/(n·Kn) + αu = g
-	Total                          // n·(−K∇u + F) = αu + g
-	Periodic
-	Open // nothing diffuses across it, and the flow does not enter
-	Axis // of a symmetry
-)
-
-// Condition holds where Where does, or everywhere if that is nil. Its α is Alpha + AlphaTerm, and its g is Value + ValueTerm.
-type Condition struct {
-	Kind                 ConditionKind
-	Where                func(law.State) bool
-	Alpha, Value         Func
-	AlphaTerm, ValueTerm law.Term
-}
-
-// Piece is a stretch of one side of a patch under one condition.
+// Piece is a part of one side of a patch under one condition.
 type Piece struct {
 	Kind ConditionKind
 	// Terms holds g and α, as Source and Reaction count them, and ByU their derivatives in u.
@@ -57,7 +35,7 @@ func (p Piece) IsFixed() bool { return p.Kind == Dirichlet }
 func (p Piece) UsesT() bool { return p.Terms[Source].UsesT() || p.Terms[Reaction].UsesT() }
 
 // HasData reports whether the piece has a condition of its own, which can cause a layer.
-func (p Piece) HasData() bool { return p.Kind < Periodic }
+func (p Piece) HasData() bool { return p.Kind.hasData() }
 
 // State returns the state at the parameter t along the piece's side.
 func (p Piece) State(t, u float64) law.State {
@@ -80,10 +58,11 @@ func (eq *Equation) newPiece(patch *mesh.Patch, side mesh.Side, span mesh.Interv
 			return p.Terms[kind].Value(s)
 		}
 	}
-	if p.Value = c.Value; !c.ValueTerm.IsZero() {
+	p.Alpha, p.Value = c.Alpha, c.Value
+	if !c.ValueTerm.IsZero() {
 		p.Value = atPoint(Source)
 	}
-	if p.Alpha = c.Alpha; !c.AlphaTerm.IsZero() {
+	if !c.AlphaTerm.IsZero() {
 		p.Alpha = atPoint(Reaction)
 	}
 	return p
@@ -102,13 +81,22 @@ func (eq *Equation) On(atlas *mesh.Atlas) (*Equation, error) {
 			if patch.Links[side].Boundary < 0 {
 				continue
 			}
-			var err error
-			if out.Sides[4*patch.Index+int(side)], err = out.split(patch, side); err != nil {
+			pieces, err := out.split(patch, side)
+			if err != nil {
 				return nil, err
 			}
+			out.Sides[sideIndex(patch, side)] = pieces
 		}
 	}
 	return &out, nil
+}
+
+// sideIndex returns the place of a patch's side in Sides.
+func sideIndex(patch *mesh.Patch, side mesh.Side) int { return 4*patch.Index + int(side) }
+
+// firstMatch returns the place of the first condition that holds in a state, or −1.
+func (b Boundary) firstMatch(s law.State) int {
+	return slices.IndexFunc(b.Conditions, func(c Condition) bool { return c.Where == nil || c.Where(s) })
 }
 
 // choice is the condition that holds at a point: its place in the list, or −1, and the kind that it takes there.
@@ -121,31 +109,39 @@ type choice struct {
 // across the boundary, a condition holds only if the flow enters.
 func (eq *Equation) choose(patch *mesh.Patch, side mesh.Side, t float64) choice {
 	x, n := patch.OnSide(side, t)
-	conditions, s := eq.Boundaries[patch.Links[side].Boundary].Conditions, law.State{X: x[0], Y: x[1], T: eq.T, U: eq.Level, NX: n[0], NY: n[1]}
-	c := choice{condition: slices.IndexFunc(conditions, func(c Condition) bool {
-		return c.Where == nil || c.Where(s)
-	})}
-	given := Condition{Kind: Open}
+	boundary := eq.Boundaries[patch.Links[side].Boundary]
+	s := law.State{X: x[0], Y: x[1], T: eq.T, U: eq.Level, NX: n[0], NY: n[1]}
+	c, given := choice{condition: boundary.firstMatch(s)}, Condition{Kind: Open}
 	if c.condition >= 0 {
-		given, c.kind = conditions[c.condition], conditions[c.condition].Kind
+		given = boundary.Conditions[c.condition]
+		c.kind = given.Kind
 	}
 	if c.kind == Periodic || !eq.isImpermeable(x, n) {
 		return c
 	}
-	switch isUnknown := eq.FlowUsesU() || eq.FlowUsesT(); { // only the solution can tell
-	case given.Kind == Dirichlet && !eq.FlowUsesT():
+	open := choice{c.condition, Open}
+	switch {
+	case given.Kind == Dirichlet && !eq.FlowUsesT(): // the data tells which way the flow goes
 		s.U = plus(given.ValueTerm, given.Value).At(s)
-	case isUnknown && (given.Kind == Total || given.Kind == Dirichlet):
-		return c
-	case isUnknown:
-		return choice{c.condition, Open}
+	case eq.FlowUsesU() || eq.FlowUsesT(): // only the solution can tell, so a condition stays if it could serve an inflow
+		if given.Kind.hasData() && !given.Kind.needsDiffusion() {
+			return c
+		}
+		return open
 	}
-	const tangent = 1e-12 // the sine of an angle
-	s.X, s.Y = eq.Interior(s.X, s.Y)
-	if b := eq.Velocity(s); b.Dot(n) >= -tangent*max(b.Norm(), eq.typicalSpeed) && (eq.Stretch == 0 || n[1] > -0.5) {
-		c.kind = Open
+	if eq.hasNoInflow(s) {
+		return open
 	}
 	return c
+}
+
+// hasNoInflow reports whether the flow leaves or runs along the boundary, in a state on it.
+func (eq *Equation) hasNoInflow(s law.State) bool {
+	const tangent = 1e-12 // the sine of an angle
+	n := mesh.Point{s.NX, s.NY}
+	s.X, s.Y = eq.Interior(s.X, s.Y)
+	b := eq.Velocity(s)
+	return b.Dot(n) >= -tangent*max(b.Norm(), eq.typicalSpeed) && !(eq.Stretch > 0 && facesPast(n))
 }
 
 // isImpermeable reports whether n·Kn is zero at and near a point of the boundary.
@@ -164,15 +160,18 @@ func (eq *Equation) isImpermeable(x, n mesh.Point) bool {
 
 // isOnAxis reports whether a side of a patch lies on the axis of a symmetry.
 func (eq *Equation) isOnAxis(patch *mesh.Patch, side mesh.Side) bool {
-	const rounding = 1e-12 // of the largest radius
+	const rounding = 1e-12                                     // of the largest radius
+	isExact := eq.Shape == nil && patch.Map == mesh.Identity{} // a box does not round its points
 	return eq.Symmetry != law.Planar && !slices.ContainsFunc([]float64{-1, 0.1, 1}, func(t float64) bool {
 		x, _ := patch.OnSide(side, Along(patch.Box, side).At(t))
-		return x[0] > rounding*eq.Domain[0].Max || x[0] > 0 && eq.Shape == nil && patch.Map == mesh.Identity{}
+		return x[0] > rounding*eq.Domain[0].Max || x[0] > 0 && isExact
 	})
 }
 
-// split returns the pieces of a patch's side. Each is probed for a stretch that the samples missed.
-func (eq *Equation) split(patch *mesh.Patch, side mesh.Side) (pieces []Piece, err error) {
+// split returns the pieces of a patch's side. It samples the side, and then probes each piece
+// for a short one that the samples missed, until it finds no more.
+func (eq *Equation) split(patch *mesh.Patch, side mesh.Side) ([]Piece, error) {
+	// A side as long as the domain gets the most samples. The numbers are odd, so that none lies in its middle.
 	const mostSamples, leastSamples = 8191, 15
 	conditions, span := eq.Boundaries[patch.Links[side].Boundary].Conditions, Along(patch.Box, side)
 	if eq.isOnAxis(patch, side) {
@@ -184,77 +183,108 @@ func (eq *Equation) split(patch *mesh.Patch, side mesh.Side) (pieces []Piece, er
 	first, _ := patch.OnSide(side, span.Min)
 	last, _ := patch.OnSide(side, span.Max)
 	samples := mesh.Uniform(span, int(min(max(mostSamples*first.Distance(last)/eq.ShortestSide(), leastSamples), mostSamples)))
-	for probed := []Piece{{Span: span}}; ; probed = pieces {
-		for _, piece := range probed {
-			eq.Probes(patch.Stretch(side, piece.Span), eq.T, nil, func(s0, s1 float64) { samples = append(samples, mesh.Point{s0, s1}[1-side.Axis()]) })
+	addSample := func(s0, s1 float64) { samples = append(samples, mesh.Point{s0, s1}[1-side.Axis()]) }
+	known := []Piece{{Span: span}}
+	for {
+		for _, piece := range known {
+			eq.Probes(patch.Stretch(side, piece.Span), eq.T, nil, addSample)
 		}
 		slices.Sort(samples)
-		if pieces, err = eq.piecesOn(patch, side, samples); err != nil || len(pieces) <= len(probed) {
+		pieces, err := eq.piecesOn(patch, side, samples)
+		if err != nil || len(pieces) <= len(known) {
 			return pieces, err
 		}
+		known = pieces
 	}
 }
 
 // piecesOn returns the pieces of a patch's side that some sorted samples show.
 func (eq *Equation) piecesOn(patch *mesh.Patch, side mesh.Side, samples mesh.Edges) ([]Piece, error) {
 	const maxPieces = 32
-	boundary, span := eq.Boundaries[patch.Links[side].Boundary], Along(patch.Box, side)
-	spacing := max(patch.Spacing[1-side.Axis()], span.Spacing())
-	match := func(t float64) choice {
-		return eq.choose(patch, side, min(max(t, span.Min+2*spacing), span.Max-2*spacing))
+	span := Along(patch.Box, side)
+	list := pieceList{eq: eq, patch: patch, side: side, end: span.Min, spacing: max(patch.Spacing[1-side.Axis()], span.Spacing())}
+	match := func(t float64) choice { // the ends belong to other sides too
+		return eq.choose(patch, side, min(max(t, span.Min+2*list.spacing), span.Max-2*list.spacing))
 	}
-	var pieces []Piece
-	start, current := span.Min, match(span.Min)
-	finish := func(end float64) error {
-		// A single point, such as that between x < 0 and x > 0, is no piece. Nor is one at which the flow turns.
-		const shortest, turning = 16, 1e-10 // spacings; of the side
-		if end-start <= shortest*spacing || current.kind == Open && end-start < turning*span.Len() {
-			return nil
-		}
-		x, n := patch.OnSide(side, (start+end)/2)
-		place := eq.Place(x[0], x[1])
-		switch isOpen := current.kind == Open; {
-		case !isOpen && (current.condition < 0 || current.kind == Robin) && eq.isImpermeable(x, n):
-			return &Fault{boundary.Key, fmt.Sprintf("the flow enters %s at %s, and nothing diffuses across it; give dirichlet or flux there", boundary.Name, place)}
-		case !isOpen && len(boundary.Conditions) == 0:
-			return &Fault{boundary.Key, boundary.Name + " has no condition; give it one, or give one for all"}
-		case !isOpen && current.condition < 0:
-			return &Fault{boundary.Key, fmt.Sprintf("no condition covers %s on %s; end the list with one that has no where", place, boundary.Name)}
-		}
-		if last := len(pieces) - 1; last >= 0 && (choice{pieces[last].Condition, pieces[last].Kind}) == current {
-			pieces[last].Span.Max = end
-		} else {
-			pieces = append(pieces, eq.newPiece(patch, side, mesh.Interval{Min: start, Max: end}, current))
-		}
-		start = end
-		return nil
-	}
+	current := match(span.Min)
 	for i := range samples.Cells() {
 		for low := samples[i]; match(samples[i+1]) != current; {
-			change := Bisect(low, samples[i+1], spacing, func(t float64) bool { return match(t) == current })
-			if err := finish(change.Min); err != nil {
+			change := Bisect(low, samples[i+1], list.spacing, func(t float64) bool { return match(t) == current })
+			if err := list.extend(change.Min, current); err != nil {
 				return nil, err
 			}
-			low, current = change.Max, match(change.Max)
+			low = change.Max
+			current = match(low)
 		}
-		if len(pieces) > maxPieces {
-			return nil, &Fault{boundary.Key, fmt.Sprintf("%s changes its condition more than %d times", boundary.Name, maxPieces)}
+		if len(list.pieces) > maxPieces {
+			b := eq.Boundaries[patch.Links[side].Boundary]
+			return nil, faultf(b.Key, "%s changes its condition more than %d times", b.Name, maxPieces)
 		}
 	}
-	if err := finish(span.Max); err != nil {
+	if err := list.extend(span.Max, current); err != nil {
 		return nil, err
 	}
-	if len(pieces) == 0 {
+	if len(list.pieces) == 0 {
 		x, _ := patch.OnSide(side, span.Mid())
-		return nil, &Fault{"domain", fmt.Sprintf("the side at %v is too short for float64", x)}
+		return nil, faultf("domain", "the side at %v is too short for float64", x)
 	}
-	pieces[len(pieces)-1].Span.Max = span.Max
-	return pieces, nil
+	list.pieces[len(list.pieces)-1].Span.Max = span.Max
+	return list.pieces, nil
+}
+
+// pieceList collects the pieces of a patch's side in order.
+type pieceList struct {
+	eq      *Equation
+	patch   *mesh.Patch
+	side    mesh.Side
+	spacing float64 // of the parameters that give different points
+
+	pieces []Piece
+	end    float64 // of the last of them
+}
+
+// extend covers the side up to a parameter with one condition. A single point, such as that between
+// x < 0 and x > 0, is no piece, and nor is one at which the flow turns. Those are left to the next piece.
+func (l *pieceList) extend(to float64, c choice) error {
+	const shortest, turning = 16, 1e-10 // spacings; of the side
+	span := mesh.Interval{Min: l.end, Max: to}
+	if span.Len() <= shortest*l.spacing || c.kind == Open && span.Len() < turning*Along(l.patch.Box, l.side).Len() {
+		return nil
+	}
+	if err := l.eq.checkChoice(l.patch, l.side, (span.Min+span.Max)/2, c); err != nil {
+		return err
+	}
+	if last := len(l.pieces) - 1; last >= 0 && (choice{l.pieces[last].Condition, l.pieces[last].Kind}) == c {
+		l.pieces[last].Span.Max = to
+	} else {
+		l.pieces = append(l.pieces, l.eq.newPiece(l.patch, l.side, span, c))
+	}
+	l.end = to
+	return nil
+}
+
+// checkChoice returns a fault if a point of a patch's side needs a condition, and has none that serves.
+func (eq *Equation) checkChoice(patch *mesh.Patch, side mesh.Side, t float64, c choice) error {
+	b := eq.Boundaries[patch.Links[side].Boundary]
+	x, n := patch.OnSide(side, t)
+	switch {
+	case c.kind == Open:
+		return nil
+	case (c.condition < 0 || c.kind.needsDiffusion()) && eq.isImpermeable(x, n):
+		const cause = "the flow enters %s at %s, and nothing diffuses across it; give dirichlet or flux there"
+		return faultf(b.Key, cause, b.Name, eq.Place(x[0], x[1]))
+	case len(b.Conditions) == 0:
+		return faultf(b.Key, "%s has no condition; give it one, or give one for all", b.Name)
+	case c.condition < 0:
+		const cause = "no condition covers %s on %s; end the list with one that has no where"
+		return faultf(b.Key, cause, eq.Place(x[0], x[1]), b.Name)
+	}
+	return nil
 }
 
 // PieceOn returns the piece of a patch's side that holds the parameter t.
 func (eq *Equation) PieceOn(patch *mesh.Patch, side mesh.Side, t float64) Piece {
-	pieces := eq.Sides[4*patch.Index+int(side)]
+	pieces := eq.Sides[sideIndex(patch, side)]
 	for _, p := range pieces {
 		if t <= p.Span.Max {
 			return p

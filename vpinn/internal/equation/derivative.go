@@ -5,11 +5,18 @@ import (
 	"math"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
+	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 
 // differenceStep is the cube root of the machine epsilon, at which a central difference errs least.
 const differenceStep = 6e-6
+
+// stepOver returns the step of a difference on an axis, for a function that varies over some length.
+func stepOver(length float64, axis mesh.Interval) float64 {
+	const fewestFloats = 16
+	return max(differenceStep*length, fewestFloats*axis.Spacing())
+}
 
 // inU returns ∂t/∂u: the one that is given, or central differences. Those are one-sided
 // where the term ends, as √u does.
@@ -21,7 +28,9 @@ func (l *Law) inU(t law.Term) law.Term {
 		return *t.DU
 	}
 	return law.Term{DT: steadiness(t), Value: func(s law.State) float64 {
-		const leastSize, ofLevel = 1e-3, 1e-3 // of u, without a range of data; of |u|, with one
+		// A term is taken to vary over the range of the data, but no less than a share of |u|.
+		// Without such a range it varies over |u|, but no less than leastSize.
+		const leastSize, ofLevel = 1e-3, 1e-3
 		step := differenceStep * max(cmp.Or(l.spread, max(math.Abs(s.U), leastSize)), ofLevel*math.Abs(s.U))
 		low, high := s, s
 		low.U, high.U = s.U-step, s.U+step
@@ -45,7 +54,7 @@ func (l *Law) along(t law.Term, axis int) law.Term {
 		return t
 	}
 	iv := l.domain[axis]
-	step := max(differenceStep*iv.Len(), 16*iv.Spacing())
+	step := stepOver(iv.Len(), iv)
 	d := law.Term{DT: steadiness(t), Value: func(s law.State) float64 {
 		x := [2]*float64{&s.X, &s.Y}[axis]
 		low, high := Inside(iv, *x-step), Inside(iv, *x+step)

@@ -1,5 +1,3 @@
-// Package equation holds all that the solver may see of a problem: its domain,
-// coefficients and boundary conditions, and neither its name nor its exact solution.
 package equation
 
 import (
@@ -33,17 +31,19 @@ type Statement struct {
 	Symmetry   law.Symmetry
 	Guess      Func
 	Boundaries []Boundary // as the atlas counts them
-	Outlines   []Func
-	Probes     Probes // nil for BlindProbes
+	Outlines   []Func     // see Equation.Outlines
+	Probes     Probes     // nil for BlindProbes
 
 	// Time, unless it is zero, adds ∂u/∂t, with u = Initial at its start.
-	Time     mesh.Interval
-	Initial  Func
+	Time    mesh.Interval
+	Initial Func
+	// These four are as vpinn.Problem describes them.
 	Instants []float64
 	Sweep    func(at func(s mesh.Point) law.State, onBoundary bool, visit func(s0, s1 float64))
 	JumpsInU bool
-	Identity string  // of the data, or empty
-	stretch  float64 // see Law.Stretch
+	Identity string
+
+	stretch float64 // see Law.Stretch
 }
 
 // Probes visits the parameters of a region at which the data may differ most from what a few
@@ -52,17 +52,20 @@ type Probes func(r mesh.Region, t float64, u func(s mesh.Point) float64, visit f
 
 // Equation is a Statement on some patches, with a condition on every part of the boundary.
 type Equation struct {
+	// Domain is a box that holds the domain, and gives its lengths. It is the domain itself only if Atlas.IsBox.
 	Domain mesh.Box
 	Shape  *mesh.Shape
 	Atlas  *mesh.Atlas
+	// Law is shared by the copies of an equation for other patches, instants and backgrounds. None of them changes it.
 	*Law
-	// BaseEps is the part of K that is a constant scalar, with what continuation has added.
+	// BaseEps is the part of K that is a constant scalar, with what continuation has added. K gives the whole.
 	BaseEps float64
 	// With time and two axes, this is the steady equation at the instant T, with Shift added to c.
 	T, Shift   float64
 	Boundaries []Boundary
 	Sides      [][]Piece // in order along side s of patch p, at 4p + s
-	// Outlines are least in magnitude where the data may be abrupt.
+	// Outlines are smooth functions that are zero, or least in magnitude, where the data may be abrupt:
+	// x² + y² − r² for a source on a disc.
 	Outlines []Func
 	Probes   Probes
 
@@ -70,7 +73,7 @@ type Equation struct {
 	// the velocity, the reaction and the source of the equation linearised about it. They serve to
 	// foresee layers, and never to solve.
 	Background Func
-	HasGuess   bool
+	HasGuess   bool // the Background is no mere constant: the user or an earlier solve has given it
 	B          [2]Func
 	C, F       Func
 }
@@ -105,7 +108,7 @@ func New(s Statement, atlas *mesh.Atlas) (*Equation, error) {
 // Dim returns the number of axes.
 func (eq *Equation) Dim() int { return len(eq.Domain) }
 
-// ShortestSide returns the least length of the domain.
+// ShortestSide returns the least length of the domain's box.
 func (eq *Equation) ShortestSide() float64 {
 	return min(eq.Domain[0].Len(), eq.Domain[eq.Dim()-1].Len())
 }
@@ -129,29 +132,17 @@ func (eq *Equation) OnAxis(axis int, s, t float64) (x, y float64) {
 	return t, s
 }
 
-// OnSide returns the point of a side with coordinate t along it.
+// OnSide returns the point of a side of the domain's box with coordinate t along it.
 func (eq *Equation) OnSide(side mesh.Side, t float64) (x, y float64) {
 	return eq.OnAxis(side.Axis(), eq.Domain.Wall(side), t)
 }
 
-// Cell returns a box inside a domain that is one.
-func (eq *Equation) Cell(box mesh.Box) mesh.Cell {
-	return mesh.Cell{Patch: eq.Atlas.Patches[0], Box: box}
-}
-
-// Interior moves a point of the boundary just inside the domain.
+// Interior moves a point on a side of the domain's box just inside it.
 func (eq *Equation) Interior(x, y float64) (float64, float64) {
 	if eq.Dim() == 2 {
 		y = Inside(eq.Domain[1], y)
 	}
 	return Inside(eq.Domain[0], x), y
-}
-
-// DecayRate returns the κ with which exp(−κ·distance) solves the homogeneous
-// equation across a side, with c raised by extra: εκ² − (b·n)κ − c = 0.
-func (eq *Equation) DecayRate(side mesh.Side, x, y, extra float64) float64 {
-	x, y = eq.Interior(x, y)
-	return Decay(eq.AxisDiffusion(side.Axis(), x, y), side.Outward()*eq.B[side.Axis()].At(x, y), max(eq.C.At(x, y), 0)+extra)
 }
 
 // Decay returns the root κ ≥ 0 of εκ² − outflow·κ − c = 0, for c ≥ 0.
@@ -163,16 +154,7 @@ func Decay(eps, outflow, c float64) float64 {
 	return (outflow + root) / (2 * eps)
 }
 
-// Drift moves a point with the flow for a time, by the midpoint rule.
-func (eq *Equation) Drift(x, y, dt float64) (float64, float64) {
-	bx, by := eq.B[0].At(x, y), eq.B[1].At(x, y)
-	if midX, midY := x+bx*dt/2, y+by*dt/2; eq.Domain.Contains(midX, midY) {
-		bx, by = eq.B[0].At(midX, midY), eq.B[1].At(midX, midY)
-	}
-	return x + bx*dt, y + by*dt
-}
-
-// SidePoints returns Gauss points of an order along a whole side, on the edges of the other axis.
+// SidePoints returns Gauss points of an order along a whole side of a box, on the edges of the other axis.
 func (eq *Equation) SidePoints(side mesh.Side, order int, edges []mesh.Edges) mesh.Points {
 	nodes := make([][]float64, eq.Dim())
 	for k := range nodes {

@@ -10,8 +10,9 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 
-// Fingerprint sums the data of an unsteady equation up to a time and for a range of u, at some points and wherever
+// Fingerprint hashes the data of an unsteady equation up to a time and for a range of u, at some points and wherever
 // the search finds it to stand out. A solution that has come so far can go on if that is the same.
+// Saved models hold it, so its points and its format must not change.
 func (eq *Equation) Fingerprint(until float64, values mesh.Interval) (string, error) {
 	window, sum := mesh.Interval{Min: eq.Given.Time.Min, Max: until}, sha256.New()
 	fmt.Fprintln(sum, window, eq.Given.Domain, eq.Symmetry, eq.Given.Eps, eq.Given.Identity)
@@ -23,7 +24,8 @@ func (eq *Equation) Fingerprint(until float64, values mesh.Interval) (string, er
 	}
 	fmt.Fprintln(sum, eq.Given.Instants[:sort.SearchFloat64s(eq.Given.Instants, until)])
 	record := func(s law.State, terms ...law.Term) {
-		for _, s.U = range []float64{values.Min, values.At(-0.37), values.At(0.29), values.Max} {
+		for _, u := range []float64{values.Min, values.At(-0.37), values.At(0.29), values.Max} {
+			s.U = u
 			for _, term := range terms {
 				fmt.Fprintf(sum, "%x", term.At(s))
 			}
@@ -33,7 +35,8 @@ func (eq *Equation) Fingerprint(until float64, values mesh.Interval) (string, er
 	for _, now := range instants {
 		points := SamplePoints(now.Atlas)
 		for _, patch := range now.Atlas.Patches[:min(len(now.Atlas.Patches), len(points))] {
-			r := mesh.Region{Patch: patch, Lo: mesh.Point{patch.Box[0].Min, patch.Box[1].Min}, Hi: mesh.Point{patch.Box[0].Max, patch.Box[1].Max}}
+			box := patch.Box
+			r := mesh.Region{Patch: patch, Lo: mesh.Point{box[0].Min, box[1].Min}, Hi: mesh.Point{box[0].Max, box[1].Max}}
 			now.Probes(r, now.T, nil, func(s0, s1 float64) {
 				x, _ := r.At(mesh.Point{s0, s1})
 				points = append(points, x)
@@ -41,7 +44,7 @@ func (eq *Equation) Fingerprint(until float64, values mesh.Interval) (string, er
 		}
 		for _, x := range points {
 			record(now.State(x[0], x[1]), now.Terms[:]...)
-			fmt.Fprintf(sum, "%x", eq.Given.Initial(x[0], x[1]*float64(len(eq.Given.Domain)-1)))
+			fmt.Fprintf(sum, "%x", eq.initialAt(x))
 		}
 		for _, piece := range slices.Concat(now.Sides...) {
 			fmt.Fprintln(sum, piece.Kind, piece.Span)

@@ -1,14 +1,9 @@
 package equation
 
-import (
-	"github.com/hpvpinn/hpvpinn/mesh"
-)
+import "github.com/hpvpinn/hpvpinn/mesh"
 
 // ThinnestLayer is the least number of float64 spacings that a layer must span.
 const ThinnestLayer = 2000
-
-// Thinnest returns the length on an axis below which nothing is split.
-func (eq *Equation) Thinnest(axis int) float64 { return ThinnestLayer * eq.Domain[axis].Spacing() }
 
 // Bisect narrows [low, high] to the given width round a point where before turns false.
 func Bisect(low, high, width float64, before func(float64) bool) mesh.Interval {

@@ -39,65 +39,76 @@ type Law struct {
 	IsLinear   bool // with its boundary conditions
 	// Given is the statement. For a SpaceTime it is that with one axis.
 	Given *Statement
-	// Stretch, unless it is zero, says that the second axis is Stretch·t, and has no diffusion.
+	// Stretch is the factor on t in a SpaceTime, whose second axis is Stretch·t and has no diffusion. Otherwise it is zero.
 	Stretch float64
-	// UsesT says that something depends on T, TermsUseT that more than the conditions do, and OperatorUsesT that the tangent does.
+	// With time and two axes: UsesT says that a term or a condition depends on T, TermsUseT that a term does,
+	// and OperatorUsesT that the left side of the linearised equation or of a condition does.
 	UsesT, TermsUseT, OperatorUsesT bool
 	// Level is a constant from which to start, without a guess.
 	Level float64
 	// LeastEps and LargestEps are the extreme eigenvalues of K at some points, as it was given.
 	LeastEps, LargestEps float64
 
-	isPlain bool    // it has only B, C, F and a constant K
+	isPlain bool    // it is linear, and has only B, C, F and a constant K
 	eps     float64 // the constant part of K, as it was given
 	domain  mesh.Box
-	spread  float64 // of the Dirichlet data
+	spread  float64 // the length of the range of the initial and the Dirichlet data, if it is nonlinear
 
 	typicalSpeed, typicalReaction float64 // the largest at some points
-	stencil
+	stencil                       stencil
 }
 
 func newLaw(s Statement, atlas *mesh.Atlas) *Law {
-	l := &Law{Symmetry: s.Symmetry, IsTensor: len(s.Terms.K) > 1 || s.stretch > 0, Given: &s, Stretch: s.stretch, eps: s.Eps, domain: s.Domain}
+	l := &Law{Symmetry: s.Symmetry, Given: &s, Stretch: s.stretch, eps: s.Eps, domain: s.Domain}
+	l.IsTensor = len(s.Terms.K) > 1 || s.stretch > 0
 	l.Terms[Source], l.Terms[Reaction] = s.Terms.F, s.Terms.C
 	copy(l.Terms[FlowX:], s.Terms.B)
 	copy(l.Terms[FluxX:], s.Terms.Flux)
 	copy(l.Terms[DiffusionXX:], s.Terms.K)
-	l.isPlain = !slices.ContainsFunc(l.Terms[:], isGiven)
+	hasTerms := slices.ContainsFunc(l.Terms[:], isGiven)
 	for kind, f := range []Func{Source: s.F, Reaction: s.C, FlowX: s.B[0], FlowY: s.B[1]} {
 		l.Terms[kind] = plus(l.Terms[kind], f)
 	}
 	l.IsLinear = true
-	noteTime := func(t law.Term, isData bool) {
-		l.UsesT = l.UsesT || t.UsesT() && l.IsStepped()
-		l.OperatorUsesT = l.OperatorUsesT || t.UsesT() && l.IsStepped() && (!isData || l.inU(t).UsesT())
-	}
 	for kind, t := range l.Terms {
 		l.ByU[kind] = l.inU(t)
-		isData := slices.Contains([]Kind{Source, FluxX, FluxY}, Kind(kind))
-		noteTime(t, isData)
-		l.IsLinear = l.IsLinear && (!t.UsesU() || t.IsAffine() && isData)
+		l.noteDependence(t, slices.Contains([]Kind{Source, FluxX, FluxY}, Kind(kind)))
 	}
 	l.TermsUseT = l.UsesT
 	for _, boundary := range s.Boundaries {
 		for _, c := range boundary.Conditions {
-			noteTime(c.ValueTerm, true)
-			noteTime(c.AlphaTerm, false)
-			l.IsLinear = l.IsLinear && c.ValueTerm.IsAffine() && !c.AlphaTerm.UsesU()
+			l.noteDependence(c.ValueTerm, true)
+			l.noteDependence(c.AlphaTerm, false)
 		}
 	}
-	if l.isPlain = l.isPlain && l.IsLinear; !l.IsLinear {
+	l.isPlain = !hasTerms && l.IsLinear
+	if !l.IsLinear {
 		data := dataRange(s, atlas)
 		l.Level, l.spread = data.Mid(), data.Len()
 	}
-	if s.Eps == 0 {
+	if s.Eps == 0 { // the pieces of the boundary then depend on the flow
 		for _, x := range SamplePoints(atlas) {
-			if speed := l.Velocity(law.State{X: x[0], Y: x[1], T: s.Time.Min, U: l.Level}).Norm(); num.Finite(speed) {
-				l.typicalSpeed = max(l.typicalSpeed, speed)
-			}
+			l.noteSpeed(law.State{X: x[0], Y: x[1], T: s.Time.Min, U: l.Level})
 		}
 	}
 	return l
+}
+
+// noteDependence records how a term depends on u and t. One that stands alone, as f does, may be affine in u
+// in a linear equation. Any other multiplies u or its derivatives, and may not.
+func (l *Law) noteDependence(t law.Term, standsAlone bool) {
+	l.IsLinear = l.IsLinear && (!t.UsesU() || standsAlone && t.IsAffine())
+	if l.IsStepped() && t.UsesT() {
+		l.UsesT = true
+		l.OperatorUsesT = l.OperatorUsesT || !standsAlone || l.inU(t).UsesT()
+	}
+}
+
+// noteSpeed raises typicalSpeed to the speed in a state.
+func (l *Law) noteSpeed(s law.State) {
+	if speed := l.Velocity(s).Norm(); num.Finite(speed) {
+		l.typicalSpeed = max(l.typicalSpeed, speed)
+	}
 }
 
 func isGiven(t law.Term) bool { return !t.IsZero() }
@@ -110,7 +121,8 @@ func plus(t law.Term, f Func) law.Term {
 	case t.IsZero():
 		return law.Field(f)
 	}
-	return law.Term{Value: func(s law.State) float64 { return t.Value(s) + f(s.X, s.Y) }, DT: t.DT, DU: t.DU, HasPole: t.HasPole}
+	sum := func(s law.State) float64 { return t.Value(s) + f(s.X, s.Y) }
+	return law.Term{Value: sum, DT: t.DT, DU: t.DU, HasPole: t.HasPole}
 }
 
 // IsUnsteady reports whether the problem has time.

@@ -46,7 +46,7 @@ func (eq *Equation) FirstOrderAt(at mesh.Points) (Operator, error) {
 }
 
 func (eq *Equation) operator(form strongForm, op Operator, at mesh.Points, threads int) (Operator, error) {
-	const perTask = 1024
+	const perTask = 1024 // points
 	inside := eq.Insides()
 	errs := make([]error, (at.Len()+perTask-1)/perTask)
 	kernel.Parallel(threads, len(errs), func(_, task int) {
@@ -95,11 +95,13 @@ func clamp(x, low, high float64) float64 {
 // ConditionOn returns the points of a patch's side at the parameters, and the boundary
 // condition there, as u − g or du/dn + αu − g. It is zero where the boundary is open or periodic.
 func (eq *Equation) ConditionOn(patch *mesh.Patch, side mesh.Side, along []float64) (mesh.Points, Operator, error) {
-	states, forms, latest := make([]law.State, len(along)), make([]strongForm, len(along)), Piece{}
+	states, forms := make([]law.State, len(along)), make([]strongForm, len(along))
+	var latest Piece
 	for i, t := range along {
 		p := eq.PieceOn(patch, side, t)
 		p.T = eq.T
-		if states[i] = p.State(t, 0); i > 0 && p.Span == latest.Span {
+		states[i] = p.State(t, 0)
+		if i > 0 && p.Span == latest.Span {
 			forms[i] = forms[i-1]
 		} else if p.Kind != Periodic {
 			forms[i] = eq.condition(p)
@@ -107,20 +109,23 @@ func (eq *Equation) ConditionOn(patch *mesh.Patch, side mesh.Side, along []float
 		latest = p
 	}
 	at, op, err := eq.conditionAt(states, forms)
-	if eq.Atlas.IsBox() {
+	if eq.Atlas.IsBox() { // the points are a grid with one node across the side
 		at.Grid = slices.Clone(at.Coord)
 		at.Grid[side.Axis()] = at.Coord[side.Axis()][:min(len(along), 1)]
 	}
 	return at, op, err
 }
 
+// conditionAt returns the points of some states on the boundary, and the operator that has a form for each.
 func (eq *Equation) conditionAt(states []law.State, forms []strongForm) (at mesh.Points, op Operator, err error) {
-	at, op = mesh.Points{Coord: make([][]float64, eq.Dim())}, NewOperator(eq.Dim(), len(states), trial.Gradients)
+	at = mesh.Points{Coord: make([][]float64, eq.Dim())}
+	op = NewOperator(eq.Dim(), len(states), trial.Gradients)
 	for i, s := range states {
 		for k := range at.Coord {
 			at.Coord[k] = append(at.Coord[k], [2]float64{s.X, s.Y}[k])
 		}
-		if s.U = eq.Background.At(s.X, s.Y); !forms[i].linearise(op, i, s, nil) && err == nil {
+		s.U = eq.Background.At(s.X, s.Y)
+		if !forms[i].linearise(op, i, s, nil) && err == nil {
 			err = forms[i].fault(eq, s)
 		}
 	}

@@ -1,7 +1,6 @@
 package equation
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -25,7 +24,7 @@ func WallOf(p Piece) mesh.Side {
 	return wall
 }
 
-// HasPeriodicWalls reports whether those at the ends of an axis are.
+// HasPeriodicWalls reports whether the sides of the domain's box at the ends of an axis are periodic.
 func (eq *Equation) HasPeriodicWalls(axis int) bool {
 	return slices.ContainsFunc(eq.Sides, func(pieces []Piece) bool {
 		return len(pieces) > 0 && pieces[0].Kind == Periodic && WallOf(pieces[0]).Axis() == axis
@@ -34,34 +33,44 @@ func (eq *Equation) HasPeriodicWalls(axis int) bool {
 
 // CheckPeriodic returns a fault unless the periodic pieces lie on the sides of the domain's box, and face each other.
 func (eq *Equation) CheckPeriodic() error {
-	var ends [4][]float64
-	var lengths [4]float64
-	var boundaries [4]Boundary
+	var sides [4]struct {
+		boundary Boundary
+		places   []float64 // the coordinates along it of some periodic points, with the ends of each piece
+		length   float64
+	}
 	near := sameShare * eq.Domain.Diameter()
 	for _, p := range slices.Concat(eq.Sides...) {
 		if p.Kind != Periodic {
 			continue
 		}
-		wall, b := WallOf(p), eq.Boundaries[p.Boundary()]
-		var x mesh.Point
-		for _, t := range []float64{0.1, -1, 1} {
-			if x, _ = p.Patch.OnSide(p.Side, p.Span.At(t)); math.Abs(x[wall.Axis()]-eq.Domain.Wall(wall)) > near {
-				return &Fault{b.Key, fmt.Sprintf("%s cannot be periodic at %s; only straight sides at the two ends of x, or of y, can", b.Name, eq.Place(x[0], x[1]))}
+		side, b := WallOf(p), eq.Boundaries[p.Boundary()]
+		var places [3]float64
+		for i, t := range []float64{0.1, -1, 1} {
+			x, _ := p.Patch.OnSide(p.Side, p.Span.At(t))
+			if math.Abs(x[side.Axis()]-eq.Domain.Wall(side)) > near {
+				const cause = "%s cannot be periodic at %s; only straight sides at the two ends of x, or of y, can"
+				return faultf(b.Key, cause, b.Name, eq.Place(x[0], x[1]))
 			}
-			ends[wall] = append(ends[wall], x[1-wall.Axis()])
+			places[i] = x[1-side.Axis()]
 		}
-		if eq.Symmetry != law.Planar && wall.Axis() == 0 {
-			return &Fault{b.Key, "a radius cannot be periodic; give " + b.Name + " another condition"}
+		if eq.Symmetry != law.Planar && side.Axis() == 0 {
+			return faultf(b.Key, "a radius cannot be periodic; give %s another condition", b.Name)
 		}
-		boundaries[wall], lengths[wall] = b, lengths[wall]+math.Abs(ends[wall][len(ends[wall])-2]-x[1-wall.Axis()])
+		sides[side].boundary = b
+		sides[side].places = append(sides[side].places, places[:]...)
+		sides[side].length += math.Abs(places[2] - places[1])
 	}
-	for wall, own := range ends {
-		switch other, b := ends[wall^1], boundaries[wall]; {
-		case own == nil:
-		case other == nil:
-			return &Fault{b.Key, b.Name + " is periodic, and the opposite side is not; make both periodic"}
-		case max(math.Abs(slices.Min(own)-slices.Min(other)), math.Abs(slices.Max(own)-slices.Max(other)), math.Abs(lengths[wall]-lengths[wall^1])) > near:
-			return &Fault{b.Key, b.Name + " is periodic, and the opposite side does not face it over its whole length"}
+	for side, own := range sides {
+		other, b := sides[side^1], own.boundary
+		if own.places == nil {
+			continue
+		}
+		if other.places == nil {
+			return faultf(b.Key, "%s is periodic, and the opposite side is not; make both periodic", b.Name)
+		}
+		low, high := slices.Min(own.places)-slices.Min(other.places), slices.Max(own.places)-slices.Max(other.places)
+		if max(math.Abs(low), math.Abs(high), math.Abs(own.length-other.length)) > near {
+			return faultf(b.Key, "%s is periodic, and the opposite side does not face it over its whole length", b.Name)
 		}
 	}
 	return nil
@@ -70,34 +79,33 @@ func (eq *Equation) CheckPeriodic() error {
 // Seam returns pairs of points that a periodic piece joins, at some parameters along it, and the
 // outward flux at each over their mean −n·Kn. Point pair(i, 0) is on the piece, and pair(i, 1) opposite.
 func (eq *Equation) Seam(p Piece, along []float64) (at mesh.Points, flux Operator, pair func(i, end int) int, err error) {
-	wall, n := WallOf(p), len(along)
-	if pair = func(i, end int) int { return end*n + i }; wall.Axis() == 1 { // as a grid has them
+	side, n := WallOf(p), len(along)
+	k := side.Axis()
+	pair = func(i, end int) int { return end*n + i } // as a grid orders them
+	if k == 1 {
 		pair = func(i, end int) int { return 2*i + end }
 	}
-	states := make([]law.State, 2*n)
+	states, shares := make([]law.State, 2*n), make([]float64, 2*n)
 	p.T = eq.T
 	for i, t := range along {
-		s := p.State(t, 0)
-		s.X, s.Y = eq.Interior(s.X, s.Y)
-		states[pair(i, 0)] = s
-		*[2]*float64{&s.X, &s.Y}[wall.Axis()] = Inside(eq.Domain[wall.Axis()], eq.Domain.Wall(wall^1))
-		s.NX, s.NY = -s.NX, -s.NY
-		states[pair(i, 1)] = s
-	}
-	at, flux, err = eq.conditionAt(states, slices.Repeat([]strongForm{eq.condition(p)}, 2*n))
-	shares := make([]float64, 2*n)
-	for i := range along {
-		first, second := states[pair(i, 0)], states[pair(i, 1)]
-		own, other := eq.AxisDiffusion(wall.Axis(), first.X, first.Y), eq.AxisDiffusion(wall.Axis(), second.X, second.Y)
+		here := p.State(t, 0)
+		here.X, here.Y = eq.Interior(here.X, here.Y)
+		x := mesh.Point{here.X, here.Y}
+		x[k] = Inside(eq.Domain[k], eq.Domain.Wall(side^1))
+		states[pair(i, 0)] = here
+		states[pair(i, 1)] = law.State{X: x[0], Y: x[1], T: here.T, NX: -here.NX, NY: -here.NY}
+		own, other := eq.AxisDiffusion(k, here.X, here.Y), eq.AxisDiffusion(k, x[0], x[1])
 		shares[pair(i, 0)], shares[pair(i, 1)] = 2*own/(own+other), 2*other/(own+other)
 	}
-	flux = flux.Scaled(shares)
-	if k := wall.Axis(); eq.Atlas.IsBox() {
+	at, flux, err = eq.conditionAt(states, slices.Repeat([]strongForm{eq.condition(p)}, 2*n))
+	if eq.Atlas.IsBox() {
 		at.Grid = make([][]float64, eq.Dim())
 		at.Grid[k] = []float64{at.Coord[k][pair(0, 0)], at.Coord[k][pair(0, 1)]}
-		for i := 0; i < n && eq.Dim() == 2; i++ {
-			at.Grid[1-k] = append(at.Grid[1-k], at.Coord[1-k][pair(i, 0)])
+		if eq.Dim() == 2 {
+			for i := range along {
+				at.Grid[1-k] = append(at.Grid[1-k], at.Coord[1-k][pair(i, 0)])
+			}
 		}
 	}
-	return at, flux, pair, err
+	return at, flux.Scaled(shares), pair, err
 }

@@ -28,7 +28,7 @@ func (eq *Equation) BlindProbes(r mesh.Region, _ float64, _ func(mesh.Point) flo
 // In the plane it is the golden lattice, of which no two points share a coordinate, so
 // that it meets thin strips too. A patch has its share of the points of the domain's box.
 func (eq *Equation) latticeIn(r mesh.Region, visit func(s0, s1 float64)) {
-	const onInterval, onSide, inPlane = 1 << 16, 1 << 12, 1 << 14
+	const onInterval, onSide, inPlane = 1 << 16, 1 << 12, 1 << 14 // points over the domain's box
 	lo, hi, box := r.Lo, r.Hi, r.Patch.Box
 	_, d := mesh.Cell{Patch: r.Patch, Box: box}.At(mesh.Point{})
 	axis, count := 0, float64(onInterval)
@@ -45,7 +45,8 @@ func (eq *Equation) latticeIn(r mesh.Region, visit func(s0, s1 float64)) {
 		at[axis] = span.Min + (i+0.5)*step
 		if other := 1 - axis; lo[other] < hi[other] {
 			_, share := math.Modf(i * math.Phi)
-			if at[other] = box[other].At(2*share - 1); at[other] < lo[other] || at[other] > hi[other] {
+			at[other] = box[other].At(2*share - 1)
+			if at[other] < lo[other] || at[other] > hi[other] {
 				continue
 			}
 		}

@@ -12,14 +12,17 @@ import (
 func Stack(parts []Operator, rate bool) Operator {
 	points, slopes, order := 0, 0, trial.Values
 	for _, part := range parts {
-		points, slopes, order = points+len(part.RHS), max(slopes, len(part.Weights.Grad)), max(order, part.Weights.Order())
+		points += len(part.RHS)
+		slopes = max(slopes, len(part.Weights.Grad))
+		order = max(order, part.Weights.Order())
 	}
 	if rate {
 		slopes++
 	}
 	fill := func(dst Operator, u *trial.Jet) {
 		for k, grad := range dst.Weights.Grad {
-			if clear(grad); rate && k == slopes-1 {
+			clear(grad)
+			if rate && k == slopes-1 {
 				num.Fill(grad, 1)
 			}
 		}
@@ -35,7 +38,8 @@ func Stack(parts []Operator, rate bool) Operator {
 		}
 	}
 	op := NewOperator(slopes, points, order)
-	if fill(op, nil); slices.ContainsFunc(parts, func(part Operator) bool { return !part.IsLinear() }) {
+	fill(op, nil)
+	if slices.ContainsFunc(parts, func(part Operator) bool { return !part.IsLinear() }) {
 		op.tangent = fill
 	}
 	return op

@@ -14,7 +14,7 @@ import (
 // manyPatches is the number above which one sample in each is enough.
 const manyPatches = 100
 
-// SamplePoints returns a few points inside each patch, some of them very near its sides.
+// SamplePoints returns a few uneven points inside each patch, some of them very near its sides.
 func SamplePoints(atlas *mesh.Atlas) (points []mesh.Point) {
 	places := []float64{-1 + 1e-6, -0.97, -0.83, -0.61, -0.37, -0.13, 0.09, 0.31, 0.57, 0.79, 0.96, 1 - 1e-6}
 	if len(atlas.Patches) > manyPatches {
@@ -37,7 +37,12 @@ func (eq *Equation) measure() error {
 	var diagonal [2]float64
 	for _, x := range SamplePoints(eq.Atlas) {
 		s := eq.State(x[0], x[1])
-		if err := cmp.Or(eq.CheckFinite("initial", x[0], x[1], eq.Given.Initial), eq.CheckFinite("guess", x[0], x[1], eq.Background), eq.CheckTerms(s)); err != nil {
+		err := cmp.Or(
+			eq.CheckFinite("initial", x[0], x[1], eq.Given.Initial),
+			eq.CheckFinite("guess", x[0], x[1], eq.Background),
+			eq.CheckTerms(s),
+		)
+		if err != nil {
 			return err
 		}
 		k := eq.K(s)
@@ -50,10 +55,10 @@ func (eq *Equation) measure() error {
 		if speed, c := eq.Flow(x).Norm(), math.Abs(eq.C.At(x[0], x[1])); num.Finite(speed + c) {
 			eq.typicalSpeed, eq.typicalReaction = max(eq.typicalSpeed, speed), max(eq.typicalReaction, c)
 		}
-		for i := 0; i < 2 && eq.spread > 0; i++ { // at the ends of the data's range
-			s.U = eq.Level + (float64(i)-0.5)*eq.spread
-			if speed := eq.Velocity(s).Norm(); num.Finite(speed) {
-				eq.typicalSpeed = max(eq.typicalSpeed, speed)
+		if eq.spread > 0 {
+			for _, end := range [...]float64{-0.5, 0.5} { // of the data's range
+				s.U = eq.Level + end*eq.spread
+				eq.noteSpeed(s)
 			}
 		}
 	}
@@ -68,56 +73,64 @@ func (eq *Equation) measure() error {
 
 // dataRange returns the range of the initial and the Dirichlet data at a few points, or [0, 0].
 func dataRange(statement Statement, atlas *mesh.Atlas) mesh.Interval {
-	low, high := math.Inf(1), math.Inf(-1)
-	for i, samples := 0, SamplePoints(atlas); i < len(samples) && statement.Initial != nil; i++ {
-		if v := statement.Initial(samples[i][0], samples[i][1]); num.Finite(v) {
-			low, high = min(low, v), max(high, v)
+	var values []float64
+	if statement.Initial != nil {
+		for _, x := range SamplePoints(atlas) {
+			values = append(values, statement.Initial(x[0], x[1]))
 		}
 	}
-	for patch, side := range mesh.BoundarySides(mesh.NewTree(atlas).Cells()) {
-		conditions := statement.Boundaries[patch.Links[side].Boundary].Conditions
-		for _, t := range mesh.Uniform(mesh.Interval{Min: -0.99, Max: 0.98}, 12) {
-			s := Piece{Patch: patch.Patch, Side: side, T: statement.Time.Mid()}.State(Along(patch.Box, side).At(t), 0)
-			i := slices.IndexFunc(conditions, func(c Condition) bool { return c.Where == nil || c.Where(s) })
-			if i < 0 || conditions[i].Kind != Dirichlet {
-				continue
-			}
-			if v := plus(conditions[i].ValueTerm, conditions[i].Value).At(s); num.Finite(v) {
-				low, high = min(low, v), max(high, v)
+	samples := mesh.Uniform(mesh.Interval{Min: -0.99, Max: 0.98}, 12) // of a side, off its ends and its middle
+	for cell, side := range mesh.BoundarySides(mesh.NewTree(atlas).Cells()) {
+		boundary := statement.Boundaries[cell.Links[side].Boundary]
+		for _, t := range samples {
+			s := Piece{Patch: cell.Patch, Side: side, T: statement.Time.Mid()}.State(Along(cell.Box, side).At(t), 0)
+			if i := boundary.firstMatch(s); i >= 0 && boundary.Conditions[i].Kind == Dirichlet {
+				c := boundary.Conditions[i]
+				values = append(values, plus(c.ValueTerm, c.Value).At(s))
 			}
 		}
 	}
-	if low > high {
+	values = slices.DeleteFunc(values, func(v float64) bool { return !num.Finite(v) })
+	if len(values) == 0 {
 		return mesh.Interval{}
 	}
-	return mesh.Interval{Min: low, Max: high}
+	return mesh.Interval{Min: slices.Min(values), Max: slices.Max(values)}
 }
 
 // start settles the Level, and returns the first Background. Without Dirichlet data the
 // level is a constant at which the whole body is in a stable balance, if there is one.
 func (eq *Equation) start(guess Func) Func {
-	const least, most = -30, 60 // binary exponents of the levels that are tried
-	pieces := slices.Concat(eq.Sides...)
-	if !eq.IsLinear && guess == nil && !slices.ContainsFunc(pieces, Piece.IsFixed) {
-		loss := eq.loss(pieces)
-	search:
-		for _, sign := range []float64{1, -1} {
-			before := 0.0
-			for exponent := least; exponent < most; exponent++ {
-				u := math.Ldexp(sign, exponent)
-				gains := func(size float64) bool { return sign*loss(sign*size) < 0 }
-				if gains(before) && sign*loss(u) >= 0 {
-					eq.Level = sign * Bisect(before, sign*u, 1e-6*sign*u, gains).Mid()
-					break search
-				}
-				before = sign * u
-			}
+	if guess != nil {
+		return guess
+	}
+	if pieces := slices.Concat(eq.Sides...); !eq.IsLinear && !slices.ContainsFunc(pieces, Piece.IsFixed) {
+		if level, found := stableLevel(eq.loss(pieces)); found {
+			eq.Level = level
 		}
 	}
-	if level := eq.Level; guess == nil {
-		return func(_, _ float64) float64 { return level }
+	level := eq.Level
+	return func(_, _ float64) float64 { return level }
+}
+
+// stableLevel returns a u at which a loss rises through zero: the least positive one that powers of two
+// bracket or, if there is none, the negative one nearest to zero.
+func stableLevel(loss func(u float64) float64) (level float64, found bool) {
+	const (
+		least, most = -30, 60 // binary exponents of the sizes that are tried
+		precision   = 1e-6    // it is only a start
+	)
+	for _, sign := range []float64{1, -1} {
+		grows := func(size float64) bool { return sign*loss(sign*size) < 0 }
+		smaller := 0.0
+		for exponent := least; exponent < most; exponent++ {
+			size := math.Ldexp(1, exponent)
+			if grows(smaller) && sign*loss(sign*size) >= 0 {
+				return sign * Bisect(smaller, size, precision*size, grows).Mid(), true
+			}
+			smaller = size
+		}
 	}
-	return guess
+	return 0, false
 }
 
 // loss returns the rate at which the body loses a constant u, inside and through its boundary.
@@ -129,7 +142,7 @@ func (eq *Equation) loss(pieces []Piece) func(u float64) float64 {
 	type sample struct {
 		law.State
 		weight float64
-		piece  *Piece
+		piece  *Piece // nil inside
 	}
 	var samples []sample
 	for _, patch := range mesh.NewTree(eq.Atlas).Cells() {
@@ -151,14 +164,13 @@ func (eq *Equation) loss(pieces []Piece) func(u float64) float64 {
 	}
 	return func(u float64) (sum float64) {
 		for _, at := range samples {
-			s, n, rate := at.State, mesh.Point{at.NX, at.NY}, 0.0
-			switch s.U = u; {
-			case at.piece == nil:
+			s := at.State
+			s.U = u
+			var rate float64
+			if at.piece == nil {
 				rate = eq.Terms[Reaction].At(s)*u - eq.Terms[Source].At(s)
-			case at.piece.Kind == Total:
-				rate = at.piece.Terms[Reaction].At(s)*u + at.piece.Terms[Source].At(s)
-			default:
-				rate = eq.K(s).Along(n)*(at.piece.Terms[Reaction].At(s)*u-at.piece.Terms[Source].At(s)) + n[0]*eq.Terms[FluxX].At(s) + n[1]*eq.Terms[FluxY].At(s)
+			} else {
+				rate = eq.boundaryOutflow(at.piece, s)
 			}
 			sum += at.weight * eq.Volume(s.X) * rate
 		}

@@ -27,7 +27,7 @@ func (eq *Equation) newStencil(diagonal [2]float64) (s stencil) {
 	if k > 0 {
 		width = min(width, k/eq.typicalSpeed, math.Sqrt(k/eq.typicalReaction))
 	}
-	s.step = max(differenceStep*width, 16*iv.Spacing())
+	s.step = stepOver(width, iv)
 	return s
 }
 
@@ -41,27 +41,31 @@ func (eq *Equation) Slopes() int {
 
 // Stencil returns the points before and after each of a batch, and one over their distances.
 func (l *Law) Stencil(at mesh.Points) (moved [2]mesh.Points, weights []float64) {
+	major, step := l.stencil.major, l.stencil.step
 	shift := func(nodes [][]float64, by float64) [][]float64 {
 		nodes = slices.Clone(nodes)
 		if nodes != nil {
-			nodes[l.major] = slices.Clone(nodes[l.major])
-			for i := range nodes[l.major] {
-				nodes[l.major][i] += by
+			nodes[major] = slices.Clone(nodes[major])
+			for i := range nodes[major] {
+				nodes[major][i] += by
 			}
 		}
 		return nodes
 	}
-	for i, by := range []float64{-l.step, l.step} {
+	for i, by := range []float64{-step, step} {
 		moved[i] = mesh.Points{Coord: shift(at.Coord, by), Grid: shift(at.Grid, by), Places: slices.Clone(at.Places), Tree: at.Tree}
-		for p := 0; at.Tree != nil && p < len(at.Places); p++ { // a piecewise function is continued from the point's own cell
+		if at.Tree == nil {
+			continue
+		}
+		for p := range at.Places { // a piecewise function is continued from the point's own cell
 			place := &moved[i].Places[p]
 			_, d := at.Tree.Cell(place.Leaf).Map.At(place.At)
-			g, distance := d.Gradients(), moved[i].Coord[l.major][p]-at.Coord[l.major][p]
-			place.At = place.At.Plus(mesh.Point{g[0][l.major], g[1][l.major]}.Times(distance))
+			g, distance := d.Gradients(), moved[i].Coord[major][p]-at.Coord[major][p]
+			place.At = place.At.Plus(mesh.Point{g[0][major], g[1][major]}.Times(distance))
 		}
 	}
-	for i, after := range moved[1].Coord[l.major] {
-		weights = append(weights, 1/(after-moved[0].Coord[l.major][i]))
+	for i, after := range moved[1].Coord[major] {
+		weights = append(weights, 1/(after-moved[0].Coord[major][i]))
 	}
 	return moved, weights
 }

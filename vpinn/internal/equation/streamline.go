@@ -40,11 +40,13 @@ func (eq *Equation) advance(from mesh.Point, length float64, steps int) mesh.Poi
 // does not enter the domain.
 func (eq *Equation) WakeFrom(start mesh.Point) (w Wake) {
 	const (
-		stepShare, mostSteps = 1.0 / 256, 1024 // of the domain's diameter
-		thickest             = 1.0 / 20        // of its shortest side
-		overshoot            = 1e-7            // of a step, so that the end surely meets the boundary
+		stepShare, mostSteps = 1.0 / 256, 1024  // of the domain's diameter
+		thickest             = 1.0 / 20         // of its shortest side
+		overshoot            = 1e-7             // of a step, so that the end surely meets the boundary
+		sharpest, mostTurn   = 1, 1.9 * math.Pi // radians, in one step and in all
 	)
-	step, at, variance, turned := stepShare*eq.Domain.Diameter(), start, 0.0, 0.0
+	step, at := stepShare*eq.Domain.Diameter(), start
+	var variance, turned float64
 	for range mostSteps {
 		next := eq.advance(at, step, 2)
 		turn := math.Abs(math.Atan2(eq.direction(at).Cross(eq.direction(next)), eq.direction(at).Dot(eq.direction(next))))
@@ -61,10 +63,13 @@ func (eq *Equation) WakeFrom(start mesh.Point) (w Wake) {
 		middle := at.Plus(next).Times(0.5)
 		b := eq.Flow(middle)
 		gained := 2 * eq.Diffusion(middle, mesh.Point{-b[1], b[0]}.Times(1/b.Norm())) * step / b.Norm()
-		if turned += turn; !(turn < 1 && turned < 1.9*math.Pi && variance+gained < math.Pow(thickest*eq.ShortestSide(), 2)) {
+		turned += turn
+		if !(turn < sharpest && turned < mostTurn && variance+gained < math.Pow(thickest*eq.ShortestSide(), 2)) {
 			break
 		}
-		at, variance, w.Length = next, variance+gained, w.Length+step
+		at = next
+		variance += gained
+		w.Length += step
 	}
 	if w.Length > 0 {
 		w.Guide, w.Width = eq.fitStreamline(start, w.Length, 0), math.Sqrt(variance)
@@ -78,7 +83,7 @@ func (eq *Equation) fitStreamline(start mesh.Point, length float64, depth int) m
 	const (
 		degree, steps, deepest = 16, 96, 5
 		accuracy, straight     = 1e-10, 1e-13 // of the length
-		leastCosine            = 0.5          // between the directions at the ends and the chord's
+		leastCosine            = 0.5          // of the turn of one curve; each end is half that angle off the chord
 	)
 	c, _ := mesh.FitCurve(func(t float64) mesh.Point { return eq.advance(start, length*(1+t)/2, steps) }, degree)
 	c.From = start

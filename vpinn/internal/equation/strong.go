@@ -2,7 +2,6 @@ package equation
 
 import (
 	"github.com/hpvpinn/hpvpinn/internal/num"
-	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
@@ -12,18 +11,18 @@ type channel int
 
 // The channels. Those from slope on follow the order of a Jet's Grad; see stencil for the mixed ones.
 const (
-	one channel = iota
+	one channel = iota // the constant 1
 	value
 	laplacian
 	slope
 	mixed    = slope + 2
-	channels = mixed + 2
+	channels = mixed + 2 // their number
 )
 
 // product is factor·weight·term times two channels. The strong form of the equation, and
 // that of each condition, is a sum of such, so one rule linearises them all.
 type product struct {
-	key       string
+	key       string // in a problem file, for a fault
 	factor    float64
 	weight    func(law.State) float64 // free of u; nil for 1
 	term, byU law.Term
@@ -32,15 +31,18 @@ type product struct {
 
 // strongForm is a sum of products.
 type strongForm struct {
-	*Law
+	law      *Law
 	products []product
 }
 
+// add adds a product with up to two channels, unless its term is zero.
 func (f *strongForm) add(key string, factor float64, weight func(law.State) float64, t law.Term, of ...channel) {
-	if p := (product{key, factor, weight, t, f.inU(t), [2]channel{}}); !t.IsZero() {
-		copy(p.of[:], of)
-		f.products = append(f.products, p)
+	if t.IsZero() {
+		return
 	}
+	p := product{key: key, factor: factor, weight: weight, term: t, byU: f.law.inU(t)}
+	copy(p.of[:], of)
+	f.products = append(f.products, p)
 }
 
 // entry returns the term of K in a row and a column, without BaseEps.
@@ -58,7 +60,7 @@ func (l *Law) entry(row, column int) law.Term {
 
 // interior returns Lu − f, with ∇·v = Σ ∂ₖvₖ + d·v₀/x under a symmetry. Without withDiffusion it leaves out −Σ ∂ₖ(K∇u)ₖ.
 func (eq *Equation) interior(withDiffusion bool, symmetry law.Symmetry) strongForm {
-	f := strongForm{Law: eq.Law}
+	f := strongForm{law: eq.Law}
 	f.add("f", -1, nil, eq.Terms[Source])
 	f.add("c", 1, nil, eq.Terms[Reaction], value)
 	for k := range eq.Domain {
@@ -77,7 +79,7 @@ func (eq *Equation) interior(withDiffusion bool, symmetry law.Symmetry) strongFo
 	if !withDiffusion {
 		return f
 	}
-	if eq.Stretch > 0 {
+	if eq.Stretch > 0 { // ∂ₓ∂ₓu alone
 		f.add("eps", -1, nil, law.Const(eq.BaseEps), mixed)
 	} else {
 		f.add("eps", -1, nil, law.Const(eq.BaseEps), laplacian)
@@ -89,8 +91,9 @@ func (eq *Equation) interior(withDiffusion bool, symmetry law.Symmetry) strongFo
 		}
 	}
 	// With a the major axis and b the other, K:D²u = K_bb Δu + (K_aa − K_bb) ∂ₐ∂ₐu + 2K_ab ∂ₐ∂_b u.
-	a, b := eq.major, 1-eq.major
-	if f.add("eps", -1, nil, eq.entry(b, b), laplacian); eq.IsTensor {
+	a, b := eq.stencil.major, 1-eq.stencil.major
+	f.add("eps", -1, nil, eq.entry(b, b), laplacian)
+	if eq.IsTensor {
 		f.add("eps", -1, nil, eq.entry(a, a), mixed+channel(a))
 		f.add("eps", 1, nil, eq.entry(b, b), mixed+channel(a))
 		f.add("eps", -2, nil, eq.entry(a, b), mixed+channel(b))
@@ -98,57 +101,11 @@ func (eq *Equation) interior(withDiffusion bool, symmetry law.Symmetry) strongFo
 	return f
 }
 
-// condition returns the form of a piece's condition. That of a total flux is divided by
-// −n·Kn of the Background, to read as du/dn + αu − g does. That of a periodic side is its total flux.
-func (eq *Equation) condition(p Piece) strongForm {
-	f, key := strongForm{Law: eq.Law}, eq.Boundaries[p.Boundary()].Key
-	normal := func(s law.State) mesh.Point { return mesh.Point{s.NX, s.NY} }
-	inside := func(s law.State) law.State {
-		const inward = 1e-13 // of the domain's size; K may jump on the boundary itself
-		s.X, s.Y = s.X-inward*eq.Domain.Diameter()*s.NX, s.Y-inward*eq.Domain.Diameter()*s.NY
-		return s
-	}
-	switch p.Kind {
-	case Dirichlet:
-		f.add(key, 1, nil, law.Const(1), value)
-		f.add(key, -1, nil, p.Terms[Source])
-	case Robin, Axis:
-		for l := range eq.Domain {
-			conormal := law.Term{Value: func(s law.State) float64 {
-				if !eq.IsTensor || p.Kind == Axis {
-					return normal(s)[l]
-				}
-				k := eq.K(inside(s))
-				return k.Times(normal(s))[l] / k.Along(normal(s))
-			}}
-			if !eq.IsTensor || !eq.DiffusionUsesU() {
-				conormal.DU = &law.Term{}
-			}
-			f.add("eps", 1, nil, conormal, slope+channel(l))
-		}
-		f.add(key, 1, nil, p.Terms[Reaction], value)
-		f.add(key, -1, nil, p.Terms[Source])
-	case Total, Periodic:
-		scale := func(s law.State) float64 {
-			s = inside(s)
-			return 1 / eq.Diffusion(mesh.Point{s.X, s.Y}, normal(s))
-		}
-		for k := range eq.Domain {
-			component := func(s law.State) float64 { return scale(s) * normal(s)[k] }
-			f.add("flux", -1, component, eq.Terms[FluxX+Kind(k)])
-			f.add("eps", 1, component, law.Const(eq.BaseEps), slope+channel(k))
-			for l := range eq.Domain {
-				f.add("eps", 1, component, eq.entry(k, l), slope+channel(l))
-			}
-		}
-		f.add(key, 1, scale, p.Terms[Reaction], value)
-		f.add(key, 1, scale, p.Terms[Source])
-	}
-	return f
-}
-
 // linearise sets point i of an operator to the form's tangent at a jet, and reports whether
 // that is finite. The jet may be nil, for the u of the state without a slope.
+//
+// The tangent of t(u)·p·q at u₀, p₀, q₀ is t·(q₀p + p₀q − p₀q₀) + t′·p₀q₀·(u − u₀). w collects
+// its weights on the channels, and rhs the rest with the other sign.
 func (f strongForm) linearise(op Operator, i int, s law.State, jet *trial.Jet) bool {
 	var u, w [channels]float64
 	if jet != nil {
@@ -171,14 +128,16 @@ func (f strongForm) linearise(op Operator, i int, s law.State, jet *trial.Jet) b
 		t := factor * p.term.Value(s)
 		w[p.of[0]] += t * second
 		w[p.of[1]] += t * first
-		if sum += t; p.of[0] == one {
+		sum += t
+		if p.of[0] == one {
 			rhs -= t
 		} else if p.of[1] != one {
 			rhs += t * first * second
 		}
 		if p.byU.Value != nil {
 			if byU := factor * p.byU.Value(s) * first * second; num.Finite(byU) { // √u has none at 0
-				w[value], rhs = w[value]+byU, rhs+byU*s.U
+				w[value] += byU
+				rhs += byU * s.U
 			}
 		}
 	}

@@ -48,13 +48,15 @@ func (r *Rule) norm(values []float64) float64 {
 func (c *Check) bounds(norms residualNorms) []Bound {
 	const slack = 1.01 // of the quadrature of the distance
 	rule := c.Rules()[0]
-	root, all := math.Sqrt(rule.Measure()), rule.constants(c.reference.FlowJumps)
+	root := math.Sqrt(rule.Measure())
+	all := rule.constants(c.reference.FlowJumps)
 	for i := range all {
 		b := &all[i]
 		if b.Fails != "" {
 			continue
 		}
-		if b.L2 = b.Constant*norms.inside + root*norms.mismatch; c.own != nil {
+		b.L2 = b.Constant*norms.inside + root*norms.mismatch
+		if c.own != nil {
 			b.L2 += c.own.Seams.Bound(b.Constant)
 		}
 		switch {
@@ -74,54 +76,65 @@ func (c *Check) bounds(norms residualNorms) []Bound {
 	return all
 }
 
-const needsContinuousFlow = "it needs a continuous b"
+const (
+	needsContinuousFlow = "it needs a continuous b"
+	needsSteady         = "it needs a steady problem"
+	needsOneAxis        = "it holds in one dimension only"
+)
 
 // failing returns all bounds, with a hypothesis that fails.
 func failing(cause string) []Bound {
-	return []Bound{{Theorem: "energy", Fails: cause}, {Theorem: "weighted", Fails: cause}, {Theorem: "contraction", Fails: cause}, {Theorem: "tilted", Fails: cause}}
+	var all []Bound
+	for _, theorem := range []string{"energy", "weighted", "contraction", "tilted"} {
+		all = append(all, Bound{Theorem: theorem, Fails: cause})
+	}
+	return all
 }
 
 // UnsteadyBounds returns the bounds of a problem with time.
-func UnsteadyBounds() []Bound { return failing("it needs a steady problem") }
+func UnsteadyBounds() []Bound { return failing(needsSteady) }
 
-// constants returns each theorem's C, or the hypothesis that fails.
+// commonFailure returns a hypothesis of all the theorems that fails, if there is one.
+func (r *Rule) commonFailure() string {
+	eq, leastC := r.Eq, slices.Min(r.op.Weights.U)
+	switch {
+	case eq.IsUnsteady():
+		return needsSteady
+	case !eq.IsLinear:
+		return "it needs a linear equation"
+	case eq.DiffusionVaries() || eq.BaseEps == 0:
+		return "it needs a constant, scalar ε > 0"
+	case eq.HasFlux():
+		return "it needs an equation without a flux F"
+	case eq.Symmetry != law.Planar:
+		return "it needs a planar problem"
+	case slices.ContainsFunc(slices.Concat(eq.Sides...), func(p equation.Piece) bool { return !p.IsFixed() }):
+		return "it needs Dirichlet data on the whole boundary"
+	case leastC < 0:
+		return fmt.Sprintf("it needs c ≥ 0, but c falls to %.3g", leastC)
+	}
+	return ""
+}
+
+// constants returns each theorem's C, or the hypothesis that fails. Once commonFailure has found none, BaseEps is
+// the whole of K. The theorems need of the domain only a box that holds it.
 func (r *Rule) constants(flowJumps bool) []Bound {
-	if r.Eq.IsUnsteady() {
-		return UnsteadyBounds()
+	if cause := r.commonFailure(); cause != "" {
+		return failing(cause)
 	}
 	bounds := failing("")
 	energy, weighted, contraction, tilted := &bounds[0], &bounds[1], &bounds[2], &bounds[3]
-	leastC, common := slices.Min(r.op.Weights.U), ""
-	if leastC < 0 {
-		common = fmt.Sprintf("it needs c ≥ 0, but c falls to %.3g", leastC)
-	}
-	for _, pieces := range r.Eq.Sides {
-		if slices.ContainsFunc(pieces, func(p equation.Piece) bool { return !p.IsFixed() }) {
-			common = "it needs Dirichlet data on the whole boundary"
-		}
-	}
-	switch {
-	case !r.Eq.IsLinear:
-		common = "it needs a linear equation"
-	case r.Eq.DiffusionVaries() || r.Eq.BaseEps == 0:
-		common = "it needs a constant, scalar ε > 0"
-	case r.Eq.HasFlux():
-		common = "it needs an equation without a flux F"
-	case r.Eq.Symmetry != law.Planar:
-		common = "it needs a planar problem"
-	}
-	if common != "" {
-		return failing(common)
-	}
 
 	if r.Eq.Dim() == 1 {
 		spread := r.logSpreadOfRho()
 		energy.Constant = math.Exp(spread + 2*math.Log(r.Eq.Domain[0].Len()) - math.Log(r.Eq.BaseEps))
-		if weighted.Fails = "it needs c ≥ λ > 0, but c falls to 0"; leastC > 0 {
-			weighted.Constant, weighted.Fails = math.Exp(spread/2)/leastC, ""
+		if leastC := slices.Min(r.op.Weights.U); leastC > 0 {
+			weighted.Constant = math.Exp(spread/2) / leastC
+		} else {
+			weighted.Fails = "it needs c ≥ λ > 0, but c falls to 0"
 		}
 	} else {
-		energy.Fails, weighted.Fails = "it holds in one dimension only", "it holds in one dimension only"
+		energy.Fails, weighted.Fails = needsOneAxis, needsOneAxis
 	}
 
 	if flowJumps {
@@ -134,8 +147,10 @@ func (r *Rule) constants(flowJumps bool) []Bound {
 	} else {
 		contraction.Fails = fmt.Sprintf("it needs c − ½ div b > 0, but that falls to %.3g", gamma)
 	}
-	if tilted.Constant = r.tiltedConstant(coercivity); !num.Finite(tilted.Constant) {
-		tilted.Constant, tilted.Fails = 0, "no vector k was found that makes c − ½ div b + b·k − ε|k|² + επ²Σ1/L² positive"
+	if constant := r.newTilting(coercivity).leastConstant(); num.Finite(constant) {
+		tilted.Constant = constant
+	} else {
+		tilted.Fails = "no vector k was found that makes c − ½ div b + b·k − ε|k|² + επ²Σ1/L² positive"
 	}
 	return bounds
 }
@@ -152,12 +167,13 @@ func (r *Rule) logSpreadOfRho() float64 {
 
 // coercivity returns c − ½ div b at each node, lowered by the rounding error of its differences.
 func (r *Rule) coercivity() []float64 {
+	const stepShare, rounding = 1e-6, 1e-15 // of the axis; of b
 	out := slices.Clone(r.op.Weights.U)
 	for k, span := range r.Eq.Domain {
 		if r.Eq.B[k] == nil {
 			continue
 		}
-		step := 1e-6 * span.Len()
+		step := stepShare * span.Len()
 		inner := mesh.Interval{Min: equation.Inside(span, span.Min), Max: equation.Inside(span, span.Max)}
 		for p := range out {
 			x, y := r.At.XY(p)
@@ -165,63 +181,74 @@ func (r *Rule) coercivity() []float64 {
 			low, high := max(at[k]-step, inner.Min), min(at[k]+step, inner.Max)
 			before, after := r.Eq.B[k](r.Eq.OnAxis(k, low, at[1-k])), r.Eq.B[k](r.Eq.OnAxis(k, high, at[1-k]))
 			if before != after {
-				out[p] -= (after - before + 1e-15*math.Abs(after)) / (2 * (high - low))
+				out[p] -= (after - before + rounding*math.Abs(after)) / (2 * (high - low))
 			}
 		}
 	}
 	return out
 }
 
-// tiltedConstant writes e = exp(k·x)·w, for which the contraction argument gives
+// tilting holds the data of the tilted bound. That writes e = exp(k·x)·w, for which the contraction argument gives
 //
 //	C = exp(max k·x − min k·x)/γₖ,  γₖ = min(c − ½ div b + b·k − ε|k|²) + επ² Σ 1/Lᵢ².
-//
-// It searches for k on a sample of the nodes, and evaluates γₖ on them all.
-func (r *Rule) tiltedConstant(coercivity []float64) float64 {
-	var nodes [][3]float64 // c − ½ div b and b, without repeats
+type tilting struct {
+	nodes [][3]float64 // c − ½ div b and b at a rule's points, without repeats
+	box   mesh.Box
+	eps   float64
+}
+
+func (r *Rule) newTilting(coercivity []float64) tilting {
+	t := tilting{box: r.Eq.Domain, eps: r.Eq.BaseEps}
 	for p, v := range coercivity {
 		node := [3]float64{v}
-		for axis := range r.Eq.Domain {
+		for axis := range t.box {
 			node[1+axis] = r.op.Weights.Grad[axis][p]
 		}
-		if p == 0 || node != nodes[len(nodes)-1] {
-			nodes = append(nodes, node)
+		if p == 0 || node != t.nodes[len(t.nodes)-1] {
+			t.nodes = append(t.nodes, node)
 		}
 	}
-	terms := func(k [2]float64, stride int) (gamma, span float64) {
-		gamma = math.Inf(1)
-		for p := 0; p < len(nodes); p += stride {
-			if v := nodes[p][0] + nodes[p][1]*k[0] + nodes[p][2]*k[1]; !(v >= gamma) {
-				gamma = v
-			}
+	return t
+}
+
+// merit returns 1/C where that is positive, and else γₖ, which is concave in k. It looks at nodes that are stride apart.
+func (t tilting) merit(k [2]float64, stride int) float64 {
+	gamma, span := math.Inf(1), 0.0
+	for p := 0; p < len(t.nodes); p += stride {
+		node := &t.nodes[p]
+		if v := node[0] + node[1]*k[0] + node[2]*k[1]; !(v >= gamma) {
+			gamma = v
 		}
-		for axis, iv := range r.Eq.Domain {
-			gamma += r.Eq.BaseEps * (math.Pi*math.Pi/(iv.Len()*iv.Len()) - k[axis]*k[axis])
-			span += math.Abs(k[axis]) * iv.Len()
-		}
-		return gamma, span
 	}
-	// merit is 1/C where that is positive, and else γₖ, which is concave in k.
-	merit := func(k [2]float64, stride int) float64 {
-		gamma, span := terms(k, stride)
-		if gamma > 0 {
-			return gamma * math.Exp(-span)
-		}
-		return gamma
+	for axis, iv := range t.box {
+		gamma += t.eps * (math.Pi*math.Pi/(iv.Len()*iv.Len()) - k[axis]*k[axis])
+		span += math.Abs(k[axis]) * iv.Len()
 	}
-	const farthest = 50 // of |k|·L; exp of more is no use
-	stride := len(nodes)/2000*2 + 1
+	if gamma > 0 {
+		return gamma * math.Exp(-span)
+	}
+	return gamma
+}
+
+// leastConstant returns the C of the best k that a pattern search finds, or infinity. The search looks at a
+// sample of the nodes, and the result at them all, so it is a bound whatever the search misses.
+func (t tilting) leastConstant() float64 {
+	const (
+		farthest, finest = 50, 0.01 // of |k|·L; exp of more is no use, and a shorter step changes C by 1%
+		sampled          = 1000     // about so many nodes
+	)
+	stride := len(t.nodes)/(2*sampled)*2 + 1 // odd, so as not to keep to a few lines of a tensor grid
 	var k [2]float64
-	best := merit(k, stride)
-	for step := 1.0; step > 0.01; {
+	best := t.merit(k, stride)
+	for step := 1.0; step > finest; {
 		from := k
 		for _, move := range [][2]float64{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}} {
 			next, reach := from, 0.0
-			for axis, iv := range r.Eq.Domain {
+			for axis, iv := range t.box {
 				next[axis] += step * move[axis] / iv.Len()
 				reach = max(reach, math.Abs(next[axis])*iv.Len())
 			}
-			if m := merit(next, stride); m > best && reach <= farthest {
+			if m := t.merit(next, stride); m > best && reach <= farthest {
 				k, best = next, m
 			}
 		}
@@ -229,5 +256,5 @@ func (r *Rule) tiltedConstant(coercivity []float64) float64 {
 			step /= 2
 		}
 	}
-	return 1 / max(merit(k, 1), 0)
+	return 1 / max(t.merit(k, 1), 0)
 }

@@ -1,6 +1,3 @@
-// Package estimate says how wrong a function is as a solution of an equation. A solution
-// in the local polynomial space brings its own estimate. Any other function is measured
-// against such a solution, the reference. For both it evaluates the a-posteriori bounds.
 package estimate
 
 import (
@@ -29,7 +26,7 @@ type Check struct {
 	Error float64    // the largest outside the discs, in the units of u
 	At    mesh.Point // where it, or its cause, lies
 	Discs []Disc     // round the jumps in the Dirichlet data
-	// ReferenceFails says that the most of Error is that of the reference itself.
+	// ReferenceFails says that most of Error is that of the reference itself.
 	ReferenceFails bool
 	// Grid is that on which a trained function's residual is known, or nil.
 	Grid *Grid
@@ -46,7 +43,8 @@ type Check struct {
 
 // Of returns the check that a solution brings with it.
 func Of(eq *equation.Equation, s *elements.Solution, threads int) (c *Check, err error) {
-	c = &Check{Error: s.Error, At: s.At, ReferenceFails: true, f: functionOf(s, threads), threads: threads, own: s, reference: s}
+	c = &Check{Error: s.Error, At: s.At, ReferenceFails: true, own: s, reference: s}
+	c.f, c.threads = functionOf(s, threads), threads
 	c.Discs = discsAt(s.Jumps, elements.ExcludedShare*eq.ShortestSide())
 	c.cells, err = RuleOn(s.Equation, s.Space, threads)
 	return c, err
@@ -105,22 +103,23 @@ func (c *Check) scale() float64 {
 	return equation.ErrorScale(c.reference.Range.Min, c.reference.Range.Max)
 }
 
-// Blame returns what keeps the reference from a smaller error, if that is the most of
-// Error: Unsolved, Data, Rounding for a problem that float64 cannot settle, or else Resolution.
-// It also returns the factor by which the problem magnifies an error in its terms.
+// Blame says whether the problem itself is to blame for the error: Unsolved if the reference found no solution,
+// Data if it cannot resolve the data, and Rounding if float64 cannot settle the problem. Otherwise, and if more
+// work could help, the cause is Resolution. gain is the factor by which the problem magnifies an error in its terms.
 func (c *Check) Blame() (cause elements.Cause, gain float64) {
-	const illConditioned = 1e6
+	const illConditioned = 1e6 // a gain that costs six of the sixteen digits
 	s := c.reference
 	switch {
 	case s.Cause == elements.Unsolved:
-		cause = elements.Unsolved
+		return elements.Unsolved, s.Gain
 	case !c.ReferenceFails || s.CutShort():
+		return elements.Resolution, s.Gain
 	case s.Cause == elements.Data:
-		cause = elements.Data
+		return elements.Data, s.Gain
 	case s.Cause != elements.Resolution && s.Gain > illConditioned:
-		cause = elements.Rounding
+		return elements.Rounding, s.Gain
 	}
-	return cause, s.Gain
+	return elements.Resolution, s.Gain
 }
 
 // Why returns the reason for the cause Unsolved.

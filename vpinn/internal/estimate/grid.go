@@ -7,6 +7,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/quad"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/survey"
 )
 
@@ -15,92 +16,121 @@ import (
 type Grid struct {
 	*Rule
 	Edges []mesh.Edges // of a box, by axis
-	Axes  []quad.Rule  // of a box; boundary nodes have weight zero
+	axes  []quad.Rule  // of a box; boundary nodes have weight zero
 
-	survey *survey.Survey
-	rules  []checkRule // of a box
+	weights *survey.Weights // of the rows, by which its residuals are scaled
+	rules   []checkRule     // of a box
 
-	cells  []mesh.Cell // of any other domain, with
-	order  int         // the Gauss points that were trained on them, and
-	points [][]int     // the indices of each one's points
+	// On any other domain:
+	cells  []mesh.Cell
+	order  int     // of the Gauss rule that was trained on them
+	points [][]int // the indices of each cell's points
 }
 
-// NewGrid returns the grid for a function in a frame that was trained with Gauss points
-// of an order on the cells, or on none. It returns old, which may be nil, if that is the same.
+// NewGrid returns the grid for a function in a frame that was trained with Gauss points of an
+// order on the cells, or on none. It shares the points and the data of old, which may be nil, if they are the same.
 func NewGrid(s *survey.Survey, cells []mesh.Cell, order int, frame *trial.Frame, old *Grid) (*Grid, error) {
-	if old != nil && old.survey != s {
-		old = nil
-	}
-	if !s.Eq.Atlas.IsBox() {
-		return newCellGrid(s, cells, order, old)
-	}
-	rules := checkRules(s, mesh.Boxes(cells), order, frame)
-	if old != nil && slices.EqualFunc(old.rules, rules, checkRule.equal) {
-		return old, nil
-	}
-	g := &Grid{Rule: &Rule{Eq: s.Eq}, survey: s, rules: rules}
-	for k, r := range rules {
-		axis := quad.Rule{Nodes: []float64{s.Eq.Domain[k].Min}, Weights: []float64{0}}
-		for cell, order := range r.orders {
-			rule := quad.Gauss(order).Over(r.edges[cell : cell+2])
-			for i, x := range rule.Nodes {
-				if x > axis.Nodes[len(axis.Nodes)-1] && x < s.Eq.Domain[k].Max { // nodes of a sliver may round together
-					axis.Nodes, axis.Weights = append(axis.Nodes, x), append(axis.Weights, rule.Weights[i])
-				}
-			}
-		}
-		g.Edges = append(g.Edges, r.edges)
-		g.Axes = append(g.Axes, quad.Rule{Nodes: append(axis.Nodes, s.Eq.Domain[k].Max), Weights: append(axis.Weights, 0)})
-	}
-	g.At, g.Weights = quad.Tensor(g.Axes...)
-	spacings := make([][]float64, s.Eq.Dim())
-	for k, axis := range g.Axes {
-		spacings[k] = slices.Clone(axis.Weights)
-		last := len(axis.Weights) - 1
-		spacings[k][0], spacings[k][last] = axis.Weights[1], axis.Weights[last-1]
-	}
-	g.Spacing = mesh.Grid(spacings...).Coord
-	for _, side := range s.Eq.Domain.Sides() {
-		k := side.Axis()
-		wall := int(side%2) * (len(g.Axes[k].Nodes) - 1) * g.stride(k)
-		checked, along := ruleSide{nodes: []int{wall}}, []float64{0}
-		if s.Eq.Dim() == 2 { // without the corners
-			checked.nodes, along = nil, g.Axes[1-k].Nodes[1:len(g.Axes[1-k].Nodes)-1]
-			for j := range along {
-				checked.nodes = append(checked.nodes, wall+(j+1)*g.stride(1-k))
-			}
-		}
-		var err error
-		if _, checked.op, err = s.Eq.ConditionOn(s.Eq.Atlas.Patches[0], side, along); err != nil {
-			return nil, err
-		}
-		g.boundary = append(g.boundary, checked)
+	var g Grid
+	if old != nil && old.Eq == s.Eq {
+		g = *old
 	}
 	var err error
-	g.op, err = s.Eq.ParallelOperatorAt(g.At, s.Threads())
+	if s.Eq.Atlas.IsBox() {
+		if rules := checkRules(s, mesh.Boxes(cells), order, frame); !slices.EqualFunc(g.rules, rules, checkRule.equal) {
+			g, err = newTensorGrid(s.Eq, rules, s.Threads())
+		}
+	} else {
+		if cells == nil {
+			cells = s.FinerCells(0)
+		}
+		if g.order != order || !slices.EqualFunc(g.cells, cells, sameCell) {
+			g, err = newCellGrid(s.Eq, cells, order, s.Threads())
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	g.weights = s.Weights()
+	return &g, nil
+}
+
+func sameCell(a, b mesh.Cell) bool { return a.Patch == b.Patch && slices.Equal(a.Box, b.Box) }
+
+// newTensorGrid returns the grid of a box, with a rule on each axis.
+func newTensorGrid(eq *equation.Equation, rules []checkRule, threads int) (g Grid, err error) {
+	g = Grid{Rule: &Rule{Eq: eq}, rules: rules}
+	var spacings [][]float64
+	for k, r := range rules {
+		axis := r.withEnds(eq.Domain[k])
+		g.Edges = append(g.Edges, r.edges)
+		g.axes = append(g.axes, axis)
+		spacing, last := slices.Clone(axis.Weights), len(axis.Weights)-1
+		spacing[0], spacing[last] = spacing[1], spacing[last-1]
+		spacings = append(spacings, spacing)
+	}
+	g.At, g.Weights = quad.Tensor(g.axes...)
+	g.Spacing = mesh.Grid(spacings...).Coord
+	for _, side := range eq.Domain.Sides() {
+		nodes, along := g.onSide(side)
+		_, condition, err := eq.ConditionOn(eq.Atlas.Patches[0], side, along)
+		if err != nil {
+			return g, err
+		}
+		g.boundary = append(g.boundary, ruleSide{nodes, condition})
+	}
+	g.op, err = eq.ParallelOperatorAt(g.At, threads)
 	return g, err
 }
 
-// newCellGrid is NewGrid on any patches. Each cell gets more points than training gave it, and other ones.
-func newCellGrid(s *survey.Survey, cells []mesh.Cell, order int, old *Grid) (g *Grid, err error) {
-	const fewest, most = 4, 40 // points on an axis of a cell
-	if cells == nil {
-		cells = s.FinerCells(0)
+// withEnds returns the Gauss points of all cells of an axis in order, between its two ends, which have weight zero.
+func (r checkRule) withEnds(span mesh.Interval) quad.Rule {
+	nodes, weights := []float64{span.Min}, []float64{0}
+	for cell, order := range r.orders {
+		rule := quad.Gauss(order).Over(r.edges[cell : cell+2])
+		for i, x := range rule.Nodes {
+			if x > nodes[len(nodes)-1] && x < span.Max { // nodes of a sliver may round together
+				nodes, weights = append(nodes, x), append(weights, rule.Weights[i])
+			}
+		}
 	}
-	if old != nil && old.order == order && len(old.cells) == len(cells) { // cells are only ever split
-		return old, nil
+	return quad.Rule{Nodes: append(nodes, span.Max), Weights: append(weights, 0)}
+}
+
+// onSide returns the indices of a tensor grid's points on a side, without the corners, and their coordinates along it.
+func (g *Grid) onSide(side mesh.Side) (points []int, along []float64) {
+	k, first := side.Axis(), 0
+	if side.Outward() > 0 {
+		first = (len(g.axes[k].Nodes) - 1) * g.stride(k)
 	}
-	g = &Grid{survey: s, cells: cells, order: order, points: make([][]int, len(cells))}
+	if g.Eq.Dim() == 1 {
+		return []int{first}, []float64{0}
+	}
+	nodes := g.axes[1-k].Nodes
+	along = nodes[1 : len(nodes)-1]
+	for j := range along {
+		points = append(points, first+(j+1)*g.stride(1-k))
+	}
+	return points, along
+}
+
+// newCellGrid returns the grid of any patches. Each cell gets more points than training gave it, and other ones.
+func newCellGrid(eq *equation.Equation, cells []mesh.Cell, order, threads int) (g Grid, err error) {
+	const most = 40 // points that a long cell gets on an axis for its length
+	g = Grid{cells: cells, order: order, points: make([][]int, len(cells))}
 	indices := make([]int, len(cells))
 	for i := range indices {
 		indices[i] = i
 	}
-	g.Rule, err = newCellRule(s.Eq, cells, indices, func(i, axis int) int {
-		n := max(order+1, fewest, min(int(alongDomain*cells[i].Lengths()[axis]/s.Eq.Extent(cells[i].Normals()[axis])), most))
-		return n + n%2*(order%2) // odd rules share the midpoint
-	}, s.Threads())
-	if err != nil {
-		return nil, err
+	points := func(i, axis int) int {
+		byLength := int(alongDomain * cells[i].Lengths()[axis] / eq.Extent(cells[i].Normals()[axis]))
+		n := max(order+1, fewestPoints, min(byLength, most))
+		if n%2 == 1 && order%2 == 1 { // odd rules share the midpoint
+			n++
+		}
+		return n
+	}
+	if g.Rule, err = newCellRule(eq, cells, indices, points, threads); err != nil {
+		return g, err
 	}
 	for p, place := range g.At.Places {
 		g.points[place.Leaf] = append(g.points[place.Leaf], p)
@@ -114,7 +144,7 @@ func (g *Grid) Cells() []mesh.Cell { return g.cells }
 // stride returns the step in the index between neighbours along an axis.
 func (g *Grid) stride(axis int) int {
 	if axis == 0 && g.Eq.Dim() == 2 {
-		return len(g.Axes[1].Nodes)
+		return len(g.axes[1].Nodes)
 	}
 	return 1
 }
@@ -127,8 +157,8 @@ func (g *Grid) pointsIn(i int, cell mesh.Cell) (points []int) {
 	}
 	first, end := [2]int{}, [2]int{0, 1}
 	for k, iv := range cell.Box {
-		first[k], _ = slices.BinarySearch(g.Axes[k].Nodes, iv.Min)
-		end[k], _ = slices.BinarySearch(g.Axes[k].Nodes, math.Nextafter(iv.Max, math.Inf(1)))
+		first[k], _ = slices.BinarySearch(g.axes[k].Nodes, iv.Min)
+		end[k], _ = slices.BinarySearch(g.axes[k].Nodes, math.Nextafter(iv.Max, math.Inf(1)))
 	}
 	for i := first[0]; i < end[0]; i++ {
 		for j := first[1]; j < end[1]; j++ {

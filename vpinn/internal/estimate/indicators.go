@@ -24,24 +24,28 @@ func (c *Check) CellResiduals(cells []mesh.Cell) []CellResidual {
 		}
 	}
 	for i, cell := range cells {
-		r, measure, coefficients := &out[i], 0.0, &trial.Jet{Grad: make([][]float64, g.Eq.Dim())}
+		r := &out[i]
+		coefficients := &trial.Jet{Grad: make([][]float64, g.Eq.Dim())}
+		var squares, measure float64
 		for _, p := range g.pointsIn(i, cell) {
 			size, w := math.Abs(c.residual[p]), g.Weights[p]
 			if w == 0 {
 				if isDirichlet[p] {
-					r.Mismatch = max(r.Mismatch, size/g.survey.Scale)
+					r.Mismatch = max(r.Mismatch, size/g.weights.Scale)
 				}
 				continue
 			}
-			r.RMS, r.Largest, measure = r.RMS+w*size*size, max(r.Largest, size), measure+w
+			squares += w * size * size
+			measure += w
+			r.Largest = max(r.Largest, size)
 			coefficients.U = append(coefficients.U, c.op.Weights.U[p])
 			for k := range coefficients.Grad {
 				coefficients.Grad[k] = append(coefficients.Grad[k], c.op.Weights.Grad[k][p])
 			}
 		}
 		if measure > 0 {
-			weight := g.survey.RowWeight(cell, coefficients)
-			r.RMS, r.Largest = weight*math.Sqrt(r.RMS/measure), weight*r.Largest
+			weight := g.weights.Row(cell, coefficients)
+			r.RMS, r.Largest = weight*math.Sqrt(squares/measure), weight*r.Largest
 		}
 	}
 	return out
@@ -49,12 +53,13 @@ func (c *Check) CellResiduals(cells []mesh.Cell) []CellResidual {
 
 // WorstCells returns the cells of a box's grid on which the scaled residual is near its largest.
 func (c *Check) WorstCells() (worst mesh.Mesh) {
+	const near = 4 // within this factor
 	cells := mesh.Tensor(c.Grid.Edges...)
 	var tops []float64
 	for _, r := range c.CellResiduals(c.Grid.Eq.Atlas.Patches[0].Cells(cells)) {
 		tops = append(tops, r.Largest)
 	}
-	least := slices.Max(tops) / 4
+	least := slices.Max(tops) / near
 	for i, cell := range cells {
 		if tops[i] >= least {
 			worst = append(worst, cell)
@@ -75,11 +80,13 @@ func (c *Check) ResidualField() func(at mesh.Points) []float64 {
 			x, y := at.XY(i)
 			leaf, _ := reference.Space.Tree().Find(mesh.Point{x, y})
 			cell := reference.Space.Tree().Cell(leaf)
-			u, lengths, normals := reference.Space.Coefficients(reference.Theta, leaf), cell.Lengths(), cell.Normals()
+			u := reference.Space.Coefficients(reference.Theta, leaf)
+			lengths, normals := cell.Lengths(), cell.Normals()
 			size := math.Abs(op.Weights.U[i]) // of L on a wave that the cell just resolves
 			for k := range eq.Domain {
-				number := float64([2]int{u.Rows, u.Cols}[k]) / lengths[k]
-				size += (math.Abs(op.Vector(i).Dot(normals[k])) + eq.Diffusion(mesh.Point{x, y}, normals[k])*number) * number
+				waveNumber := float64([2]int{u.Rows, u.Cols}[k]) / lengths[k]
+				speed := math.Abs(op.Vector(i).Dot(normals[k]))
+				size += (speed + eq.Diffusion(mesh.Point{x, y}, normals[k])*waveNumber) * waveNumber
 			}
 			out[i] = math.Copysign(reference.OverSize(math.Abs(out[i])/size), out[i])
 		}

@@ -31,8 +31,10 @@ const RoughTol = 1e-3
 // TolFor returns the tolerance to which a reference with a relative error should be improved,
 // for a function at a relative distance from it, or zero if it will do.
 func TolFor(own, distance float64) float64 {
-	// It is improved when it is less than loose times as accurate as the function, to be tight times so.
-	const loose, tight, finest = 2, 4, 1e-14
+	// A reference that is less than loose times as accurate as the function is improved to be tight times so.
+	// The estimate, distance plus own, then stays within a factor of three of the true error.
+	const loose, tight = 2, 4
+	const finest = 1e-14 // rounding allows no better
 	if wanted := max(distance/tight, finest); loose*own > distance && wanted < own {
 		return wanted
 	}
@@ -49,7 +51,7 @@ func WithGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	if !limited {
 		return ctx, func() {}
 	}
-	return context.WithDeadline(context.WithoutCancel(ctx), later(deadline, time.Now()).Add(grace))
+	return context.WithTimeout(context.WithoutCancel(ctx), max(time.Until(deadline), 0)+grace)
 }
 
 // NewReference solves the equation roughly.
@@ -83,17 +85,11 @@ func (r *Reference) solve(ctx context.Context, tol float64) (err error) {
 		return err
 	}
 	r.function = functionOf(r.solution, r.threads)
-	if r.rule, err = RuleOn(r.solution.Equation, r.solution.Space, r.threads); err == nil {
-		r.values = r.function.Eval(r.rule.At, trial.Values).U
+	if r.rule, err = RuleOn(r.solution.Equation, r.solution.Space, r.threads); err != nil {
+		return err
 	}
-	return err
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+	r.values = r.function.Eval(r.rule.At, trial.Values).U
+	return nil
 }
 
 // functionOf returns the function of a solution.
@@ -108,12 +104,15 @@ func (r *Reference) Check(ctx context.Context, f equation.Function, grid *Grid, 
 	var u *trial.Jet
 	if grid != nil {
 		u = f.Eval(grid.At, trial.Laplacians)
-		if c.residual, c.op = grid.Residual(f, u), grid.op; !c.op.IsLinear() {
+		c.residual = grid.Residual(f, u)
+		c.op = grid.op
+		if !c.op.IsLinear() {
 			c.op = c.op.Tangent(new(equation.Operator), grid.Eq.WithMixed(u, f, grid.At))
 		}
 	}
 	for {
-		c.reference, c.cells, c.Discs = r.solution, r.rule, discsAt(r.solution.Jumps, radius)
+		c.reference, c.cells = r.solution, r.rule
+		c.Discs = discsAt(r.solution.Jumps, radius)
 		c.measure(r, u)
 		wanted := TolFor(num.Relative(r.solution.Error, c.scale()), c.Relative())
 		if wanted == 0 || r.solution.Stop != elements.StopTolerance {
@@ -123,7 +122,8 @@ func (r *Reference) Check(ctx context.Context, f equation.Function, grid *Grid, 
 			return nil, err
 		}
 	}
-	if c.ReferenceFails = r.solution.Error > c.Error; c.ReferenceFails {
+	c.ReferenceFails = r.solution.Error > c.Error
+	if c.ReferenceFails {
 		c.At = r.solution.At
 	}
 	c.Error += r.solution.Error
@@ -133,7 +133,7 @@ func (r *Reference) Check(ctx context.Context, f equation.Function, grid *Grid, 
 // measure sets the largest distance of the function from the reference, and their distance
 // in L2. onGrid is the function on the check's grid, if it has one.
 func (c *Check) measure(r *Reference, onGrid *trial.Jet) {
-	// Some peaks are climbed, to a precision, as a sample may show only half of one.
+	// A sample may show only half of a peak. So the highest few of each rule are climbed, to this share of the largest.
 	const candidates, precision = 4, 0.01
 	peaksOf := func(rule *Rule, distances []float64) []peak {
 		return rule.peaks(distances, func(p int) float64 { return 2 * distances[p] }, candidates)

@@ -1,12 +1,12 @@
 package forms
 
 import (
-	"gonum.org/v1/gonum/floats"
-
 	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/mesh"
@@ -42,56 +42,47 @@ type Spec struct {
 	Tangent bool
 }
 
+// penaltyRoot returns the factor of the rows of the boundary and of the initial data.
+func (s Spec) penaltyRoot() float64 { return math.Sqrt(cmp.Or(s.Penalty, 1)) }
+
 // assembler turns a discretisation into blocks of rows.
 type assembler struct {
 	eq      *equation.Equation
-	survey  *survey.Survey
-	threads int
-	spec    Spec
-	framing *trial.Frame
-	d       Discretisation
-	random  *rand.Rand
+	weights *survey.Weights
+	// meetFrame is survey.Survey.MeetFrame.
+	meetFrame func(frame *trial.Frame, side mesh.Side, at mesh.Points, data []float64)
+	threads   int
 
-	duration float64 // of the cell of space and time that is being assembled, or zero
+	spec   Spec
+	frame  *trial.Frame
+	d      Discretisation
+	random *rand.Rand
 }
 
+func newAssembler(s *survey.Survey, spec Spec, frame *trial.Frame) assembler {
+	return assembler{eq: s.Eq, weights: s.Weights(), meetFrame: s.MeetFrame, threads: s.Threads(), spec: spec, frame: frame}
+}
+
+// blocks returns those of each cell in order, and then those of the boundary. Scaled rows give a mean square
+// on each cell and each side, so that a thin one counts like any other. Unscaled rows give one mean square
+// over the domain, and one over its boundary.
 func (a assembler) blocks() ([]block, error) {
 	if a.spec.Points > 0 {
 		return a.randomBlocks()
 	}
-	d, isWeak := a.d, a.spec.Tau != nil
-	rule := quad.Gauss(d.Quad)
+	cells, rule := a.d.Cells, quad.Gauss(a.d.Quad)
 	var tests *testfuncs.Tensor
-	if isWeak {
-		tests = testfuncs.NewTensor(a.spec.Family, d.Tests, rule, a.eq.Dim())
+	if a.spec.Tau != nil {
+		tests = testfuncs.NewTensor(a.spec.Family, a.d.Tests, rule, a.eq.Dim())
 	}
 	measure, perimeter := sizeOf(a.eq.Atlas)
-	perCell, errs := make([][]block, len(d.Cells)), make([]error, len(d.Cells))
-	kernel.Parallel(a.threads, len(d.Cells), func(_, i int) {
-		cell := d.Cells[i]
-		at, shares, derivatives := rule.Mapped(cell)
-		op, err := a.operatorAt(at)
-		if errs[i] = err; err != nil {
-			return
-		}
-		cellMeasure := floats.Sum(shares)
-		weight, whole := a.survey.RowWeight(cell, op.Weights), cellMeasure
-		if a.spec.Unscaled {
-			weight, whole = 1, measure
-		}
-		scales := rootShares(shares, whole, weight)
-		perCell[i] = a.crosswindRows(at, op, scales)
-		if isWeak {
-			perCell[i] = append(perCell[i], a.weakRows(at, derivatives, cellMeasure, op, tests, weight))
-		} else {
-			perCell[i] = append(perCell[i], a.strongRows(at, op, scales))
-		}
-	})
+	perCell, errs := make([][]block, len(cells)), make([]error, len(cells))
+	kernel.Parallel(a.threads, len(cells), func(_, i int) { perCell[i], errs[i] = a.cellRows(cells[i], rule, tests, measure) })
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
 	blocks := slices.Concat(perCell...)
-	for cell, side := range mesh.BoundarySides(d.Cells) {
+	for cell, side := range mesh.BoundarySides(cells) {
 		along, weights := rule.MappedSide(cell, side)
 		whole := floats.Sum(weights)
 		if a.spec.Unscaled {
@@ -104,6 +95,26 @@ func (a assembler) blocks() ([]block, error) {
 		blocks = append(blocks, rows...)
 	}
 	return blocks, nil
+}
+
+// cellRows returns the blocks of the equation on a cell of a domain of some measure. tests is nil for the strong form.
+func (a assembler) cellRows(cell mesh.Cell, rule quad.Rule, tests *testfuncs.Tensor, domainMeasure float64) ([]block, error) {
+	at, shares, derivatives := rule.Mapped(cell)
+	op, err := a.operatorAt(at)
+	if err != nil {
+		return nil, err
+	}
+	measure := floats.Sum(shares)
+	weight, whole := 1.0, domainMeasure
+	if !a.spec.Unscaled {
+		weight, whole = a.weights.Row(cell, op.Weights), measure
+	}
+	scales := rootShares(shares, whole, weight)
+	blocks := a.crosswindRows(at, op, scales)
+	if tests == nil {
+		return append(blocks, a.strongRows(at, op, scales)), nil
+	}
+	return append(blocks, a.weakRows(weakCell{at: at, derivatives: derivatives, measure: measure, weight: weight}, op, tests)), nil
 }
 
 // operatorAt returns the operator of the equation's rows at the points.
@@ -164,28 +175,34 @@ func sideLength(c mesh.Cell, side mesh.Side) float64 {
 // boundaryRows returns the block of the condition at some parameters along a patch's side,
 // or none if the side is built in.
 func (a assembler) boundaryRows(patch *mesh.Patch, side mesh.Side, along, shares []float64) ([]block, error) {
-	if a.framing.Fixes(side) {
+	if a.frame.Fixes(side) {
 		return nil, nil
 	}
-	piece, penalty := a.eq.PieceOn(patch, side, along[0]), math.Sqrt(cmp.Or(a.spec.Penalty, 1))
-	if piece.Kind == equation.Periodic {
-		return a.periodicRows(piece, along, shares, penalty)
+	if piece := a.eq.PieceOn(patch, side, along[0]); piece.Kind == equation.Periodic {
+		return a.periodicRows(piece, along, shares)
 	}
 	at, op, err := a.eq.ConditionOn(patch, side, along)
 	if err != nil {
 		return nil, err
 	}
 	op = a.about(op, at)
-	a.survey.MeetFrame(a.framing, side, at, op.RHS)
-	scales, hasFlux := a.survey.BoundaryWeights(at, op), false
+	a.meetFrame(a.frame, side, at, op.RHS)
+	scales := a.boundaryWeights(at, op)
+	hasFlux := false
 	for j := range scales {
-		if a.spec.Unscaled {
-			scales[j] = 1
-		}
-		scales[j], hasFlux = scales[j]*shares[j]*penalty, hasFlux || op.IsFlux(j)
+		scales[j] = scales[j] * shares[j] * a.spec.penaltyRoot()
+		hasFlux = hasFlux || op.IsFlux(j)
 	}
-	if !hasFlux {
+	if !hasFlux { // spare the evaluation of ∇u
 		op.Weights.Grad = nil
 	}
 	return []block{&pointBlock{at: at, op: op.Scaled(scales)}}, nil
+}
+
+// boundaryWeights returns the scale of each row of a condition.
+func (a assembler) boundaryWeights(at mesh.Points, op equation.Operator) []float64 {
+	if a.spec.Unscaled {
+		return slices.Repeat([]float64{1}, at.Len())
+	}
+	return a.weights.Boundary(at, op)
 }

@@ -58,8 +58,8 @@ func TestWeakRowsOnCurvedCellsEqualTheirFormula(t *testing.T) {
 	for _, drop := range []bool{false, true} {
 		o, x := annulusObjective(t, Spec{Tau: supg.Constant(tau), DropDiffusion: drop, Unscaled: true}, Discretisation{Quad: points, Tests: tests})
 		rows, _, _ := evaluate(o, x)
-		eq := o.builder.eq
-		for c, cell := range o.builder.d.Cells {
+		eq := o.assembler.eq
+		for c, cell := range o.assembler.d.Cells {
 			at, weights, derivatives := rule.Mapped(cell)
 			u := trial.Member{Space: o.space, Theta: x}.Eval(at, trial.Laplacians)
 			for test := range tests * tests {

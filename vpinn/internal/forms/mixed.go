@@ -41,7 +41,8 @@ func (e *mixedEvaluator) Load(theta []float64) {
 func (e *mixedEvaluator) EvalDerivatives(dst *trial.Jet, at mesh.Points) { e.Eval(dst, at) }
 
 func (e *mixedEvaluator) Eval(dst *trial.Jet, at mesh.Points) {
-	if e.DerivativeEvaluator.Eval(plain(dst), at); !hasMixed(dst) {
+	e.DerivativeEvaluator.Eval(plain(dst), at)
+	if !hasMixed(dst) {
 		return
 	}
 	var moved [2]mesh.Points
@@ -55,12 +56,15 @@ func (e *mixedEvaluator) Eval(dst *trial.Jet, at mesh.Points) {
 
 // eachBeside calls do with the evaluators beside the points, and the weights that w puts on their jets.
 func (e *mixedEvaluator) eachBeside(w *trial.Jet, do func(other trial.Evaluator, w *trial.Jet)) {
-	for i := 0; i < len(e.beside) && hasMixed(w); i++ {
+	if !hasMixed(w) {
+		return
+	}
+	for i, sign := range [...]float64{-1, 1} {
 		own := &e.jets[i]
 		clear(own.U)
 		for k, grad := range own.Grad {
 			num.Multiply(grad, w.Grad[2+k], e.weights)
-			kernel.Scale(grad, float64(2*i-1))
+			kernel.Scale(grad, sign)
 		}
 		do(e.beside[i], own)
 	}

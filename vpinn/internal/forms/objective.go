@@ -1,5 +1,3 @@
-// Package forms assembles the strong and the weak form of an equation as a
-// least-squares problem. It knows nothing of which trial space it tests.
 package forms
 
 import (
@@ -20,23 +18,26 @@ import (
 // Objective is the least-squares problem of one trial space on one set of rows.
 // Its parameters are those of the space, then those of a learned τ.
 type Objective struct {
-	space    *trial.Framed
-	tauModel trial.Space // nil unless τ is learned by a network of its own
-	builder  assembler
-	blocks   []block
-	values   int // the number of the last blocks that AddValues has made
+	space     *trial.Framed
+	tauModel  trial.Space // nil unless τ is learned by a network of its own
+	assembler assembler
+	blocks    []block
+	values    int // the number of the last blocks that AddValues has made
 }
 
 // NewObjective assembles the rows of a space. random draws the points, if there is no mesh.
-func NewObjective(s *survey.Survey, spec Spec, space *trial.Framed, tauModel trial.Space, d Discretisation, random *rand.Rand) (o *Objective, err error) {
-	o = &Objective{space: space, tauModel: tauModel, builder: assembler{eq: s.Eq, survey: s, threads: s.Threads(), spec: spec, framing: &space.Frame, d: d, random: random}}
-	o.blocks, err = o.builder.blocks()
+func NewObjective(
+	s *survey.Survey, spec Spec, space *trial.Framed, tauModel trial.Space, d Discretisation, random *rand.Rand,
+) (o *Objective, err error) {
+	o = &Objective{space: space, tauModel: tauModel, assembler: newAssembler(s, spec, &space.Frame)}
+	o.assembler.d, o.assembler.random = d, random
+	o.blocks, err = o.assembler.blocks()
 	return o, err
 }
 
 // Redraw replaces the random points by as many fresh ones.
 func (o *Objective) Redraw() error {
-	fresh, err := o.builder.blocks()
+	fresh, err := o.assembler.blocks()
 	copy(o.blocks, fresh)
 	return err
 }
@@ -48,7 +49,8 @@ func (o *Objective) AddValues(at mesh.Points, values, scales []float64) {
 		op := equation.NewOperator(0, to-from, trial.Values)
 		num.Fill(op.Weights.U, 1)
 		copy(op.RHS, values[from:to])
-		o.blocks, o.values = append(o.blocks, &pointBlock{at: at.Slice(from, to), op: op.Scaled(slices.Clone(scales[from:to]))}), o.values+1
+		o.blocks = append(o.blocks, &pointBlock{at: at.Slice(from, to), op: op.Scaled(slices.Clone(scales[from:to]))})
+		o.values++
 	}
 }
 
@@ -76,9 +78,11 @@ func (o *Objective) Blocks() []int {
 
 // NewWorker implements optim.Problem.
 func (o *Objective) NewWorker() optim.Worker {
-	w := &worker{objective: o, params: o.space.Params(), dim: len(o.space.Domain), u: o.space.NewEvaluator().(trial.DerivativeEvaluator)}
-	if s := o.builder.survey; s != nil && s.Eq.IsTensor {
-		w.u = &mixedEvaluator{DerivativeEvaluator: w.u, law: s.Eq.Law, beside: [2]trial.Evaluator{o.space.NewEvaluator(), o.space.NewEvaluator()}}
+	w := &worker{objective: o, params: o.space.Params(), dim: len(o.space.Domain)}
+	w.u = o.space.NewEvaluator().(trial.DerivativeEvaluator)
+	if eq := o.assembler.eq; eq.IsTensor {
+		beside := [2]trial.Evaluator{o.space.NewEvaluator(), o.space.NewEvaluator()}
+		w.u = &mixedEvaluator{DerivativeEvaluator: w.u, law: eq.Law, beside: beside}
 	}
 	if o.tauModel != nil {
 		w.tau = o.tauModel.NewEvaluator()
@@ -87,7 +91,7 @@ func (o *Objective) NewWorker() optim.Worker {
 }
 
 // IsCurved reports whether the rows are not affine in u.
-func (o *Objective) IsCurved() bool { return !o.builder.eq.IsLinear && !o.builder.spec.Tangent }
+func (o *Objective) IsCurved() bool { return !o.assembler.eq.IsLinear && !o.assembler.spec.Tangent }
 
 // Loss returns the sum of the squared rows.
 func (o *Objective) Loss(x []float64) float64 {
@@ -95,9 +99,10 @@ func (o *Objective) Loss(x []float64) float64 {
 	return kernel.Dot(norms, norms)
 }
 
-// Linear returns the number of leading parameters in which u is affine, if the rows are so in u or IsCurved.
+// Linear returns the number of leading parameters in which u is affine. It is zero if the loss
+// or a shared τ makes the rows nonlinear in u, even for a linear equation.
 func (o *Objective) Linear() int {
-	spec := o.builder.spec
+	spec := o.assembler.spec
 	if learned, _ := spec.Tau.(supg.Learned); learned.Shared || spec.Limited || spec.Crosswind {
 		return 0
 	}
@@ -112,13 +117,14 @@ func (o *Objective) StepScale(dst, x []float64) {
 
 // CellNorms returns the norm of the rows of the equation on each cell.
 func (o *Objective) CellNorms(x []float64) []float64 {
-	if o.builder.spec.Crosswind {
-		return o.blockNorms(x, len(o.builder.d.Cells), 2)
+	perCell := 1
+	if o.assembler.spec.Crosswind { // its block comes before that of the equation
+		perCell++
 	}
-	return o.blockNorms(x, len(o.builder.d.Cells), 1)
+	return o.blockNorms(x, len(o.assembler.d.Cells), perCell)
 }
 
-// blockNorms returns the norm of the last block in each of the first groups of blocks.
+// blockNorms takes the first blocks in so many groups of a size, and returns the norm of the last block of each.
 func (o *Objective) blockNorms(x []float64, groups, size int) []float64 {
 	norms, w := make([]float64, groups), o.NewWorker()
 	w.Load(x)

@@ -120,7 +120,7 @@ func cosines(n int) []float64 {
 func checkDerivatives(t *testing.T, o *Objective, x []float64) {
 	t.Helper()
 	steps, rounding := []float64{1e-6}, 1e-11
-	if o.builder.eq.IsTensor { // the rows hold differences themselves, with five digits fewer
+	if o.assembler.eq.IsTensor { // the rows hold differences themselves, with five digits fewer
 		steps, rounding = []float64{1e-6, 3e-6, 1e-5, 3e-5}, 1e-9
 	}
 	r, jacobian, pulled := evaluate(o, x)

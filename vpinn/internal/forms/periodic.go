@@ -9,11 +9,11 @@ import (
 // pairBlock has a row for each two points that periodic sides join: the sum of their own rows.
 type pairBlock struct {
 	pointBlock
-	pair func(i, end int) int
+	pair func(i, end int) int // see equation.Equation.Seam
 }
 
 // periodicRows returns the blocks that make u and its flux agree across two periodic sides.
-func (a assembler) periodicRows(piece equation.Piece, along, shares []float64, penalty float64) ([]block, error) {
+func (a assembler) periodicRows(piece equation.Piece, along, shares []float64) ([]block, error) {
 	at, flux, pair, err := a.eq.Seam(piece, along)
 	if err != nil {
 		return nil, err
@@ -24,13 +24,10 @@ func (a assembler) periodicRows(piece equation.Piece, along, shares []float64, p
 	}
 	var blocks []block
 	for _, op := range []equation.Operator{jump, a.about(flux, at)} {
-		scales := a.survey.BoundaryWeights(at, op)
+		scales := a.boundaryWeights(at, op)
 		for i, share := range shares {
-			scale := min(scales[pair(i, 0)], scales[pair(i, 1)])
-			if a.spec.Unscaled {
-				scale = 1
-			}
-			scales[pair(i, 0)], scales[pair(i, 1)] = scale*share*penalty, scale*share*penalty
+			scale := min(scales[pair(i, 0)], scales[pair(i, 1)]) * share * a.spec.penaltyRoot()
+			scales[pair(i, 0)], scales[pair(i, 1)] = scale, scale
 		}
 		blocks = append(blocks, &pairBlock{pointBlock{at: at, op: op.Scaled(scales)}, pair})
 	}

@@ -42,7 +42,7 @@ func (a assembler) crosswindRows(at mesh.Points, op equation.Operator, scales []
 		bx, by := op.Weights.Grad[0][i], op.Weights.Grad[1][i]
 		speed, slope := math.Hypot(bx, by), 1.0
 		if !a.spec.Unscaled {
-			slope = a.survey.Scale / a.eq.ShortestSide()
+			slope = a.weights.Scale / a.eq.ShortestSide()
 			rows.outer[i] *= speed * slope
 		}
 		if speed > 0 {

@@ -9,7 +9,7 @@ import (
 // timeAxis is that of t, after the two of a cell.
 const timeAxis = 2
 
-// Prism is a cell of a plane domain during a stretch of time.
+// Prism is a cell of a plane domain during an interval of time.
 type Prism struct {
 	mesh.Cell
 	Time mesh.Interval
@@ -17,7 +17,8 @@ type Prism struct {
 
 // halves cuts the prism across an axis.
 func (p Prism) halves(axis int) (lower, upper Prism) {
-	if lower, upper = p, p; axis == timeAxis {
+	lower, upper = p, p
+	if axis == timeAxis {
 		lower.Time.Max, upper.Time.Min = p.Time.Mid(), p.Time.Mid()
 	} else {
 		lower.Box, upper.Box = p.Box.Halves(axis)
@@ -28,7 +29,7 @@ func (p Prism) halves(axis int) (lower, upper Prism) {
 // Prisms tile a domain over an interval of time. Neighbours need not match.
 type Prisms []Prism
 
-// NewPrisms returns each of the cells on each stretch of the time.
+// NewPrisms returns each of the cells on each interval of the time.
 func NewPrisms(cells []mesh.Cell, times mesh.Edges) (all Prisms) {
 	for i := range times.Cells() {
 		for _, cell := range cells {
@@ -38,7 +39,8 @@ func NewPrisms(cells []mesh.Cell, times mesh.Edges) (all Prisms) {
 	return all
 }
 
-// At returns the cells of an instant, or of the nearest end of the time. Of two stretches that meet there, it takes the first.
+// At returns the cells of an instant, or of the nearest end of the time.
+// Of two intervals that meet there, it takes the first.
 func (all Prisms) At(t float64) (cells []mesh.Cell) {
 	whole := all[0].Time
 	for _, p := range all {

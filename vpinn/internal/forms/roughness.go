@@ -52,22 +52,26 @@ func (u *Unsteady) refine(prisms Prisms, space *trial.Framed, theta []float64, r
 	a := u.assembler(Spec{About: trial.Member{Space: space, Theta: theta}}, space, rule)
 	workers := make([]*worker, max(a.threads, 1))
 	for i := range workers {
-		workers[i] = (&Objective{space: space, builder: a.assembler}).NewWorker().(*worker)
+		workers[i] = (&Objective{space: space, assembler: a.assembler}).NewWorker().(*worker)
 		workers[i].Load(theta)
 	}
 	var all []roughness
 	for fresh := prisms; len(fresh) > 0; {
 		found, errs := make([]roughness, len(fresh)), make([]error, len(fresh))
-		kernel.Parallel(a.threads, len(fresh), func(w, i int) { found[i], errs[i] = a.roughnessOf(fresh[i], workers[w], probes) })
+		kernel.Parallel(a.threads, len(fresh), func(w, i int) {
+			found[i], errs[i] = a.roughnessOf(fresh[i], workers[w], probes)
+		})
 		if err := cmp.Or(errs...); err != nil {
 			return nil, err
 		}
-		all, fresh = append(all, found...), nil
+		all = append(all, found...)
+		fresh = nil
 		slices.SortStableFunc(all, func(a, b roughness) int { return cmp.Compare(b.size, a.size) })
 		threshold := max(r.Enough, near*all[0].size)
 		for len(all) > 0 && len(all)+len(fresh) < r.Most && all[0].size > threshold {
 			lower, upper := all[0].halves(all[0].axis)
-			all, fresh = all[1:], append(fresh, lower, upper)
+			all = all[1:]
+			fresh = append(fresh, lower, upper)
 		}
 	}
 	finer := make(Prisms, len(all))
@@ -77,11 +81,13 @@ func (u *Unsteady) refine(prisms Prisms, space *trial.Framed, theta []float64, r
 	return finer, nil
 }
 
+// roughnessOf measures the second differences of a prism's rows along each axis. With probes, a residual
+// at the Probes that the rows miss counts as roughness across the longer side.
 func (a prismAssembler) roughnessOf(p Prism, w *worker, probes bool) (roughness, error) {
 	const (
-		unseen = 2 // ratio of a probe's residual to the largest of the samples
+		unseen = 2 // the samples have missed a probe's residual if that is so many times their largest
 		// A jump is as rough on every scale and would take all the cuts, so a prism counts by this power of its share of the area.
-		ease = 0.125
+		areaPower = 0.125
 	)
 	parts, err := a.parts(p)
 	if err != nil {
@@ -96,7 +102,7 @@ func (a prismAssembler) roughnessOf(p Prism, w *worker, probes bool) (roughness,
 		stride := len(rows)
 		for _, axis := range part.axes {
 			stride /= n
-			squares[axis] += squaredBends(rows, n, stride)
+			squares[axis] += squaredDifferences(rows, n, stride)
 		}
 	}
 	lengths := p.Lengths()
@@ -116,16 +122,16 @@ func (a prismAssembler) roughnessOf(p Prism, w *worker, probes bool) (roughness,
 			r.size, r.axis = size, axis
 		}
 	}
-	r.size *= math.Pow(lengths[0]*lengths[1]/a.unsteady.measure, ease)
+	r.size *= math.Pow(lengths[0]*lengths[1]/a.unsteady.measure, areaPower)
 	return r, nil
 }
 
-// squaredBends sums the squared second differences, over four, along an axis of n points that are stride apart.
-func squaredBends(values []float64, n, stride int) (sum float64) {
+// squaredDifferences sums the squared second differences, over four, along an axis of n points that are stride apart.
+func squaredDifferences(values []float64, n, stride int) (sum float64) {
 	for i, v := range values {
 		if place := i / stride % n; 0 < place && place < n-1 {
-			bend := (values[i-stride] - 2*v + values[i+stride]) / 4
-			sum += bend * bend
+			second := (values[i-stride] - 2*v + values[i+stride]) / 4
+			sum += second * second
 		}
 	}
 	return sum
@@ -143,7 +149,8 @@ func (a prismAssembler) probe(p Prism, w *worker) (peak float64, err error) {
 			at.Coord[0], at.Coord[1] = append(at.Coord[0], x[0]), append(at.Coord[1], x[1])
 		}
 		visit(p.Box[0].Mid(), p.Box[1].Mid())
-		a.eq.Probes(mesh.Region{Patch: p.Patch, Lo: p.Parameters(mesh.Point{-1, -1}), Hi: p.Parameters(mesh.Point{1, 1})}, t, nil, visit)
+		region := mesh.Region{Patch: p.Patch, Lo: p.Parameters(mesh.Point{-1, -1}), Hi: p.Parameters(mesh.Point{1, 1})}
+		a.eq.Probes(region, t, nil, visit)
 		return at
 	}
 	largest := func(b block) float64 {
@@ -157,7 +164,8 @@ func (a prismAssembler) probe(p Prism, w *worker) (peak float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if peak = a.weight(p, op) * largest(&pointBlock{at: during(at, t), op: op}); p.Time.Min > a.eq.Given.Time.Min {
+	peak = a.weight(p, op) * largest(&pointBlock{at: during(at, t), op: op})
+	if p.Time.Min > a.eq.Given.Time.Min {
 		return peak, nil
 	}
 	at = probed(a.eq.T)

@@ -14,11 +14,11 @@ import (
 // JᵀJ = Σ (E ⊗ I)ᵀ·JₛᵀJₛ·(E ⊗ I) takes about (r/n)² of the work.
 type stripGram struct {
 	frame       trial.Frame
+	assembler   assembler
 	blocks      []block
 	space       trial.Separable
 	axis        int // the one with more functions
 	long, short int // the numbers of functions on it and on the other
-	threads     int
 }
 
 // strip is a set of blocks with the same nodes on the long axis.
@@ -38,7 +38,7 @@ func newStripGram(framed *trial.Framed, quad int) *stripGram {
 	if g.short > g.long {
 		g.axis, g.long, g.short = 1, g.short, g.long
 	}
-	if g.long < 4*quad+4 {
+	if g.long < 4*quad+4 { // not well above the 3·quad jets of a strip
 		return nil
 	}
 	return g
@@ -46,18 +46,18 @@ func newStripGram(framed *trial.Framed, quad int) *stripGram {
 
 // FastGram returns a shortcut to JᵀJ, as optim.Options.Gram describes it, or nil if the space has none.
 func (o *Objective) FastGram() func(context.Context, kernel.Matrix) []int {
-	g := newStripGram(o.space, o.builder.d.Quad)
-	if g == nil || o.builder.eq.IsTensor || o.IsCurved() {
+	g := newStripGram(o.space, o.assembler.d.Quad)
+	if g == nil || o.assembler.eq.IsTensor || o.IsCurved() {
 		return nil
 	}
-	g.blocks, g.threads = o.blocks, o.builder.threads
+	g.blocks, g.assembler = o.blocks, o.assembler
 	return g.form
 }
 
 // StripParams returns the columns of a strip's Jacobian, or 0 if the space has no shortcut to JᵀJ.
 func StripParams(space *trial.Framed, quad int) int {
 	if g := newStripGram(space, quad); g != nil {
-		return 3 * quad * g.short
+		return 3 * quad * g.short // a value and two derivatives at each node
 	}
 	return 0
 }
@@ -79,12 +79,14 @@ func (g *stripGram) form(ctx context.Context, dst kernel.Matrix) (order []int) {
 		s := byNodes[nodes[0]]
 		if s == nil || !slices.Equal(nodes, s.blocks[0].points().Grid[g.axis]) {
 			s = new(strip)
-			byNodes[nodes[0]], strips = s, append(strips, s)
+			byNodes[nodes[0]] = s
+			strips = append(strips, s)
 		}
 		s.blocks = append(s.blocks, b)
 	}
 	const together = 4 // strips per pass over dst
-	scratch, grams := make([][2]kernel.Matrix, min(g.threads, g.short)), make([]kernel.Matrix, together)
+	scratch := make([][2]kernel.Matrix, min(g.assembler.threads, g.short))
+	grams := make([]kernel.Matrix, together)
 	for group := range slices.Chunk(strips, together) {
 		if ctx.Err() != nil {
 			break
@@ -103,11 +105,11 @@ func (g *stripGram) form(ctx context.Context, dst kernel.Matrix) (order []int) {
 // reduce computes a strip's jets and its Gram matrix, which it keeps in gram.
 func (g *stripGram) reduce(s *strip, gram *kernel.Matrix, scratch *[2]kernel.Matrix) {
 	local, jets := g.space.OnLines(g.axis, s.blocks[0].points().Grid[g.axis])
-	o := Objective{space: &trial.Framed{Frame: g.frame, Inner: local}, blocks: s.blocks}
+	o := Objective{space: &trial.Framed{Frame: g.frame, Inner: local}, assembler: g.assembler, blocks: s.blocks}
 	offsets, w, n := o.Blocks(), o.NewWorker(), local.Params()
 	w.Load(make([]float64, n))
 	jacobian, ordered := &scratch[0], &scratch[1]
-	jacobian.Resize(n+1, offsets[len(s.blocks)])
+	jacobian.Resize(n+1, offsets[len(s.blocks)]) // its last row takes the residuals, which are not needed
 	for b := range s.blocks {
 		w.Residual(jacobian.Row(n)[offsets[b]:offsets[b+1]], b)
 		w.Jacobian(jacobian.Slice(0, n, offsets[b], offsets[b+1]))
@@ -119,8 +121,15 @@ func (g *stripGram) reduce(s *strip, gram *kernel.Matrix, scratch *[2]kernel.Mat
 	gram.Resize(n, n)
 	gram.Clear()
 	kernel.AddGram(1, *gram, *ordered)
-	const tile = 32
-	for i := 0; i < n; i += tile { // mirror the lower triangle
+	mirrorLower(*gram)
+	s.jets, s.gram = jets, *gram
+}
+
+// mirrorLower copies the lower triangle of a square matrix to the upper one.
+func mirrorLower(gram kernel.Matrix) {
+	const tile = 32 // rows that are transposed together
+	n := gram.Rows
+	for i := 0; i < n; i += tile {
 		end := min(i+tile, n)
 		kernel.Transpose(gram.Slice(0, i, i, end), gram.Slice(i, end, 0, i))
 		for row := i; row < end; row++ {
@@ -129,7 +138,6 @@ func (g *stripGram) reduce(s *strip, gram *kernel.Matrix, scratch *[2]kernel.Mat
 			}
 		}
 	}
-	s.jets, s.gram = jets, *gram
 }
 
 // expand adds Σ (E ⊗ I)ᵀ·gram·(E ⊗ I) over some strips to the lower triangle of dst.
@@ -147,12 +155,14 @@ func (g *stripGram) expand(dst kernel.Matrix, strips []*strip, scratch [][2]kern
 		half, at := &scratch[worker][0], 0 // half[i] is row (i, j) before the right-hand factor
 		half.Resize(g.long, total*g.short)
 		for _, s := range strips {
-			rows := kernel.Matrix{Rows: s.jets.Cols, Cols: s.gram.Cols, Stride: g.short * s.gram.Stride, Data: s.gram.Data[j*s.gram.Stride:]}
+			stride := s.gram.Stride // rows has the rows of gram that belong to function j, one for each jet
+			rows := kernel.Matrix{Rows: s.jets.Cols, Cols: s.gram.Cols, Stride: g.short * stride, Data: s.gram.Data[j*stride:]}
 			kernel.Mul(half.Slice(0, g.long, at, at+rows.Cols), s.jets, rows)
 			at += rows.Cols
 		}
 		for i := range g.long {
-			kernel.AddMul(kernel.View(i+1, g.short, dst.Row(i*g.short+j)), 1, jets.Slice(0, i+1, 0, total), kernel.View(total, g.short, half.Row(i)))
+			row := kernel.View(i+1, g.short, dst.Row(i*g.short+j))
+			kernel.AddMul(row, 1, jets.Slice(0, i+1, 0, total), kernel.View(total, g.short, half.Row(i)))
 		}
 	})
 }

@@ -34,18 +34,19 @@ func NewUnsteady(s *survey.Survey) *Unsteady {
 func (u *Unsteady) Objective(spec Spec, space *trial.Framed, prisms Prisms, points, tests int) (*Objective, error) {
 	a := u.assembler(spec, space, quad.Gauss(points))
 	if spec.Tau != nil {
-		a.d.Tests, a.tests = tests, testfuncs.NewTensorInTime(spec.Family, tests, a.rule)
+		a.d.Tests = tests
+		a.tests = testfuncs.NewTensorInTime(spec.Family, tests, a.rule)
 	}
 	parts, errs := make([][]part, len(prisms)), make([]error, len(prisms))
 	kernel.Parallel(a.threads, len(prisms), func(_, i int) { parts[i], errs[i] = a.parts(prisms[i]) })
-	o := &Objective{space: space, builder: a.assembler}
+	o := &Objective{space: space, assembler: a.assembler}
 	for _, p := range slices.Concat(parts...) {
 		o.blocks = append(o.blocks, p.block)
 	}
 	return o, cmp.Or(errs...)
 }
 
-// prismAssembler turns prisms into blocks of rows.
+// prismAssembler turns prisms into blocks of rows. Its assembler has the equation of the first instant.
 type prismAssembler struct {
 	assembler
 	unsteady *Unsteady
@@ -54,10 +55,10 @@ type prismAssembler struct {
 }
 
 func (u *Unsteady) assembler(spec Spec, space *trial.Framed, rule quad.Rule) prismAssembler {
-	return prismAssembler{assembler: assembler{eq: u.survey.Eq, survey: u.survey, threads: u.survey.Threads(), spec: spec, framing: &space.Frame}, unsteady: u, rule: rule}
+	return prismAssembler{assembler: newAssembler(u.survey, spec, &space.Frame), unsteady: u, rule: rule}
 }
 
-// part is a block of a prism, with the axes along which its rows run, the last fastest. Tested rows have none.
+// part is a block of a prism. If its rows lie on a lattice, axes lists those along which they run, the last fastest.
 type part struct {
 	block
 	axes []int
@@ -65,9 +66,7 @@ type part struct {
 
 // instant returns the assembler of the steady rows at a time.
 func (a prismAssembler) instant(t float64) assembler {
-	steady := a.assembler
-	steady.survey = a.survey.Instant(t)
-	steady.eq = steady.survey.Eq
+	steady := newAssembler(a.unsteady.survey.Instant(t), a.spec, a.frame)
 	if a.spec.About != nil {
 		steady.spec.About = atInstant{a.spec.About, t}
 	}
@@ -130,7 +129,7 @@ func (a prismAssembler) operatorDuring(at mesh.Points, instants ...float64) (op 
 // time is one more direction of the flow. What n prisms cause one after the other adds up, and
 // the square of that sum is at most n times the sum of the squares.
 func (a prismAssembler) weight(p Prism, op equation.Operator) float64 {
-	own := 1 / (1/a.instant(p.Time.Mid()).survey.RowWeight(p.Cell, op.Weights) + a.survey.Scale/p.Time.Len())
+	own := 1 / (1/a.instant(p.Time.Mid()).weights.Row(p.Cell, op.Weights) + a.weights.Scale/p.Time.Len())
 	return own * math.Sqrt(a.eq.Given.Time.Len()/p.Time.Len())
 }
 
@@ -147,7 +146,8 @@ func (a prismAssembler) interior(p Prism, times quad.Rule) (parts []part, err er
 			shares = append(shares, duration*area)
 		}
 	}
-	at, weight, whole := during(plane, times.Nodes...), a.weight(p, op), floats.Sum(shares)
+	at := during(plane, times.Nodes...)
+	weight, whole := a.weight(p, op), floats.Sum(shares)
 	if a.spec.Unscaled {
 		weight, whole = 1, a.unsteady.measure*a.eq.Given.Time.Len()
 	}
@@ -158,24 +158,41 @@ func (a prismAssembler) interior(p Prism, times quad.Rule) (parts []part, err er
 	if a.tests == nil {
 		return append(parts, part{a.strongRows(at, op, scales), []int{timeAxis, 0, 1}}), nil
 	}
-	a.duration = p.Time.Len()
-	return append(parts, part{block: a.weakRows(at, slices.Repeat(derivatives, len(times.Nodes)), floats.Sum(areas), op, a.tests, weight)}), nil
+	c := weakCell{at, slices.Repeat(derivatives, len(times.Nodes)), floats.Sum(areas), p.Time.Len(), weight}
+	return append(parts, part{block: a.weakRows(c, op, a.tests)}), nil
 }
 
 // initialRows returns the rows u − Initial at some points of the plane, each times its share.
 func (a prismAssembler) initialRows(at mesh.Points, shares []float64) (block, error) {
-	op, weight := equation.NewOperator(0, at.Len(), trial.Values), math.Sqrt(cmp.Or(a.spec.Penalty, 1))
+	op := equation.NewOperator(0, at.Len(), trial.Values)
+	weight := a.spec.penaltyRoot()
 	if !a.spec.Unscaled {
-		weight /= a.survey.Scale
+		weight /= a.weights.Scale
 	}
 	for i, share := range shares {
 		x, y := a.eq.Interior(at.XY(i))
 		if err := a.eq.CheckFinite("initial", x, y, a.eq.Given.Initial); err != nil {
 			return nil, err
 		}
-		op.Weights.U[i], op.RHS[i] = weight*share, weight*share*a.survey.InitialAt(a.framing, x, y)
+		op.Weights.U[i], op.RHS[i] = weight*share, weight*share*a.initialAt(x, y)
 	}
 	return &pointBlock{at: during(at, a.eq.Given.Time.Min), op: op}, nil
+}
+
+// initialAt returns the initial data at a point. Inside the layer of a built-in side of a box that it
+// disagrees with, it is bent to that side's value. No function of the space could take it as it stands.
+func (a assembler) initialAt(x, y float64) float64 {
+	eq, at := a.eq, mesh.Point{x, y}
+	u := eq.Given.Initial(x, y)
+	for _, fixed := range a.frame.Sides {
+		if k := fixed.Side.Axis(); fixed.Rate != nil {
+			value, _, _ := fixed.Data.At(at[1-k])
+			rate, _, _ := fixed.Rate.At(at[1-k])
+			jump := value - eq.Given.Initial(eq.Interior(eq.OnSide(fixed.Side, at[1-k])))
+			u += jump * math.Exp(-rate*math.Abs(at[k]-eq.Domain.Wall(fixed.Side)))
+		}
+	}
+	return u
 }
 
 // face returns the rows of the condition on a side of a prism.
@@ -200,12 +217,14 @@ func (a prismAssembler) face(p Prism, side mesh.Side, times quad.Rule) (parts []
 				b.at = during(b.at, t)
 				parts = append(parts, part{b, []int{1 - side.Axis()}})
 			case *pointBlock:
-				at, ops = b.at, append(ops, b.op)
+				at = b.at
+				ops = append(ops, b.op)
 			}
 		}
 	}
 	if ops != nil {
-		parts = append(parts, part{&pointBlock{at: during(at, times.Nodes...), op: equation.Stack(ops, false)}, []int{timeAxis, 1 - side.Axis()}})
+		rows := &pointBlock{at: during(at, times.Nodes...), op: equation.Stack(ops, false)}
+		parts = append(parts, part{rows, []int{timeAxis, 1 - side.Axis()}})
 	}
 	return parts, nil
 }

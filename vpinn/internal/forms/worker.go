@@ -9,7 +9,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// worker holds one goroutine's evaluators and scratch space.
+// worker implements optim.Worker. It holds one goroutine's evaluators and scratch space.
 type worker struct {
 	objective   *Objective
 	params, dim int
@@ -17,12 +17,14 @@ type worker struct {
 	tau         trial.Evaluator
 	current     block
 
-	op, tangent  equation.Operator // of the latest block, as a linear one; storage for that
-	jet, weights trial.Jet
-	slopes       []float64 // of a pointwise block's rows in its operator
-	weak         weakScratch
-	ends         []float64     // at the points of a periodic block
-	wide         kernel.Matrix // their Jacobian
+	op      equation.Operator // of the latest block, as a linear one
+	tangent equation.Operator // storage for op, if the block's own is not linear
+	jet     trial.Jet         // of u at the latest block
+	weights trial.Jet         // storage for scaledWeights
+	slopes  []float64         // the derivatives of a pointBlock's rows in the values of its operator
+	weak    weakScratch
+	ends    []float64     // the rows of a pairBlock, before they are added in pairs
+	wide    kernel.Matrix // their Jacobian
 }
 
 func (w *worker) Load(x []float64) {
@@ -41,7 +43,7 @@ func (w *worker) Residual(dst []float64, block int) {
 func (w *worker) apply(dst []float64, op equation.Operator, at mesh.Points) {
 	if !op.IsLinear() || slices.ContainsFunc(op.Weights.U, func(c float64) bool { return c != 0 }) {
 		w.u.Eval(&w.jet, at)
-	} else {
+	} else { // u itself has no weight
 		w.u.EvalDerivatives(&w.jet, at)
 	}
 	w.op = op.Tangent(&w.tangent, &w.jet)

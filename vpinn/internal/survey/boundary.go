@@ -3,6 +3,7 @@ package survey
 import (
 	"math"
 
+	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
@@ -10,64 +11,84 @@ import (
 // examineBoundary fits the boundary data, and finds its jumps and kinks and
 // the points where its kind changes.
 func (s *Survey) examineBoundary() {
-	s.fits, s.smooth = make([][]*trial.Curve, len(s.Eq.Sides)), make([]bool, len(s.Eq.Sides))
-	for _, side := range s.Eq.Domain.Sides() {
-		pieces, k := s.Eq.Sides[side], side.Axis()
+	eq := s.Eq
+	s.fits = make([][]*trial.Curve, len(eq.Sides))
+	s.smooth = make([]bool, len(eq.Sides))
+	for _, side := range eq.Domain.Sides() {
+		pieces := eq.Sides[side]
 		s.smooth[side] = len(pieces) == 1 && pieces[0].IsFixed()
-		if s.Eq.Dim() == 1 {
-			s.fits[side] = []*trial.Curve{trial.ConstantCurve(pieces[0].Span, pieces[0].Value.At(s.Eq.OnSide(side, 0)))}
+		if eq.Dim() == 1 {
+			s.fits[side] = []*trial.Curve{s.endValue(pieces[0])}
 			continue
 		}
-		singular := func(t float64, jump, strong bool) {
-			x, y := s.Eq.OnSide(side, t)
-			s.addSingularity(x, y, jump, strong, [2]float64{s.Eq.Domain[0].Len() / 4, s.Eq.Domain[1].Len() / 4})
-			s.smooth[side] = false
-		}
-		for i, piece := range pieces {
-			size := s.Scale
-			if !piece.IsFixed() {
-				size /= s.Eq.Domain[k].Len()
-			}
-			data := s.pieceData(piece, size)
-			fit := s.scan(data, s.wallEdges(1-k, piece.Span), size, s.marks(1-k, s.Eq.Domain.Wall(side)))
-			s.fits[side] = append(s.fits[side], fit)
-			s.smooth[side] = s.smooth[side] && fit.Resolved()
-			for _, place := range s.abruptPlaces(data, fit, 1-k, s.jumpSize()*size/s.Scale) {
-				if place.kind == steep {
-					s.noteThin(data, 1-k, place.Interval, piece.Span)
-				} else {
-					singular(place.at(), place.kind == jump && piece.IsFixed(), place.kind == jump || piece.IsFixed())
-				}
-			}
-			if i > 0 {
-				before, _, _ := s.fits[side][i-1].At(piece.Span.Min)
-				jump := piece.IsFixed() && pieces[i-1].IsFixed() && math.Abs(before-data(piece.Span.Min)) > s.jumpSize()
-				singular(piece.Span.Min, jump, true)
-			}
+		for i := range pieces {
+			s.examinePiece(side, i)
 		}
 	}
 }
 
+// endValue returns the data at an end of an interval, as a curve.
+func (s *Survey) endValue(p equation.Piece) *trial.Curve {
+	return trial.ConstantCurve(p.Span, p.Value.At(s.Eq.OnSide(p.Side, 0)))
+}
+
+// examinePiece fits the data of piece i of a side, after those before it.
+func (s *Survey) examinePiece(side mesh.Side, i int) {
+	pieces, along := s.Eq.Sides[side], 1-side.Axis()
+	piece, size := pieces[i], s.Scale
+	if !piece.IsFixed() { // its data is a slope
+		size /= s.Eq.Domain[side.Axis()].Len()
+	}
+	data := s.pieceData(piece, size)
+	fit := s.fitLine(data, s.gradedEdges(along, piece.Span), size, s.outlineMinima(along, s.Eq.Domain.Wall(side)))
+	s.fits[side] = append(s.fits[side], fit)
+	s.smooth[side] = s.smooth[side] && fit.Resolved()
+	for _, place := range s.abruptPlaces(data, fit, along, s.jumpSize()*size/s.Scale) {
+		if place.kind == steep {
+			s.addSteepInterval(data, along, place.Interval, piece.Span)
+		} else {
+			s.addSideSingularity(side, place.at(), place.kind == jump && piece.IsFixed(), place.kind == jump || piece.IsFixed())
+		}
+	}
+	if start := piece.Span.Min; i > 0 {
+		before, _, _ := s.fits[side][i-1].At(start)
+		jumps := piece.IsFixed() && pieces[i-1].IsFixed() && math.Abs(before-data(start)) > s.jumpSize()
+		s.addSideSingularity(side, start, jumps, true)
+	}
+}
+
+// addSideSingularity is addSingularity at the coordinate t along a side.
+func (s *Survey) addSideSingularity(side mesh.Side, t float64, jump, unbounded bool) {
+	x, y := s.Eq.OnSide(side, t)
+	s.addSingularity(x, y, jump, unbounded, [2]float64{singularExtent(s.Eq.Domain[0]), singularExtent(s.Eq.Domain[1])})
+	s.smooth[side] = false
+}
+
 // refit returns the fit of a piece's data, from the cells of another.
 func (s *Survey) refit(p equation.Piece, other *trial.Curve) *trial.Curve {
-	if s.Eq.Dim() == 1 {
-		return trial.ConstantCurve(p.Span, p.Value.At(s.Eq.OnSide(p.Side, 0)))
-	} else if !s.smooth[p.Side] {
+	switch {
+	case s.Eq.Dim() == 1:
+		return s.endValue(p)
+	case !s.smooth[p.Side]:
 		return other
 	}
 	return trial.FitCurve(s.pieceData(p, s.Scale), other.Edges, s.Scale)
 }
 
-// pieceData returns a piece's value along its side. At the piece's ends it gives
-// the limit from inside.
+// pieceData returns a piece's value along its side, for data of about the given size. Where the value
+// at an end of the piece is not that a few floats inside, it gives the latter.
 func (s *Survey) pieceData(p equation.Piece, size float64) func(float64) float64 {
+	const continuous = 0.01 // the share of its size by which steep data may change within those floats
 	return func(t float64) float64 {
 		v := p.Value.At(s.Eq.OnSide(p.Side, t))
-		if near := equation.Inside(p.Span, t); near != t {
-			if limit := p.Value.At(s.Eq.OnSide(p.Side, near)); !(math.Abs(v-limit) < 0.01*max(size, math.Abs(limit-s.Offset))) {
-				return limit
-			}
+		inside := equation.Inside(p.Span, t)
+		if inside == t {
+			return v
 		}
-		return v
+		limit := p.Value.At(s.Eq.OnSide(p.Side, inside))
+		if math.Abs(v-limit) < continuous*max(size, math.Abs(limit-s.Offset)) {
+			return v
+		}
+		return limit
 	}
 }

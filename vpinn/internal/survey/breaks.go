@@ -8,40 +8,55 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// addBreakLine adds a line on which the data breaks. u has a layer there, whose
-// width the flow across the line sets, and a jump in a higher derivative. room is the
-// distance to the next break.
+// addBreakLine adds a line across an axis on which the data jumps or kinks, as seen at t along it. u has a layer there,
+// and a jump in a higher derivative. room is the distance to the next break.
 func (s *Survey) addBreakLine(axis int, at, t, room float64) {
-	span, width := s.Eq.Domain[axis], math.Inf(1)
-	for _, offset := range []float64{-1e-6, 1e-6} {
-		x, y := s.Eq.Interior(s.Eq.OnAxis(axis, at+offset*span.Len(), t))
-		transport := math.Abs(s.Eq.B[1-axis].At(x, y)) / equation.Along(s.Eq.Domain, mesh.Side(2*axis)).Len()
-		for _, side := range []mesh.Side{mesh.Side(2 * axis), mesh.Side(2*axis + 1)} {
-			width = min(width, 1/s.Eq.DecayRate(side, x, y, transport))
-		}
-	}
-	width = max(min(width, span.Len()/32), s.Eq.Thinnest(axis))
-	if s.Eq.Dim() == 2 && !s.flowJumps { // the layer is no higher than it is wide, and atoms are dear
-		width = max(width, 1e-4*span.Len())
-	}
-	width = min(width, room/2)
-	spots := len(s.likely[axis].Spots)
-	addSpot(&s.likely[axis], span, trial.Spot{At: at, Fine: width / 4, Coarse: span.Len() / 4, Singular: true})
-	if len(s.likely[axis].Spots) > spots {
+	const intoLayer = 4 // the finest function of a space is so many times thinner than the layer
+	span, width := s.Eq.Domain[axis], min(s.breakWidth(axis, at, t), room/2)
+	known := len(s.likely[axis].Spots)
+	addSpot(&s.likely[axis], span, trial.Spot{At: at, Fine: width / intoLayer, Coarse: singularExtent(span), Singular: true})
+	if len(s.likely[axis].Spots) > known {
 		s.Layers = append(s.Layers, Layer{BreakLayer, axis, at, width})
-		s.addAnchor(axis, at, t)
+		s.addReactionLine(axis, at, t)
 	}
 }
 
-// anchor is a line within width of which reaction outweighs diffusion.
-type anchor struct{ at, width float64 }
+// breakWidth returns the least width of a layer that decays either way from either bank of a break line.
+func (s *Survey) breakWidth(axis int, at, t float64) float64 {
+	const (
+		bank = 1e-6 // the distance, over the axis, at which the terms are taken
+		// Unless b or K jumps, the layer is no higher than it is wide. In two dimensions each function
+		// on an axis is dear, so such a layer is not followed below this share of the axis.
+		thinnestLow = 1e-4
+	)
+	eq, span := s.Eq, s.Eq.Domain[axis]
+	lower, upper := mesh.Side(2*axis), mesh.Side(2*axis+1)
+	width := shortInterval(span)
+	for _, offset := range []float64{-bank, bank} {
+		x, y := eq.Interior(eq.OnAxis(axis, at+offset*span.Len(), t))
+		transport := math.Abs(eq.B[1-axis].At(x, y)) / equation.Along(eq.Domain, lower).Len()
+		width = min(width, 1/s.decayRate(lower, x, y, transport), 1/s.decayRate(upper, x, y, transport))
+	}
+	width = max(width, s.thinnest(axis))
+	if eq.Dim() == 2 && !s.flowJumps {
+		width = max(width, thinnestLow*span.Len())
+	}
+	return width
+}
 
-// addAnchor records a break line if reaction takes hold near it, on either side.
-func (s *Survey) addAnchor(axis int, at, t float64) {
-	for d := s.Eq.Thinnest(axis); d < thickestLayer*s.Eq.Domain[axis].Len(); d *= 2 {
-		c := func(x float64) float64 { return s.Eq.C.At(s.Eq.Interior(s.Eq.OnAxis(axis, x, t))) }
-		if x, y := s.Eq.OnAxis(axis, at, t); d*d*max(c(at-d), c(at+d)) >= s.Eq.AxisDiffusion(axis, x, y) {
-			s.anchors[axis] = append(s.anchors[axis], anchor{at, d})
+// reactionLine is a break line within width of which reaction outweighs diffusion. It holds u nearly as a
+// Dirichlet side would, and the Weights treat it so. Beside a thin, strong sink that saves half the functions or more.
+type reactionLine struct{ at, width float64 }
+
+// addReactionLine records a break line if reaction takes hold near it, on either side.
+func (s *Survey) addReactionLine(axis int, at, t float64) {
+	eq := s.Eq
+	x, y := eq.OnAxis(axis, at, t)
+	eps := eq.AxisDiffusion(axis, x, y)
+	c := func(x float64) float64 { return eq.C.At(eq.Interior(eq.OnAxis(axis, x, t))) }
+	for d := s.thinnest(axis); d < thickestLayer*eq.Domain[axis].Len(); d *= 2 {
+		if d*d*max(c(at-d), c(at+d)) >= eps {
+			s.reactionLines[axis] = append(s.reactionLines[axis], reactionLine{at, d})
 			return
 		}
 	}

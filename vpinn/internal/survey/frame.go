@@ -25,7 +25,7 @@ func (s *Survey) Obstacle(sides []mesh.Side) string {
 			return "the data on the " + side.String() + " side changes with time"
 		}
 		for _, other := range sides[:i] {
-			if c := (corner{min(side, other), max(side, other)}); side.Axis() != other.Axis() && s.jumpsAt(c) {
+			if c := cornerOf(side, other); side.Axis() != other.Axis() && s.jumpsAt(c) {
 				return "the data jumps between the " + c[0].String() + " and " + c[1].String() + " sides"
 			}
 		}
@@ -37,8 +37,8 @@ func (s *Survey) Obstacle(sides []mesh.Side) string {
 // relative width of a layer that the trial space holds by itself.
 func (s *Survey) SidesToFix(thinnest float64) (chosen []mesh.Side) {
 	width := func(side mesh.Side) float64 {
-		if w := s.walls[side]; w.expected() {
-			return w.Thin / s.Eq.Domain[side.Axis()].Len()
+		if layer := s.sideLayers[side]; layer.expected() {
+			return layer.Thin / s.Eq.Domain[side.Axis()].Len()
 		}
 		return 1
 	}
@@ -46,7 +46,11 @@ func (s *Survey) SidesToFix(thinnest float64) (chosen []mesh.Side) {
 	slices.SortStableFunc(sides, func(a, b mesh.Side) int { return cmp.Compare(width(a), width(b)) })
 	for _, side := range sides {
 		more := append(chosen, side)
-		if s.Obstacle(more) == "" && s.helpsInTime(side) && width(side) < thinnest && (width(side) < 1 || !s.steepAlong(side) && !s.endsInJump(side)) {
+		if s.Obstacle(more) != "" || !s.helpsInTime(side) || width(side) >= thinnest {
+			continue
+		}
+		// The factor of a layer confines the side's data to it. Without one, the lift draws that across the domain.
+		if s.sideLayers[side].expected() || !s.steepAlong(side) && !s.endsInJump(side) {
 			chosen = more
 		}
 	}
@@ -55,7 +59,8 @@ func (s *Survey) SidesToFix(thinnest float64) (chosen []mesh.Side) {
 }
 
 func (s *Survey) endsInJump(side mesh.Side) bool {
-	return s.Eq.Dim() == 2 && slices.ContainsFunc(corners, func(c corner) bool { return slices.Contains(c[:], side) && s.jumpsAt(c) })
+	isEndWithJump := func(c corner) bool { return slices.Contains(c[:], side) && s.jumpsAt(c) }
+	return s.Eq.Dim() == 2 && slices.ContainsFunc(corners, isEndWithJump)
 }
 
 // MeetFrame bends a side's Dirichlet data, inside the layer of a built-in side
@@ -64,7 +69,7 @@ func (s *Survey) endsInJump(side mesh.Side) bool {
 func (s *Survey) MeetFrame(frame *trial.Frame, side mesh.Side, at mesh.Points, data []float64) {
 	for _, fixed := range frame.Sides {
 		k := fixed.Side.Axis()
-		if k == side.Axis() || fixed.Rate == nil || !s.jumpsAt(corner{min(side, fixed.Side), max(side, fixed.Side)}) {
+		if k == side.Axis() || fixed.Rate == nil || !s.jumpsAt(cornerOf(side, fixed.Side)) {
 			continue
 		}
 		value, _, _ := fixed.Data.At(s.Eq.Domain.Wall(side))
@@ -75,60 +80,77 @@ func (s *Survey) MeetFrame(frame *trial.Frame, side mesh.Side, at mesh.Points, d
 	}
 }
 
-// steepAlong reports whether a side's data has a front of its own, away from the
-// layers of the sides that it meets. A lift would draw that across the domain.
+// steepAlong reports whether a side's data is steep anywhere outside the layers of the sides that it meets.
 func (s *Survey) steepAlong(side mesh.Side) bool {
-	const steep = 12 // slope, in scales of u per length of the side
+	const (
+		steepSlope  = 12 // in scales of u per length of the side
+		samples     = 128
+		layerWidths = 20
+	)
 	if s.Eq.Dim() == 1 {
 		return false
 	}
-	k, fit := 1-side.Axis(), s.fits[side][0]
-	for _, t := range fit.Edges.Capped(s.Eq.Domain[k].Len() / 128) {
+	along, fit := 1-side.Axis(), s.fits[side][0]
+	length := s.Eq.Domain[along].Len()
+	for _, t := range fit.Edges.Capped(length / samples) {
 		_, slope, _ := fit.At(t)
-		inLayer := slices.ContainsFunc(s.walls[2*k:2*k+2], func(w wall) bool { return w.likely && math.Abs(t-w.At) < 20*w.Thick })
-		if !inLayer && math.Abs(slope)*s.Eq.Domain[k].Len() > steep*s.Scale {
+		holds := func(l sideLayer) bool { return l.likely && math.Abs(t-l.At) < layerWidths*l.Thick }
+		if math.Abs(slope)*length > steepSlope*s.Scale && !slices.ContainsFunc(s.endLayers(along), holds) {
 			return true
 		}
 	}
 	return false
 }
 
-// Frame builds in the values of the given sides. A side with a layer gets the
-// factor 1 − exp(−distance/δ) with the true δ, which makes u right inside the
-// layer. Any other gets the distance, so that the equation feels its condition.
+// Frame builds in the values of the given sides, which are in order. A side with a layer gets the factor
+// 1 − exp(−distance/δ) with the true δ, which makes u right inside the layer. Any other gets the distance, so that
+// the equation feels its condition. widths overrides δ, and an infinite one stands for the distance.
 func (s *Survey) Frame(sides []mesh.Side, widths map[mesh.Side]float64) trial.Frame {
 	frame := trial.Frame{Domain: s.Eq.Domain, Offset: s.Offset, Scale: s.Scale}
 	if s.Eq.IsStepped() {
 		frame.Domain = append(slices.Clone(s.Eq.Domain), s.Eq.Given.Time)
 	}
-	for _, side := range sides {
-		fixed, span := trial.FixedSide{Side: side, Data: s.fits[side][0]}, equation.Along(s.Eq.Domain, side)
-		if width, given := widths[side]; given {
-			if num.Finite(width) {
-				fixed.Rate = trial.ConstantCurve(span, 1/width)
-			}
-		} else if w := s.walls[side]; w.expected() {
-			least, length := 0.0, s.Eq.Domain[side.Axis()].Len()
-			rate := func(t float64) float64 { x, y := s.Eq.OnSide(side, t); return math.Hypot(s.rate(side, x, y), least) }
-			if slices.ContainsFunc(mesh.Uniform(span, 32), func(t float64) bool { return rate(t)*length < 1 }) {
-				least = 2 / length // where the flow stops, the factor must not vanish with the rate
-			}
-			fixed.Rate = trial.FitCurve(rate, mesh.Edges{span.Min, span.Max}, 0)
-			if rough(fixed.Rate.Edges) { // a jump in the rate would be a jump in u
-				fixed.Rate = trial.ConstantCurve(span, 1/math.Sqrt(w.Thin*w.Thick))
-			}
+	for i, side := range sides {
+		fixed := trial.FixedSide{Side: side, Data: s.fits[side][0]}
+		switch width, given := widths[side]; {
+		case given && num.Finite(width):
+			fixed.Rate = trial.ConstantCurve(equation.Along(s.Eq.Domain, side), 1/width)
+		case !given && s.sideLayers[side].expected():
+			fixed.Rate = s.rateAlong(side)
 		}
-		if n := len(frame.Sides); n > 0 && fixed.Rate == nil && frame.Sides[n-1].Side == side^1 && frame.Sides[n-1].Rate == nil {
-			frame.Scale *= 4 // the two distances peak at a quarter
+		followsOpposite := i > 0 && sides[i-1].Axis() == side.Axis()
+		if followsOpposite && fixed.Rate == nil && frame.Sides[i-1].Rate == nil {
+			frame.Scale *= 4 // the product of the two distances peaks at a quarter
 		}
 		frame.Sides = append(frame.Sides, fixed)
 	}
 	return frame
 }
 
-func rough(edges mesh.Edges) bool {
+// rateAlong returns 1/δ along a side with a layer, as a smooth curve.
+func (s *Survey) rateAlong(side mesh.Side) *trial.Curve {
+	span, length := equation.Along(s.Eq.Domain, side), s.Eq.Domain[side.Axis()].Len()
+	rate := func(t float64) float64 {
+		x, y := s.Eq.OnSide(side, t)
+		return s.rate(side, x, y)
+	}
+	least := 0.0
+	if slices.ContainsFunc(mesh.Uniform(span, sideSamples), func(t float64) bool { return rate(t)*length < 1 }) {
+		least = 2 / length // where the flow stops, the factor must not vanish with the rate
+	}
+	fit := trial.FitCurve(func(t float64) float64 { return math.Hypot(rate(t), least) }, mesh.Edges{span.Min, span.Max}, 0)
+	if hasBreak(fit.Edges) { // a jump in the rate would be a jump in u
+		layer := s.sideLayers[side]
+		return trial.ConstantCurve(span, 1/math.Sqrt(layer.Thin*layer.Thick))
+	}
+	return fit
+}
+
+// hasBreak reports whether a fit with these edges has narrowed as it does at a jump or a kink.
+func hasBreak(edges mesh.Edges) bool {
+	const narrow = 1e-7 // of the whole
 	for i := range edges.Cells() {
-		if edges.Cell(i).Len() < 1e-7*(edges[len(edges)-1]-edges[0]) {
+		if edges.Cell(i).Len() < narrow*(edges[len(edges)-1]-edges[0]) {
 			return true
 		}
 	}

@@ -16,12 +16,12 @@ const (
 	probeDegree = 8
 )
 
-// dataProbe is the verdict on one cell.
+// dataProbe is what the samples show of the data on one cell.
 type dataProbe struct {
 	tails          [2]float64 // by axis, the relative change in u that the unresolved data can cause
-	swing          float64    // the relative change in u that the variation of f can cause
+	variation      float64    // the relative change in u that the range of the data can cause
 	centre, normal []float64  // where and in which direction the data varies most
-	onBoundary     bool       // the boundary data is the least resolved
+	kind           dataKind   // that which is the least resolved
 	err            error
 }
 
@@ -39,11 +39,11 @@ var probeTail = func() kernel.Matrix {
 }()
 
 // unresolved returns the largest high coefficient along an axis of values on a probe's grid.
-func unresolved(values []float64, dim, axis int) float64 {
+func unresolved(values []float64, axis int) float64 {
 	var buffer [(probeNodes - probeDegree) * probeNodes]float64
 	grid := kernel.View(probeNodes, len(values)/probeNodes, values)
 	high := kernel.View(probeTail.Rows, grid.Cols, buffer[:])
-	if axis == 0 || dim == 1 {
+	if axis == 0 {
 		kernel.Mul(high, probeTail, grid)
 	} else {
 		kernel.MulT(high, probeTail, grid)
@@ -51,6 +51,7 @@ func unresolved(values []float64, dim, axis int) float64 {
 	return num.Largest(high.Data)
 }
 
+// probeAxis returns the nodes of a probe on an interval.
 func probeAxis(iv mesh.Interval) []float64 {
 	nodes := make([]float64, probeNodes)
 	for j := range nodes {
@@ -59,42 +60,52 @@ func probeAxis(iv mesh.Interval) []float64 {
 	return nodes
 }
 
+// probeCell samples the terms on a cell of a box, and the boundary data on its sides.
 func (s *Survey) probeCell(cell mesh.Box) dataProbe {
-	nodes := make([][]float64, s.Eq.Dim())
+	const (
+		// The nodes stay inside the cell by this share of it and so many floats, because the data may break on its edges.
+		inset, insetFloats = 1e-7, 4
+		// The unresolved data has no mean, so its effect is taken to end within so many of the cell's shorter lengths.
+		localLengths = 16
+	)
+	eq, weights := s.Eq, s.Weights()
+	nodes := make([][]float64, eq.Dim())
 	for k, iv := range cell {
-		// The ends stay inside the cell, because the data may break on its edges.
-		margin := max(1e-7*iv.Len(), 4*s.Eq.Domain[k].Spacing())
+		margin := max(inset*iv.Len(), insetFloats*eq.Domain[k].Spacing())
 		nodes[k] = probeAxis(mesh.Interval{Min: iv.Min + margin, Max: iv.Max - margin})
 	}
-	op, err := s.Eq.PlanarAt(mesh.Grid(nodes...))
+	op, err := eq.PlanarAt(mesh.Grid(nodes...))
 	if err != nil {
 		return dataProbe{err: err}
 	}
 	kernel.Axpy(op.RHS, -s.Offset, op.Weights.U)
-	probe := dataProbe{swing: (slices.Max(op.RHS) - slices.Min(op.RHS)) / s.Scale}
+	shorter := min(cell[0].Len(), cell[eq.Dim()-1].Len())
+	weight := weights.Cell(mesh.Cell{Patch: eq.Atlas.Patches[0], Box: cell}, op.Weights, localLengths*shorter)
+	probe := dataProbe{variation: (slices.Max(op.RHS) - slices.Min(op.RHS)) / s.Scale * weight}
 	probe.centre, probe.normal = steepestPart(op.RHS, cell, nodes)
-	weight := s.CellWeight(s.Eq.Cell(cell), op.Weights, 16*min(cell[0].Len(), cell[s.Eq.Dim()-1].Len()))
-	probe.swing *= weight
 	for k := range cell {
-		tail := unresolved(op.RHS, s.Eq.Dim(), k)/s.Scale + unresolved(op.Weights.U, s.Eq.Dim(), k)
+		tail := unresolved(op.RHS, k)/s.Scale + unresolved(op.Weights.U, k)
 		for component, iv := range cell {
-			tail += unresolved(op.Weights.Grad[component], s.Eq.Dim(), k) / iv.Len()
+			tail += unresolved(op.Weights.Grad[component], k) / iv.Len()
 		}
 		probe.tails[k] = weight * tail
 	}
-	for _, side := range s.Eq.Domain.Sides() {
-		k := side.Axis()
-		if s.Eq.Dim() == 1 || cell.Wall(side) != s.Eq.Domain.Wall(side) {
+	for _, side := range eq.Domain.Sides() {
+		along := 1 - side.Axis()
+		if eq.Dim() == 1 || cell.Wall(side) != eq.Domain.Wall(side) {
 			continue
 		}
-		at, condition, err := s.Eq.ConditionOn(s.Eq.Atlas.Patches[0], side, nodes[1-k])
+		at, condition, err := eq.ConditionOn(eq.Atlas.Patches[0], side, nodes[along])
 		if err != nil {
 			return dataProbe{err: err}
 		}
-		weight := num.Largest(s.BoundaryWeights(at, condition))
-		if tail := unresolved(condition.RHS, 1, 0) * weight; tail > probe.tails[1-k] {
-			probe.tails[1-k], probe.normal, probe.centre, probe.onBoundary = tail, unit(2, 1-k), cell.Mid(), true
-			probe.centre[k], probe.swing = cell.Wall(side), (slices.Max(condition.RHS)-slices.Min(condition.RHS))*weight
+		weight := num.Largest(weights.Boundary(at, condition))
+		if tail := unresolved(condition.RHS, 0) * weight; tail > probe.tails[along] {
+			probe.kind = inBoundaryData
+			probe.tails[along] = tail
+			probe.variation = (slices.Max(condition.RHS) - slices.Min(condition.RHS)) * weight
+			probe.centre, probe.normal = cell.Mid(), unit(2, along)
+			probe.centre[side.Axis()] = cell.Wall(side)
 		}
 	}
 	return probe

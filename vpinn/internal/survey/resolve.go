@@ -7,57 +7,74 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
 // Thresholds of resolve. A space that follows the data needs it well
 // resolved; a network only needs to be told where it is steep. A frozen mesh must do for both.
 const (
-	fineData     = 1e-3
-	coarseData   = 5e-2
-	frozenData   = 5e-3
-	maxDataCells = 800
+	fineData   = 1e-3
+	coarseData = 5e-2
+	frozenData = 5e-3
 )
 
-// dataSurvey holds two resolutions of the data. Small cells find thin features;
-// large ones show those that are too wide to need small cells.
-type dataSurvey struct{ small, large resolution }
+// mostDataCells bounds the work of resolve on data that no mesh resolves.
+const mostDataCells = 800
 
-func (s *Survey) resolveData(threshold float64) (d dataSurvey, err error) {
+// thinnest returns the length on an axis below which nothing is split.
+func (s *Survey) thinnest(axis int) float64 {
+	return equation.ThinnestLayer * s.Eq.Domain[axis].Spacing()
+}
+
+// dataMeshes holds two meshes that resolve the data. That from small cells finds thin features;
+// that from large ones shows those that are too wide to need small cells.
+type dataMeshes struct{ small, large dataMesh }
+
+func (s *Survey) resolveData(threshold float64) (d dataMeshes, err error) {
+	const largeCells, stricter = 2, 10 // per axis; a wide feature has small high coefficients
 	if d.small, err = s.resolve(s.layerMesh(BaseCells, &trial.Frame{}), threshold); err != nil {
 		return d, err
 	}
-	d.large, err = s.resolve(s.layerMesh(2, &trial.Frame{}), threshold/10)
+	d.large, err = s.resolve(s.layerMesh(largeCells, &trial.Frame{}), threshold/stricter)
 	return d, err
 }
 
-func (d *dataSurvey) fronts(onBoundary bool) []trial.Front {
-	if thin := d.small.fronts(onBoundary); len(thin) > 0 {
+// dataKind says which data is steep.
+type dataKind int
+
+const (
+	inTerms dataKind = iota
+	inBoundaryData
+)
+
+func (d *dataMeshes) fronts(kind dataKind) []trial.Front {
+	if thin := d.small.fronts(kind); len(thin) > 0 {
 		return thin
 	}
-	return d.large.fronts(onBoundary)
+	return d.large.fronts(kind)
 }
 
-// resolution is a mesh on which the data is resolved, and what its splitting revealed.
-type resolution struct {
-	cells mesh.Mesh
-	split []mesh.Mesh // by axis, the final cells that came of halving across it
-	steep []steepCell
+// dataMesh is a mesh on which the data is resolved, and what its splitting revealed.
+type dataMesh struct {
+	cells  mesh.Mesh
+	halved [2]mesh.Mesh // by axis, the final cells that came of halving across it
+	steep  []steepCell  // one for each of those
 }
 
 type steepCell struct {
-	trial.Front
-	swing      float64
-	onBoundary bool
+	front     trial.Front
+	variation float64 // see dataProbe
+	kind      dataKind
 }
 
 // resolve halves cells until the unresolved part of b, c, f and the boundary data
-// can change u by less than threshold, or maxDataCells is reached.
-func (s *Survey) resolve(start mesh.Mesh, threshold float64) (resolution, error) {
+// can change u by less than threshold, or mostDataCells is reached.
+func (s *Survey) resolve(start mesh.Mesh, threshold float64) (dataMesh, error) {
 	type pending struct {
 		cell   mesh.Box
 		halved [2]bool
 	}
-	out := resolution{split: make([]mesh.Mesh, s.Eq.Dim())}
+	var out dataMesh
 	var level []pending
 	for _, cell := range start {
 		level = append(level, pending{cell: cell})
@@ -70,15 +87,11 @@ func (s *Survey) resolve(start mesh.Mesh, threshold float64) (resolution, error)
 			if p.err != nil {
 				return out, p.err
 			}
-			for k, iv := range level[i].cell {
-				if p.tails[k] > max(threshold, p.tails[1-k]/30) && iv.Len() > s.Eq.Thinnest(k) {
-					axes[i] = append(axes[i], k)
-				}
-			}
+			axes[i] = s.axesToHalve(level[i].cell, p.tails, threshold)
 			children += 1 << len(axes[i])
 		}
 		var next []pending
-		full := len(out.cells)+children > maxDataCells
+		full := len(out.cells)+children > mostDataCells
 		for i, p := range level {
 			if len(axes[i]) == 0 || full {
 				out.add(p.cell, p.halved, probes[i])
@@ -96,35 +109,49 @@ func (s *Survey) resolve(start mesh.Mesh, threshold float64) (resolution, error)
 	return out, nil
 }
 
-func (r *resolution) add(cell mesh.Box, halved [2]bool, probe dataProbe) {
-	r.cells = append(r.cells, cell)
+// axesToHalve returns the axes of a cell whose tails are above a threshold.
+func (s *Survey) axesToHalve(cell mesh.Box, tails [2]float64, threshold float64) (axes []int) {
+	const dominant = 30 // a tail so many times the other's is halved alone, so that a thin strip gets long cells
+	for k, iv := range cell {
+		if tails[k] > max(threshold, tails[1-k]/dominant) && iv.Len() > s.thinnest(k) {
+			axes = append(axes, k)
+		}
+	}
+	return axes
+}
+
+func (m *dataMesh) add(cell mesh.Box, halved [2]bool, probe dataProbe) {
+	m.cells = append(m.cells, cell)
 	width := math.Inf(1)
 	for k, iv := range cell {
 		if halved[k] {
-			r.split[k] = append(r.split[k], cell)
+			m.halved[k] = append(m.halved[k], cell)
 			width = min(width, iv.Len()/2)
 		}
 	}
 	if num.Finite(width) {
-		r.steep = append(r.steep, steepCell{trial.Front{At: probe.centre, Normal: probe.normal, Width: width}, probe.swing, probe.onBoundary})
+		front := trial.Front{At: probe.centre, Normal: probe.normal, Width: width}
+		m.steep = append(m.steep, steepCell{front, probe.variation, probe.kind})
 	}
 }
 
-// fronts returns the places where f is steep or, if onBoundary, the boundary data.
-// Cells that only lie beside such a place are left out.
-func (r *resolution) fronts(onBoundary bool) []trial.Front {
+// fronts returns the places where one kind of data is steep.
+func (m *dataMesh) fronts(kind dataKind) (fronts []trial.Front) {
+	const (
+		beside    = 10 // a cell that varies so many times less than the steepest only lies beside a front
+		otherKind = 3  // the variations of the two kinds compare only to about this factor
+	)
 	steepest := 0.0
-	for _, c := range r.steep {
-		if c.onBoundary == onBoundary {
-			steepest = max(steepest, c.swing)
-		} else { // the two kinds of swing compare only roughly
-			steepest = max(steepest, c.swing/3)
+	for _, c := range m.steep {
+		if c.kind == kind {
+			steepest = max(steepest, c.variation)
+		} else {
+			steepest = max(steepest, c.variation/otherKind)
 		}
 	}
-	var fronts []trial.Front
-	for _, c := range r.steep {
-		if c.onBoundary == onBoundary && c.swing > steepest/10 {
-			fronts = append(fronts, c.Front)
+	for _, c := range m.steep {
+		if c.kind == kind && c.variation > steepest/beside {
+			fronts = append(fronts, c.front)
 		}
 	}
 	return fronts

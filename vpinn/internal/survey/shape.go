@@ -21,31 +21,45 @@ func OnCells(eq *equation.Equation, cells []mesh.Cell, jumps []mesh.Point, o Opt
 		return nil, err
 	}
 	s.wakes = s.singularWakes(true)
-	for _, cell := range cells {
-		for _, layer := range s.layersBeside(cell) {
-			for d := layer.width / 2; d < min(16*layer.width, thickestLayer*s.Eq.ShortestSide()); d *= 2 {
-				at := layer.at.Minus(layer.normal.Times(d))
-				s.wallLayers = append(s.wallLayers, trial.Front{At: at[:], Normal: layer.normal[:], Width: d, Source: trial.FromCurvedWall})
-			}
-		}
-	}
-	for _, contour := range eq.Contours(thickestLayer * s.Eq.ShortestSide()) {
-		for _, curve := range contour.Guide {
-			for _, t := range mesh.Uniform(mesh.Interval{Min: -0.95, Max: 0.95}, 12) {
-				at, tangent := curve.At(t)
-				normal := mesh.Point{-tangent[1], tangent[0]}.Times(1 / tangent.Norm())
-				if width := max(contour.Width, s.Eq.LayerWidth(at, normal)); eq.Atlas.Contains(at) {
-					s.contours = append(s.contours, trial.Front{At: at[:], Normal: normal[:], Width: min(width, thickestLayer*s.Eq.ShortestSide())})
-				}
-			}
-		}
-	}
+	s.boundaryFronts = s.frontsInCellLayers()
+	s.contourFronts = s.frontsOnContours()
 	return s, nil
+}
+
+func (s *Survey) frontsInCellLayers() (fronts []trial.Front) {
+	for _, cell := range s.cells {
+		for _, layer := range s.layersBeside(cell) {
+			for _, d := range depthsIn(layer.width, layer.width, s.Eq.ShortestSide()) {
+				at := layer.at.Minus(layer.normal.Times(d))
+				fronts = append(fronts, trial.Front{At: at[:], Normal: layer.normal[:], Width: d, Source: trial.FromCurvedWall})
+			}
+		}
+	}
+	return fronts
+}
+
+func (s *Survey) frontsOnContours() (fronts []trial.Front) {
+	const intervals, lastSample = 12, 0.95 // on each curve, whose ends may be corners
+	eq, thickest := s.Eq, thickestLayer*s.Eq.ShortestSide()
+	for _, contour := range eq.Contours(thickest) {
+		for _, curve := range contour.Guide {
+			for _, t := range mesh.Uniform(mesh.Interval{Min: -lastSample, Max: lastSample}, intervals) {
+				at, tangent := curve.At(t)
+				if !eq.Atlas.Contains(at) {
+					continue
+				}
+				normal := mesh.Point{-tangent[1], tangent[0]}.Times(1 / tangent.Norm())
+				width := min(max(contour.Width, eq.LayerWidth(at, normal)), thickest)
+				fronts = append(fronts, trial.Front{At: at[:], Normal: normal[:], Width: width})
+			}
+		}
+	}
+	return fronts
 }
 
 // cornersOf returns the points at which the boundary of a plane domain turns sharply.
 func cornersOf(atlas *mesh.Atlas) (vertices []mesh.Point) {
-	const sharp = 0.9 // the cosine of the turn
+	const sharp = 0.9 // the cosine of the turn, about 26°
 	if len(atlas.Bounds) == 1 {
 		return nil
 	}
@@ -63,19 +77,20 @@ func cornersOf(atlas *mesh.Atlas) (vertices []mesh.Point) {
 	return vertices
 }
 
-// wallLayer is the boundary layer that Dirichlet data may cause at the middle of a cell's side.
-type wallLayer struct {
+// cellLayer is the boundary layer that Dirichlet data may cause at the middle of a cell's side.
+type cellLayer struct {
 	side       mesh.Side
 	at, normal mesh.Point
 	width      float64
 }
 
-func (s *Survey) layersBeside(cell mesh.Cell) (layers []wallLayer) {
+func (s *Survey) layersBeside(cell mesh.Cell) (layers []cellLayer) {
 	for _, side := range mesh.BoundarySides([]mesh.Cell{cell}) {
 		t := cell.Box[1-side.Axis()].Mid()
 		at, normal := cell.OnSide(side, t)
-		if width := s.Eq.LayerWidth(at, normal); width < thickestLayer*s.Eq.ShortestSide() && s.Eq.PieceOn(cell.Patch, side, t).IsFixed() {
-			layers = append(layers, wallLayer{side, at, normal, width})
+		width := s.Eq.LayerWidth(at, normal)
+		if width < thickestLayer*s.Eq.ShortestSide() && s.Eq.PieceOn(cell.Patch, side, t).IsFixed() {
+			layers = append(layers, cellLayer{side, at, normal, width})
 		}
 	}
 	return layers
@@ -84,35 +99,40 @@ func (s *Survey) layersBeside(cell mesh.Cell) (layers []wallLayer) {
 // FinerCells returns the cells of OnCells, graded into the boundary layers, with the
 // largest halved until there are at least so many.
 func (s *Survey) FinerCells(least int) (cells []mesh.Cell) {
-	const ratio = 2.5 // of the thicknesses of neighbours
+	const roundsToDouble = 8 // a round halves only the longest cells, so that their halves may be taken again
 	for _, cell := range s.cells {
 		axes := []mesh.Edges{{cell.Box[0].Min, cell.Box[0].Max}, {cell.Box[1].Min, cell.Box[1].Max}}
 		for _, layer := range s.layersBeside(cell) {
-			k := layer.side.Axis()
+			k := layer.side.Axis() // of the patch, in whose parameter the width is taken
 			width := max(layer.width*cell.Box[k].Len()/cell.Lengths()[k], equation.ThinnestLayer*cell.Spacing[k])
-			axes[k] = intoLayer(axes[k], trial.Wall{At: cell.Box.Wall(layer.side), Thin: width, Thick: width}, 2, ratio)
+			axes[k] = shapeGrading.cut(axes[k], trial.Wall{At: cell.Box.Wall(layer.side), Thin: width, Thick: width})
 		}
 		cells = append(cells, cell.Cells(mesh.Tensor(axes...))...)
 	}
-	longest := func(c mesh.Cell) (axis int, length float64) {
-		_, d := c.At(mesh.Point{})
-		lengths := []float64{math.Hypot(d[0][0], d[1][0]), math.Hypot(d[0][1], d[1][1])}
-		return slices.Index(lengths, slices.Max(lengths)), slices.Max(lengths)
-	}
 	for len(cells) < least {
 		slices.SortStableFunc(cells, func(a, b mesh.Cell) int {
-			_, first := longest(a)
-			_, second := longest(b)
+			_, first := longestAxis(a)
+			_, second := longestAxis(b)
 			return cmp.Compare(second, first)
 		})
-		for i := range min(least-len(cells), len(cells)/8+1) {
-			axis, _ := longest(cells[i])
+		for i := range min(least-len(cells), len(cells)/roundsToDouble+1) {
+			axis, _ := longestAxis(cells[i])
 			lower, upper := cells[i].Box.Halves(axis)
 			cells[i].Box = lower
 			cells = append(cells, mesh.Cell{Patch: cells[i].Patch, Box: upper})
 		}
 	}
 	return cells
+}
+
+// longestAxis returns that of a plane cell, and half its length at the centre.
+func longestAxis(c mesh.Cell) (axis int, halfLength float64) {
+	_, d := c.At(mesh.Point{})
+	first, second := math.Hypot(d[0][0], d[1][0]), math.Hypot(d[0][1], d[1][1])
+	if second > first {
+		return 1, second
+	}
+	return 0, first
 }
 
 // LiftedFrame builds in all the boundary values of any plane domain, or says why that cannot be done.
@@ -130,7 +150,8 @@ func (s *Survey) LiftedFrame() (frame trial.Frame, obstacle string) {
 		x, _ := patch.OnSide(side, t)
 		return s.Eq.PieceOn(patch, side, t).Value.At(x[0], x[1])
 	}, s.Scale)
-	if frame = s.Frame(nil, nil); !(misfit < worstMisfit) {
+	frame = s.Frame(nil, nil)
+	if !(misfit < worstMisfit) {
 		return frame, "no smooth function was found that takes the boundary data, or vanishes on this boundary"
 	}
 	frame.Lift = lift

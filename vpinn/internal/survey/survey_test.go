@@ -56,7 +56,8 @@ func TestLayersHaveTheirPlaceAndWidth(t *testing.T) {
 func TestASideAlongTheFlowHasALayerOnlyIfItsDataCallsForIt(t *testing.T) {
 	eq := equation.Statement{Domain: mesh.Rect(0, 1, 0, 1), Eps: 1e-6, B: [2]equation.Func{constant(1)}, F: constant(1)}
 	for want, g := range map[bool]equation.Func{true: nil, false: func(x, _ float64) float64 { return x }} {
-		if got := slices.ContainsFunc(examine(t, eq, g).Layers, func(l Layer) bool { return l.Kind == characteristicLayer }); got != want {
+		got := slices.ContainsFunc(examine(t, eq, g).Layers, func(l Layer) bool { return l.Kind == characteristicLayer })
+		if got != want {
 			t.Errorf("found a characteristic layer: %v, want %v", got, want)
 		}
 	}
@@ -70,7 +71,8 @@ func TestAJumpIsCarriedAlongTheFlow(t *testing.T) {
 		return 0
 	}
 	for slope, oblique := range map[float64]bool{0: false, 0.5: true} {
-		s := examine(t, equation.Statement{Domain: mesh.Rect(0, 1, 0, 1), Eps: 1e-6, B: [2]equation.Func{constant(1), constant(slope)}}, step)
+		b := [2]equation.Func{constant(1), constant(slope)}
+		s := examine(t, equation.Statement{Domain: mesh.Rect(0, 1, 0, 1), Eps: 1e-6, B: b}, step)
 		if len(s.wakes) == 0 || s.HasObliqueJump() != oblique {
 			t.Fatalf("slope %v: %d fronts, oblique %v", slope, len(s.wakes), s.HasObliqueJump())
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
-	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
@@ -23,8 +22,8 @@ func InTime(eq *equation.Equation, cells []mesh.Cell, o Options) (s *Survey, err
 		return nil, err
 	}
 	if eq.FlowUsesT() || eq.FlowUsesU() { // it may turn round, and the factor of a layer would then hide an inflow
-		for side := range s.walls {
-			s.walls[side].likely = false
+		for side := range s.sideLayers {
+			s.sideLayers[side].likely = false
 		}
 	}
 	return s, s.findPhases()
@@ -49,11 +48,11 @@ func (s *Survey) Instant(t float64) *Survey {
 	return &out
 }
 
-// sampleTimes returns some instants in each phase. They are uneven, so that periodic data does not look constant.
+// sampleTimes returns some instants in each phase.
 func (s *Survey) sampleTimes() (instants []float64) {
 	phases := mesh.Edges{s.Eq.Given.Time.Min, s.Eq.Given.Time.Max}.With(s.Eq.Given.Instants...)
 	for i := range phases.Cells() {
-		for _, at := range []float64{-0.93, -0.61, -0.17, 0.23, 0.57, 0.97} {
+		for _, at := range equation.UnevenSamples {
 			instants = append(instants, phases.Cell(i).At(at))
 		}
 	}
@@ -110,36 +109,20 @@ func (s *Survey) changesWithTime(side mesh.Side) bool {
 // times as long. Without a layer, a jump between the side's data and the initial data would be one in the network.
 func (s *Survey) helpsInTime(side mesh.Side) bool {
 	const same = 1e-3 // of the scale of u
-	switch w := s.walls[side]; {
+	switch layer := s.sideLayers[side]; {
 	case !s.Eq.IsStepped():
 		return true
-	case w.expected():
-		return !w.twoWay
+	case layer.expected():
+		return !layer.twoWay
 	}
 	return s.agreesOn(side, same, s.Eq.Given.Initial)
 }
 
 // agreesOn reports whether a function has the first Dirichlet data of a side, to within a share of the scale of u.
 func (s *Survey) agreesOn(side mesh.Side, share float64, f equation.Func) bool {
-	const samples = 32
 	piece := s.Eq.Sides[side][0]
-	return !slices.ContainsFunc(mesh.Uniform(piece.Span, samples), func(at float64) bool {
+	return !slices.ContainsFunc(mesh.Uniform(piece.Span, sideSamples), func(at float64) bool {
 		x, y := s.Eq.OnSide(side, at)
 		return math.Abs(f.At(x, y)-piece.Value.At(x, y)) > share*s.Scale
 	})
-}
-
-// InitialAt returns the initial data at a point. Inside the layer of a built-in side
-// that it disagrees with, it is bent to that side's value, as in MeetFrame.
-func (s *Survey) InitialAt(frame *trial.Frame, x, y float64) float64 {
-	at, u := mesh.Point{x, y}, s.Eq.Given.Initial(x, y)
-	for _, fixed := range frame.Sides {
-		if k := fixed.Side.Axis(); fixed.Rate != nil {
-			value, _, _ := fixed.Data.At(at[1-k])
-			rate, _, _ := fixed.Rate.At(at[1-k])
-			jump := value - s.Eq.Given.Initial(s.Eq.Interior(s.Eq.OnSide(fixed.Side, at[1-k])))
-			u += jump * math.Exp(-rate*math.Abs(at[k]-s.Eq.Domain.Wall(fixed.Side)))
-		}
-	}
-	return u
 }

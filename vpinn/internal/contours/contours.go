@@ -1,8 +1,15 @@
 // Package contours finds the curves on which an equation's data jumps, kinks or is steep.
 //
-// It marches along the zero lines of the outlines (trace.go), cuts them where they meet
-// (line.go), keeps the stretches across which a field is abrupt (profile.go), and fits and
-// joins those (fit.go).
+// A field is a term of the equation. An outline is a smooth function that changes sign where a field may be
+// abrupt, such as x² + y² − r² for a source on a disc. Start at Find, which takes four steps:
+//
+//	trace.go    follow the zero lines of the outlines, as polygons (line.go)
+//	cut.go      cut them where they meet
+//	profile.go  keep the parts across which a field is abrupt
+//	fit.go      fit curves to those, and join them
+//
+// Lengths are often given in roundings, the spacing of the floats at the largest coordinate, or in
+// noises, the distance by which the rounding of an outline moves its line.
 package contours
 
 import (
@@ -25,8 +32,8 @@ type Data struct {
 // Contour is a line across which a field is abrupt.
 type Contour struct {
 	Guide mesh.Guide
-	// Width is 0 where a field jumps or kinks. Otherwise the contour is the middle of a
-	// front, and Width is about the w of tanh(s/w) or exp(−(s/w)²) at a distance s.
+	// Width is 0 where a field jumps or kinks. Otherwise the contour is the middle of a front,
+	// a smooth but thin step or ridge, and Width is about the w of tanh(s/w) or exp(−(s/w)²) at a distance s.
 	Width float64
 }
 
@@ -42,7 +49,7 @@ type point = mesh.Point
 
 // finder is the state of one call of Find.
 type finder struct {
-	Data
+	Data     // does not change
 	thickest float64
 	size     float64 // the Box's longer side
 	rounding float64 // of its largest coordinate
@@ -71,13 +78,15 @@ func Find(d Data, thickest float64) []Contour {
 	for i := range d.Outlines {
 		allowed := min(left, outlineWork)
 		f.work = allowed
-		if traced := f.traceAll(i); f.work > 0 {
+		traced := f.traceAll(i)
+		if f.work > 0 {
 			lines = append(lines, traced...)
 		}
 		left -= allowed - f.work
 	}
 	f.work = stageWork
-	if f.cutAll(lines); f.work <= 0 {
+	f.cutAll(lines)
+	if f.work <= 0 {
 		return nil
 	}
 	f.work = stageWork
@@ -92,7 +101,8 @@ func Find(d Data, thickest float64) []Contour {
 
 // eval returns g(x), or NaN once the work is spent, which ends every search.
 func (f *finder) eval(g func(x, y float64) float64, x point) float64 {
-	if f.work--; f.work < 0 {
+	f.work--
+	if f.work < 0 {
 		return math.NaN()
 	}
 	return g(x[0], x[1])

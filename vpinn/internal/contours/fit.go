@@ -44,7 +44,8 @@ func (l *line) fit(path []vertex, splits int) mesh.Guide {
 		if len(after) > 1 && after[0].Distance(middle) <= l.slack() {
 			after = after[1:]
 		}
-		path, at = slices.Concat(before, []vertex{{point: middle}}, after), len(before)
+		path = slices.Concat(before, []vertex{{point: middle}}, after)
+		at = len(before)
 	}
 	first := l.fit(path[:at+1], splits+1)
 	if first == nil {
@@ -118,22 +119,35 @@ func join(runs []run) (contours []Contour) {
 		c := parts[0]
 		parts = parts[1:]
 		for range 2 { // at either end
-			for i := 0; i < len(parts) && c.Guide[0].From != c.Guide[len(c.Guide)-1].To; i++ {
-				next, end := parts[i], c.Guide[len(c.Guide)-1].To
-				if next.Guide[len(next.Guide)-1].To == end {
-					next.Guide = reversed(next.Guide)
-				}
-				if next.Guide[0].From == end && (next.Width == 0) == (c.Width == 0) {
-					c = Contour{append(c.Guide, next.Guide...), min(c.Width, next.Width)}
-					parts, i = slices.Delete(parts, i, i+1), -1
-				}
-			}
+			c, parts = extended(c, parts)
 			c.Guide = reversed(c.Guide)
 		}
 		contours = append(contours, c)
 	}
 	return contours
 }
+
+// extended appends parts of its own kind to the end of a contour until it closes or none fits. It also returns the other parts.
+func extended(c Contour, parts []Contour) (_ Contour, rest []Contour) {
+	for c.Guide[0].From != endOf(c.Guide) {
+		end := endOf(c.Guide)
+		i := slices.IndexFunc(parts, func(p Contour) bool {
+			return (p.Guide[0].From == end || endOf(p.Guide) == end) && (p.Width == 0) == (c.Width == 0)
+		})
+		if i < 0 {
+			break
+		}
+		next := parts[i]
+		if endOf(next.Guide) == end {
+			next.Guide = reversed(next.Guide)
+		}
+		c = Contour{append(c.Guide, next.Guide...), min(c.Width, next.Width)}
+		parts = slices.Delete(parts, i, i+1)
+	}
+	return c, parts
+}
+
+func endOf(guide mesh.Guide) point { return guide[len(guide)-1].To }
 
 func reversed(guide mesh.Guide) (back mesh.Guide) {
 	for _, curve := range slices.Backward(guide) {

@@ -2,6 +2,7 @@ package contours
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 )
@@ -11,14 +12,59 @@ const (
 	fieldNoise = 1e-12
 	// frontSpan is the δ/w at which the defects of tanh(s/w) and exp(−(s/w)²) reach half their peaks.
 	frontSpan = 4
-	// ladderTop is the longest δ over the thickest width, enough for a defect to level off.
-	ladderTop = 4 * frontSpan
+	// longestSpan is the longest δ over the thickest width, enough for a defect to level off.
+	longestSpan = 4 * frontSpan
 	// kinkRatio bounds the fall of a defect as δ halves: 1 at a jump, 2 and 4 at kinks in
 	// the first two derivatives, 32 or more where the field is smooth.
 	kinkRatio = 6
 	// scaleProbes is the number of probes from which a field's scale is taken.
 	scaleProbes = 256
 )
+
+// run is a part of a line, without corners, across which a field is abrupt.
+type run struct {
+	line *line
+	path []vertex
+	profile
+}
+
+// abruptRuns returns the longest runs of the line that are not among the known ones.
+func (l *line) abruptRuns(known []run) (runs []run) {
+	start := 0
+	for end, v := range l.vertices {
+		if end == 0 || !v.cut && end+1 < len(l.vertices) {
+			continue
+		}
+		r := run{line: l, path: l.vertices[start : end+1]}
+		start = end
+		middle, _ := l.partWay(r.path, 0.5)
+		holdsMiddle := func(k run) bool { return k.line.locate(k.path, middle) >= 0 }
+		if !(l.finder.depth(middle) > l.slack()) || slices.ContainsFunc(known, holdsMiddle) {
+			continue
+		}
+		r.profile = l.profileAlong(r.path)
+		if r.strength == 0 {
+			continue
+		}
+		if len(runs) == 0 || !runs[len(runs)-1].extend(r) {
+			runs = append(runs, r)
+		}
+	}
+	if last := len(runs) - 1; l.closed && last > 0 && runs[last].extend(runs[0]) {
+		return runs[1:]
+	}
+	return runs
+}
+
+// extend appends the next run, if that carries on smoothly and is of the same kind.
+func (r *run) extend(next run) bool {
+	if end := r.path[len(r.path)-1]; end.corner || end.point != next.path[0].point || !r.like(next.profile) {
+		return false
+	}
+	r.path = slices.Concat(r.path, next.path[1:])
+	r.profile = r.with(next.profile)
+	return true
+}
 
 // profile is what the fields do across a line.
 type profile struct {
@@ -43,71 +89,85 @@ func (p profile) with(q profile) profile {
 // profileAlong samples a path at several places, since a jump may vanish at some, or the
 // domain not reach them. They are spread by the golden ratio, to avoid symmetries.
 func (l *line) profileAlong(path []vertex) (p profile) {
-	for k := range 2 + int(4*length(path)/l.size) {
-		_, share := math.Modf(0.23 + float64(k)*math.Phi)
+	const fewest, perSide, firstShare = 2, 4, 0.23 // places; more of them for each length of the Box
+	for k := range fewest + int(perSide*length(path)/l.finder.size) {
+		_, share := math.Modf(firstShare + float64(k)*math.Phi)
 		x, i := l.partWay(path, share)
-		for field := range l.Fields {
+		for field := range l.finder.Fields {
 			p = p.with(l.profileAt(field, x, leftOf(direction(path[i].point, path[i+1].point))))
 		}
 	}
 	return p
 }
 
-// profileAt judges a field on x + s·n by its defects at a ladder of δ, each half the last.
-// With O and E the odd and even parts of f(s) − f(0), the defect
+// profileAt judges a field on x + s·n. Its defects fall as a low power of δ at a jump or a kink. At a front
+// they level off above its width, and fall fast below.
+func (l *line) profileAt(field int, x, n point) profile {
+	defects, longest, size := l.defects(func(s float64) float64 { return l.finder.eval(l.finder.Fields[field], along(x, n, s)) })
+	if len(defects) == 0 {
+		return profile{}
+	}
+	peak := num.Largest(defects)
+	if isPowerLaw(defects) {
+		return profile{strength: peak / size}
+	}
+	width := longest * halfPeak(defects) / frontSpan
+	isThin := width <= l.finder.thickest
+	if isThin && peak > fieldNoise*l.finder.scale(field) && isSmoothFront(defects) && l.isClear(x, n, frontSpan*width) {
+		return profile{peak / size, width}
+	}
+	return profile{}
+}
+
+// defects returns those of a field f(s) across the line at distances δ that halve from the longest, down to the last
+// that is above the noise. With O and E the odd and even parts of f(s) − f(0), the defect
 //
 //	|O(δ) − 10·O(δ/2) + 16·O(δ/4)|/7 + |E(δ) − 20·E(δ/2) + 64·E(δ/4)|/45
 //
-// vanishes on quartics, and is about the height of a step or ridge much thinner than δ.
-func (l *line) profileAt(field int, x, n point) profile {
-	f := func(s float64) float64 { return l.eval(l.Fields[field], along(x, n, s)) }
+// vanishes on quartics, and is about the height of a step or ridge much thinner than δ. size is the largest |f| seen.
+func (l *line) defects(f func(s float64) float64) (defects []float64, longest, size float64) {
 	// Kinks are sought from a cell of the grid down, even if no front is wanted.
-	top := min(max(ladderTop*l.thickest, l.size/gridCells/4), l.size)
+	longest = min(max(longestSpan*l.finder.thickest, l.finder.size/gridCells/4), l.finder.size)
 	least, centre := leastStep*l.noise, f(0)
-	tiny := (f(least) - f(-least)) / 2
-	if !num.Finite(tiny) {
-		return profile{}
+	leastOdd := (f(least) - f(-least)) / 2
+	if !num.Finite(leastOdd) {
+		return nil, 0, 0
 	}
 	if !num.Finite(centre) { // as g/|g| is
-		centre = f(least) - tiny
+		centre = f(least) - leastOdd
 	}
-	var odd, even, sizes [3]float64
-	var size float64
-	defects, last := make([]float64, 0, 64), -1 // the last above the noise
-	for k, delta := 0, top; delta > 4*l.slack(); k, delta = k+1, delta/2 {
+	var odd, even, sizes [3]float64 // at the last three δ
+	var samples, aboveNoise int
+	defects = make([]float64, 0, 64) // δ cannot halve more often
+	for delta := longest; delta > 4*l.slack(); delta /= 2 {
 		a, b := f(delta), f(-delta)
 		if !num.Finite(a - b) { // outside the domain: start again below
-			k, top, defects, last = -1, delta/2, defects[:0], -1
+			longest = delta / 2
+			defects = defects[:0]
+			samples, aboveNoise = 0, 0
 			continue
 		}
-		odd, even = [3]float64{odd[1], odd[2], (a - b) / 2}, [3]float64{even[1], even[2], (a+b)/2 - centre}
+		odd = [3]float64{odd[1], odd[2], (a - b) / 2}
+		even = [3]float64{even[1], even[2], (a+b)/2 - centre}
 		sizes = [3]float64{sizes[1], sizes[2], max(math.Abs(a), math.Abs(b), math.Abs(centre))}
-		if size = max(size, sizes[2]); k < 2 {
+		size = max(size, sizes[2])
+		samples++
+		if samples < len(odd) {
 			continue
 		}
 		defect := math.Abs(odd[0]-10*odd[1]+16*odd[2])/7 + math.Abs(even[0]-20*even[1]+64*even[2])/45
 		defects = append(defects, defect)
 		slope := (math.Abs(odd[1]-odd[2]) + math.Abs(even[1]-even[2])) / delta
 		noise := fieldNoise*num.Largest(sizes[:]) + l.slack()*slope
+		// If the slope at δ is not yet that at the least distance, something thinner is still to come.
+		isLinear := math.Abs(leastOdd-odd[2]*least/delta) <= noise+math.Abs(leastOdd)/2
 		if defect > noise {
-			last = len(defects) - 1
-		} else if math.Abs(tiny-odd[2]*least/delta) <= noise+math.Abs(tiny)/2 { // else something thinner is still to come
+			aboveNoise = len(defects)
+		} else if isLinear {
 			break
 		}
 	}
-	if last < 0 {
-		return profile{}
-	}
-	defects = defects[:last+1]
-	peak := num.Largest(defects)
-	if isPowerLaw(defects) {
-		return profile{strength: peak / size}
-	}
-	width := top * halfPeak(defects) / frontSpan
-	if width <= l.thickest && peak > fieldNoise*l.scale(field) && isSmoothFront(defects) && l.isClear(x, n, frontSpan*width) {
-		return profile{peak / size, width}
-	}
-	return profile{}
+	return defects[:aboveNoise], longest, size
 }
 
 // isPowerLaw reports whether the last defects fall slowly, and by a steady ratio as noise does not.
@@ -135,7 +195,7 @@ func isSmoothFront(defects []float64) bool {
 func halfPeak(defects []float64) float64 {
 	// The peak is the first to count from the short end: longer δ meet other features,
 	// such as the far side of a small disc.
-	const level, counts = 1.3, 1.0 / 8
+	const level, counts = 1.3, 1.0 / 8 // a rise by less than this factor is level; a peak has this share of the largest
 	k, least := len(defects)-1, counts*num.Largest(defects)
 	for k > 0 && (defects[k] < least || defects[k-1] > level*defects[k]) {
 		k--
@@ -152,9 +212,9 @@ func halfPeak(defects []float64) float64 {
 // isClear reports whether no other line passes within a reach of x along ±n. If one does,
 // what looks like a front may belong to that.
 func (l *line) isClear(x, n point, reach float64) bool {
-	for _, g := range l.Outlines {
+	for _, g := range l.finder.Outlines {
 		for _, s := range [...]float64{reach, -reach, reach / 2, -reach / 2, reach / 4, -reach / 4} {
-			if (l.eval(g, along(x, n, s)) > 0) != (l.eval(g, along(x, n, math.Copysign(l.slack(), s))) > 0) {
+			if (l.finder.eval(g, along(x, n, s)) > 0) != (l.finder.eval(g, along(x, n, math.Copysign(l.slack(), s))) > 0) {
 				return false
 			}
 		}

@@ -10,7 +10,9 @@ func root(f func(float64) float64, a, fa, b, fb, tolerance float64) float64 {
 	step, older := math.Inf(1), math.Inf(1)
 	for !math.IsNaN(fa) && !math.IsNaN(fb) {
 		if math.Abs(fa) < math.Abs(fb) {
-			a, fa, b, fb, last, fLast = b, fb, a, fa, b, fb
+			last, fLast = b, fb
+			a, b = b, a // b is the better end
+			fa, fb = fb, fa
 		}
 		half := (a - b) / 2
 		if math.Abs(half) <= tolerance || b+half == a || b+half == b {
@@ -26,7 +28,8 @@ func root(f func(float64) float64, a, fa, b, fb, tolerance float64) float64 {
 		step, older = math.Abs(next), step
 		last, fLast = b, fb
 		b += next
-		if fb = f(b); (fb > 0) == (fa > 0) {
+		fb = f(b)
+		if (fb > 0) == (fa > 0) {
 			a, fa = last, fLast
 		}
 	}
@@ -44,7 +47,8 @@ func rising(f func(float64) float64, reach, tolerance float64) float64 {
 		return math.NaN()
 	}
 	const golden = 2 - math.Phi
-	far, near, best, least := reach, -reach, (2*golden-1)*reach, math.Inf(1)
+	far, near := reach, -reach // the ends of the bracket, as seen from its best point
+	best, least := (2*golden-1)*reach, math.Inf(1)
 	for s := best; math.Abs(far-near) > tolerance; s = best + golden*(far-best) {
 		switch v := f(s); {
 		case math.IsNaN(v):
@@ -56,7 +60,8 @@ func rising(f func(float64) float64, reach, tolerance float64) float64 {
 		case s == best:
 			least = math.Abs(v)
 		case math.Abs(v) < least:
-			near, best, least = best, s, math.Abs(v)
+			near, best = best, s
+			least = math.Abs(v)
 		default:
 			far, near = near, s
 		}

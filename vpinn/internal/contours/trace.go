@@ -3,6 +3,8 @@ package contours
 import (
 	"math"
 	"slices"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
 const (
@@ -28,39 +30,17 @@ const (
 // traceAll returns the zero lines of an outline that separate two neighbours of a grid,
 // or a probe from a corner of its cell.
 func (f *finder) traceAll(outline int) (lines []*line) {
-	g := f.Outlines[outline]
-	seed := func(a point, ga float64, b point, gb float64) {
-		if (ga > 0) == (gb > 0) {
-			return
-		}
-		d := direction(a, b)
-		s := root(func(s float64) float64 { return f.eval(g, along(a, d, s)) }, 0, ga, a.Distance(b), gb, f.rounding/4)
-		x := along(a, d, s)
-		if math.IsNaN(s) || slices.ContainsFunc(lines, func(l *line) bool { return l.locate(l.vertices, x) >= 0 }) {
-			return
-		}
-		if l := (&line{finder: f, outline: outline, noise: f.rounding}); l.trace(x) {
-			lines = append(lines, l)
-		}
-	}
-	var nodes [2][gridCells + 1]float64
-	for axis := range nodes {
-		for i := range nodes[axis] {
-			t := 2*float64(i)/gridCells - 1
-			t += (1 - t*t) * 0.0137 * float64(axis+1) // off round numbers and diagonals, where corners lie
-			nodes[axis][i] = f.Box[axis].At(t * (1 - gridInset))
-		}
-	}
-	node := func(i, j int) point { return point{nodes[0][i], nodes[1][j]} }
-	var values [gridCells + 1][gridCells + 1]float64
-	for i := range values {
-		for j := range values[i] {
-			values[i][j] = f.eval(g, node(i, j))
+	g, nodes := f.Outlines[outline], seedGrid(f.Box)
+	var grid [gridCells + 1][gridCells + 1]sample
+	for i := range grid {
+		for j := range grid[i] {
+			x := point{nodes[0][i], nodes[1][j]}
+			grid[i][j] = sample{x, f.eval(g, x)}
 			if i > 0 {
-				seed(node(i-1, j), values[i-1][j], node(i, j), values[i][j])
+				lines = f.traceBetween(lines, outline, grid[i-1][j], grid[i][j])
 			}
 			if j > 0 {
-				seed(node(i, j-1), values[i][j-1], node(i, j), values[i][j])
+				lines = f.traceBetween(lines, outline, grid[i][j-1], grid[i][j])
 			}
 		}
 	}
@@ -71,20 +51,61 @@ func (f *finder) traceAll(outline int) (lines []*line) {
 			p[axis] = min(max(p[axis], ticks[0]), ticks[gridCells])
 			cell[axis], _ = slices.BinarySearch(ticks[1:gridCells], p[axis])
 		}
-		count, gp := &tried[cell[0]][cell[1]], f.eval(g, p)
+		probe, count := sample{p, f.eval(g, p)}, &tried[cell[0]][cell[1]]
 		for k := range 4 {
-			if i, j := cell[0]+k%2, cell[1]+k/2; (gp > 0) != (values[i][j] > 0) && *count < probesPerCell {
+			if corner := grid[cell[0]+k%2][cell[1]+k/2]; probe.differsFrom(corner) && *count < probesPerCell {
 				*count++
-				seed(p, gp, node(i, j), values[i][j])
+				lines = f.traceBetween(lines, outline, probe, corner)
 			}
 		}
 	}
 	return lines
 }
 
+// seedGrid returns the nodes of the grid on each axis. They are bent off round numbers and diagonals, where corners lie.
+func seedGrid(box mesh.Box) (nodes [2][gridCells + 1]float64) {
+	const bend = 0.0137
+	for axis := range nodes {
+		for i := range nodes[axis] {
+			t := 2*float64(i)/gridCells - 1
+			t += (1 - t*t) * bend * float64(axis+1)
+			nodes[axis][i] = box[axis].At(t * (1 - gridInset))
+		}
+	}
+	return nodes
+}
+
+// sample is the value of an outline at a point.
+type sample struct {
+	at    point
+	value float64
+}
+
+// differsFrom reports whether two samples lie on different sides of a line.
+func (a sample) differsFrom(b sample) bool { return (a.value > 0) != (b.value > 0) }
+
+// traceBetween appends the line of an outline that passes between two samples, if there is one and it is new.
+func (f *finder) traceBetween(lines []*line, outline int, a, b sample) []*line {
+	if !a.differsFrom(b) {
+		return lines
+	}
+	d := direction(a.at, b.at)
+	g := func(s float64) float64 { return f.eval(f.Outlines[outline], along(a.at, d, s)) }
+	s := root(g, 0, a.value, a.at.Distance(b.at), b.value, f.rounding/4)
+	seed := along(a.at, d, s)
+	if math.IsNaN(s) || slices.ContainsFunc(lines, func(l *line) bool { return l.locate(l.vertices, seed) >= 0 }) {
+		return lines
+	}
+	l := &line{finder: f, outline: outline, noise: f.rounding}
+	if !l.trace(seed) {
+		return lines
+	}
+	return append(lines, l)
+}
+
 // trace follows the line both ways from a point of it. It refuses a seed at a corner.
 func (l *line) trace(seed point) bool {
-	h := firstStep * l.rounding
+	h := firstStep * l.finder.rounding
 	ahead, ok := l.around(seed, point{1, 0}, h, 1, 0)
 	if !ok {
 		return false
@@ -95,9 +116,10 @@ func (l *line) trace(seed point) bool {
 	if !(rough < roughness*h) {
 		return false
 	}
-	l.noise = max(l.rounding, rough/2)
+	l.noise = max(l.finder.rounding, rough/2)
 	h = max(h, 4*leastStep*l.noise)
-	if l.vertices, l.closed = l.march(seed, t, h, 1); !l.closed {
+	l.vertices, l.closed = l.march(seed, t, h, 1)
+	if !l.closed {
 		back, _ := l.march(seed, t.Times(-1), h, -1)
 		slices.Reverse(back)
 		l.vertices = append(back, l.vertices[1:]...)
@@ -112,7 +134,8 @@ func (l *line) step(p, t point, h, side float64) (middle point, rough float64) {
 	n := leftOf(t).Times(side)
 	var s [5]float64
 	for i := 4; i >= 0; i-- { // the far end is the likeliest to fail
-		if s[i] = l.offset(along(p, t, h*float64(i)/4), n, h/4); math.IsNaN(s[i]) {
+		s[i] = l.offset(along(p, t, h*float64(i)/4), n, h/4)
+		if math.IsNaN(s[i]) {
 			return p, s[i]
 		}
 	}
@@ -124,34 +147,37 @@ func (l *line) step(p, t point, h, side float64) (middle point, rough float64) {
 // of each step that it found smooth, so it closes in on a corner and never passes one.
 func (l *line) march(seed, t point, h, side float64) (path []vertex, closed bool) {
 	path = []vertex{{point: seed}}
-	for l.work > 0 {
+	pastCorner := 8 * leastStep * l.noise // a step that is clear of one
+	for l.finder.work > 0 {
 		p := path[len(path)-1].point
 		next, rough := l.step(p, t, h, side)
-		switch allowed := roughness*h + 8*l.noise; {
+		switch allowed := roughness*h + 8*l.noise; { // a third difference sums eight noises
 		case rough < allowed/8: // third differences grow as h³
-			h = min(2*h, l.size/gridCells)
+			h = min(2*h, l.finder.size/gridCells)
 		case rough < allowed:
 		case h > leastStep*l.noise:
 			h /= 4
 			continue
 		default:
 			corner, beyond, ok := l.turn(path, t, side)
-			if !ok || l.depth(corner) < -l.slack() {
-				return l.finish(path, along(p, t, 8*leastStep*l.noise), side), false
+			if !ok || l.finder.depth(corner) < -l.slack() {
+				return l.finish(path, along(p, t, pastCorner), side), false
 			}
 			if path[len(path)-1].Distance(corner) < l.slack() && !path[len(path)-1].corner {
 				path = path[:len(path)-1]
 			}
 			path = append(path, vertex{point: corner, corner: true, cut: true})
-			p, next, h = corner, beyond, 8*leastStep*l.noise
+			p, next = corner, beyond
+			h = pastCorner
 		}
-		if l.depth(next) < -l.slack() {
+		if l.finder.depth(next) < -l.slack() {
 			return l.finish(path, next, side), false
 		}
 		if len(path) > 2 && l.holds(path[len(path)-1].point, next, seed, side) {
 			return append(path, path[0]), true
 		}
-		path, t = append(path, vertex{point: next}), direction(p, next)
+		path = append(path, vertex{point: next})
+		t = direction(p, next)
 	}
 	return path, false
 }
@@ -161,7 +187,8 @@ func (l *line) march(seed, t point, h, side float64) (path []vertex, closed bool
 func (l *line) turn(path []vertex, t point, side float64) (corner, beyond point, ok bool) {
 	p, radius := path[len(path)-1].point, 4*leastStep*l.noise
 	for i := len(path) - 2; i >= 0; i-- { // a longer chord has a better direction
-		if t = direction(path[i].point, p); path[i].corner || path[i].Distance(p) > radius {
+		t = direction(path[i].point, p)
+		if path[i].corner || path[i].Distance(p) > radius {
 			break
 		}
 	}
@@ -169,7 +196,7 @@ func (l *line) turn(path []vertex, t point, side float64) (corner, beyond point,
 	beyond, ok = l.around(p, t.Times(-1), 8*radius, side, sharpest)
 	out := direction(near, beyond)
 	s := near.Minus(p).Cross(out) / t.Cross(out)
-	if !(math.Abs(s) < 8*radius) {
+	if !(math.Abs(s) < 8*radius) { // the chords are all but parallel
 		s = 0
 	}
 	return along(p, t, s), beyond, ok && okNear
@@ -188,7 +215,7 @@ func (l *line) around(p, from point, radius, side, margin float64) (point, bool)
 		b := a + 2*(math.Pi-margin)/cornerRays
 		gb := g(b)
 		if ga <= 0 && gb > 0 {
-			angle := root(g, a, ga, b, gb, l.rounding/4/radius)
+			angle := root(g, a, ga, b, gb, l.finder.rounding/4/radius)
 			return at(angle), !math.IsNaN(angle)
 		}
 		a, ga = b, gb
@@ -199,25 +226,25 @@ func (l *line) around(p, from point, radius, side, margin float64) (point, bool)
 // finish ends a path exactly on the side of the Box, if one lies between it and a point beyond.
 func (l *line) finish(path []vertex, beyond point, side float64) []vertex {
 	p := path[len(path)-1].point
-	for axis, span := range l.Box {
-		wall := min(max(beyond[axis], span.Min), span.Max)
-		if math.Abs(wall-beyond[axis]) <= l.slack() {
+	for axis, span := range l.finder.Box {
+		edge := min(max(beyond[axis], span.Min), span.Max)
+		if math.Abs(edge-beyond[axis]) <= l.slack() {
 			continue
 		}
-		end := along(p, beyond.Minus(p), (wall-p[axis])/(beyond[axis]-p[axis]))
-		end[axis] = wall
+		end := along(p, beyond.Minus(p), (edge-p[axis])/(beyond[axis]-p[axis]))
+		end[axis] = edge
 		var n point // along the side, to where the outline is positive
 		n[1-axis] = math.Copysign(1, side*leftOf(beyond.Minus(p))[1-axis])
 		if s := l.offset(end, n, p.Distance(beyond)); !math.IsNaN(s) {
 			end = along(end, n, s)
 		}
-		if l.depth(end) < -l.slack() { // it leaves through the other side
+		if l.finder.depth(end) < -l.slack() { // it leaves through the other side
 			continue
 		}
-		for k, span := range l.Box {
-			for _, wall := range [...]float64{span.Min, span.Max} {
-				if math.Abs(end[k]-wall) <= l.slack() {
-					end[k] = wall
+		for k, span := range l.finder.Box {
+			for _, edge := range [...]float64{span.Min, span.Max} {
+				if math.Abs(end[k]-edge) <= l.slack() {
+					end[k] = edge
 				}
 			}
 		}

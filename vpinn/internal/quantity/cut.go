@@ -24,8 +24,8 @@ func between(from, to mesh.Point, share float64) mesh.Point {
 	return from.Plus(to.Minus(from).Times(share))
 }
 
-// crossings returns the stretches of a line that each lie in one cell, as shares of it in order.
-func (f *Field) crossings(from, to mesh.Point) (stretches []mesh.Interval) {
+// crossings returns the parts of a line that each lie in one cell, as shares of it in order.
+func (f *Field) crossings(from, to mesh.Point) (parts []mesh.Interval) {
 	const finest, rounding = 0x1p-52, 1e-12 // the second of the domain's size
 	atlas := f.Tree.Atlas()
 	leafAt := func(share float64) int {
@@ -36,31 +36,39 @@ func (f *Field) crossings(from, to mesh.Point) (stretches []mesh.Interval) {
 		return f.Tree.LeafAt(patch, s)
 	}
 	start, leaf := 0.0, leafAt(0)
-	var reach func(low, high float64, last int)
-	reach = func(low, high float64, last int) {
-		switch mid := (low + high) / 2; {
-		case last == leaf:
-		case high-low > finest && len(stretches) < mostStretches:
-			reach(low, mid, leafAt(mid))
-			reach(mid, high, last)
-		default:
-			if leaf >= 0 && high > start {
-				stretches = append(stretches, mesh.Interval{Min: start, Max: high})
+	samples := samplesOf(atlas, from, to)
+	type point struct {
+		share float64
+		leaf  int
+	}
+	for i := range samples.Cells() {
+		// low is in the present cell. ahead is a stack of points beyond it, with the nearest on top.
+		low, ahead := samples[i], []point{{samples[i+1], leafAt(samples[i+1])}}
+		for len(ahead) > 0 {
+			next := ahead[len(ahead)-1]
+			if next.leaf != leaf && next.share-low > finest && len(parts) < mostParts {
+				mid := (low + next.share) / 2
+				ahead = append(ahead, point{mid, leafAt(mid)})
+				continue
 			}
-			start, leaf = high, last
+			if next.leaf != leaf {
+				if leaf >= 0 && next.share > start {
+					parts = append(parts, mesh.Interval{Min: start, Max: next.share})
+				}
+				start, leaf = next.share, next.leaf
+			}
+			low = next.share
+			ahead = ahead[:len(ahead)-1]
 		}
 	}
-	samples := samplesOf(atlas, from, to)
-	for i := range samples.Cells() {
-		reach(samples[i], samples[i+1], leafAt(samples[i+1]))
-	}
 	if leaf >= 0 && start < 1 {
-		stretches = append(stretches, mesh.Interval{Min: start, Max: 1})
+		parts = append(parts, mesh.Interval{Min: start, Max: 1})
 	}
-	return stretches
+	return parts
 }
 
-// samplesOf returns even shares of a line, and one between each two of its crossings with the boundary, so that no thin part or hole is missed.
+// samplesOf returns even shares of a line, and one between each two of its crossings with the boundary,
+// so that no thin part or hole is missed.
 func samplesOf(atlas *mesh.Atlas, from, to mesh.Point) mesh.Edges {
 	const even, perSide = 256, 8
 	direction := to.Minus(from)
@@ -74,7 +82,8 @@ func samplesOf(atlas *mesh.Atlas, from, to mesh.Point) mesh.Edges {
 		nodes := mesh.Uniform(equation.Along(c.Box, side), perSide)
 		for i := range nodes.Cells() {
 			if first := isLeft(nodes[i]); first != isLeft(nodes[i+1]) || len(c.Box) == 1 && i == 0 {
-				t := equation.Bisect(nodes[i], nodes[i+1], 4*nodes.Cell(i).Spacing(), func(t float64) bool { return isLeft(t) == first }).Mid()
+				isBefore := func(t float64) bool { return isLeft(t) == first }
+				t := equation.Bisect(nodes[i], nodes[i+1], 4*nodes.Cell(i).Spacing(), isBefore).Mid()
 				crossed = append(crossed, min(max(at(t).Dot(direction)/direction.Dot(direction), 0), 1))
 			}
 		}
@@ -88,8 +97,8 @@ func samplesOf(atlas *mesh.Atlas, from, to mesh.Point) mesh.Edges {
 	return slices.Compact(samples)
 }
 
-// mostStretches ends the bisection on a line that runs along a seam of the patches, where rounding picks the cell.
-const mostStretches = 2000
+// mostParts ends the bisection on a line that runs along a seam of the patches, where rounding picks the cell.
+const mostParts = 2000
 
 // Meets reports whether some length of a line lies in a domain.
 func Meets(atlas *mesh.Atlas, from, to mesh.Point) bool {
@@ -99,9 +108,12 @@ func Meets(atlas *mesh.Atlas, from, to mesh.Point) bool {
 	})
 }
 
-// profile returns the field along the stretches of a line, and its mean there.
-func (f *Field) profile(from, to mesh.Point, stretches []mesh.Interval) (p *Profile, mean float64) {
-	const perCell, inAll, shortest = 12, 200, 1e-13
+// profile returns the field along the parts of a line, and its mean there.
+func (f *Field) profile(from, to mesh.Point, parts []mesh.Interval) (p *Profile, mean float64) {
+	const (
+		perCell, inAll = 12, 200 // the least numbers of points
+		shortest       = 1e-13   // share of the line that a part needs to get any
+	)
 	p = new(Profile)
 	add := func(share float64) {
 		p.Along, p.At = append(p.Along, share*from.Distance(to)), append(p.At, between(from, to, share))
@@ -110,22 +122,25 @@ func (f *Field) profile(from, to mesh.Point, stretches []mesh.Interval) (p *Prof
 	var nodes []mesh.Point
 	var weights []float64
 	rule, length, end := quad.Gauss(order), 0.0, math.NaN()
-	for _, stretch := range stretches {
-		if stretch.Min > end {
+	for _, part := range parts {
+		if part.Min > end {
 			gaps = append(gaps, len(p.At))
-			add((stretch.Min + end) / 2)
+			add((part.Min + end) / 2)
 		}
-		if stretch.Min != end {
-			add(stretch.Min)
+		if part.Min != end {
+			add(part.Min)
 		}
-		if end, length = stretch.Max, length+stretch.Len(); stretch.Len() < shortest {
+		end = part.Max
+		length += part.Len()
+		if part.Len() < shortest {
 			continue
 		}
-		for _, share := range mesh.Uniform(stretch, max(perCell, int(inAll*stretch.Len())))[1:] {
+		for _, share := range mesh.Uniform(part, max(perCell, int(inAll*part.Len())))[1:] {
 			add(share)
 		}
 		for i, t := range rule.Nodes {
-			nodes, weights = append(nodes, between(from, to, stretch.At(t))), append(weights, rule.Weights[i]*stretch.Len()/2)
+			nodes = append(nodes, between(from, to, part.At(t)))
+			weights = append(weights, rule.Weights[i]*part.Len()/2)
 		}
 	}
 	s := f.newSampler()

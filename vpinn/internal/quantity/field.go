@@ -21,7 +21,7 @@ type Field struct {
 	height *float64 // the second coordinate of U, if that is a function of x and the stretched time
 }
 
-// Wall is a face of elements on the boundary.
+// Wall is a face of elements on the boundary: a part of a cell's side, with the solution and the flux there.
 type Wall struct {
 	Leaf int
 	Side mesh.Side
@@ -35,7 +35,7 @@ type Wall struct {
 
 func (w Wall) cell(f *Field) mesh.Cell { return f.Tree.Cell(w.Leaf) }
 
-// ends returns the wall's two ends.
+// ends returns the face's two ends.
 func (w Wall) ends(f *Field) (from, to mesh.Point) {
 	from, _ = w.cell(f).OnSide(w.Side, w.Span.Min)
 	to, _ = w.cell(f).OnSide(w.Side, w.Span.Max)
@@ -45,12 +45,14 @@ func (w Wall) ends(f *Field) (from, to mesh.Point) {
 func (w Wall) boundary(f *Field) int { return w.cell(f).Links[w.Side].Boundary }
 
 // walls returns the Walls, or else the sides of the cells on the boundary, without their data.
-func (f *Field) walls() []Wall {
-	walls := f.Walls
+func (f *Field) walls() (walls []Wall) {
+	if f.Walls != nil {
+		return f.Walls
+	}
 	for _, leaf := range f.Tree.Leaves() {
 		c := f.Tree.Cell(leaf)
 		for _, side := range c.Box.Sides() {
-			if f.Walls == nil && c.OnBoundary(side) {
+			if c.OnBoundary(side) {
 				walls = append(walls, Wall{Leaf: leaf, Side: side, Span: c.Box[(1-side.Axis())%len(c.Box)]})
 			}
 		}
@@ -60,8 +62,9 @@ func (f *Field) walls() []Wall {
 
 func (f *Field) dim() int { return len(f.Tree.Atlas().Bounds) }
 
+// series returns the value of a Legendre series at t in [−1, 1].
 func series(coefficients []float64, t float64) float64 {
-	var store [32]float64
+	var store [32]float64 // more than the highest degree of elements
 	legendre := store[:len(coefficients)]
 	testfuncs.LegendreValues(legendre, t)
 	return kernel.Dot(coefficients, legendre)
@@ -73,38 +76,52 @@ func (f Field) Slice(t, stretch float64) Field {
 		return Field{U: f.U, T: t, height: new(stretch * t)}
 	}
 	bounds := f.Tree.Atlas().Bounds
-	y := min(max(stretch*t, bounds[1].Min), bounds[1].Max)
+	span, y := bounds[0], min(max(stretch*t, bounds[1].Min), bounds[1].Max)
 	out := Field{U: f.U, Tree: mesh.NewTree(mesh.BoxAtlas(bounds[:1])), T: t, height: &y}
 	last := 0
-	for _, stretch := range f.crossings(mesh.Point{bounds[0].Min, y}, mesh.Point{bounds[0].Max, y}) {
-		if cut := (mesh.Cut{Node: last, At: bounds[0].Min + stretch.Max*bounds[0].Len()}); stretch.Max < 1 && out.Tree.CanSplit(cut) {
+	for _, part := range f.crossings(mesh.Point{span.Min, y}, mesh.Point{span.Max, y}) {
+		cut := mesh.Cut{Node: last, At: span.Min + part.Max*span.Len()}
+		if part.Max < 1 && out.Tree.CanSplit(cut) {
 			_, last = out.Tree.Split(cut)
 		}
 	}
 	if f.Walls == nil {
 		return out
 	}
-	for side, x := range []float64{bounds[0].Min, bounds[0].Max} {
-		var nearest Wall
-		var first, second float64 // the times of its ends
-		distance := math.Inf(1)
-		for _, w := range f.Walls {
-			from, to := w.ends(&f)
-			if d := max(min(from[1], to[1])-y, y-max(from[1], to[1])); w.boundary(&f) == side && d < distance {
-				nearest, first, second, distance = w, from[1], to[1], d
-			}
-		}
-		at, length, density := mesh.Interval{Min: first, Max: second}.Ref(y), math.Abs(second-first), slices.Clone(nearest.Moments)
-		for j := range density {
-			density[j] *= float64(2*j+1) / length
-		}
-		leaf, _ := out.Tree.Find(mesh.Point{x})
-		out.Walls = append(out.Walls, Wall{leaf, mesh.Side(side), mesh.Interval{}, []float64{series(nearest.Trace, at)}, []float64{series(density, at)}, nearest.Transport / length, nearest.Rounding / length})
+	for side, x := range []float64{span.Min, span.Max} {
+		end := f.endAt(mesh.Side(side), y)
+		end.Leaf, _ = out.Tree.Find(mesh.Point{x})
+		out.Walls = append(out.Walls, end)
 	}
 	return out
 }
 
-// Events returns the times at which the Walls of a field on such a plane begin and are halfway, which crowd where u is quick there.
+// endAt returns an end of x in such a plane, at the stretched time y, as the face of an interval. It lacks its Leaf.
+func (f *Field) endAt(side mesh.Side, y float64) Wall {
+	var nearest Wall
+	var times mesh.Interval // of its two ends, in its own order
+	distance := math.Inf(1)
+	for _, w := range f.Walls {
+		from, to := w.ends(f)
+		d := max(min(from[1], to[1])-y, y-max(from[1], to[1]))
+		if w.boundary(f) == int(side) && d < distance {
+			nearest, distance = w, d
+			times = mesh.Interval{Min: from[1], Max: to[1]}
+		}
+	}
+	at, length := times.Ref(y), math.Abs(times.Len())
+	flux := slices.Clone(nearest.Moments)
+	for j := range flux { // from moments to coefficients
+		flux[j] *= float64(2*j+1) / length
+	}
+	return Wall{
+		Side: side, Trace: []float64{series(nearest.Trace, at)}, Moments: []float64{series(flux, at)},
+		Transport: nearest.Transport / length, Rounding: nearest.Rounding / length,
+	}
+}
+
+// Events returns the times at which the faces at the two ends of x in such a plane begin and are halfway.
+// They crowd where u changes quickly there.
 func (f Field) Events(stretch float64) (times []float64) {
 	for _, w := range f.Walls {
 		if from, to := w.ends(&f); mesh.Side(w.boundary(&f)).Axis() == 0 {
@@ -116,15 +133,16 @@ func (f Field) Events(stretch float64) (times []float64) {
 
 // sampler evaluates a field on one goroutine.
 type sampler struct {
-	*Field
+	field     *Field
 	evaluator trial.Evaluator
 	at        mesh.Points
 	jet       trial.Jet
 }
 
 func (f *Field) newSampler() *sampler {
-	s := &sampler{Field: f, evaluator: f.U.Space.NewEvaluator(), at: mesh.Points{Coord: make([][]float64, f.dim())}}
-	if s.evaluator.Load(f.U.Theta); f.height != nil {
+	s := &sampler{field: f, evaluator: f.U.Space.NewEvaluator(), at: mesh.Points{Coord: make([][]float64, f.dim())}}
+	s.evaluator.Load(f.U.Theta)
+	if f.height != nil {
 		s.at.Coord = append(s.at.Coord, nil)
 	}
 	return s
@@ -135,14 +153,15 @@ func (s *sampler) eval(points []mesh.Point, places []mesh.Place, order trial.Ord
 	for k := range s.at.Coord {
 		s.at.Coord[k] = s.at.Coord[k][:0]
 		for _, x := range points {
-			if s.height != nil {
-				x[1] = *s.height
+			if s.field.height != nil {
+				x[1] = *s.field.height
 			}
 			s.at.Coord[k] = append(s.at.Coord[k], x[k])
 		}
 	}
-	if s.at.Tree, s.at.Places = nil, nil; places != nil && s.height == nil {
-		s.at.Tree, s.at.Places = s.Tree, places
+	s.at.Tree, s.at.Places = nil, nil
+	if places != nil && s.field.height == nil {
+		s.at.Tree, s.at.Places = s.field.Tree, places
 	}
 	s.jet.Resize(len(s.at.Coord), len(points), order)
 	s.evaluator.Eval(&s.jet, s.at)

@@ -8,19 +8,24 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// Instants returns those of a window at which to read, in order: an even series through the whole time, the window's end, and any others.
+// sameInstant is the share of a time within which two instants are one.
+const sameInstant = 1e-9
+
+// Instants returns those of a window at which to read, in order: an even series through the whole time,
+// the window's end, and any others.
 func (r *Report) Instants(window mesh.Interval, others ...float64) []float64 {
 	const inTwoAxes, inOne = 40, 200
 	whole, steps := r.Statement.Time, inOne
 	if len(r.Statement.Domain) == 2 {
 		steps = inTwoAxes
 	}
-	slack := 1e-9 * window.Len()
+	slack := sameInstant * window.Len()
 	for i := range steps {
 		others = append(others, whole.Min+whole.Len()*float64(i)/float64(steps))
 	}
 	times := slices.DeleteFunc(others, func(t float64) bool {
-		return t <= window.Min+slack && (t != whole.Min || window.Min != whole.Min) || t >= window.Max-slack
+		isStart := t == whole.Min && window.Min == whole.Min // any other window's start is the end of the one before
+		return t <= window.Min+slack && !isStart || t >= window.Max-slack
 	})
 	slices.Sort(times)
 	return append(slices.CompactFunc(times, func(a, b float64) bool { return math.Abs(a-b) < slack }), window.Max)
@@ -44,7 +49,8 @@ func Widen(rows, others []Row) {
 	}
 }
 
-// Pack returns the numbers of a history as little-endian float64: t, and then the value, the estimate and the scale of each quantity.
+// Pack returns the numbers of a history as little-endian float64:
+// t, and then the value, the estimate and the scale of each quantity.
 func Pack(rows []Row) (data []byte) {
 	for _, row := range rows {
 		numbers := []float64{row.T}

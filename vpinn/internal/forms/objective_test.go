@@ -180,10 +180,11 @@ func TestEveryPairingHasItsDerivatives(t *testing.T) {
 		for _, drop := range []bool{false, true} {
 			pairings = append(pairings, pairing{trial.MLP{Width: 3, Depth: 2, Aux: true}, Spec{Tau: supg.Learned{Shared: true}, DropDiffusion: drop}})
 		}
-		for i, p := range pairings {
-			for _, hard := range []bool{true, false} {
+		for _, hard := range []bool{true, false} {
+			eq := mixedEquation(dim, hard) // surveyed once
+			for i, p := range pairings {
 				t.Run(fmt.Sprint(dim, "D/", p.design, "/", i), func(t *testing.T) {
-					o, x := smallObjective(t, mixedEquation(dim, hard), p.design, p.spec, Discretisation{Quad: 4, Tests: 2})
+					o, x := smallObjective(t, eq, p.design, p.spec, Discretisation{Quad: 4, Tests: 2})
 					checkDerivatives(t, o, x)
 				})
 			}

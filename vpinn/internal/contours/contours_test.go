@@ -38,7 +38,8 @@ func withFormulas(t testing.TB, d Data, exprs ...formula.Expr) Data {
 		d.Fields = append(d.Fields, f)
 	}
 	probes := formula.Probes(exprs...)
-	d.Outlines, d.Probes = formula.Outlines(exprs...), func(lo, hi [2]float64, visit func(x, y float64)) { probes(formula.Chart{}, lo, hi, visit) }
+	d.Outlines, d.Probes = formula.Outlines(exprs...),
+		func(lo, hi [2]float64, visit func(x, y float64)) { probes(formula.Chart{}, lo, hi, visit) }
 	return d
 }
 
@@ -61,14 +62,17 @@ var shapes = []shape{
 	{field: "abs(r - 0.2) < a/2", distance: "abs(r - 0.2) - a/2", contours: 2, pieces: 16, closed: true},
 	{field: "r > 0.2 and r < 0.2 + a/4", distance: "abs(r - 0.2 - a/8) - a/8", contours: 2, pieces: 16, closed: true},
 	{field: "p^2 + 9*q^2 < a^2", distance: "(hypot(p, 3*q) - a)/3", contours: 1, pieces: 20, closed: true},
-	{field: "min(hypot(p - a/3, q), hypot(p + a/3, q)) < a/2", distance: "hypot(abs(p) - a/3, q) - a/2", contours: 1, pieces: 16, closed: true},
+	{field: "min(hypot(p - a/3, q), hypot(p + a/3, q)) < a/2", distance: "hypot(abs(p) - a/3, q) - a/2", contours: 1,
+		pieces: 16, closed: true},
 	{field: square + " < 0", distance: square, contours: 1, pieces: 4, closed: true, straight: true},
 	{field: "abs(p) < a and abs(q) < a", distance: square, contours: 1, pieces: 4, closed: true, straight: true},
 	{field: "p^2 < a^2 and q^2 < a^2", distance: square, contours: 1, pieces: 4, closed: true, straight: true},
 	{field: "-a < p < a and -a < q < a", distance: square, contours: 1, pieces: 4, closed: true, straight: true},
 	{field: "abs(p) + abs(q) < a", distance: "abs(p) + abs(q) - a", contours: 1, pieces: 4, closed: true, straight: true},
-	{field: "p > 0 and q > 0 and p + 3*q < a", distance: "min(min(p, q), (a - p - 3*q)/3)", contours: 1, pieces: 3, closed: true, straight: true},
-	{field: "min(min(p, q), a - p - 8*q) > 0", distance: "min(min(p, q), (a - p - 8*q)/8)", contours: 1, pieces: 3, closed: true, straight: true},
+	{field: "p > 0 and q > 0 and p + 3*q < a", distance: "min(min(p, q), (a - p - 3*q)/3)", contours: 1, pieces: 3,
+		closed: true, straight: true},
+	{field: "min(min(p, q), a - p - 8*q) > 0", distance: "min(min(p, q), (a - p - 8*q)/8)", contours: 1, pieces: 3,
+		closed: true, straight: true},
 	{field: "p > 0 ? q : 0", distance: "p", contours: 1, pieces: 1, straight: true},
 	{field: "abs(p) < a/2", distance: "abs(p) - a/2", contours: 2, pieces: 2, straight: true},
 	{field: "sin(3*x) + abs(p)", distance: "p", contours: 1, pieces: 1, straight: true},

@@ -32,7 +32,7 @@ type Statement struct {
 	Guess      Func
 	Boundaries []Boundary // as the atlas counts them
 	Outlines   []Func     // see Equation.Outlines
-	Probes     Probes     // nil for BlindProbes
+	Probes     Probes     // nil for blindProbes
 
 	// Time, unless it is zero, adds ∂u/∂t, with u = Initial at its start.
 	Time    mesh.Interval
@@ -92,7 +92,7 @@ func New(s Statement, atlas *mesh.Atlas) (*Equation, error) {
 		Outlines: s.Outlines, Probes: s.Probes, B: s.B, C: s.C, F: s.F, T: After(s.Time.Min, s.Time),
 	}
 	if eq.Probes == nil {
-		eq.Probes = eq.BlindProbes
+		eq.Probes = eq.blindProbes
 	}
 	eq, err := eq.On(atlas)
 	if err != nil {

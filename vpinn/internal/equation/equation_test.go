@@ -167,7 +167,7 @@ func TestBlindProbesFindTheLeastOfAnOutline(t *testing.T) {
 	outline := func(x, y float64) float64 { return centre.Distance(mesh.Point{x, y}) }
 	eq := onBox(t, Statement{Domain: mesh.Rect(0, 1, 0, 1), Eps: 1, Outlines: []Func{outline}})
 	nearest := math.Inf(1)
-	eq.BlindProbes(mesh.Region{Patch: eq.Atlas.Patches[0], Hi: mesh.Point{1, 1}}, 0, nil, func(x, y float64) {
+	eq.blindProbes(mesh.Region{Patch: eq.Atlas.Patches[0], Hi: mesh.Point{1, 1}}, 0, nil, func(x, y float64) {
 		nearest = min(nearest, outline(x, y))
 	})
 	wantNear(t, "the nearest probe", nearest, 0, 1e-10)

@@ -7,10 +7,10 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// BlindProbes serves as Probes for data that is known only by its values. It visits the
+// blindProbes serves as Probes for data that is known only by its values. It visits the
 // corners of the region, the points of a fixed lattice that lie in it, and the place in it
 // where each outline is least.
-func (eq *Equation) BlindProbes(r mesh.Region, _ float64, _ func(mesh.Point) float64, visit func(s0, s1 float64)) {
+func (eq *Equation) blindProbes(r mesh.Region, _ float64, _ func(mesh.Point) float64, visit func(s0, s1 float64)) {
 	lo, hi := r.Lo, r.Hi
 	for _, corner := range []mesh.Point{lo, hi, {lo[0], hi[1]}, {hi[0], lo[1]}} {
 		visit(corner[0], corner[1])

@@ -41,7 +41,7 @@ func (s Statement) spaceTime(window mesh.Interval, initial Func, features []floa
 	}
 	plane.Probes = func(r mesh.Region, _ float64, u func(mesh.Point) float64, visit func(s0, s1 float64)) {
 		if s.Probes == nil {
-			(&Equation{Domain: plane.Domain, Outlines: plane.Outlines}).BlindProbes(r, 0, nil, visit)
+			(&Equation{Domain: plane.Domain, Outlines: plane.Outlines}).blindProbes(r, 0, nil, visit)
 		} else {
 			probeInTime(s.Probes, r, stretch, u, visit)
 		}

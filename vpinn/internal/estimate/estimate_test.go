@@ -237,3 +237,11 @@ func TestAReferenceOutlivesACancelledSolve(t *testing.T) {
 		t.Errorf("limited: %v, with %v", limited, longer.Err())
 	}
 }
+
+func TestThePointLimitFollowsTheCellsOnALine(t *testing.T) {
+	edges := func(n int) mesh.Edges { return mesh.Uniform(mesh.Interval{Max: 1}, n) }
+	cells := mesh.Tensor(edges(100), edges(4))
+	if long, short := pointLimit(cells, 0, 7), pointLimit(cells, 1, 7); long != 1200 || short != 240 {
+		t.Errorf("got %d and %d", long, short)
+	}
+}

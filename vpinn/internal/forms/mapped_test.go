@@ -44,7 +44,8 @@ func annulusObjective(t *testing.T, spec Spec, d Discretisation) (*Objective, []
 }
 
 func TestMappedRowsHaveTheirDerivatives(t *testing.T) {
-	for _, spec := range []Spec{{}, {Tau: supg.Auto{}, Crosswind: true}, {Tau: supg.Constant(0.1), DropDiffusion: true}, {Points: 200, BoundaryPoints: 40}} {
+	for _, spec := range []Spec{{}, {Tau: supg.Auto{}, Crosswind: true}, {Tau: supg.Constant(0.1), DropDiffusion: true},
+		{Points: 200, BoundaryPoints: 40}} {
 		o, x := annulusObjective(t, spec, Discretisation{Quad: 4, Tests: 2})
 		checkDerivatives(t, o, x)
 	}
@@ -56,7 +57,8 @@ func TestWeakRowsOnCurvedCellsEqualTheirFormula(t *testing.T) {
 	rule := quad.Gauss(points)
 	table := testfuncs.Legendre.Tabulate(tests, rule.Nodes)
 	for _, drop := range []bool{false, true} {
-		o, x := annulusObjective(t, Spec{Tau: supg.Constant(tau), DropDiffusion: drop, Unscaled: true}, Discretisation{Quad: points, Tests: tests})
+		o, x := annulusObjective(t, Spec{Tau: supg.Constant(tau), DropDiffusion: drop, Unscaled: true},
+			Discretisation{Quad: points, Tests: tests})
 		rows, _, _ := evaluate(o, x)
 		eq := o.assembler.eq
 		for c, cell := range o.assembler.d.Cells {
@@ -67,7 +69,8 @@ func TestWeakRowsOnCurvedCellsEqualTheirFormula(t *testing.T) {
 				for k, w := range weights {
 					x, y := at.XY(k)
 					i, j, g := k/points, k%points, derivatives[k].Gradients()
-					v, gradV := table.Value[n][i]*table.Value[m][j], g[0].Times(table.Slope[n][i]*table.Value[m][j]).Plus(g[1].Times(table.Value[n][i]*table.Slope[m][j]))
+					v, gradV := table.Value[n][i]*table.Value[m][j],
+						g[0].Times(table.Slope[n][i]*table.Value[m][j]).Plus(g[1].Times(table.Value[n][i]*table.Slope[m][j]))
 					b, gradU := eq.Flow(mesh.Point{x, y}), mesh.Point{u.Grad[0][k], u.Grad[1][k]}
 					reduced := b.Dot(gradU) + eq.C(x, y)*u.U[k] - eq.F(x, y)
 					strong := reduced

@@ -70,7 +70,8 @@ func smallObjective(t *testing.T, eq *equation.Equation, design trial.Design, sp
 	rng := rand.New(rand.NewPCG(1, 2))
 	site := trial.Site{Domain: eq.Domain, Tol: 1e-3, MaxParams: 2000, Rand: rng}
 	for _, y := range []float64{1.2, 1.5, 1.8} {
-		site.Fronts = append(site.Fronts, trial.Front{At: []float64{y - 0.5, y}[:s.Eq.Dim()], Normal: []float64{0.6, -0.8}[:s.Eq.Dim()], Width: 0.2})
+		site.Fronts = append(site.Fronts, trial.Front{At: []float64{y - 0.5, y}[:s.Eq.Dim()],
+			Normal: []float64{0.6, -0.8}[:s.Eq.Dim()], Width: 0.2})
 	}
 	inner, x, err := design.Build(site)
 	if err != nil {
@@ -178,7 +179,8 @@ func TestEveryPairingHasItsDerivatives(t *testing.T) {
 				pairing{design, Spec{Tau: supg.Auto{}, Crosswind: dim == 2}})
 		}
 		for _, drop := range []bool{false, true} {
-			pairings = append(pairings, pairing{trial.MLP{Width: 3, Depth: 2, Aux: true}, Spec{Tau: supg.Learned{Shared: true}, DropDiffusion: drop}})
+			pairings = append(pairings, pairing{trial.MLP{Width: 3, Depth: 2, Aux: true},
+				Spec{Tau: supg.Learned{Shared: true}, DropDiffusion: drop}})
 		}
 		for _, hard := range []bool{true, false} {
 			eq := mixedEquation(dim, hard) // surveyed once
@@ -218,7 +220,8 @@ func TestWeakRowsEqualTheirFormula(t *testing.T) {
 	table := testfuncs.Legendre.Tabulate(tests, rule.Nodes)
 	at, weights := rule.Cell(cell)
 	var firstRows []float64
-	for _, form := range []Spec{{Tau: supg.None{}}, {Tau: supg.Constant(0.2)}, {Tau: supg.Auto{}}, {Tau: supg.Constant(0.2), DropDiffusion: true}} {
+	for _, form := range []Spec{{Tau: supg.None{}}, {Tau: supg.Constant(0.2)}, {Tau: supg.Auto{}},
+		{Tau: supg.Constant(0.2), DropDiffusion: true}} {
 		form.Unscaled = true
 		o, x := smallObjective(t, p, trial.MLP{Width: 3, Depth: 2}, form, Discretisation{Quad: points, Tests: tests})
 		rows, _, _ := evaluate(o, x)
@@ -230,7 +233,8 @@ func TestWeakRowsEqualTheirFormula(t *testing.T) {
 			for k, w := range weights {
 				x, y := at.XY(k)
 				i, j, b := k/points, k%points, []float64{p.B[0](x, y), p.B[1](x, y)}
-				v, vx, vy := table.Value[n][i]*table.Value[m][j], table.Slope[n][i]*table.Value[m][j]*2/0.7, table.Value[n][i]*table.Slope[m][j]*2/0.6
+				v, vx, vy := table.Value[n][i]*table.Value[m][j], table.Slope[n][i]*table.Value[m][j]*2/0.7,
+					table.Value[n][i]*table.Slope[m][j]*2/0.6
 				reduced := b[0]*u.Grad[0][k] + b[1]*u.Grad[1][k] + p.C(x, y)*u.U[k] - p.F(x, y)
 				strong := reduced
 				if !form.DropDiffusion {
@@ -286,7 +290,8 @@ func (s sized) Build(site trial.Site) (trial.Space, []float64, error) {
 func TestStripGramEqualsThePlainOne(t *testing.T) {
 	for _, degrees := range [][2]int{{17, 3}, {3, 17}} {
 		for _, spec := range []Spec{{Tau: supg.Auto{}}, {}} {
-			o, x := smallObjective(t, mixedEquation(2, spec.Tau != nil), sized{degrees: degrees}, spec, Discretisation{Quad: 3, Tests: 2})
+			o, x := smallObjective(t, mixedEquation(2, spec.Tau != nil), sized{degrees: degrees}, spec,
+				Discretisation{Quad: 3, Tests: 2})
 			_, jacobian, _ := evaluate(o, x)
 			got := kernel.NewMatrix(len(x), len(x))
 			order := o.FastGram()(t.Context(), got)

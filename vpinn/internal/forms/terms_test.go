@@ -19,7 +19,8 @@ func exponential(a, p, q, r float64, depth int) law.Term {
 		return law.Term{}
 	}
 	if depth > 0 {
-		t.DX, t.DY, t.DU = new(exponential(a*p, p, q, r, depth-1)), new(exponential(a*q, p, q, r, depth-1)), new(exponential(a*r, p, q, r, depth-1))
+		t.DX, t.DY, t.DU = new(exponential(a*p, p, q, r, depth-1)), new(exponential(a*q, p, q, r, depth-1)),
+			new(exponential(a*r, p, q, r, depth-1))
 	}
 	return t
 }
@@ -32,7 +33,8 @@ var withTerms = map[string]func(s *equation.Statement){
 		s.Terms.K = []law.Term{exponential(0.2, 0.5, -0.3, 0, 2), law.Const(0.9), exponential(0.1, -1, 0.2, 0, 2)}[:2*len(s.Domain)-1]
 	},
 	"tensor in u": func(s *equation.Statement) {
-		s.Terms.K = []law.Term{exponential(0.9, 0.5, -0.3, 0.1, 2), law.Const(0.2), exponential(0.1, -1, 0.2, -0.2, 2)}[:2*len(s.Domain)-1]
+		s.Terms.K = []law.Term{exponential(0.9, 0.5, -0.3, 0.1, 2), law.Const(0.2),
+			exponential(0.1, -1, 0.2, -0.2, 2)}[:2*len(s.Domain)-1]
 	},
 	"flux, with a total flux": func(s *equation.Statement) {
 		s.Terms.Flux = []law.Term{law.TimesU(func(x, y float64) float64 { return x - y }), exponential(1, 1, -1, 0, 2)}[:len(s.Domain)]
@@ -43,7 +45,8 @@ var withTerms = map[string]func(s *equation.Statement){
 		s.Boundaries[mesh.Right].Conditions[0] = equation.Condition{Kind: equation.Total, ValueTerm: exponential(1, 0, 0.1, 0.3, 1)}
 	},
 	"b, c, f and α in u": func(s *equation.Statement) {
-		s.Terms = law.Terms{B: []law.Term{exponential(1, 0.3, 0.2, 0.4, 1), law.Const(1)}[:len(s.Domain)], C: exponential(1, 0, 0, 0.2, 1), F: exponential(-1, 1, 0, 0.3, 1)}
+		s.Terms = law.Terms{B: []law.Term{exponential(1, 0.3, 0.2, 0.4, 1), law.Const(1)}[:len(s.Domain)],
+			C: exponential(1, 0, 0, 0.2, 1), F: exponential(-1, 1, 0, 0.3, 1)}
 		s.Boundaries[mesh.Right].Conditions[0].AlphaTerm = exponential(1, 0, 0, 0.2, 1)
 	},
 	"cylindrical": func(s *equation.Statement) {
@@ -64,7 +67,8 @@ func TestEverySpaceHasItsDerivativesUnderEveryTerm(t *testing.T) {
 			add(&s)
 			eq := onBox(s)
 			for _, design := range smallDesigns(dim) {
-				for i, spec := range []Spec{{}, {Tau: supg.Auto{}}, {Tau: supg.Learned{}, DropDiffusion: !eq.DiffusionUsesU()}, {Points: 30}} {
+				for i, spec := range []Spec{{}, {Tau: supg.Auto{}}, {Tau: supg.Learned{}, DropDiffusion: !eq.DiffusionUsesU()},
+					{Points: 30}} {
 					t.Run(fmt.Sprint(name, "/", dim, "D/", design, "/", i), func(t *testing.T) {
 						o, x := smallObjective(t, eq, design, spec, Discretisation{Quad: 4, Tests: 2})
 						checkDerivatives(t, o, x)
@@ -90,7 +94,8 @@ func TestOperatorIsTheDivergenceOfTheFlux(t *testing.T) {
 		}
 		flux := func(x, y float64) mesh.Point {
 			s, grad := state(x, y)
-			return mesh.Point{eq.Terms[equation.FluxX].At(s), eq.Terms[equation.FluxY].At(s)}.Minus(eq.K(s).Times(grad)).Times(eq.Volume(x))
+			return mesh.Point{eq.Terms[equation.FluxX].At(s),
+				eq.Terms[equation.FluxY].At(s)}.Minus(eq.K(s).Times(grad)).Times(eq.Volume(x))
 		}
 		op, err := eq.OperatorAt(at)
 		if err != nil {
@@ -102,7 +107,8 @@ func TestOperatorIsTheDivergenceOfTheFlux(t *testing.T) {
 			x, y := at.XY(i)
 			s, grad := state(x, y)
 			want := (flux(x+h, y)[0]-flux(x-h, y)[0]+flux(x, y+h)[1]-flux(x, y-h)[1])/(2*h*eq.Volume(x)) +
-				eq.Terms[equation.FlowX].At(s)*grad[0] + eq.Terms[equation.FlowY].At(s)*grad[1] + eq.Terms[equation.Reaction].At(s)*s.U - eq.Terms[equation.Source].At(s)
+				eq.Terms[equation.FlowX].At(s)*grad[0] + eq.Terms[equation.FlowY].At(s)*grad[1] +
+				eq.Terms[equation.Reaction].At(s)*s.U - eq.Terms[equation.Source].At(s)
 			if !(math.Abs(got[i]-want) < 1e-6*(1+math.Abs(want))) {
 				t.Errorf("%s at (%v, %v): got %v, want %v", name, x, y, got[i], want)
 			}

@@ -61,7 +61,8 @@ func objectiveOn(t *testing.T, u *Unsteady, spec Spec, space *trial.Framed, pris
 func TestEveryNetworkInTimeHasItsDerivativesUnderEveryTerm(t *testing.T) {
 	check := func(name string, s equation.Statement, sides []mesh.Side) {
 		u, prisms := posedOnPrisms(t, s)
-		for _, design := range []trial.Design{trial.MLP{Width: 3, Depth: 2}, trial.Fourier{Width: 3, Depth: 1}, trial.KAN{Width: 3, Depth: 1}} {
+		for _, design := range []trial.Design{trial.MLP{Width: 3, Depth: 2}, trial.Fourier{Width: 3, Depth: 1},
+			trial.KAN{Width: 3, Depth: 1}} {
 			for i, spec := range bothForms {
 				t.Run(fmt.Sprint(name, "/", design, "/", i), func(t *testing.T) {
 					space, theta := networkIn(t, u.survey.Frame(sides, nil), design)
@@ -127,7 +128,8 @@ func TestWeakRowsInTimeEqualTheirFormula(t *testing.T) {
 			for k, area := range areas {
 				x, y := plane.XY(k)
 				i, j, bx, by := k/points, k%points, s.B[0](x, y), s.B[1](x, y)
-				v, vx, vy := table.Value[n][i]*table.Value[m][j], table.Slope[n][i]*table.Value[m][j]*2/0.7, table.Value[n][i]*table.Slope[m][j]*2
+				v, vx, vy := table.Value[n][i]*table.Value[m][j], table.Slope[n][i]*table.Value[m][j]*2/0.7,
+					table.Value[n][i]*table.Slope[m][j]*2
 				reduced := u.Grad[2][k] + bx*u.Grad[0][k] + by*u.Grad[1][k] + s.C(x, y)*u.U[k] - s.F(x, y)
 				galerkin := w * (s.Eps*(u.Grad[0][k]*vx+u.Grad[1][k]*vy) + reduced*v)
 				want += area * rule.Weights[step] * duration / 2 * (galerkin + tau*(reduced-s.Eps*u.Lap[k])*(wt*v+w*(bx*vx+by*vy)))

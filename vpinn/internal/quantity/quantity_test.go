@@ -153,3 +153,10 @@ func TestAHistoryIsWidenedAndSurvivesPacking(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestOnlyTheLastInstantIsHeldToTheTolerance(t *testing.T) {
+	r := reportOf(t, equation.Statement{Time: mesh.Interval{Max: 4}})
+	if before, last := r.quadratureTol(3.9), r.quadratureTol(4); before != 1e-3 || !(last < r.Tol/10) {
+		t.Errorf("got %v and %v", before, last)
+	}
+}

@@ -45,7 +45,7 @@ func (s *Survey) breakWidth(axis int, at, t float64) float64 {
 }
 
 // reactionLine is a break line within width of which reaction outweighs diffusion. It holds u nearly as a
-// Dirichlet side would, and the Weights treat it so. Beside a thin, strong sink that saves half the functions or more.
+// Dirichlet side would, and the Weights treat it so. Beside a thin, strong sink that saved about half the functions.
 type reactionLine struct{ at, width float64 }
 
 // addReactionLine records a break line if reaction takes hold near it, on either side.

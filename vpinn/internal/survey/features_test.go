@@ -10,6 +10,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
+	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 
 var unitAxis = mesh.Interval{Max: 1}
@@ -168,5 +169,64 @@ func TestFinerCellsTileTheDomainOnce(t *testing.T) {
 	}
 	if len(cells) != 1000 || math.Abs(area-2) > 1e-12 {
 		t.Errorf("%d cells have the area %v", len(cells), area)
+	}
+}
+
+func TestTheShortestCellsOfAFitStandForTheirRuns(t *testing.T) {
+	edges := mesh.Edges{0, 0.3, 0.31, 0.311, 0.32, 0.7, 0.7 + 1e-7, 0.7 + 3e-7, 0.701, 0.701 + 2e-7, 1}
+	want := []mesh.Interval{edges.Cell(2), edges.Cell(5), edges.Cell(8)} // cell 6 only grades toward cell 5
+	if got := shortestCells(edges, 1); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAShortCellBelongsToAnEndOnlyInsideItsLayer(t *testing.T) {
+	layer := trial.Wall{At: 0, Thin: 1e-4, Thick: 1e-4}
+	for cell, want := range map[mesh.Interval]bool{
+		{Min: 2e-4, Max: 4e-4}:        true,
+		{Min: 2e-4, Max: 2e-4 + 1e-9}: false, // far thinner than the layer
+		{Min: 0.1, Max: 0.11}:         false,
+	} {
+		if belongsToEnd(cell, layer, unitAxis) != want {
+			t.Errorf("%v: want %v", cell, want)
+		}
+	}
+}
+
+func TestACellIsHalvedAcrossItsRoughAxes(t *testing.T) {
+	cell := mesh.Rect(0, 1, 0, 1)
+	s := &Survey{Eq: &equation.Equation{Domain: cell}}
+	for tails, want := range map[[2]float64][]int{{1e-4, 1e-4}: nil, {0.1, 0.5}: {0, 1}, {0.01, 0.5}: {1}} {
+		if got := s.axesToHalve(cell, tails, fineData); !slices.Equal(got, want) {
+			t.Errorf("the tails %v give %v", tails, got)
+		}
+	}
+}
+
+func TestAGradingEndsWhereItsLayerHasDiedAway(t *testing.T) {
+	got := builtInGrading.cut(mesh.Edges{0, 1}, trial.Wall{At: 1, Thin: 1e-4, Thick: 1e-4})
+	if !floats.EqualApprox(got, []float64{0, 1 - 32e-4, 1 - 4e-4, 1}, 1e-15) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestALaterInstantMayHaveMorePiecesThanWereFitted(t *testing.T) {
+	heater := equation.Condition{Value: constant(1), Where: func(s law.State) bool { return s.T > 0.5 && s.X < 0.5 }}
+	statement := equation.Statement{
+		Domain: mesh.Rect(0, 1, 0, 1), Eps: 1e-3, B: [2]equation.Func{constant(1)},
+		Time: mesh.Interval{Max: 1}, Initial: constant(0), Instants: []float64{0.5},
+		Boundaries: slices.Repeat([]equation.Boundary{{Conditions: []equation.Condition{{}}}}, 4),
+	}
+	statement.Boundaries[mesh.Bottom].Conditions = []equation.Condition{heater, {}}
+	eq, err := equation.New(statement, mesh.BoxAtlas(statement.Domain))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := InTime(eq, nil, Options{Tol: 1e-3, Threads: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if later := s.Instant(0.75); len(later.Eq.Sides[mesh.Bottom]) != 2 || later.jumpsAt(cornerOf(mesh.Bottom, mesh.Right)) {
+		t.Errorf("the bottom side has %v", later.Eq.Sides[mesh.Bottom])
 	}
 }

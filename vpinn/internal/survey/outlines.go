@@ -18,7 +18,7 @@ const minimumGap = 4 * minimumPrecision
 // Outlines is zero or least in magnitude. The data may be abrupt there.
 func (s *Survey) outlineMinima(axis int, t float64) (minima []float64) {
 	const (
-		most                              = 64 // each costs some thirty samples of every field
+		most                              = 64 // each costs two dozen samples of every field
 		samplesInPlane, samplesOnInterval = 64, 1024
 	)
 	span, samples := s.Eq.Domain[axis], samplesInPlane

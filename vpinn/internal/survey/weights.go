@@ -43,7 +43,7 @@ const greensMean = 6
 
 // Where something holds u at a distance d from the cell, ℓ is at most a multiple of d. Only the order of these
 // multiples matters. On eight problems with layers and corners, 3 or 6 for the first, 1 for the second, and 1 or 30
-// for greensMean all met the same tolerances. Without either limit, a product space for graetz needed 40% more functions.
+// for greensMean changed no verdict. Without either limit, a product space for graetz needed 40% more functions.
 const (
 	// Beside a Dirichlet side u rises by hd/ε, which is ℓ = 6d. Under a reaction with d = √(ε/c) it rises by hd/2ε,
 	// which is ℓ = 3d. The limit is looser than both, since it is there only to keep the rows beside

@@ -1,4 +1,12 @@
 // Package quad provides Gauss–Legendre rules on cells and on their sides.
+//
+// [Gauss] makes a [Rule] on [−1, 1], with ∫ f ≈ Σ Weights[i]·f(Nodes[i]). Its methods carry it over to
+//
+//   - a mesh of an interval: [Rule.Over];
+//   - a box, or a side of one: [Rule.Cell] and [Rule.Side];
+//   - a curved cell, or a side of one: [Rule.Mapped] and [Rule.MappedSide].
+//
+// The weights always sum to the true length or area. [Tensor] takes a different rule on each axis.
 package quad
 
 import (
@@ -13,6 +21,7 @@ type Rule struct {
 }
 
 // Gauss returns the n-point Gauss–Legendre rule on [−1, 1], which is exact up to degree 2n−1.
+// Its nodes are the zeros of the Legendre polynomial Pₙ, and its weights are 2/((1 − x²)Pₙ′(x)²).
 func Gauss(n int) Rule {
 	const newtonSteps = 5 // the start has three digits, and each step doubles them
 	r := Rule{make([]float64, n), make([]float64, n)}
@@ -32,7 +41,7 @@ func Gauss(n int) Rule {
 
 // legendre returns Pₙ and its derivative at a point inside (−1, 1).
 func legendre(n int, x float64) (value, slope float64) {
-	previous, value := 0.0, 1.0
+	previous, value := 0.0, 1.0 // by (k+1)Pₖ₊₁ = (2k+1)xPₖ − kPₖ₋₁
 	for k := range n {
 		previous, value = value, (float64(2*k+1)*x*value-float64(k)*previous)/float64(k+1)
 	}
@@ -70,11 +79,14 @@ func (r Rule) Mapped(c mesh.Cell) (at mesh.Points, weights []float64, derivative
 	if c.Map != (mesh.Identity{}) {
 		at.Grid = nil
 	}
-	derivatives, volume := make([]mesh.Jacobian, len(weights)), c.Box.Measure()/float64(int(1)<<len(c.Box))
+	derivatives = make([]mesh.Jacobian, len(weights))
+	// The weights are for the patch's parameters s, and the derivatives are in the cell's ξ. This is |∂s/∂ξ|.
+	volume := c.Box.Measure() / float64(int(1)<<len(c.Box))
 	for i := range weights {
 		s, t := at.XY(i)
 		x, d := c.AtParameters(mesh.Point{s, t})
-		derivatives[i], weights[i] = d, weights[i]*(d.Det()/volume)
+		derivatives[i] = d
+		weights[i] *= d.Det() / volume
 		for k := range at.Coord {
 			at.Coord[k][i] = x[k]
 		}
@@ -90,7 +102,8 @@ func (r Rule) MappedSide(c mesh.Cell, side mesh.Side) (along, weights []float64)
 	for i := range weights {
 		s, t := at.XY(i)
 		_, d := c.Map.At(mesh.Point{s, t})
-		along, weights[i] = append(along, mesh.Point{s, t}[k]), weights[i]*math.Hypot(d[0][k], d[1][k])
+		along = append(along, mesh.Point{s, t}[k])
+		weights[i] *= math.Hypot(d[0][k], d[1][k])
 	}
 	return along, weights
 }

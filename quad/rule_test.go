@@ -62,3 +62,21 @@ func TestSideRulesSatisfyTheDivergenceTheorem(t *testing.T) {
 		}
 	}
 }
+
+func TestMappedRulesMeasureACellOfATrapezium(t *testing.T) {
+	atlas, err := mesh.NewAtlas(&mesh.Layout{
+		Vertices: []mesh.Point{{0, 0}, {8, 0}, {2, 8}, {0, 8}},
+		Quads:    [][4]int{{0, 1, 2, 3}},
+		Names:    []string{""},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	lowerHalf := mesh.Cell{Patch: atlas.Patches[0], Box: mesh.Rect(-1, 1, -1, 0)}
+	_, weights, _ := quad.Gauss(2).Mapped(lowerHalf)
+	_, sideWeights := quad.Gauss(2).MappedSide(lowerHalf, mesh.Right)
+	area := weights[0] + weights[1] + weights[2] + weights[3]
+	if length := sideWeights[0] + sideWeights[1]; math.Abs(area-26) > 1e-13 || math.Abs(length-5) > 1e-13 {
+		t.Errorf("the area is %v and the slanted side %v long, want 26 and 5", area, length)
+	}
+}

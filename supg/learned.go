@@ -7,50 +7,72 @@ import (
 	"github.com/hpvpinn/hpvpinn/trial"
 )
 
-// Learned is a τ that is trained with the solution, on the same loss:
-// τ = ceiling·sigmoid(N + shift). By default N is a small network of its own, and
-// τ starts near Auto and stays below four times that. Its methods serve the solver.
+// Learned is a τ that is trained with the solution, on the same loss. By default it is
+//
+//	τ = Auto·4·sigmoid(N − log 3),
+//
+// with N a small network of its own. So τ starts near Auto, at N = 0, and stays below four times that.
+// A learned τ can lower the loss without improving the solution, so judge it by the error.
+//
+// The solver forms τ as Ceiling times Share, with the network that Model builds.
 type Learned struct {
-	// Shared selects the published form, sigmoid(N)·∏ tanh(50·distance to each
-	// side), with N the second output of the solution's network.
+	// Shared selects the published form,
+	//
+	//	τ = sigmoid(N)·∏ tanh(50·distance to each side),
+	//
+	// with N the second output of the solution's network, and the distances in the unit box.
 	Shared bool
 }
 
-const headroom = 4
+const (
+	// mostOverAuto bounds τ, so that training cannot trade the residual for the SUPG term without limit.
+	mostOverAuto = 4
+	// publishedSteepness is that of the published factor, which takes τ to zero at the boundary.
+	publishedSteepness = 50
+)
 
 // Tau returns the τ from which learning starts, which sets the scale of the rows.
 func (Learned) Tau(at Local) float64 { return Auto{}.Tau(at) }
-func (Learned) String() string       { return "learned" }
+
+// String returns "learned".
+func (Learned) String() string { return "learned" }
 
 // Model returns the network N and its starting parameters. It is not for Shared.
 func (Learned) Model(site trial.Site) (trial.Space, []float64, error) {
-	site.Fronts = nil
-	space, theta, err := trial.MLP{Activation: trial.Tanh, Width: 6, Depth: 1}.Build(site)
-	if linear, ok := space.(trial.Linear); ok {
-		for p := range linear.Linear() {
-			theta[p] /= 10
-		}
+	const (
+		neurons = 6  // N only modulates Auto, which has the scales of the problem already
+		damping = 10 // of the output weights, so that N starts near 0
+	)
+	site.Fronts = nil // N starts smooth
+	space, theta, err := trial.MLP{Activation: trial.Tanh, Width: neurons, Depth: 1}.Build(site)
+	if err != nil {
+		return nil, nil, err
 	}
-	return space, theta, err
+	for p := range space.(trial.Linear).Linear() {
+		theta[p] /= damping
+	}
+	return space, theta, nil
 }
 
 // Ceiling returns the largest τ at a point of the domain.
 func (l Learned) Ceiling(at Local, domain mesh.Box, point []float64) float64 {
 	if !l.Shared {
-		return headroom * l.Tau(at)
+		return mostOverAuto * l.Tau(at)
 	}
 	ceiling := 1.0
 	for k, iv := range domain {
-		ceiling *= math.Tanh(50*(point[k]-iv.Min)/iv.Len()) * math.Tanh(50*(iv.Max-point[k])/iv.Len())
+		lower := math.Tanh(publishedSteepness * (point[k] - iv.Min) / iv.Len())
+		upper := math.Tanh(publishedSteepness * (iv.Max - point[k]) / iv.Len())
+		ceiling *= lower * upper
 	}
 	return ceiling
 }
 
 // Share returns τ over its ceiling for the network's output n, and its derivative in n.
 func (l Learned) Share(n float64) (share, slope float64) {
-	odds := 1.0
+	odds := 1.0 // against the ceiling, at n = 0
 	if !l.Shared {
-		odds = headroom - 1
+		odds = mostOverAuto - 1
 	}
 	share = 1 / (1 + odds*math.Exp(-n))
 	return share, share * (1 - share)

@@ -1,4 +1,13 @@
-// Package testfuncs provides polynomial test functions on [−1, 1] that vanish at both ends.
+// Package testfuncs provides the test functions of the hp-variational form. On [−1, 1] they are
+//
+//	vₙ = Pₙ₊₁ − Pₙ₋₁,   n = 1, 2, …,
+//
+// for a [Family] of orthogonal polynomials Pₙ, and on a cell they are the products of those along each axis.
+// They vanish on the cell's boundary. So integration by parts leaves no boundary terms,
+// each cell is tested on its own, and neighbouring cells need not match.
+//
+// Choose one as the Family of vpinn.Weak. [Family.Tabulate] evaluates its test functions, and [Family.Polynomials]
+// the Pₙ themselves. A [Tensor] is how the solver integrates against all the test functions of a cell at once.
 package testfuncs
 
 // Family is a family of orthogonal polynomials Pₙ. Its test functions are
@@ -7,10 +16,11 @@ type Family int
 
 // The families.
 const (
-	Legendre Family = iota
-	Chebyshev
+	Legendre  Family = iota // the default; its vₙ′ = (2n+1)Pₙ are orthogonal
+	Chebyshev               // of the first kind
 )
 
+// String returns "legendre" or "chebyshev".
 func (f Family) String() string { return [...]string{"legendre", "chebyshev"}[f] }
 
 // Polynomials sets p[n], dp[n] and ddp[n] to Pₙ(t) and its first two derivatives.
@@ -20,24 +30,30 @@ func (f Family) Polynomials(p, dp, ddp []float64, t float64) {
 		p[1], dp[1], ddp[1] = t, 1, 0
 	}
 	dp, ddp = dp[:len(p)], ddp[:len(p)]
-	v0, v1, d0, d1, e0, e1 := 1.0, t, 0.0, 1.0, 0.0, 0.0
+	// The last two values, slopes and second derivatives stay in registers.
+	v0, v1 := 1.0, t
+	d0, d1 := 0.0, 1.0
+	e0, e1 := 0.0, 0.0
 	for n := 2; n < len(p); n++ {
 		a, b := 2.0, 1.0 // Pₙ = a·t·Pₙ₋₁ − b·Pₙ₋₂
 		if f == Legendre {
 			b = float64(n-1) / float64(n)
 			a = 1 + b
 		}
-		v0, v1, d0, d1, e0, e1 = v1, a*t*v1-b*v0, d1, a*(t*d1+v1)-b*d0, e1, a*(t*e1+2*d1)-b*e0
+		e0, e1 = e1, a*(t*e1+2*d1)-b*e0
+		d0, d1 = d1, a*(t*d1+v1)-b*d0
+		v0, v1 = v1, a*t*v1-b*v0
 		p[n], dp[n], ddp[n] = v1, d1, e1
 	}
 }
 
-// LegendreValues sets p[n] to Pₙ(t): the quick part of Legendre.Polynomials.
+// LegendreValues sets p[n] to Pₙ(t). It is Legendre.Polynomials without the cost of the derivatives.
 func LegendreValues(p []float64, t float64) {
 	previous, value := 0.0, 1.0
 	for n := range p {
 		b := float64(n) / float64(n+1)
-		p[n], previous, value = value, value, (1+b)*t*value-b*previous
+		p[n] = value
+		previous, value = value, (1+b)*t*value-b*previous
 	}
 }
 
@@ -49,13 +65,25 @@ type Table struct {
 
 // Tabulate evaluates the first count test functions at the nodes.
 func (f Family) Tabulate(count int, nodes []float64) Table {
+	p := f.tabulatePolynomials(count+2, nodes)
+	for n := range count {
+		for i := range nodes {
+			p.Value[n][i] = p.Value[n+2][i] - p.Value[n][i]
+			p.Slope[n][i] = p.Slope[n+2][i] - p.Slope[n][i]
+		}
+	}
+	return Table{Value: p.Value[:count], Slope: p.Slope[:count]}
+}
+
+// tabulatePolynomials evaluates P₀, P₁, … at the nodes.
+func (f Family) tabulatePolynomials(count int, nodes []float64) Table {
 	table := Table{Value: make([][]float64, count), Slope: make([][]float64, count)}
-	p, dp, ddp := make([]float64, count+2), make([]float64, count+2), make([]float64, count+2)
+	p, dp, ddp := make([]float64, count), make([]float64, count), make([]float64, count)
 	for _, t := range nodes {
 		f.Polynomials(p, dp, ddp, t)
 		for n := range count {
-			table.Value[n] = append(table.Value[n], p[n+2]-p[n])
-			table.Slope[n] = append(table.Slope[n], dp[n+2]-dp[n])
+			table.Value[n] = append(table.Value[n], p[n])
+			table.Slope[n] = append(table.Slope[n], dp[n])
 		}
 	}
 	return table

@@ -77,7 +77,8 @@ func TestContractionByAxesEqualsTheDenseMatricesAndSpreadIsItsTranspose(t *testi
 		if math.Abs(pairing-kernel.Dot(weights, want)) > 1e-13 {
 			t.Errorf("%dD: Spread pairs to %v, want %v", dim, pairing, kernel.Dot(weights, want))
 		}
-		if kernel.Axpy(got, -1, want); kernel.Dot(got, got) > 1e-26 {
+		kernel.Axpy(got, -1, want)
+		if kernel.Dot(got, got) > 1e-26 {
 			t.Errorf("%dD: Contract is off by %v", dim, got)
 		}
 	}

@@ -20,79 +20,92 @@ type Tensor struct {
 	// Norms[c][test] is the root mean square of channel c of a test function.
 	Norms [][]float64
 
-	value, slope [3]kernel.Matrix // tests × nodes; 1 × 1 for an absent axis
+	value, slope [3]kernel.Matrix // by axis, tests × nodes; 1 × 1 for an absent axis
+}
+
+// axisFactor is the test functions of one axis, or their slopes.
+type axisFactor struct {
+	weighted kernel.Matrix // tests × nodes, times the rule's weights
+	norms    []float64     // the root mean square of each
 }
 
 // NewTensor tabulates count test functions per axis in dim dimensions.
 func NewTensor(f Family, count int, rule quad.Rule, dim int) *Tensor {
-	return newTensor(count, rule, slices.Repeat([]Table{f.Tabulate(count, rule.Nodes)}, dim))
+	return newTensor(rule, slices.Repeat([]Table{f.Tabulate(count, rule.Nodes)}, dim))
 }
 
 // NewTensorInTime is NewTensor for the time and then two axes of space. Nothing is integrated by parts
 // in time, so the tests there need not vanish at the ends. They are P₀, P₁, …, which see the mean of a residual.
 func NewTensorInTime(f Family, count int, rule quad.Rule) *Tensor {
-	inTime := Table{Value: make([][]float64, count), Slope: make([][]float64, count)}
-	p, dp, ddp := make([]float64, count), make([]float64, count), make([]float64, count)
-	for _, t := range rule.Nodes {
-		f.Polynomials(p, dp, ddp, t)
-		for n := range count {
-			inTime.Value[n], inTime.Slope[n] = append(inTime.Value[n], p[n]), append(inTime.Slope[n], dp[n])
-		}
-	}
 	inSpace := f.Tabulate(count, rule.Nodes)
-	return newTensor(count, rule, []Table{inTime, inSpace, inSpace})
+	return newTensor(rule, []Table{f.tabulatePolynomials(count, rule.Nodes), inSpace, inSpace})
 }
 
-func newTensor(count int, rule quad.Rule, axes []Table) *Tensor {
-	weigh := func(rows [][]float64) (kernel.Matrix, []float64) {
-		m, norms := kernel.NewMatrix(count, len(rule.Nodes)), make([]float64, count)
-		for n, row := range rows {
-			for i, v := range row {
-				m.Set(n, i, v*rule.Weights[i]/2)
-			}
-			norms[n] = math.Sqrt(kernel.Dot(m.Row(n), row))
-		}
-		return m, norms
+func newTensor(rule quad.Rule, axes []Table) *Tensor {
+	absent := axisFactor{kernel.View(1, 1, []float64{1}), []float64{1}}
+	values := [3]axisFactor{absent, absent, absent}
+	var slopes [3]axisFactor
+	for k, table := range axes {
+		values[k] = newAxisFactor(table.Value, rule)
+		slopes[k] = newAxisFactor(table.Slope, rule)
 	}
 	t := new(Tensor)
-	valueNorms, slopeNorms := [3][]float64{1: {1}, 2: {1}}, [3][]float64{}
-	t.value[1], t.value[2] = kernel.View(1, 1, []float64{1}), kernel.View(1, 1, []float64{1})
-	for k, table := range axes {
-		t.value[k], valueNorms[k] = weigh(table.Value)
-		t.slope[k], slopeNorms[k] = weigh(table.Slope)
+	for k := range values {
+		t.value[k], t.slope[k] = values[k].weighted, slopes[k].weighted
 	}
-	for c := range len(axes) + 1 {
-		factor, factorNorms := t.value, valueNorms
-		if c > 0 {
-			factor[c-1], factorNorms[c-1] = t.slope[c-1], slopeNorms[c-1]
-		}
-		x, y, z := factor[0], factor[1], factor[2]
-		dense, norms := kernel.NewMatrix(x.Cols*y.Cols*z.Cols, x.Rows*y.Rows*z.Rows), make([]float64, x.Rows*y.Rows*z.Rows)
-		for test := range norms {
-			n, m, l := test/z.Rows/y.Rows, test/z.Rows%y.Rows, test%z.Rows
-			norms[test] = factorNorms[0][n] * factorNorms[1][m] * factorNorms[2][l]
-			for point := range dense.Rows {
-				dense.Set(point, test, x.At(n, point/z.Cols/y.Cols)*y.At(m, point/z.Cols%y.Cols)*z.At(l, point%z.Cols))
-			}
-		}
-		t.Dense, t.Norms = append(t.Dense, dense), append(t.Norms, norms)
+	t.addChannel(values)
+	for k := range axes {
+		factors := values
+		factors[k] = slopes[k]
+		t.addChannel(factors)
 	}
 	return t
+}
+
+func newAxisFactor(rows [][]float64, rule quad.Rule) axisFactor {
+	f := axisFactor{kernel.NewMatrix(len(rows), len(rule.Nodes)), make([]float64, len(rows))}
+	for n, row := range rows {
+		for i, v := range row {
+			f.weighted.Set(n, i, v*rule.Weights[i]/2)
+		}
+		f.norms[n] = math.Sqrt(kernel.Dot(f.weighted.Row(n), row))
+	}
+	return f
+}
+
+// addChannel appends the Kronecker product of one factor per axis to Dense and Norms.
+func (t *Tensor) addChannel(factors [3]axisFactor) {
+	x, y, z := factors[0].weighted, factors[1].weighted, factors[2].weighted
+	dense := kernel.NewMatrix(x.Cols*y.Cols*z.Cols, x.Rows*y.Rows*z.Rows)
+	norms := make([]float64, dense.Cols)
+	for test := range norms {
+		n, m, l := test/z.Rows/y.Rows, test/z.Rows%y.Rows, test%z.Rows
+		norms[test] = factors[0].norms[n] * factors[1].norms[m] * factors[2].norms[l]
+		for point := range dense.Rows {
+			i, j, k := point/z.Cols/y.Cols, point/z.Cols%y.Cols, point%z.Cols
+			dense.Set(point, test, x.At(n, i)*y.At(m, j)*z.At(l, k))
+		}
+	}
+	t.Dense = append(t.Dense, dense)
+	t.Norms = append(t.Norms, norms)
 }
 
 // Tests returns the number of test functions.
 func (t *Tensor) Tests() int { return t.Dense[0].Cols }
 
+// asGrid returns a channel with a row for each node of the first axis.
 func (t *Tensor) asGrid(channel []float64) kernel.Matrix {
 	return kernel.View(t.value[0].Cols, t.value[1].Cols, channel)
 }
 
+// half returns room for a field that is summed along one axis: the first axis's tests × the second's nodes.
 func (t *Tensor) half(scratch *[]float64) kernel.Matrix {
 	*scratch = kernel.Grow(*scratch, t.value[0].Rows*t.value[1].Cols)
 	return kernel.View(t.value[0].Rows, t.value[1].Cols, *scratch)
 }
 
-// Contract sets dst[test] to the mean over the cell of g₀·v + Σₖ gₖ₊₁·∂ₖv. Up to two dimensions it goes axis by axis.
+// Contract sets dst[test] to the mean over the cell of g₀·v + Σₖ gₖ₊₁·∂ₖv. Up to two dimensions it sums one axis
+// at a time (sum factorisation). It grows scratch as it needs, so that goroutines can share a Tensor.
 func (t *Tensor) Contract(dst []float64, g [][]float64, scratch *[]float64) {
 	if len(g) > 3 {
 		clear(dst)
@@ -101,7 +114,8 @@ func (t *Tensor) Contract(dst []float64, g [][]float64, scratch *[]float64) {
 		}
 		return
 	}
-	out, half := kernel.View(t.value[0].Rows, t.value[1].Rows, dst), t.half(scratch)
+	out := kernel.View(t.value[0].Rows, t.value[1].Rows, dst)
+	half := t.half(scratch)
 	kernel.Mul(half, t.value[0], t.asGrid(g[0]))
 	kernel.AddMul(half, 1, t.slope[0], t.asGrid(g[1]))
 	kernel.MulT(out, half, t.value[1])
@@ -119,7 +133,8 @@ func (t *Tensor) Spread(g [][]float64, weights []float64, scratch *[]float64) {
 		}
 		return
 	}
-	in, half := kernel.View(t.value[0].Rows, t.value[1].Rows, weights), t.half(scratch)
+	in := kernel.View(t.value[0].Rows, t.value[1].Rows, weights)
+	half := t.half(scratch)
 	kernel.Mul(half, in, t.value[1])
 	kernel.TMul(t.asGrid(g[0]), t.value[0], half)
 	kernel.TMul(t.asGrid(g[1]), t.slope[0], half)

@@ -1,4 +1,8 @@
 // Package delaunay makes constrained Delaunay triangulations of plane regions.
+//
+// Start at Triangulate. It inserts the points one by one into an enclosing triangle, with Lawson's flips (this file),
+// then flips the given segments into place and keeps the triangles inside the walls (constrain.go).
+// Its decisions rest on the two tests of predicates.go, which rounding cannot mislead.
 package delaunay
 
 import (
@@ -28,7 +32,8 @@ func Triangulate[P ~[2]float64](points []P, walls, lines [][2]int) ([]Triangle, 
 	t := new(triangulation)
 	reach := 0.0
 	for i, p := range points {
-		if reach = max(reach, math.Abs(p[0]), math.Abs(p[1])); !(reach < math.Inf(1)) {
+		reach = max(reach, math.Abs(p[0]), math.Abs(p[1]))
+		if !(reach < math.Inf(1)) {
 			return nil, Conflict{[2]int{i, i}}
 		}
 		t.points = append(t.points, p)
@@ -50,34 +55,41 @@ func Triangulate[P ~[2]float64](points []P, walls, lines [][2]int) ([]Triangle, 
 
 // triangulation holds half-edges: those of triangle i are 3i, 3i+1 and 3i+2.
 type triangulation struct {
-	points  [][2]float64 // the last three enclose the others
-	from    []int        // by half-edge
-	twin    []int        // by half-edge; −1 on the enclosing triangle
-	leaving []int        // a half-edge from each point
-	fixed   map[[2]int]bool
+	points  [][2]float64    // the last three enclose the others
+	from    []int           // by half-edge
+	twin    []int           // by half-edge; −1 on the enclosing triangle
+	leaving []int           // a half-edge from each point
+	fixed   map[[2]int]bool // the sides that must not be flipped, by unordered ends
 }
 
+// next and previous return the other half-edges of a triangle, counter-clockwise.
 func next(e int) int     { return e - e%3 + (e+1)%3 }
 func previous(e int) int { return e - e%3 + (e+2)%3 }
 
 // enclose starts with one triangle round the square of coordinates up to reach.
 func (t *triangulation) enclose(reach float64) {
-	n, r := len(t.points), 8*reach
+	n := len(t.points)
+	r := 8 * reach // 3 would just touch the square's corners
 	if r == 0 {
 		r = 1
 	}
 	t.points = append(t.points, [2]float64{-r, -r}, [2]float64{r, -r}, [2]float64{0, r})
-	t.from, t.twin = []int{n, n + 1, n + 2}, []int{-1, -1, -1}
-	t.leaving, t.fixed = make([]int, n+3), map[[2]int]bool{}
+	t.from = []int{n, n + 1, n + 2}
+	t.twin = []int{-1, -1, -1}
+	t.leaving = make([]int, n+3)
+	t.fixed = map[[2]int]bool{}
 }
 
+// turn is positive if point c is on the left of ab, and 0 if it is on that line.
 func (t *triangulation) turn(a, b, c int) float64 {
 	return orientation(t.points[a], t.points[b], t.points[c])
 }
 
 // set makes half-edge e leave a point, opposite a twin.
 func (t *triangulation) set(e, from, twin int) {
-	t.from[e], t.twin[e], t.leaving[from] = from, twin, e
+	t.from[e] = from
+	t.twin[e] = twin
+	t.leaving[from] = e
 	if twin >= 0 {
 		t.twin[twin] = e
 	}
@@ -86,16 +98,19 @@ func (t *triangulation) set(e, from, twin int) {
 // locate returns a half-edge of the triangle that holds point v, the one that v is on if any.
 // The walk tries the sides in random order, so that it cannot circle.
 func (t *triangulation) locate(v int) int {
-	e, random := len(t.from)-1, rand.NewPCG(uint64(v), 1)
+	e := len(t.from) - 1
+	random := rand.NewPCG(uint64(v), 1)
 walk:
 	for {
 		e = e - e%3 + int(random.Uint64()%3)
 		found := e
 		for range 3 {
-			if side := t.turn(t.from[e], t.from[next(e)], v); side < 0 {
+			side := t.turn(t.from[e], t.from[next(e)], v)
+			if side < 0 {
 				e = t.twin[e]
 				continue walk
-			} else if side == 0 {
+			}
+			if side == 0 {
 				found = e
 			}
 			e = next(e)
@@ -112,8 +127,11 @@ func (t *triangulation) insert(v int) bool {
 	if p := t.points[v]; p == t.points[a] || p == t.points[b] || p == t.points[c] {
 		return false
 	}
-	n, beyondF, beyondG := len(t.from), t.twin[f], t.twin[g]
-	t.from, t.twin = append(t.from, make([]int, 6)...), append(t.twin, make([]int, 6)...)
+	// The triangle abc becomes abv. The new bcv has the half-edges from n, and cav those from n+3.
+	n := len(t.from)
+	beyondF, beyondG := t.twin[f], t.twin[g]
+	t.from = append(t.from, make([]int, 6)...)
+	t.twin = append(t.twin, make([]int, 6)...)
 	t.set(n, b, beyondF)
 	t.set(n+3, c, beyondG)
 	t.set(f, b, n+2)
@@ -122,13 +140,13 @@ func (t *triangulation) insert(v int) bool {
 	t.set(n+5, v, n+1)
 	t.set(n+4, a, g)
 	t.set(g, v, n+4)
-	suspects := [][2]int{{b, c}, {c, a}, {a, b}}
-	if t.turn(a, b, v) == 0 {
+	unchecked := [][2]int{{b, c}, {c, a}, {a, b}}
+	if t.turn(a, b, v) == 0 { // abv is flat, so its neighbour is split too
 		d := t.from[previous(t.twin[e])]
 		t.flip(e)
-		suspects = append(suspects[:2], [2]int{a, d}, [2]int{d, b})
+		unchecked = append(unchecked[:2], [2]int{a, d}, [2]int{d, b})
 	}
-	t.relax(suspects)
+	t.legalise(unchecked)
 	return true
 }
 
@@ -157,7 +175,8 @@ func (t *triangulation) find(a, b int) int {
 			if t.from[next(e)] == b {
 				return e
 			}
-			if e = t.twin[previous(e)]; e == t.leaving[a] {
+			e = t.twin[previous(e)]
+			if e == t.leaving[a] {
 				return -1
 			}
 		}
@@ -165,7 +184,8 @@ func (t *triangulation) find(a, b int) int {
 			if t.from[next(f)] == a {
 				return t.twin[f]
 			}
-			if f = t.twin[previous(f)]; f == t.leaving[b] {
+			f = t.twin[previous(f)]
+			if f == t.leaving[b] {
 				return -1
 			}
 		}
@@ -174,11 +194,11 @@ func (t *triangulation) find(a, b int) int {
 
 func unordered(a, b int) [2]int { return [2]int{min(a, b), max(a, b)} }
 
-// relax flips the suspect sides, and then those round them, until they are Delaunay.
-func (t *triangulation) relax(suspects [][2]int) {
-	for len(suspects) > 0 {
-		a, b := suspects[len(suspects)-1][0], suspects[len(suspects)-1][1]
-		suspects = suspects[:len(suspects)-1]
+// legalise flips some sides that may not be Delaunay, and then those round them, until they are.
+func (t *triangulation) legalise(unchecked [][2]int) {
+	for len(unchecked) > 0 {
+		a, b := unchecked[len(unchecked)-1][0], unchecked[len(unchecked)-1][1]
+		unchecked = unchecked[:len(unchecked)-1]
 		e := t.find(a, b)
 		if e < 0 || t.fixed[unordered(a, b)] {
 			continue
@@ -186,7 +206,7 @@ func (t *triangulation) relax(suspects [][2]int) {
 		c, d := t.from[previous(e)], t.from[previous(t.twin[e])]
 		if inCircle(t.points[a], t.points[b], t.points[c], t.points[d]) {
 			t.flip(e)
-			suspects = append(suspects, [2]int{b, c}, [2]int{c, a}, [2]int{a, d}, [2]int{d, b})
+			unchecked = append(unchecked, [2]int{b, c}, [2]int{c, a}, [2]int{a, d}, [2]int{d, b})
 		}
 	}
 }

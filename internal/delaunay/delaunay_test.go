@@ -50,12 +50,14 @@ func TestLatticesWithLines(t *testing.T) {
 		for _, triangle := range triangles {
 			v := triangle.Corners
 			a, b, c := points[v[0]], points[v[1]], points[v[2]]
-			if area += orientation(a, b, c) / 2; orientation(a, b, c) <= 0 {
+			area += orientation(a, b, c) / 2
+			if orientation(a, b, c) <= 0 {
 				t.Fatalf("seed %d: %v is flat or inverted", seed, v)
 			}
 			for k, other := range triangle.Across {
 				side := unordered(v[k], v[(k+1)%3])
-				if delete(missing, side); other < 0 || fixed[side] {
+				delete(missing, side)
+				if other < 0 || fixed[side] {
 					continue
 				}
 				w := triangles[other].Corners

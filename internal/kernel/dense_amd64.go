@@ -4,6 +4,8 @@ package kernel
 
 //go:generate go run -C asm ./dense -pkg kernel -out ../dense_avx2_amd64.s -stubs ../dense_avx2_amd64.go
 
+// This file chooses between the assembly and dense_portable.go, which says what each primitive does.
+
 const wordSize = 8 // the assembly takes strides in bytes
 
 func dot(x, y []float64) float64 {
@@ -129,7 +131,9 @@ func multiply(p *product) {
 // The calls are direct so that the operands do not escape to the heap.
 func multiplyColumns(p *product, j, cols int) {
 	c, a, b := &p.c[j], &p.a[0], &p.b[j/stripWidth*p.bStrip+j%stripWidth]
-	cRow, aRow, aStep, bStep, bStrip := p.cRow*wordSize, p.aRow*wordSize, p.aStep*wordSize, p.bStep*wordSize, p.bStrip*wordSize
+	cRow := p.cRow * wordSize
+	aRow, aStep := p.aRow*wordSize, p.aStep*wordSize
+	bStep, bStrip := p.bStep*wordSize, p.bStrip*wordSize
 	switch {
 	case cols >= 12:
 		multiply12(c, a, b, p.rows, cols, p.depth, cRow, aRow, aStep, bStep, bStrip, p.alpha, p.add)

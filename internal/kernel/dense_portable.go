@@ -105,7 +105,7 @@ func copyBlockGo(dst []float64, dstStride int, src []float64, srcStride, rows, c
 	}
 }
 
-// addBlockGo adds it.
+// addBlockGo adds the rows×cols matrix src to dst.
 func addBlockGo(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
 	for i := range rows {
 		axpyGo(dst[i*dstStride:], 1, src[i*srcStride:][:cols])
@@ -127,10 +127,12 @@ func exchangeGo(x, y []float64) {
 	}
 }
 
-// factorPanelGo factors the tall matrix whose columns are the rows of t. The caller looks at the pivots.
+// factorPanelGo is LU with partial pivoting of the tall matrix whose columns are the rows of t.
+// It does not stop at a zero pivot, so the caller must check the diagonal.
 func factorPanelGo(t *Matrix, pivots []int32) {
 	for j := range t.Rows {
-		column, p := t.Row(j), j
+		column := t.Row(j)
+		p := j
 		for i := j + 1; i < len(column); i++ {
 			if math.Abs(column[i]) > math.Abs(column[p]) {
 				p = i

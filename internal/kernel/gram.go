@@ -21,6 +21,7 @@ type gramJob struct {
 	task  func(worker, task int) // addColumns, bound once
 }
 
+// gramJobs, like the other pools of jobs, lets a call hand its state to Parallel without allocating a closure.
 var gramJobs = sync.Pool{New: func() any {
 	g := new(gramJob)
 	g.task = g.addColumns
@@ -38,8 +39,9 @@ func addGram(threads int, c Matrix, alpha float64, a Matrix) {
 		return
 	}
 	g := gramJobs.Get().(*gramJob)
+	g.c, g.alpha = c, alpha
 	// The tasks shrink linearly, so four to a thread end close together.
-	g.c, g.alpha, g.width = c, alpha, min(blockWidth, stripWidth*ceilDiv(n, 4*threads*stripWidth))
+	g.width = min(blockWidth, stripWidth*ceilDiv(n, 4*threads*stripWidth))
 	for k := 0; k < a.Cols; k += gramDepth {
 		g.a = a.Slice(0, n, k, min(k+gramDepth, a.Cols))
 		Parallel(threads, ceilDiv(n, g.width), g.task)
@@ -51,6 +53,7 @@ func addGram(threads int, c Matrix, alpha float64, a Matrix) {
 func (g *gramJob) addColumns(_, task int) {
 	n, j0 := g.a.Rows, task*g.width
 	j1 := min(j0+g.width, n)
-	c, below, beside := g.c.Slice(j0, n, j0, j1), g.a.Slice(j0, n, 0, g.a.Cols), g.a.Slice(j0, j1, 0, g.a.Cols)
+	c := g.c.Slice(j0, n, j0, j1)
+	below, beside := g.a.Slice(j0, n, 0, g.a.Cols), g.a.Slice(j0, j1, 0, g.a.Cols)
 	gemm(&c, g.alpha, &below, &beside, accumulate|transposeB|lowerOnly)
 }

@@ -23,7 +23,7 @@ func FoldLQ(threads int, l, b Matrix) {
 		return
 	}
 	f := foldJobs.Get().(*foldJob)
-	width := stripWidth * ceilDiv(b.Cols, stripWidth*ceilDiv(b.Cols, lqChunk))
+	width := stripWidth * ceilDiv(b.Cols, stripWidth*ceilDiv(b.Cols, lqChunk)) // equal chunks of whole strips
 	for j := 0; j < b.Cols; j += width {
 		f.l, f.b = l, b.Slice(0, b.Rows, j, min(j+width, b.Cols))
 		f.fold(threads)

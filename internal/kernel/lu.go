@@ -51,8 +51,11 @@ func eliminate(a *Matrix, i0, i1, j0, j1, k0, k1 int) {
 	var p product
 	p.c, p.a, p.b = a.Data[i0*a.Stride+j0:], a.Data[i0*a.Stride+k0:], a.Data[k0*a.Stride+j0:]
 	p.rows, p.cols, p.depth = i1-i0, j1-j0, k1-k0
-	p.cRow, p.aRow, p.aStep, p.bStep, p.bStrip = a.Stride, a.Stride, 1, a.Stride, stripWidth
-	p.alpha, p.add = -1, true
+	p.cRow = a.Stride
+	p.aRow, p.aStep = a.Stride, 1
+	p.bStep, p.bStrip = a.Stride, stripWidth
+	p.alpha = -1
+	p.add = true
 	multiply(&p)
 }
 
@@ -61,15 +64,16 @@ func pivot(a, panel *Matrix, pivots []int32, j0, j1 int) bool {
 	const vector = 4
 	columns := a.Slice(j0, a.Rows, j0, j1)
 	panel.Resize(columns.Cols, ceilDiv(columns.Rows, vector)*vector)
-	for j := range panel.Rows {
+	for j := range panel.Rows { // zero the padding, so that no pivot is found there
 		*(*[vector]float64)(panel.Row(j)[panel.Cols-vector:]) = [vector]float64{}
 	}
 	transpose(panel.Data, panel.Stride, columns.Data, a.Stride, columns.Rows, columns.Cols)
 	factorPanel(panel, pivots[j0:j1])
 	for j := j0; j < j1; j++ {
 		pivots[j] += int32(j0)
-		p, r := int(pivots[j]), 1/panel.At(j-j0, j-j0)
-		if p < j || p >= a.Rows || r == 0 || !(math.Abs(r) <= math.MaxFloat64) {
+		p := int(pivots[j])
+		reciprocal := 1 / panel.At(j-j0, j-j0)
+		if p < j || p >= a.Rows || reciprocal == 0 || !(math.Abs(reciprocal) <= math.MaxFloat64) {
 			return false
 		}
 		if p != j {
@@ -92,7 +96,8 @@ func substituteRows(a *Matrix, first, count, step, j int) {
 		for k := range i {
 			t[i][k] = a.Data[row+k*step]
 		}
-		if t[i][i] = 1; step < 0 {
+		t[i][i] = 1
+		if step < 0 {
 			t[i][i] = 1 / a.Data[row-i]
 		}
 	}
@@ -123,7 +128,7 @@ func SolveLU(lu Matrix, pivots []int32, x []float64) {
 	}
 	const rows = 6 // that share a pass over x
 	var sums [rows]float64
-	for i0 := 0; i0 < k; i0 += rows {
+	for i0 := 0; i0 < k; i0 += rows { // with L
 		block := x[i0:min(i0+rows, k)]
 		dotRows(sums[:len(block)], lu.Data[i0*lu.Stride:], lu.Stride, x[:i0])
 		for i := range block {
@@ -134,12 +139,13 @@ func SolveLU(lu Matrix, pivots []int32, x []float64) {
 			block[i] = v
 		}
 	}
-	for i1 := k; i1 > 0; i1 -= rows {
+	for i1 := k; i1 > 0; i1 -= rows { // with U
 		i0 := max(i1-rows, 0)
 		block := x[i0:i1]
 		dotRows(sums[:len(block)], lu.Data[i0*lu.Stride+i1:], lu.Stride, x[i1:])
 		for i := len(block) - 1; i >= 0; i-- {
-			row, v := lu.Row(i0 + i)[i0:i1], block[i]-sums[i]
+			row := lu.Row(i0 + i)[i0:i1]
+			v := block[i] - sums[i]
 			for j := len(block) - 1; j > i; j-- {
 				v -= row[j] * block[j]
 			}

@@ -1,6 +1,3 @@
-// Package kernel holds the vector code: dense linear algebra and pointwise
-// functions in AVX2/FMA assembly, with portable Go for other processors and for
-// the purego build tag. No result depends on the number of threads.
 package kernel
 
 // Matrix is a row-major view: element (i, j) is Data[i*Stride+j].
@@ -53,19 +50,21 @@ func (m Matrix) Clear() {
 
 // CopyFrom copies src, which has m's shape.
 func (m Matrix) CopyFrom(src Matrix) {
-	if mustFit(m.Rows == src.Rows && m.Cols == src.Cols && m.valid() && src.valid()); m.Rows > 0 && m.Cols > 0 {
+	mustFit(m.Rows == src.Rows && m.Cols == src.Cols && m.valid() && src.valid())
+	if m.Rows > 0 && m.Cols > 0 {
 		copyBlock(m.Data, m.Stride, src.Data, src.Stride, m.Rows, m.Cols)
 	}
 }
 
 // Add adds src, which has m's shape.
 func (m Matrix) Add(src Matrix) {
-	if mustFit(m.Rows == src.Rows && m.Cols == src.Cols && m.valid() && src.valid()); m.Rows > 0 && m.Cols > 0 {
+	mustFit(m.Rows == src.Rows && m.Cols == src.Cols && m.valid() && src.valid())
+	if m.Rows > 0 && m.Cols > 0 {
 		addBlock(m.Data, m.Stride, src.Data, src.Stride, m.Rows, m.Cols)
 	}
 }
 
-// Interleave sets dst to the rows of src side by side, each folded into as many rows as dst has.
+// Interleave cuts each row of src into as many equal pieces as dst has rows. Row i of dst gets piece i of each, in order.
 func Interleave(dst, src Matrix) {
 	width := src.Cols / dst.Rows
 	mustFit(width > 0 && width*dst.Rows == src.Cols && width*src.Rows == dst.Cols && dst.valid() && src.valid())

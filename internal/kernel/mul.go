@@ -62,10 +62,13 @@ type packedBlock [blockDepth * blockWidth]float64
 
 var packedBlocks = sync.Pool{New: func() any { return new(packedBlock) }}
 
+// gemm is every matrix product: c = a·b or, with accumulate, c += alpha·a·b, with the transposes that mode asks for.
 func gemm(c *Matrix, alpha float64, a, b *Matrix, mode gemmMode) {
-	rows, depth, aRow, aStep := a.Rows, a.Cols, a.Stride, 1
+	rows, depth := a.Rows, a.Cols
+	aRow, aStep := a.Stride, 1
 	if mode&transposeA != 0 {
-		rows, depth, aRow, aStep = depth, rows, aStep, aRow
+		rows, depth = depth, rows
+		aRow, aStep = aStep, aRow
 	}
 	bDepth, cols := b.Rows, b.Cols
 	if mode&transposeB != 0 {
@@ -80,21 +83,35 @@ func gemm(c *Matrix, alpha float64, a, b *Matrix, mode gemmMode) {
 		c.Clear()
 	}
 	var p product
-	p.cRow, p.aRow, p.aStep, p.alpha = c.Stride, aRow, aStep, alpha
-	if mode&transposeB == 0 && (depth <= directDepth || rows <= directRows) {
-		p.c, p.rows, p.cols, p.bStep, p.bStrip = c.Data, rows, cols, b.Stride, stripWidth
-		for k := 0; k < depth; k += blockDepth {
-			p.a, p.b, p.depth, p.add = a.Data[k*aStep:], b.Data[k*b.Stride:], min(blockDepth, depth-k), add || k > 0
-			multiply(&p)
-		}
+	p.cRow = c.Stride
+	p.aRow, p.aStep = aRow, aStep
+	p.alpha = alpha
+	if mode&transposeB != 0 || depth > directDepth && rows > directRows {
+		multiplyPacked(p, c, a, b, depth, mode)
 		return
 	}
+	p.c = c.Data
+	p.rows, p.cols = rows, cols
+	p.bStep, p.bStrip = b.Stride, stripWidth
+	for k := 0; k < depth; k += blockDepth {
+		p.a, p.b = a.Data[k*aStep:], b.Data[k*b.Stride:]
+		p.depth = min(blockDepth, depth-k)
+		p.add = add || k > 0
+		multiply(&p)
+	}
+}
+
+// multiplyPacked is gemm by way of a packed copy of each block of b. p has the strides of c and a, and alpha.
+// It is a copy, since an operand that is stored through a pointer escapes to the heap.
+func multiplyPacked(p product, c, a, b *Matrix, depth int, mode gemmMode) {
 	packed := packedBlocks.Get().(*packedBlock)
 	for k := 0; k < depth; k += blockDepth {
-		p.depth, p.add = min(blockDepth, depth-k), add || k > 0
-		p.b, p.bStep, p.bStrip = packed[:], stripWidth, stripWidth*p.depth
-		for j := 0; j < cols; j += blockWidth {
-			width := min(blockWidth, cols-j)
+		p.depth = min(blockDepth, depth-k)
+		p.add = mode&accumulate != 0 || k > 0
+		p.b = packed[:]
+		p.bStep, p.bStrip = stripWidth, stripWidth*p.depth
+		for j := 0; j < c.Cols; j += blockWidth {
+			width := min(blockWidth, c.Cols-j)
 			if mode&transposeB != 0 {
 				packTransposed(p.b, b.Slice(j, j+width, k, k+p.depth))
 			} else {
@@ -104,11 +121,13 @@ func gemm(c *Matrix, alpha float64, a, b *Matrix, mode gemmMode) {
 			if mode&lowerOnly != 0 {
 				// Go down the diagonal in stairs, each a strip wider.
 				for i = j; i+stripWidth < j+width; i += stripWidth {
-					p.c, p.a, p.rows, p.cols = c.Data[i*c.Stride+j:], a.Data[i*aRow+k*aStep:], stripWidth, i-j+stripWidth
+					p.c, p.a = c.Data[i*c.Stride+j:], a.Data[i*p.aRow+k*p.aStep:]
+					p.rows, p.cols = stripWidth, i-j+stripWidth
 					multiply(&p)
 				}
 			}
-			p.c, p.a, p.rows, p.cols = c.Data[i*c.Stride+j:], a.Data[i*aRow+k*aStep:], rows-i, width
+			p.c, p.a = c.Data[i*c.Stride+j:], a.Data[i*p.aRow+k*p.aStep:]
+			p.rows, p.cols = c.Rows-i, width
 			multiply(&p)
 		}
 	}
@@ -118,11 +137,14 @@ func gemm(c *Matrix, alpha float64, a, b *Matrix, mode gemmMode) {
 // pack copies b to dst strip after strip, each with rows stripWidth apart.
 func pack(dst []float64, b Matrix) {
 	for k := range b.Rows {
-		row, at := b.Row(k), k*stripWidth
-		for ; len(row) >= stripWidth; row, at = row[stripWidth:], at+stripWidth*b.Rows {
+		row := b.Row(k)
+		at := k * stripWidth
+		for len(row) >= stripWidth {
 			// Through a local, the copy is inlined.
 			piece := [stripWidth]float64(row)
 			*(*[stripWidth]float64)(dst[at:]) = piece
+			row = row[stripWidth:]
+			at += stripWidth * b.Rows
 		}
 		if len(row) > 0 {
 			copy(dst[at:], row)

@@ -54,7 +54,7 @@ var teams = sync.Pool{New: func() any {
 func (t *team) work() {
 	defer func() {
 		if r := recover(); r != nil {
-			failure := r
+			failure := r // a copy, so that only a panic allocates
 			t.failure.CompareAndSwap(nil, &failure)
 			t.next.Store(t.tasks)
 		}

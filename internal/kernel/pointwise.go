@@ -14,7 +14,10 @@ type strip struct {
 	step int
 }
 
-func shared(row []float64) strip    { return strip{row, 0} }
+// shared returns the operand whose rows are all one row.
+func shared(row []float64) strip { return strip{row, 0} }
+
+// perRow returns the operand that has one number for each row.
 func perRow(values []float64) strip { return strip{values, 1} }
 
 // rowsFrom returns rows i, i+every, … of m.
@@ -75,6 +78,7 @@ func scalarExp(x float64) float64 {
 	return math.Exp(x)
 }
 
+// maxProductTerms is the most channels that a jet has.
 const maxProductTerms = 4
 
 // RowProducts sets dst[i*b[0].Rows+j][p] = Σₖ a[k][i][p]·b[k][j][p], for one to
@@ -86,6 +90,7 @@ func RowProducts(dst Matrix, a, b []Matrix) {
 	terms, width := len(a), b[0].Rows
 	mustFit(len(b) == terms && terms <= maxProductTerms && dst.Rows <= a[0].Rows*width)
 	var o productOperands
+	// Two rows of a by two of b at a time, which halves the loads.
 	i := 0
 	for ; width > 1 && (i+2)*width <= dst.Rows; i += 2 {
 		for side := range 2 {

@@ -1,12 +1,12 @@
 package kernel
 
-// Atom is a profile, with d = 1, of t = Slope·(x − Anchor) + Shift. A profile
-// without a shape is multiplied by Lambda2. In one dimension the second
-// components are zero.
+// Atom is a profile, with d = 1, of t = Slope·(x − Anchor) + Shift. For ProfileICauchy that is
+// Lambda2·atan t + (Lambda1/2)·log(1+t²). A profile without a shape is multiplied by Lambda2.
+// In one dimension the second components are zero.
 type Atom struct {
 	Lambda1, Lambda2, Shift float64
 	Slope, Anchor           [2]float64
-	// Turn and Slide are the rates of Slope and Shift for the rows of AtomRows.
+	// Turn is the derivative of Slope in the atom's angle, and Slide that of Shift in its offset.
 	Turn  [2]float64
 	Slide float64
 }
@@ -14,8 +14,8 @@ type Atom struct {
 // AtomRows holds derivatives with a row per atom and a column per point.
 type AtomRows struct {
 	Lambda1, Lambda2 Matrix // Lambda1 only for profiles with a shape
-	// Turn (2D only) and Slide move the atom at its own rates, and Widen takes t
-	// to t/eˢ. They are skipped if Slide has no rows.
+	// The derivatives in the angle (2D only), in the offset, and in the logarithm
+	// of the width. They are skipped if Slide has no rows.
 	Turn, Slide, Widen Matrix
 }
 
@@ -36,11 +36,11 @@ type Atoms struct {
 	fields   Matrix // a row per field of an Atom, a column per atom
 	gradient Matrix // likewise for an AtomGradient
 
-	dim, order int
-	bare       bool   // the latest Add left out the values
-	x          Matrix // x, then y or in one dimension a spare row
-	t          Matrix
-	kept       [2]Matrix
+	dim, order      int
+	derivativesOnly bool   // the latest Add left out the values
+	x               Matrix // x, then y or in one dimension a spare row
+	t               Matrix
+	kept            [2]Matrix // the profile's transcendental values, by atom and point
 }
 
 const atomFields, gradientFields = 11, 5
@@ -59,17 +59,20 @@ func (s *Atoms) Set(j int, a Atom) {
 	}
 }
 
+// bind points the operands at the atoms and the latest batch, and some of them at the channels u.
+// It returns the arguments of a loop.
 func (s *Atoms) bind(o *atomOperands, channels *[4]strip, u *Channels) (profile Profile, order, rows, cols int) {
 	for k, field := range [atomFields]*strip{&o.lambda1, &o.lambda2, &o.shift, &o.slope[0], &o.slope[1],
 		&o.anchor[0], &o.anchor[1], &o.turn[0], &o.turn[1], &o.slide, &o.steepness} {
 		*field = perRow(s.fields.Row(k))
 	}
 	o.x = [2]strip{shared(s.x.Row(0)), shared(s.x.Row(1))}
-	o.t, o.kept = s.t.rowsFrom(0, 1), [2]strip{s.kept[0].rowsFrom(0, 1), s.kept[1].rowsFrom(0, 1)}
+	o.t = s.t.rowsFrom(0, 1)
+	o.kept = [2]strip{s.kept[0].rowsFrom(0, 1), s.kept[1].rowsFrom(0, 1)}
 	for c, channel := range u {
 		channels[c] = shared(channel)
 	}
-	if s.dim == 1 {
+	if s.dim == 1 { // the loops are for the plane, so a row of zeros stands for all that concerns y
 		clear(s.x.Row(1))
 		channels[2], o.dTurn = o.x[1], o.x[1]
 	}
@@ -86,8 +89,8 @@ func (s *Atoms) AddDerivatives(u Channels, order int, coord [][]float64) {
 	s.add(u, order, coord, order > 0 && s.profile != ProfileTanh)
 }
 
-func (s *Atoms) add(u Channels, order int, coord [][]float64, bare bool) {
-	s.dim, s.order, s.bare = len(coord), order, bare
+func (s *Atoms) add(u Channels, order int, coord [][]float64, derivativesOnly bool) {
+	s.dim, s.order, s.derivativesOnly = len(coord), order, derivativesOnly
 	s.x.resizePadded(2, len(coord[0]))
 	for k, c := range coord {
 		copy(s.x.Row(k), c)
@@ -97,8 +100,8 @@ func (s *Atoms) add(u Channels, order int, coord [][]float64, bare bool) {
 	}
 	var o atomOperands
 	profile, _, rows, cols := s.bind(&o, &o.u, &u)
-	if bare {
-		o.bareSlopes(profile, order, rows, cols)
+	if derivativesOnly {
+		o.slopesAlone(profile, order, rows, cols)
 		return
 	}
 	o.values(profile, 0, rows, cols)
@@ -128,8 +131,8 @@ func (s *Atoms) Pullback(w Channels) {
 	for k, field := range [gradientFields]*strip{&o.dLambda1, &o.dLambda2, &o.dShift, &o.dSlope[0], &o.dSlope[1]} {
 		*field = perRow(s.gradient.Row(k))
 	}
-	if s.bare {
-		o.barePullback(s.bind(&o, &o.w, &w))
+	if s.derivativesOnly {
+		o.pullbackAlone(s.bind(&o, &o.w, &w))
 	} else {
 		o.pullback(s.bind(&o, &o.w, &w))
 	}

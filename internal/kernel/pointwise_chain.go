@@ -15,7 +15,8 @@ func (c *Chain) operands() (o chainOperands) {
 
 // Forward sets the channels of F(z), all but the values.
 func (c *Chain) Forward(out Jets) {
-	if o := c.operands(); c.In.Order > 0 {
+	if c.In.Order > 0 {
+		o := c.operands()
 		out.bind(&o.out)
 		o.slopes(c.In.Order, c.In.Rows, c.In.Points)
 	}
@@ -23,7 +24,8 @@ func (c *Chain) Forward(out Jets) {
 
 // Factors sets k₁ and, at order 2, k₂.
 func (c *Chain) Factors(k *[2]Matrix, w Jets) {
-	if o := c.operands(); c.In.Order > 0 {
+	if c.In.Order > 0 {
+		o := c.operands()
 		w.bind(&o.w)
 		o.k = [2]strip{k[0].rowsFrom(0, 1), k[1].rowsFrom(0, 1)}
 		o.factors(c.In.Order, c.In.Rows, c.In.Points)
@@ -32,7 +34,8 @@ func (c *Chain) Factors(k *[2]Matrix, w Jets) {
 
 // Adjoint replaces the weights of all channels but the values by those for the channels of z.
 func (c *Chain) Adjoint(w Jets) {
-	if o := c.operands(); c.In.Order > 0 {
+	if c.In.Order > 0 {
+		o := c.operands()
 		w.bind(&o.w)
 		o.adjoint(c.In.Order, c.In.Rows, c.In.Points)
 	}

@@ -4366,26 +4366,26 @@ func (o *atomOperands) pullbackAtan2(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) bareSlopes(profile Profile, order int, rows, cols int) {
+func (o *atomOperands) slopesAlone(profile Profile, order int, rows, cols int) {
 	switch {
 	case profile == ProfileICauchy && order == 1:
-		o.bareSlopesICauchy1(rows, cols)
+		o.slopesAloneICauchy1(rows, cols)
 	case profile == ProfileICauchy && order == 2:
-		o.bareSlopesICauchy2(rows, cols)
+		o.slopesAloneICauchy2(rows, cols)
 	case profile == ProfileCauchy && order == 1:
-		o.bareSlopesCauchy1(rows, cols)
+		o.slopesAloneCauchy1(rows, cols)
 	case profile == ProfileCauchy && order == 2:
-		o.bareSlopesCauchy2(rows, cols)
+		o.slopesAloneCauchy2(rows, cols)
 	case profile == ProfileAtan && order == 1:
-		o.bareSlopesAtan1(rows, cols)
+		o.slopesAloneAtan1(rows, cols)
 	case profile == ProfileAtan && order == 2:
-		o.bareSlopesAtan2(rows, cols)
+		o.slopesAloneAtan2(rows, cols)
 	default:
 		panic("kernel: no such loop")
 	}
 }
 
-func (o *atomOperands) bareSlopesICauchy1(rows, cols int) {
+func (o *atomOperands) slopesAloneICauchy1(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -4402,7 +4402,7 @@ func (o *atomOperands) bareSlopesICauchy1(rows, cols int) {
 		o.u[1].check(rows, cols)
 		o.u[2].check(rows, cols)
 		o.t.check(rows, cols)
-		atomBareSlopesICauchy1AVX2(o, rows, cols)
+		atomSlopesAloneICauchy1AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -4440,7 +4440,7 @@ func (o *atomOperands) bareSlopesICauchy1(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) bareSlopesICauchy2(rows, cols int) {
+func (o *atomOperands) slopesAloneICauchy2(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -4459,7 +4459,7 @@ func (o *atomOperands) bareSlopesICauchy2(rows, cols int) {
 		o.steepness.check(rows, 1)
 		o.u[3].check(rows, cols)
 		o.t.check(rows, cols)
-		atomBareSlopesICauchy2AVX2(o, rows, cols)
+		atomSlopesAloneICauchy2AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -4505,7 +4505,7 @@ func (o *atomOperands) bareSlopesICauchy2(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) bareSlopesCauchy1(rows, cols int) {
+func (o *atomOperands) slopesAloneCauchy1(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -4522,7 +4522,7 @@ func (o *atomOperands) bareSlopesCauchy1(rows, cols int) {
 		o.u[1].check(rows, cols)
 		o.u[2].check(rows, cols)
 		o.t.check(rows, cols)
-		atomBareSlopesCauchy1AVX2(o, rows, cols)
+		atomSlopesAloneCauchy1AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -4563,7 +4563,7 @@ func (o *atomOperands) bareSlopesCauchy1(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) bareSlopesCauchy2(rows, cols int) {
+func (o *atomOperands) slopesAloneCauchy2(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -4582,7 +4582,7 @@ func (o *atomOperands) bareSlopesCauchy2(rows, cols int) {
 		o.steepness.check(rows, 1)
 		o.u[3].check(rows, cols)
 		o.t.check(rows, cols)
-		atomBareSlopesCauchy2AVX2(o, rows, cols)
+		atomSlopesAloneCauchy2AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -4631,7 +4631,7 @@ func (o *atomOperands) bareSlopesCauchy2(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) bareSlopesAtan1(rows, cols int) {
+func (o *atomOperands) slopesAloneAtan1(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -4647,7 +4647,7 @@ func (o *atomOperands) bareSlopesAtan1(rows, cols int) {
 		o.u[1].check(rows, cols)
 		o.u[2].check(rows, cols)
 		o.t.check(rows, cols)
-		atomBareSlopesAtan1AVX2(o, rows, cols)
+		atomSlopesAloneAtan1AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -4683,7 +4683,7 @@ func (o *atomOperands) bareSlopesAtan1(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) bareSlopesAtan2(rows, cols int) {
+func (o *atomOperands) slopesAloneAtan2(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -4701,7 +4701,7 @@ func (o *atomOperands) bareSlopesAtan2(rows, cols int) {
 		o.steepness.check(rows, 1)
 		o.u[3].check(rows, cols)
 		o.t.check(rows, cols)
-		atomBareSlopesAtan2AVX2(o, rows, cols)
+		atomSlopesAloneAtan2AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -4746,26 +4746,26 @@ func (o *atomOperands) bareSlopesAtan2(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) barePullback(profile Profile, order int, rows, cols int) {
+func (o *atomOperands) pullbackAlone(profile Profile, order int, rows, cols int) {
 	switch {
 	case profile == ProfileICauchy && order == 1:
-		o.barePullbackICauchy1(rows, cols)
+		o.pullbackAloneICauchy1(rows, cols)
 	case profile == ProfileICauchy && order == 2:
-		o.barePullbackICauchy2(rows, cols)
+		o.pullbackAloneICauchy2(rows, cols)
 	case profile == ProfileCauchy && order == 1:
-		o.barePullbackCauchy1(rows, cols)
+		o.pullbackAloneCauchy1(rows, cols)
 	case profile == ProfileCauchy && order == 2:
-		o.barePullbackCauchy2(rows, cols)
+		o.pullbackAloneCauchy2(rows, cols)
 	case profile == ProfileAtan && order == 1:
-		o.barePullbackAtan1(rows, cols)
+		o.pullbackAloneAtan1(rows, cols)
 	case profile == ProfileAtan && order == 2:
-		o.barePullbackAtan2(rows, cols)
+		o.pullbackAloneAtan2(rows, cols)
 	default:
 		panic("kernel: no such loop")
 	}
 }
 
-func (o *atomOperands) barePullbackICauchy1(rows, cols int) {
+func (o *atomOperands) pullbackAloneICauchy1(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -4786,7 +4786,7 @@ func (o *atomOperands) barePullbackICauchy1(rows, cols int) {
 		o.x[1].check(rows, cols)
 		o.anchor[1].check(rows, 1)
 		o.dSlope[1].check(rows, 1)
-		atomBarePullbackICauchy1AVX2(o, rows, cols)
+		atomPullbackAloneICauchy1AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -4844,7 +4844,7 @@ func (o *atomOperands) barePullbackICauchy1(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) barePullbackICauchy2(rows, cols int) {
+func (o *atomOperands) pullbackAloneICauchy2(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -4867,7 +4867,7 @@ func (o *atomOperands) barePullbackICauchy2(rows, cols int) {
 		o.x[1].check(rows, cols)
 		o.anchor[1].check(rows, 1)
 		o.dSlope[1].check(rows, 1)
-		atomBarePullbackICauchy2AVX2(o, rows, cols)
+		atomPullbackAloneICauchy2AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -4939,7 +4939,7 @@ func (o *atomOperands) barePullbackICauchy2(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) barePullbackCauchy1(rows, cols int) {
+func (o *atomOperands) pullbackAloneCauchy1(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -4960,7 +4960,7 @@ func (o *atomOperands) barePullbackCauchy1(rows, cols int) {
 		o.x[1].check(rows, cols)
 		o.anchor[1].check(rows, 1)
 		o.dSlope[1].check(rows, 1)
-		atomBarePullbackCauchy1AVX2(o, rows, cols)
+		atomPullbackAloneCauchy1AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -5023,7 +5023,7 @@ func (o *atomOperands) barePullbackCauchy1(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) barePullbackCauchy2(rows, cols int) {
+func (o *atomOperands) pullbackAloneCauchy2(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -5046,7 +5046,7 @@ func (o *atomOperands) barePullbackCauchy2(rows, cols int) {
 		o.x[1].check(rows, cols)
 		o.anchor[1].check(rows, 1)
 		o.dSlope[1].check(rows, 1)
-		atomBarePullbackCauchy2AVX2(o, rows, cols)
+		atomPullbackAloneCauchy2AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -5123,7 +5123,7 @@ func (o *atomOperands) barePullbackCauchy2(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) barePullbackAtan1(rows, cols int) {
+func (o *atomOperands) pullbackAloneAtan1(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -5142,7 +5142,7 @@ func (o *atomOperands) barePullbackAtan1(rows, cols int) {
 		o.x[1].check(rows, cols)
 		o.anchor[1].check(rows, 1)
 		o.dSlope[1].check(rows, 1)
-		atomBarePullbackAtan1AVX2(o, rows, cols)
+		atomPullbackAloneAtan1AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {
@@ -5195,7 +5195,7 @@ func (o *atomOperands) barePullbackAtan1(rows, cols int) {
 	}
 }
 
-func (o *atomOperands) barePullbackAtan2(rows, cols int) {
+func (o *atomOperands) pullbackAloneAtan2(rows, cols int) {
 	if rows <= 0 || cols <= 0 {
 		return
 	}
@@ -5216,7 +5216,7 @@ func (o *atomOperands) barePullbackAtan2(rows, cols int) {
 		o.x[1].check(rows, cols)
 		o.anchor[1].check(rows, 1)
 		o.dSlope[1].check(rows, 1)
-		atomBarePullbackAtan2AVX2(o, rows, cols)
+		atomPullbackAloneAtan2AVX2(o, rows, cols)
 		return
 	}
 	for r := range rows {

@@ -230,40 +230,40 @@ func atomPullbackAtan1AVX2(o *atomOperands, rows, cols int)
 func atomPullbackAtan2AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBareSlopesICauchy1AVX2(o *atomOperands, rows, cols int)
+func atomSlopesAloneICauchy1AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBareSlopesICauchy2AVX2(o *atomOperands, rows, cols int)
+func atomSlopesAloneICauchy2AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBareSlopesCauchy1AVX2(o *atomOperands, rows, cols int)
+func atomSlopesAloneCauchy1AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBareSlopesCauchy2AVX2(o *atomOperands, rows, cols int)
+func atomSlopesAloneCauchy2AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBareSlopesAtan1AVX2(o *atomOperands, rows, cols int)
+func atomSlopesAloneAtan1AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBareSlopesAtan2AVX2(o *atomOperands, rows, cols int)
+func atomSlopesAloneAtan2AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBarePullbackICauchy1AVX2(o *atomOperands, rows, cols int)
+func atomPullbackAloneICauchy1AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBarePullbackICauchy2AVX2(o *atomOperands, rows, cols int)
+func atomPullbackAloneICauchy2AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBarePullbackCauchy1AVX2(o *atomOperands, rows, cols int)
+func atomPullbackAloneCauchy1AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBarePullbackCauchy2AVX2(o *atomOperands, rows, cols int)
+func atomPullbackAloneCauchy2AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBarePullbackAtan1AVX2(o *atomOperands, rows, cols int)
+func atomPullbackAloneAtan1AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
-func atomBarePullbackAtan2AVX2(o *atomOperands, rows, cols int)
+func atomPullbackAloneAtan2AVX2(o *atomOperands, rows, cols int)
 
 //go:noescape
 func neuronValuesICauchy0AVX2(o *neuronOperands, rows, cols int)

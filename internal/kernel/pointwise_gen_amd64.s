@@ -16738,9 +16738,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBareSlopesICauchy1AVX2(o *byte, rows int, cols int)
+// func atomSlopesAloneICauchy1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBareSlopesICauchy1AVX2(SB), $576-24
+TEXT ·atomSlopesAloneICauchy1AVX2(SB), $576-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -16968,9 +16968,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBareSlopesICauchy2AVX2(o *byte, rows int, cols int)
+// func atomSlopesAloneICauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBareSlopesICauchy2AVX2(SB), $768-24
+TEXT ·atomSlopesAloneICauchy2AVX2(SB), $768-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -17250,9 +17250,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBareSlopesCauchy1AVX2(o *byte, rows int, cols int)
+// func atomSlopesAloneCauchy1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBareSlopesCauchy1AVX2(SB), $640-24
+TEXT ·atomSlopesAloneCauchy1AVX2(SB), $640-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -17501,9 +17501,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBareSlopesCauchy2AVX2(o *byte, rows int, cols int)
+// func atomSlopesAloneCauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBareSlopesCauchy2AVX2(SB), $832-24
+TEXT ·atomSlopesAloneCauchy2AVX2(SB), $832-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -17805,9 +17805,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBareSlopesAtan1AVX2(o *byte, rows int, cols int)
+// func atomSlopesAloneAtan1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBareSlopesAtan1AVX2(SB), $480-24
+TEXT ·atomSlopesAloneAtan1AVX2(SB), $480-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -18018,9 +18018,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBareSlopesAtan2AVX2(o *byte, rows int, cols int)
+// func atomSlopesAloneAtan2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBareSlopesAtan2AVX2(SB), $672-24
+TEXT ·atomSlopesAloneAtan2AVX2(SB), $672-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -18286,9 +18286,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBarePullbackICauchy1AVX2(o *byte, rows int, cols int)
+// func atomPullbackAloneICauchy1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBarePullbackICauchy1AVX2(SB), $1088-24
+TEXT ·atomPullbackAloneICauchy1AVX2(SB), $1088-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -18642,9 +18642,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBarePullbackICauchy2AVX2(o *byte, rows int, cols int)
+// func atomPullbackAloneICauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBarePullbackICauchy2AVX2(SB), $1408-24
+TEXT ·atomPullbackAloneICauchy2AVX2(SB), $1408-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -19084,9 +19084,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBarePullbackCauchy1AVX2(o *byte, rows int, cols int)
+// func atomPullbackAloneCauchy1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBarePullbackCauchy1AVX2(SB), $1120-24
+TEXT ·atomPullbackAloneCauchy1AVX2(SB), $1120-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -19470,9 +19470,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBarePullbackCauchy2AVX2(o *byte, rows int, cols int)
+// func atomPullbackAloneCauchy2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBarePullbackCauchy2AVX2(SB), $1504-24
+TEXT ·atomPullbackAloneCauchy2AVX2(SB), $1504-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -19938,9 +19938,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBarePullbackAtan1AVX2(o *byte, rows int, cols int)
+// func atomPullbackAloneAtan1AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBarePullbackAtan1AVX2(SB), $896-24
+TEXT ·atomPullbackAloneAtan1AVX2(SB), $896-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX
@@ -20255,9 +20255,9 @@ swept:
 	VZEROUPPER
 	RET
 
-// func atomBarePullbackAtan2AVX2(o *byte, rows int, cols int)
+// func atomPullbackAloneAtan2AVX2(o *byte, rows int, cols int)
 // Requires: AVX, FMA3
-TEXT ·atomBarePullbackAtan2AVX2(SB), $1024-24
+TEXT ·atomPullbackAloneAtan2AVX2(SB), $1024-24
 	LEAQ    31(SP), BX
 	ANDQ    $-32, BX
 	MOVQ    o+0(FP), CX

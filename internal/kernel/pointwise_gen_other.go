@@ -154,29 +154,29 @@ func atomPullbackAtan1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no 
 
 func atomPullbackAtan2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBareSlopesICauchy1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomSlopesAloneICauchy1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBareSlopesICauchy2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomSlopesAloneICauchy2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBareSlopesCauchy1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomSlopesAloneCauchy1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBareSlopesCauchy2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomSlopesAloneCauchy2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBareSlopesAtan1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomSlopesAloneAtan1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBareSlopesAtan2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomSlopesAloneAtan2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBarePullbackICauchy1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomPullbackAloneICauchy1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBarePullbackICauchy2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomPullbackAloneICauchy2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBarePullbackCauchy1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomPullbackAloneCauchy1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBarePullbackCauchy2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomPullbackAloneCauchy2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBarePullbackAtan1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomPullbackAloneAtan1AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
-func atomBarePullbackAtan2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
+func atomPullbackAloneAtan2AVX2(o *atomOperands, rows, cols int) { panic("kernel: no assembly") }
 
 func neuronValuesICauchy0AVX2(o *neuronOperands, rows, cols int) { panic("kernel: no assembly") }
 

@@ -32,7 +32,8 @@ func (m *Matrix) resizePadded(rows, cols int) {
 // Resize reshapes j, reusing its storage. The elements are left unspecified.
 func (j *Jets) Resize(rows int, shape JetShape) {
 	j.resizePadded(rows, shape.Channels()*shape.Points)
-	j.JetShape, j.spare = shape, Grow(j.spare, shape.Points)
+	j.JetShape = shape
+	j.spare = Grow(j.spare, shape.Points)
 }
 
 // Part returns rows i0 to i1−1, sharing storage.
@@ -54,7 +55,7 @@ func (j *Jets) bind(channels *[4]strip) {
 	for c := range j.Channels() {
 		channels[c] = strip{j.Data[c*j.Points:], step}
 	}
-	if j.Dim == 1 {
+	if j.Dim == 1 { // the loops are for the plane: the Laplacian moves up, and zeros stand for ∂y
 		clear(j.spare)
 		channels[2], channels[3] = shared(j.spare), channels[2]
 	}

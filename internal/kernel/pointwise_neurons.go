@@ -35,7 +35,7 @@ type Neurons struct {
 	lambda1, lambda2, dSquared, dInverse []float64
 
 	in, out Jets
-	kept    [2]Matrix
+	kept    [2]Matrix // the profile's transcendental values, by neuron and point
 }
 
 // NewNeurons returns count neurons. If they have a shape, SetShapes must follow.
@@ -61,7 +61,8 @@ func (n *Neurons) bind(o *neuronOperands) (profile Profile, order, rows, cols in
 		o.lambda1, o.lambda2 = perRow(n.lambda1), perRow(n.lambda2)
 		o.dSquared, o.dInverse = perRow(n.dSquared), perRow(n.dInverse)
 	} else {
-		o.shift, o.kept[0] = perRow(n.Shift), n.out.rowsFrom(0, 1)
+		o.shift = perRow(n.Shift)
+		o.kept[0] = n.out.rowsFrom(0, 1) // the value that it keeps is its output
 	}
 	return n.Profile, n.in.Order, n.in.Rows, n.in.Points
 }

@@ -17,7 +17,8 @@ func Scale(x []float64, a float64) { scale(x, a) }
 
 // ScaleRows sets dst = diag(w)·src.
 func ScaleRows(dst Matrix, w []float64, src Matrix) {
-	if mustFit(dst.Rows == len(w) && src.Rows == len(w) && dst.Cols == src.Cols && dst.valid() && src.valid()); src.Rows > 0 && src.Cols > 0 {
+	mustFit(dst.Rows == len(w) && src.Rows == len(w) && dst.Cols == src.Cols && dst.valid() && src.valid())
+	if src.Rows > 0 && src.Cols > 0 {
 		scaleRows(&dst, w, &src)
 	}
 }

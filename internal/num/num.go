@@ -1,4 +1,4 @@
-// Package num holds small operations on float64 values and slices.
+// Package num holds small operations on float64 values and slices that several packages need.
 package num
 
 import "math"
@@ -6,7 +6,7 @@ import "math"
 // Finite reports whether v is neither infinite nor NaN.
 func Finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
-// Clamp returns the finite value nearest to v, and the largest for NaN.
+// Clamp returns the finite value nearest to v, and the largest for NaN. JSON can hold only finite numbers.
 func Clamp(v float64) float64 {
 	if math.IsNaN(v) {
 		return math.MaxFloat64
@@ -14,7 +14,7 @@ func Clamp(v float64) float64 {
 	return min(max(v, -math.MaxFloat64), math.MaxFloat64)
 }
 
-// huge stands for a ratio that is not finite.
+// huge stands for a ratio that is not finite. It is beyond any meaningful one, and can still be squared and summed.
 const huge = 1e30
 
 // Unclamp returns an infinity for what Clamp and Relative put in the place of one.

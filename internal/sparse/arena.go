@@ -5,7 +5,7 @@ import "slices"
 // extent is n words from an offset.
 type extent struct{ at, n int }
 
-// arena hands out offsets by first fit.
+// arena hands out offsets by first fit. It holds no memory: it only plans where each matrix will lie.
 type arena struct {
 	top   int      // all from here on is free
 	holes []extent // in order, touching neither each other nor top
@@ -41,7 +41,8 @@ func (a *arena) release(e extent) {
 		e = extent{a.holes[i].at, a.holes[i].n + e.n}
 	}
 	if e.at+e.n == a.top {
-		a.top, a.holes = e.at, a.holes[:i]
+		a.top = e.at
+		a.holes = a.holes[:i]
 	} else {
 		a.holes = slices.Replace(a.holes, i, j, e)
 	}

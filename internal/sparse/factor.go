@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -30,6 +31,32 @@ func (s *Solver) Factor(ctx context.Context, threads int, elements []Element) er
 		return ErrSingular
 	}
 	s.chooseScales(elements)
+	s.growStore()
+	s.growStacks(threads)
+	s.pivots = filled(s.pivots, s.unknowns(), 0)
+	var stopped atomic.Bool
+	for _, stage := range s.stages {
+		threadsEach := max(threads/len(stage), 1)
+		kernel.Parallel(threads, len(stage), func(worker, t int) {
+			s.stacks[worker] = slices.Grow(s.stacks[worker][:0], s.stackWords)
+			w := workspace{solver: s, elements: elements, stack: s.stacks[worker][:s.stackWords]}
+			for _, id := range s.frontsOf(stage[t]) {
+				if stopped.Load() || ctx.Err() != nil || !w.factorFront(threadsEach, &s.nodes[id]) {
+					stopped.Store(true)
+					return
+				}
+			}
+		})
+	}
+	if stopped.Load() {
+		return cmp.Or(ctx.Err(), ErrSingular)
+	}
+	s.factored = true
+	return nil
+}
+
+// growStore gives the store the length that the schedule needs.
+func (s *Solver) growStore() {
 	if cap(s.store) < s.words {
 		spare := 0
 		if cap(s.store) > 0 {
@@ -38,29 +65,7 @@ func (s *Solver) Factor(ctx context.Context, threads int, elements []Element) er
 		s.store = nil // the collector may have it before the new one is made
 		s.store = make([]float64, s.words+spare)
 	}
-	s.store, s.pivots = s.store[:s.words], filled(s.pivots, s.unknowns(), 0)
-	s.growStacks(threads)
-	var stopped atomic.Bool
-	for _, stage := range s.stages {
-		threadsEach := max(threads/len(stage), 1)
-		kernel.Parallel(threads, len(stage), func(worker, t int) {
-			s.stacks[worker] = slices.Grow(s.stacks[worker][:0], s.stackWords)
-			w := workspace{s, elements, s.stacks[worker][:s.stackWords]}
-			for _, id := range s.sequence[stage[t].fronts.from:stage[t].fronts.to] {
-				if stopped.Load() || ctx.Err() != nil || !w.factorFront(threadsEach, &s.nodes[id]) {
-					stopped.Store(true)
-					return
-				}
-			}
-		})
-	}
-	if s.factored = !stopped.Load(); s.factored {
-		return nil
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return ErrSingular
+	s.store = s.store[:s.words]
 }
 
 func (s *Solver) growStacks(threads int) {
@@ -78,13 +83,15 @@ func (s *Solver) chooseScales(elements []Element) {
 	}
 	s.scales = filled(s.scales, len(s.starts), 0)
 	for e, element := range elements {
-		a, at := element.Matrix, 0
+		a := element.Matrix
+		at := 0
 		if n := &s.nodes[e]; a.Rows != n.m || a.Cols != n.m {
 			panic("sparse: a matrix does not fit its blocks")
 		}
 		for _, b := range s.list(s.nodes[e].boundary) {
 			end := at + s.size(b)
-			s.scales[b], at = max(s.scales[b], num.Largest(a.Row(at)[at:end])), end
+			s.scales[b] = max(s.scales[b], num.Largest(a.Row(at)[at:end]))
+			at = end
 		}
 	}
 	for b, d := range s.scales {
@@ -99,83 +106,97 @@ func (s *Solver) factorsOf(f *node) (upper, lower kernel.Matrix, pivots []int32)
 	return kernel.View(f.k, f.k+f.m, data), kernel.View(f.m, f.k, data[f.k*(f.k+f.m):]), s.pivots[f.pivots:][:f.k]
 }
 
-// workspace is the solver as one worker sees it.
+// workspace is what one worker needs to factor fronts. Workers write to disjoint parts of the solver's store.
 type workspace struct {
-	*Solver
-	matrices []Element
+	solver   *Solver
+	elements []Element
 	stack    []float64
 }
 
-func (s workspace) schurOf(f *node) kernel.Matrix {
-	store := s.store
+// schurOf returns F22 of a front, which becomes its Schur complement.
+func (w workspace) schurOf(f *node) kernel.Matrix {
+	store := w.solver.store
 	if f.isLocal {
-		store = s.stack
+		store = w.stack
 	}
 	return kernel.View(f.m, f.m, store[len(store)-f.schur-f.m*f.m:])
 }
 
 // source returns the matrix that a child hands to its parent, and where it goes.
-func (s workspace) source(c int32) (kernel.Matrix, []run) {
+func (w workspace) source(c int32) (kernel.Matrix, []run) {
 	if c == none {
 		return kernel.Matrix{}, nil
 	}
-	child := &s.nodes[c]
-	runs := s.runs[child.runs.from:child.runs.to]
-	if int(c) < s.elements {
-		return s.matrices[c].Matrix, runs
+	child := &w.solver.nodes[c]
+	runs := w.solver.runs[child.runs.from:child.runs.to]
+	if int(c) < len(w.elements) {
+		return w.elements[c].Matrix, runs
 	}
-	return s.schurOf(child), runs
+	return w.schurOf(child), runs
 }
 
-// factorFront reports false if F11 is singular.
-func (s workspace) factorFront(threads int, f *node) bool {
-	upper, _, pivots := s.factorsOf(f)
-	clear(upper.Data)
-	for _, c := range f.children {
-		a, runs := s.source(c)
-		for _, rows := range runs {
-			for i := 0; i < len(runs) && int(rows.to) < f.k; i++ {
-				target(upper, rows, runs[i]).Add(origin(a, rows, runs[i]))
-			}
-		}
-	}
-	rest := upper.Data
-	for _, b := range s.list(f.inner) {
-		n := s.size(b) * upper.Cols
-		kernel.Scale(rest[:n], s.scales[b])
-		rest = rest[n:]
-	}
+// factorFront assembles and factors a front. It reports false if F11 is singular.
+func (w workspace) factorFront(threads int, f *node) bool {
+	upper, _, pivots := w.solver.factorsOf(f)
+	w.assembleUpper(upper, f)
 	if !kernel.FactorLU(upper, pivots) {
 		return false
 	}
 	if chunks := (f.m + chunkRows - 1) / chunkRows; chunks > 1 {
 		// Chunks of equal height, in whole register tiles of four rows.
 		edge := func(chunk int) int { return min((chunk*f.m/chunks+3)&^3, f.m) }
-		kernel.Parallel(threads, chunks, func(_, chunk int) { s.update(f, edge(chunk), edge(chunk+1)) })
+		kernel.Parallel(threads, chunks, func(_, chunk int) { w.update(f, edge(chunk), edge(chunk+1)) })
 	} else if chunks == 1 {
-		s.update(f, 0, f.m)
+		w.update(f, 0, f.m)
 	}
 	return true
 }
 
+// assembleUpper sums [F11 | F12] from the children, and scales its rows.
+func (w workspace) assembleUpper(upper kernel.Matrix, f *node) {
+	clear(upper.Data)
+	for _, c := range f.children {
+		a, runs := w.source(c)
+		for _, rows := range runs {
+			if int(rows.to) >= f.k {
+				continue
+			}
+			for _, cols := range runs {
+				inParent(upper, rows, cols).Add(inChild(a, rows, cols))
+			}
+		}
+	}
+	s := w.solver
+	rest := upper.Data
+	for _, b := range s.list(f.inner) {
+		n := s.size(b) * upper.Cols
+		kernel.Scale(rest[:n], s.scales[b])
+		rest = rest[n:]
+	}
+}
+
 // update assembles rows i0 to i1−1 of F21 and F22, and subtracts F21·Z from F22.
 // Each row comes from one child, which has all k columns of F21, so nothing is summed.
-func (s workspace) update(f *node, i0, i1 int) {
-	upper, lower, _ := s.factorsOf(f)
-	schur, k := s.schurOf(f), f.k
+func (w workspace) update(f *node, i0, i1 int) {
+	upper, lower, _ := w.solver.factorsOf(f)
+	schur := w.schurOf(f)
+	k := f.k
 	clear(schur.Data[i0*f.m : i1*f.m])
 	for _, c := range f.children {
-		a, runs := s.source(c)
-		for _, rows := range runs {
-			first := int(rows.to) - k
-			from, to := max(first, i0), min(first+int(rows.n), i1)
-			rows = run{rows.from + int32(from-first), int32(from), int32(to - from)}
-			for i := 0; i < len(runs) && from < to; i++ {
-				if cols := runs[i]; int(cols.to) < k {
-					target(lower, rows, cols).CopyFrom(origin(a, rows, cols))
+		a, runs := w.source(c)
+		for _, whole := range runs {
+			first := int(whole.to) - k // in F22
+			from, to := max(first, i0), min(first+int(whole.n), i1)
+			if from >= to {
+				continue
+			}
+			rows := run{from: whole.from + int32(from-first), to: int32(from), n: int32(to - from)}
+			for _, cols := range runs {
+				if int(cols.to) < k {
+					inParent(lower, rows, cols).CopyFrom(inChild(a, rows, cols))
 				} else {
 					cols.to -= int32(k)
-					target(schur, rows, cols).CopyFrom(origin(a, rows, cols))
+					inParent(schur, rows, cols).CopyFrom(inChild(a, rows, cols))
 				}
 			}
 		}
@@ -183,11 +204,12 @@ func (s workspace) update(f *node, i0, i1 int) {
 	kernel.AddMul(schur.Slice(i0, i1, 0, f.m), -1, lower.Slice(i0, i1, 0, k), upper.Slice(0, k, k, k+f.m))
 }
 
-// origin returns the block of a child's matrix that two runs take, and target its place in the parent.
-func origin(m kernel.Matrix, rows, cols run) kernel.Matrix {
+// inChild returns the block of a child's matrix that two runs take.
+func inChild(m kernel.Matrix, rows, cols run) kernel.Matrix {
 	return m.Slice(int(rows.from), int(rows.from+rows.n), int(cols.from), int(cols.from+cols.n))
 }
 
-func target(m kernel.Matrix, rows, cols run) kernel.Matrix {
+// inParent returns the place of that block in the parent.
+func inParent(m kernel.Matrix, rows, cols run) kernel.Matrix {
 	return m.Slice(int(rows.to), int(rows.to+rows.n), int(cols.to), int(cols.to+cols.n))
 }

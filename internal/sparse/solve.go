@@ -1,7 +1,6 @@
 package sparse
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
@@ -18,27 +17,39 @@ func (s *Solver) Solve(threads int, all ...[]float64) {
 	}
 	s.work = filled(s.work, len(all)*n, 0)
 	s.growStacks(threads)
-	each := func(stage []task, order func([]int32) iter.Seq2[int, int32], do func(f *node, x [2][]float64, room []float64)) {
+	for _, stage := range s.stages {
 		kernel.Parallel(threads, len(stage), func(worker, t int) {
-			for _, id := range order(s.sequence[stage[t].fronts.from:stage[t].fronts.to]) {
+			for _, id := range s.frontsOf(stage[t]) {
 				f := &s.nodes[id]
-				s.stacks[worker] = slices.Grow(s.stacks[worker][:0], f.k+f.m)
+				room := s.roomFor(f, worker)
 				for i, x := range all {
-					do(f, [2][]float64{x, s.work[i*n:][:n]}, s.stacks[worker][:f.k+f.m])
+					s.solveUp(f, [2][]float64{x, s.work[i*n:][:n]}, room)
 				}
 			}
 		})
 	}
-	for _, stage := range s.stages {
-		each(stage, slices.All, s.solveUp)
-	}
 	for _, stage := range slices.Backward(s.stages) {
-		each(stage, slices.Backward, s.solveDown)
+		kernel.Parallel(threads, len(stage), func(worker, t int) {
+			for _, id := range slices.Backward(s.frontsOf(stage[t])) {
+				f := &s.nodes[id]
+				room := s.roomFor(f, worker)
+				for _, x := range all {
+					s.solveDown(f, x, room)
+				}
+			}
+		})
 	}
 }
 
-// solveUp sets x1 = F11⁻¹x1, and then x2 −= F21·x1. Until then x is a sum of two, one for
-// the cluster on each side of a block, so that no two tasks write to the same place.
+// roomFor returns a worker's scratch for the unknowns of a front.
+func (s *Solver) roomFor(f *node, worker int) []float64 {
+	s.stacks[worker] = slices.Grow(s.stacks[worker][:0], f.k+f.m)
+	return s.stacks[worker][:f.k+f.m]
+}
+
+// solveUp is the forward substitution of a front: x1 = F11⁻¹x1, and then x2 −= F21·x1. Until a block is eliminated,
+// its right-hand side is x[0] + x[1]. The cluster on each side of it subtracts from one of the two,
+// so that no two tasks write to the same place.
 func (s *Solver) solveUp(f *node, x [2][]float64, room []float64) {
 	upper, lower, pivots := s.factorsOf(f)
 	x1, change := room[:0], room[f.k:]
@@ -58,19 +69,20 @@ func (s *Solver) solveUp(f *node, x [2][]float64, room []float64) {
 	}
 }
 
-// solveDown sets x1 −= Z·x2.
-func (s *Solver) solveDown(f *node, x [2][]float64, room []float64) {
+// solveDown is the back substitution of a front: x1 −= Z·x2.
+func (s *Solver) solveDown(f *node, x, room []float64) {
 	upper, _, _ := s.factorsOf(f)
 	x2, change := room[:0], room[f.m:]
 	for _, b := range s.list(f.boundary) {
-		x2 = append(x2, s.part(x[0], b)...)
+		x2 = append(x2, s.part(x, b)...)
 	}
 	kernel.MulVec(change, upper.Slice(0, f.k, f.k, f.k+f.m), x2)
 	for _, b := range s.list(f.inner) {
-		change = subtract(s.part(x[0], b), change)
+		change = subtract(s.part(x, b), change)
 	}
 }
 
+// part returns the unknowns of a block.
 func (s *Solver) part(x []float64, block int32) []float64 {
 	return x[s.starts[block]:s.starts[block+1]]
 }

@@ -9,6 +9,9 @@
 //
 // which keeps the LU factors of F11, Z = F11⁻¹F12 and F21, and hands the Schur
 // complement F22 − F21·Z to its parent. Pivots are sought within F11 only.
+//
+// A [Solver] is used in three steps. Analyse chooses the mergers (order.go), and then divides the tree of fronts into
+// tasks and gives each matrix its place in memory (schedule.go). Factor is in factor.go, and Solve in solve.go.
 package sparse
 
 import (
@@ -32,27 +35,31 @@ type Element struct {
 // Solver factors a matrix and solves with it. The zero value is ready, and the
 // storage is kept from one matrix to the next. It is not safe for concurrent use.
 type Solver struct {
-	starts   []int
+	// The tree, from order. Its nodes keep their lists in shared slices, so that it needs few allocations.
+	starts   []int   // the first unknown of each block, and then their number
 	elements int     // nodes below this index are elements, and the rest fronts
 	nodes    []node  // children come before their parents
 	blocks   []int32 // the lists of all nodes
 	sides    []uint8 // for each entry of those: whether the node holds the first or the second element of the block
 	runs     []run   // of all nodes
-	covered  bool    // every unknown is in an element
 	flops    float64
 	ordering ordering
 
+	// The tasks and their memory, from schedule.
 	sequence   []int32  // the fronts, task after task
 	stages     [][]task // the tasks of a stage need only those of earlier stages
-	words      int      // the length of store that the plan needs,
-	stackWords int      // and of each stack
+	words      int      // the length that store must have
+	stackWords int      // and each stack
+	covered    bool     // every unknown is in an element
 
+	// The numbers, from Factor.
 	store    []float64   // factors from the start, Schur complements from the end
 	stacks   [][]float64 // by worker, the complements that stay within a task, and so in the cache
 	pivots   []int32
 	scales   []float64 // of each block's rows
-	work     []float64
 	factored bool
+
+	work []float64 // for Solve: a second vector for each right-hand side
 }
 
 // span is the part [from, to) of a list.
@@ -60,16 +67,17 @@ type span struct{ from, to int32 }
 
 // node is an element or a front.
 type node struct {
-	k, m            int
+	k, m            int      // the unknowns that it eliminates, and those of its boundary; an element has k = 0
 	inner, boundary span     // the blocks of the k and of the m unknowns
 	runs            span     // where the boundary goes in the parent
 	children        [2]int32 // the second may be none
 	pivots          int32    // offset in Solver.pivots
 	factors         int      // offset of [F11 | F12], then F21, from the start of the store
 	schur           int      // offset of the end of F22 from the end of the store or, if isLocal, of a stack
-	isLocal         bool
+	isLocal         bool     // its parent is in the same task
 }
 
+// none stands where the index of a node is missing.
 const none = -1
 
 // run says that n unknowns of a child, starting at from, start at to in its
@@ -81,9 +89,10 @@ type run struct{ from, to, n int32 }
 // if a block is in three elements, or twice in one.
 func (s *Solver) Analyse(starts []int, elements []Element) {
 	s.starts = append(s.starts[:0], starts...)
-	s.elements, s.factored = len(elements), false
+	s.elements = len(elements)
+	s.factored = false
 	s.order(elements)
-	s.plan()
+	s.schedule()
 }
 
 // Bytes returns the memory that Factor will use at its peak on one thread, without the

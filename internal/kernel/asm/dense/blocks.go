@@ -37,7 +37,8 @@ func scaleRows() {
 		build.VBROADCASTSD(at(w, 0), factor)
 		advance([]reg.Register{w}, wordSize)
 	}, func(move func(...operand.Op), dst, src operand.Mem, x, _ reg.Register) {
-		if move(src, x); x.Size() == vectorSize {
+		move(src, x)
+		if x.Size() == vectorSize {
 			build.VMULPD(factor, x, x)
 		} else {
 			build.VMULPD(factor.AsX(), x, x)

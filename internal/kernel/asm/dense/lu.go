@@ -29,14 +29,17 @@ func word(base, index reg.Register) operand.Mem {
 	return operand.Mem{Base: base, Index: index, Scale: wordSize}
 }
 
-// panel emits factorPanelAVX2. In step j, row points at row j of the panel, and first is j rounded down to a vector.
+// panel holds the registers of factorPanelAVX2. In step j, row points at row j of the panel, and first is j rounded down to a vector.
 type panel struct {
 	row, j, first, stride, height reg.Register
 	upTo                          operand.Mem // the mask of the lanes before j in that vector
 }
 
+// factorPanel emits factorPanelAVX2.
 func factorPanel() {
 	const last = 1<<indexBits - 1
+	// The places count down, so that the first of equal magnitudes wins. The scalars are the mask that drops
+	// a number's sign and its index bits, the step from one vector's places to the next, and 1.0.
 	places := constant("panelPlaces", last, last-1, last-2, last-3)
 	scalars := constant("panelScalars", (1<<63-1)&^last, lanes, 0x3ff<<52)
 	function("factorPanelAVX2", "func(t *float64, width, height int, pivots *int32)",
@@ -51,7 +54,8 @@ func factorPanel() {
 	build.ANDQ(operand.I8(-lanes), p.first)
 	p.upTo = tailMask(p.j)
 
-	pivot, inverse := p.search(places, magnitude, step), build.YMM()
+	pivot := p.search(places, magnitude, step)
+	inverse := build.YMM()
 	build.MOVL(pivot.(reg.GPVirtual).As32(), operand.Mem{Base: param("pivots"), Index: p.j, Scale: 4})
 	build.VMOVSD(scalars.Offset(2*wordSize), inverse.AsX())
 	build.VDIVSD(word(p.row, pivot), inverse.AsX(), inverse.AsX())

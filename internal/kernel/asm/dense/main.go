@@ -1,5 +1,9 @@
 // Command dense generates the AVX2/FMA assembly for dense linear algebra.
+// Each function has a twin in Go, in kernel's dense_portable.go, which says what it computes.
 // In the generated functions, strides count bytes.
+//
+// This file has main and the helpers for loops and addresses. The matrix product is in multiply.go,
+// and the rest in vector.go, blocks.go and lu.go. Run go generate in package kernel after a change.
 package main
 
 import (
@@ -42,6 +46,7 @@ func main() {
 	build.Generate()
 }
 
+// function begins a generated function, and finish returns from it.
 func function(name, signature, doc string) {
 	build.TEXT(name, build.NOSPLIT, signature)
 	build.Doc(name + " " + doc)

@@ -109,7 +109,8 @@ func assemble(name string, l loop, fields []string, constants *constantPool) {
 	free := pinnable
 	for _, x := range operands {
 		if x.op == opElement && len(free) > 0 {
-			f.pointers[x.name], free = free[0], free[1:]
+			f.pointers[x.name] = free[0]
+			free = free[1:]
 			build.MOVQ(field(x), f.pointers[x.name])
 			continue
 		}

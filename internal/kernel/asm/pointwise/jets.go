@@ -62,8 +62,9 @@ func (c composition) adjoint(w jet) jet {
 	}
 }
 
-// magnified returns the derivative of g as all channels of t grow in proportion.
-func (c composition) magnified(w jet) expr {
+// byLogScale returns the derivative of g in s as the whole jet t becomes eˢ·t, at s = 0.
+// An atom's t is proportional to 1/ρ, so this is minus its derivative in log ρ.
+func (c composition) byLogScale(w jet) expr {
 	k := c.factors(w)
 	return add(mul(k[1], c.f[1]), mul(twice(k[2]), c.f[2]), mul(c.adjoint(w)[value], c.t[value]))
 }

@@ -117,65 +117,80 @@ func recall(p profile, t expr, s shape) expansion {
 
 // atomLoops serve kernel.Atoms. A row is an atom, and t = slope·(x − anchor) + shift.
 func atomLoops() group {
-	s := shape{scalar("lambda1"), scalar("lambda2"), one, one}
-	slope := []expr{scalar("slope[0]"), scalar("slope[1]")}
-	turn := []expr{scalar("turn[0]"), scalar("turn[1]")}
-	offset := []expr{sub(element("x[0]"), scalar("anchor[0]")), sub(element("x[1]"), scalar("anchor[1]"))}
-	argument := add(scalar("shift"), mul(slope[0], offset[0]), mul(slope[1], offset[1]))
-	atom := func(p profile) composition {
-		t := element("t")
-		return composition{recall(p, t, s), jet{t, slope[0], slope[1], zero}, scalar("steepness")}
-	}
-	linear := func(p profile, w jet, do func(string, expr) effect) []effect {
-		c := atom(p)
-		d1, d2 := c.byLambda(c.factors(w))
-		effects := []effect{do("dLambda2", d2)}
-		if p.hasShape() {
-			effects = append(effects, do("dLambda1", d1))
-		}
-		return effects
-	}
-	pullback := func(p profile, w jet) []effect {
-		dt := atom(p).adjoint(w)
-		return append(linear(p, w, total), total("dShift", dt[value]),
-			total("dSlope[0]", add(dt[1], mul(dt[value], offset[0]))),
-			total("dSlope[1]", add(dt[2], mul(dt[value], offset[1]))))
-	}
-	// The derivatives of these are rational, so the bare loops do without the kept values.
+	// The derivatives of these are rational, so slopesAlone and pullbackAlone need no kept values.
 	rational := []profile{iCauchy, cauchy, atan}
 	return group{"atom", []family{
 		byProfile("values", activations, allOrders[:1], 4, func(p profile, _ int) []effect {
-			effects, v := keep(p, argument, s)
-			return slices.Concat([]effect{store("t", argument)}, effects, []effect{addTo("u[0]", v)})
+			effects, v := keep(p, atomArgument, atomShape)
+			return slices.Concat([]effect{store("t", atomArgument)}, effects, []effect{addTo("u[0]", v)})
 		}),
 		byProfile("slopes", activations, allOrders[1:], 2, func(p profile, order int) []effect {
 			return atom(p).result().emit(addTo, "u", order)[1:]
 		}),
 		byProfile("linearRows", activations, allOrders, 2, func(p profile, order int) []effect {
-			return linear(p, loadJet("w", order), store)
+			return atomByLambda(p, loadJet("w", order), store)
 		}),
-		byProfile("allRows", activations, allOrders, 2, func(p profile, order int) []effect {
-			w, c := loadJet("w", order), atom(p)
-			dt := c.adjoint(w)
-			return append(linear(p, w, store),
-				store("dShift", mul(dt[value], scalar("slide"))),
-				store("dWidth", sub(zero, c.magnified(w))),
-				store("dTurn", add(dot(turn, dt.gradient()), mul(dt[value], dot(turn, offset)))))
-		}),
+		byProfile("allRows", activations, allOrders, 2, atomRows),
 		byProfile("pullback", activations, allOrders, 2, func(p profile, order int) []effect {
-			return pullback(p, loadJet("w", order))
+			return atomPullback(p, loadJet("w", order))
 		}),
-		byProfile("bareSlopes", rational, allOrders[1:], 3, func(p profile, order int) []effect {
+		byProfile("slopesAlone", rational, allOrders[1:], 3, func(p profile, order int) []effect {
 			c := atom(p)
-			c.expansion = recall(p, argument, s)
-			return append(c.result().emit(addTo, "u", order)[1:], store("t", argument))
+			c.expansion = recall(p, atomArgument, atomShape)
+			return append(c.result().emit(addTo, "u", order)[1:], store("t", atomArgument))
 		}),
-		byProfile("barePullback", rational, allOrders[1:], 2, func(p profile, order int) []effect {
+		byProfile("pullbackAlone", rational, allOrders[1:], 2, func(p profile, order int) []effect {
 			w := loadJet("w", order)
 			w[value] = zero
-			return pullback(p, w)
+			return atomPullback(p, w)
 		}),
 	}}
+}
+
+// The parts of an atom.
+var (
+	atomShape    = shape{scalar("lambda1"), scalar("lambda2"), one, one}
+	atomSlope    = []expr{scalar("slope[0]"), scalar("slope[1]")}
+	atomOffset   = []expr{sub(element("x[0]"), scalar("anchor[0]")), sub(element("x[1]"), scalar("anchor[1]"))}
+	atomArgument = add(scalar("shift"), mul(atomSlope[0], atomOffset[0]), mul(atomSlope[1], atomOffset[1]))
+)
+
+// atom returns the profile of the t that an earlier loop stored. t is linear in x, so its Laplacian is zero.
+func atom(p profile) composition {
+	t := element("t")
+	return composition{recall(p, t, atomShape), jet{t, atomSlope[0], atomSlope[1], zero}, scalar("steepness")}
+}
+
+// atomByLambda applies an effect to the derivatives of the weighted jet in λ₂ and λ₁.
+func atomByLambda(p profile, w jet, do func(string, expr) effect) []effect {
+	c := atom(p)
+	d1, d2 := c.byLambda(c.factors(w))
+	effects := []effect{do("dLambda2", d2)}
+	if p.hasShape() {
+		effects = append(effects, do("dLambda1", d1))
+	}
+	return effects
+}
+
+// atomRows stores the derivatives of kernel.AtomRows.
+func atomRows(p profile, order int) []effect {
+	turn := []expr{scalar("turn[0]"), scalar("turn[1]")}
+	w := loadJet("w", order)
+	c := atom(p)
+	dt := c.adjoint(w)
+	return append(atomByLambda(p, w, store),
+		store("dShift", mul(dt[value], scalar("slide"))),
+		store("dWidth", sub(zero, c.byLogScale(w))),
+		store("dTurn", add(dot(turn, dt.gradient()), mul(dt[value], dot(turn, atomOffset)))))
+}
+
+// atomPullback sums the derivatives of kernel.AtomGradient.
+func atomPullback(p profile, w jet) []effect {
+	dt := atom(p).adjoint(w)
+	return append(atomByLambda(p, w, total),
+		total("dShift", dt[value]),
+		total("dSlope[0]", add(dt[1], mul(dt[value], atomOffset[0]))),
+		total("dSlope[1]", add(dt[2], mul(dt[value], atomOffset[1]))))
 }
 
 // neuronLoops serve kernel.Neurons. A row is a neuron.
@@ -199,7 +214,7 @@ func neuronLoops() group {
 			var effects []effect
 			if p.hasShape() {
 				d1, d2 := c.byLambda(c.factors(w))
-				dLogD := sub(p.stretch(s, w[value], d1, d2), c.magnified(w))
+				dLogD := sub(p.byLogScaleWithD(s, w[value], d1, d2), c.byLogScale(w))
 				effects = []effect{do("dShape[0]", d1), do("dShape[1]", d2), do("dShape[2]", dLogD)}
 			}
 			return append(effects, c.adjoint(w).emit(store, "w", order)...)
@@ -231,13 +246,16 @@ func chainLoops() group {
 		f := family{name: name, params: "order int"}
 		for _, order := range orders {
 			t := loadJet("in", order)
-			c := composition{expansion{f: []expr{zero, element("f[0]"), element("f[1]"), zero}}, t, dot(t.gradient(), t.gradient())}
+			given := expansion{f: []expr{zero, element("f[0]"), element("f[1]"), zero}}
+			c := composition{given, t, dot(t.gradient(), t.gradient())}
 			f.loops = append(f.loops, loop{fmt.Sprint(order), fmt.Sprint("order == ", order), 1, body(c, order)})
 		}
 		return f
 	}
 	return group{"chain", []family{
-		byOrder("slopes", allOrders[1:], func(c composition, order int) []effect { return c.result().emit(store, "out", order)[1:] }),
+		byOrder("slopes", allOrders[1:], func(c composition, order int) []effect {
+			return c.result().emit(store, "out", order)[1:]
+		}),
 		byOrder("factors", allOrders[1:], func(c composition, order int) (effects []effect) {
 			for i, k := range c.factors(loadJet("w", order))[1 : order+1] {
 				effects = append(effects, store(indexed("k", i), k))

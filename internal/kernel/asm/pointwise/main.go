@@ -4,6 +4,11 @@
 // To add a loop, write its effects in loops.go, in the language of expr.go.
 // Every name that it uses becomes a field of its group's struct of operands.
 // Then run go generate in package kernel.
+//
+// The mathematics is in loops.go, profiles.go (the activations and their derivatives), jets.go (the chain and product
+// rules), elementary.go and series.go (log, atan and the like, without branches). The rest is a small compiler.
+// portable.go prints a loop as Go. For the assembly, assembly.go emits the loops over rows and vectors, step.go turns
+// the formula into instructions, reorder.go schedules those, and registers.go gives them registers.
 package main
 
 import (

@@ -75,8 +75,10 @@ var goFormats = map[opcode]string{
 	opFMA: "%[3]s + %[1]s*%[2]s", opFNMA: "%[3]s - %[1]s*%[2]s", opSqrt: "math.Sqrt(%s)",
 }
 
+// writeBody writes the effects at point i, with a variable for each value.
 func writeBody(w io.Writer, effects []effect) {
-	names, count := map[expr]string{}, 0
+	names := map[expr]string{}
+	count := 0
 	define := func(x expr, format string, args ...any) {
 		names[x] = fmt.Sprint("v", count)
 		count++

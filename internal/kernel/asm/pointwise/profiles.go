@@ -8,9 +8,10 @@ type profile struct {
 	costly func(t expr, s shape) []expr
 	// expand builds the rest from them.
 	expand func(t expr, s shape, kept []expr) expansion
-	// stretch, for a profile with a shape, returns (t∂/∂t + d∂/∂d) of a weighted
-	// jet, from the weight of the value and the derivatives in λ₁ and λ₂.
-	stretch func(s shape, weight, dLambda1, dLambda2 expr) expr
+	// byLogScaleWithD, for a profile with a shape, returns (t∂/∂t + d∂/∂d) of a weighted jet, from the weight of the
+	// value and the derivatives in λ₁ and λ₂. Scaling t and d together only rescales the λ, so this is cheap,
+	// and the derivative in log d follows by taking off composition.byLogScale.
+	byLogScaleWithD func(s shape, weight, dLambda1, dLambda2 expr) expr
 }
 
 // shape holds the parameters of a Cauchy profile. The others are proportional
@@ -19,12 +20,12 @@ type shape struct{ lambda1, lambda2, dSquared, dInverse expr }
 
 // expansion holds a profile and its derivatives in t.
 type expansion struct {
-	f []expr
+	f []expr // the value, and then three derivatives
 	// byLambda returns the derivatives in λ₁ and λ₂ of k[0]·f[0] + k[1]·f[1] + k[2]·f[2].
 	byLambda func(k []expr) (d1, d2 expr)
 }
 
-func (p profile) hasShape() bool { return p.stretch != nil }
+func (p profile) hasShape() bool { return p.byLogScaleWithD != nil }
 
 func (s shape) denominator(t expr) expr { return add(s.dSquared, mul(t, t)) }
 
@@ -61,6 +62,7 @@ func plain(name string, costly func(t expr) []expr, derivatives func(t expr, kep
 }
 
 var (
+	// iCauchy is the integrated Cauchy activation Φ = (λ₁/2) log(t² + d²) + (λ₂/d) atan(t/d), with Φ′ = φ.
 	iCauchy = profile{
 		name: "ICauchy",
 		costly: func(t expr, s shape) []expr {
@@ -74,15 +76,16 @@ var (
 				return add(d1, mul(k[0], kept[0])), add(d2, mul(k[0], kept[1]))
 			}}
 		},
-		stretch: func(s shape, weight, _, dLambda2 expr) expr {
+		byLogScaleWithD: func(s shape, weight, _, dLambda2 expr) expr {
 			return sub(mul(s.lambda1, weight), mul(s.lambda2, dLambda2))
 		},
 	}
+	// cauchy is φ = (λ₁t + λ₂)/(t² + d²).
 	cauchy = profile{
 		name:   "Cauchy",
 		costly: func(expr, shape) []expr { return nil },
 		expand: cauchyExpansion,
-		stretch: func(s shape, _, dLambda1, dLambda2 expr) expr {
+		byLogScaleWithD: func(s shape, _, dLambda1, dLambda2 expr) expr {
 			return sub(zero, add(mul(s.lambda1, dLambda1), mul(s.lambda2, twice(dLambda2))))
 		},
 	}

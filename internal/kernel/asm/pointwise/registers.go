@@ -47,7 +47,7 @@ func (r *registers) holds(v instance) bool     { return slices.Contains(r.held[:
 // begin moves on to instruction i. It loads the arguments that will be read
 // again, if that is soon or if a register is free.
 func (r *registers) begin(i int) {
-	const soon = 4
+	const soon = 4 // instructions
 	r.now = i
 	for _, v := range r.code[i].args {
 		_, distance := r.furthest()

@@ -5,10 +5,10 @@ import "slices"
 // A rough model of a processor. The real one reorders too, but sees too few
 // instructions ahead to overlap, say, a logarithm with an arc tangent.
 const (
-	issueWidth  = 3
-	multipliers = 2
-	liveValues  = 14 // the other registers are left for constants
-	patience    = 2  // idle cycles that are better than a spill
+	issueWidth     = 3
+	multipliers    = 2
+	liveValues     = 14 // the other registers are left for constants
+	mostIdleCycles = 2  // idle cycles that are better than a spill
 )
 
 func (in instruction) latency() int {
@@ -82,7 +82,7 @@ func reorder(code []instruction) (ordered []instruction) {
 		slots, freeMultipliers := issueWidth, multipliers
 		waiting = slices.DeleteFunc(waiting, func(t *task) bool {
 			early := slices.ContainsFunc(t.after, func(s *task) bool { return s.finish > cycle })
-			crowded := t.growth() > 0 && live >= liveValues && cycle < lastIssue+patience
+			crowded := t.growth() > 0 && live >= liveValues && cycle < lastIssue+mostIdleCycles
 			if early || crowded || slots == 0 || t.needsMultiplier() && freeMultipliers == 0 {
 				return false
 			}

@@ -36,7 +36,10 @@ func (t *training) stage(limit int) error {
 	w := &watcher{training: t, rows: o, mayRefine: limit == unlimited && s.usesLM() && !s.Frozen && t.now.mesh.Cells != nil, due: max(2*t.steps, 12)}
 	options := optim.Options{
 		Iters: min(t.stepsLeft(), limit), Threads: s.Threads, Linear: o.Linear(), Curved: o.IsCurved(), StepScale: o.StepScale, Gram: o.FastGram(),
-		Damping: t.damping, Impatient: t.canGrow(), Monitor: w.step,
+		Damping: t.damping, Monitor: w.step,
+	}
+	if t.canGrow() {
+		options.Stall = optim.StallRule{Steps: 3, Decrease: 0.4, Tries: 7}
 	}
 	if s.strong().Resample {
 		options.Redraw = func() { w.err = cmp.Or(w.err, o.Redraw()) }

@@ -17,6 +17,9 @@ type Adam struct {
 
 func (Adam) String() string { return "adam" }
 
+// IsGaussNewton implements Method.
+func (Adam) IsGaussNewton() bool { return false }
+
 // Minimize implements Method.
 func (a Adam) Minimize(ctx context.Context, p Problem, x []float64, o Options) Result {
 	t := newTracker(ctx, x, o)
@@ -25,11 +28,13 @@ func (a Adam) Minimize(ctx context.Context, p Problem, x []float64, o Options) R
 	return t.Result
 }
 
+// run goes on until the tracker has counted so many steps.
 func (a Adam) run(t *tracker, s *sweeper, steps int) {
-	const beta1, beta2, floor = 0.9, 0.999, 1e-8
+	const beta1, beta2, floor, defaultRate = 0.9, 0.999, 1e-8, 1e-3 // as Kingma and Ba recommend
 	x, r := slices.Clone(t.X), make([]float64, s.rows())
 	grad, mean, square := make([]float64, len(x)), make([]float64, len(x)), make([]float64, len(x))
-	rate, bias1, bias2 := cmp.Or(a.Rate, 1e-3), 1.0, 1.0
+	rate := cmp.Or(a.Rate, defaultRate)
+	bias1, bias2 := 1.0, 1.0 // β₁ᵏ and β₂ᵏ
 	loss := s.pullback(grad, r, x, r)
 	t.offer(x, loss)
 	for t.Iterations < steps && t.running() {
@@ -39,7 +44,7 @@ func (a Adam) run(t *tracker, s *sweeper, steps int) {
 		}
 		bias1, bias2 = bias1*beta1, bias2*beta2
 		for i, half := range grad {
-			g := 2 * half
+			g := 2 * half // the gradient of the loss is 2Jᵀr
 			mean[i] = beta1*mean[i] + (1-beta1)*g
 			square[i] = beta2*square[i] + (1-beta2)*g*g
 			x[i] -= rate * mean[i] / (1 - bias1) / (math.Sqrt(square[i]/(1-bias2)) + floor)
@@ -59,11 +64,15 @@ type AdamLBFGS struct{ Adam Adam }
 
 func (AdamLBFGS) String() string { return "adam+lbfgs" }
 
+// IsGaussNewton implements Method.
+func (AdamLBFGS) IsGaussNewton() bool { return false }
+
 // Minimize implements Method.
 func (a AdamLBFGS) Minimize(ctx context.Context, p Problem, x []float64, o Options) Result {
 	t, s := newTracker(ctx, x, o), newSweeper(ctx, p, len(x), o.Threads)
-	a.Adam.run(t, s, o.Iters/5*2+o.Iters%5*2/5)
-	if t.Stop == Diverged {
+	twoFifths := o.Iters/5*2 + o.Iters%5*2/5 // written so that it cannot overflow
+	a.Adam.run(t, s, twoFifths)
+	if t.Stop == Diverged { // L-BFGS goes on from the best finite state
 		t.Stop = ""
 	}
 	runLBFGS(t, s)

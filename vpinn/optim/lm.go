@@ -3,8 +3,6 @@ package optim
 import (
 	"cmp"
 	"context"
-	"math"
-	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
@@ -17,43 +15,40 @@ type LM struct{}
 
 func (LM) String() string { return "lm" }
 
+// IsGaussNewton implements Method.
+func (LM) IsGaussNewton() bool { return true }
+
+// The damping is relative to the mean diagonal of the scaled JᵀJ.
 const (
-	projectedShare = 0.1 // of the parameters, from which projection pays
-	maxTries       = 25  // of dampings, per step
-	impatientTries = 7
-	projectEvery   = 10 // steps, between the tries to begin projection on curved residuals
+	firstDamping          = 1
+	firstProjectedDamping = 1e-2
+	leastDamping          = 1e-18 // below the rounding of that diagonal
+	dampingFactor         = 3     // by which it falls after a step that is taken, and rises after one that is refused
 )
 
 // Minimize implements Method.
 func (LM) Minimize(ctx context.Context, p Problem, x []float64, o Options) Result {
+	const projectEvery = 10 // steps between the tries to begin projection on curved residuals
 	t, s := newTracker(ctx, x, o), newSweeper(ctx, p, len(x), o.Threads)
 	if o.Linear == len(x) && !o.Curved {
 		solveLinear(t, s)
 		return t.Result
 	}
-	m := &marquardt{tracker: t, sweeper: s, r: make([]float64, s.rows())}
-	t.Damping = cmp.Or(o.Damping, 1)
-	t.offer(x, s.residual(m.r, x))
-	m.next = slices.Clone(x)
-	mayProject := float64(o.Linear) >= projectedShare*float64(len(x)) && o.Linear < len(x)
+	m := newMarquardt(t, s)
+	mayProject := suitsProjection(o.Linear, len(x))
 	if mayProject && !o.Curved && t.running() {
-		m.project()
+		mayProject = !m.beginProjection()
 	}
 	if !num.Finite(t.Loss) {
 		t.fail(Diverged)
 	}
-	recent, fall := make([]float64, 15), 0.01 // the loss must fall by this share over so many steps
-	if o.Impatient {
-		recent, fall = recent[:3], 0.4
-	}
+	rule := o.Stall.orDefault()
+	stall, solver := newStallDetector(rule), &dampedSolver{threads: s.threads}
 	for t.running() {
-		if mayProject && m.projector == nil && t.Iterations%projectEvery == projectEvery-1 {
-			m.project()
+		if mayProject && t.Iterations%projectEvery == projectEvery-1 {
+			mayProject = !m.beginProjection()
 		}
-		slot := &recent[t.Iterations%len(recent)]
-		stalled := t.Iterations >= len(recent) && t.Loss > (1-fall)**slot
-		*slot = t.Loss
-		if stalled || !m.improve() {
+		if stall.observe(t.Loss) || !m.step(solver, rule.Tries) {
 			t.fail(Stalled)
 			break
 		}
@@ -62,151 +57,97 @@ func (LM) Minimize(ctx context.Context, p Problem, x []float64, o Options) Resul
 	return t.Result
 }
 
+// suitsProjection reports whether enough of the parameters are linear to be worth a QR factorisation for each trial step.
+func suitsProjection(linear, params int) bool {
+	const leastShare = 0.1
+	return float64(linear) >= leastShare*float64(params) && linear < params
+}
+
+// marquardt takes the steps of LM. The state and the damping are in the tracker.
 type marquardt struct {
-	*tracker
-	sweeper   *sweeper
-	projector *projector // nil without variable projection
-	grams     accumulators
-	factor    Matrix
+	tracker *tracker
+	sweeper *sweeper
+	stepper stepper
 
-	scale, delta, correction, tried, next []float64
-	r, spare                              []float64
+	scale, delta, next []float64
 }
 
-// project turns to variable projection. Curved residuals must first be near enough to affine that it
-// gains much at once: from further off its undamped steps lead astray.
-func (m *marquardt) project() {
-	const leastGain = 1e4 // in the loss
-	p := &projector{sweeper: m.sweeper, linear: m.options.Linear}
-	if m.options.Curved {
-		p.r = make([]float64, len(m.r))
+// stepper poses the linear problem of a step, and turns its solution into the next state.
+type stepper interface {
+	// normalEquations returns the lower triangle of [J r]ᵀ[J r] at x, where J has a column
+	// for each parameter that a step is solved for. Those are the last ones.
+	normalEquations(x []float64) (gram Matrix, ok bool)
+	// apply sets next to the state that the step delta from a state leads to, and returns its loss.
+	// solver holds the system that gave delta, which apply may change.
+	apply(next []float64, from Result, delta []float64, solver *dampedSolver) (loss float64, ok bool)
+}
+
+// newMarquardt gives the tracker its first loss and damping.
+func newMarquardt(t *tracker, s *sweeper) *marquardt {
+	chord := &chordStepper{sweeper: s, r: make([]float64, s.rows())}
+	t.Damping = cmp.Or(t.options.Damping, firstDamping)
+	t.offer(t.X, s.residual(chord.r, t.X))
+	return &marquardt{tracker: t, sweeper: s, stepper: chord, next: make([]float64, s.params)}
+}
+
+// beginProjection turns to variable projection, and reports whether it did. Curved residuals must first be
+// near enough to affine that it gains much at once: from further off its undamped steps lead astray.
+func (m *marquardt) beginProjection() bool {
+	const leastGain = 1e4 // a factor in the loss
+	t := m.tracker
+	p := &projector{sweeper: m.sweeper, linear: t.options.Linear}
+	if t.options.Curved {
+		p.r = make([]float64, m.sweeper.rows())
 	}
-	copy(m.next, m.X)
+	copy(m.next, t.X)
 	loss, ok := p.solve(m.next)
-	if m.options.Curved && !(ok && leastGain*loss < m.Loss) {
-		return
+	if t.options.Curved && !(ok && leastGain*loss < t.Loss) {
+		return false
 	}
-	if m.projector, m.Damping = p, cmp.Or(m.options.Damping, 1e-2); ok {
-		m.offer(m.next, loss)
+	m.stepper = p
+	t.Damping = cmp.Or(t.options.Damping, firstProjectedDamping)
+	if ok {
+		t.offer(m.next, loss)
 	}
+	return true
 }
 
-// improve takes one step from the best state, and reports whether it found one.
-func (m *marquardt) improve() bool {
-	var gram Matrix // of the scaled free columns of J, then r
-	var ok bool
-	fixed := 0
-	if m.projector != nil {
-		fixed = m.projector.linear
-		_, gram, ok = m.projector.fold(m.X, len(m.X))
-	} else {
-		gram, ok = m.sweeper.gram(&m.grams, m.X)
-	}
+// step raises the damping until a step from the best state lowers the loss, and reports whether one of so many tries did.
+func (m *marquardt) step(solver *dampedSolver, tries int) bool {
+	t := m.tracker
+	gram, ok := m.stepper.normalEquations(t.X)
 	if !ok {
 		return false
 	}
 	n := gram.Rows - 1
-	scale := m.stepScale()[fixed:]
-	meanDiagonal := 0.0
-	for i := range n {
-		row := gram.Row(i)
-		for j := range i + 1 {
-			row[j] *= scale[i] * scale[j]
-		}
-		meanDiagonal += row[i] / float64(n)
-	}
-	m.factor.Resize(n, n)
+	solver.load(gram.Slice(0, n, 0, n), m.stepScale()[len(t.X)-n:])
 	m.delta = kernel.Grow(m.delta, n)
-	tries := maxTries
-	if m.options.Impatient {
-		tries = impatientTries
-	}
 	for range tries {
-		for i := range n {
-			copy(m.factor.Row(i), gram.Row(i)[:i+1])
-			m.factor.Set(i, i, gram.At(i, i)+m.Damping*meanDiagonal)
-		}
-		if kernel.Cholesky(m.sweeper.threads, m.factor) {
-			copy(m.delta, gram.Row(n))
-			m.dampedSolve(m.delta, scale)
-			if loss, ok := m.complete(scale, m.Damping*meanDiagonal); ok && loss < m.Loss {
-				m.offer(m.next, loss)
-				m.Damping = max(m.Damping/3, 1e-18)
+		if solver.factorise(t.Damping) {
+			copy(m.delta, gram.Row(n)) // Jᵀr
+			solver.solve(m.delta)
+			loss, ok := m.stepper.apply(m.next, t.Result, m.delta, solver)
+			if ok && loss < t.Loss {
+				t.offer(m.next, loss)
+				t.Damping = max(t.Damping/dampingFactor, leastDamping)
 				return true
 			}
 		}
-		if m.ctx.Err() != nil {
+		if t.ctx.Err() != nil {
 			break
 		}
-		m.Damping *= 3
+		t.Damping *= dampingFactor
 	}
 	return false
 }
 
+// stepScale returns the natural step length of each parameter.
 func (m *marquardt) stepScale() []float64 {
-	m.scale = kernel.Grow(m.scale, len(m.X))
+	t := m.tracker
+	m.scale = kernel.Grow(m.scale, len(t.X))
 	num.Fill(m.scale, 1)
-	if m.options.StepScale != nil {
-		m.options.StepScale(m.scale, m.X)
+	if t.options.StepScale != nil {
+		t.options.StepScale(m.scale, t.X)
 	}
 	return m.scale
-}
-
-// dampedSolve turns Jᵀv into the step −S(SJᵀJS + λ)⁻¹SJᵀv.
-func (m *marquardt) dampedSolve(v, scale []float64) {
-	for i := range v {
-		v[i] *= scale[i]
-	}
-	kernel.SolveLower(m.factor, v)
-	kernel.SolveLowerT(m.factor, v)
-	for i := range v {
-		v[i] *= -scale[i]
-	}
-}
-
-// complete sets the next state from the step, and returns its loss.
-func (m *marquardt) complete(scale []float64, damping float64) (loss float64, ok bool) {
-	if m.projector == nil {
-		return m.correct(scale, damping), true
-	}
-	copy(m.next, m.X)
-	kernel.Axpy(m.next[m.projector.linear:], 1, m.delta)
-	return m.projector.solve(m.next)
-}
-
-// correct solves Jᵀr(x + δ) + λS⁻²δ = 0 for δ by the chord method, of which the plain step is the first iterate and
-// geodesic acceleration about the second. Each costs one residual, and no Jacobian. It keeps the best state, and returns its loss.
-func (m *marquardt) correct(scale []float64, damping float64) (best float64) {
-	const most, worthwhile = 6, 0.1 // corrections; the gain of one, over that of the whole step
-	s, length, before := m.sweeper, scaledNorm(m.delta, scale), math.Inf(1)
-	m.correction, m.spare, best = kernel.Grow(m.correction, len(m.X)), kernel.Grow(m.spare, s.rows()), math.Inf(1)
-	for n := 0; ; n++ {
-		m.tried = append(m.tried[:0], m.X...)
-		kernel.Axpy(m.tried, 1, m.delta)
-		loss := s.residual(m.r, m.tried)
-		if loss < best {
-			best = loss
-			copy(m.next, m.tried)
-		}
-		if n == most || !(before-loss > worthwhile*max(m.Loss-best, 0)) {
-			return best
-		}
-		before = loss
-		s.timesTranspose(m.correction, m.spare, m.X, m.r)
-		for i, v := range m.delta {
-			m.correction[i] += damping * v / (scale[i] * scale[i])
-		}
-		if m.dampedSolve(m.correction, scale); !(scaledNorm(m.correction, scale) < length) {
-			return best
-		}
-		kernel.Axpy(m.delta, 1, m.correction)
-	}
-}
-
-func scaledNorm(v, scale []float64) float64 {
-	sum := 0.0
-	for i := range v {
-		sum += v[i] * v[i] / (scale[i] * scale[i])
-	}
-	return math.Sqrt(sum)
 }

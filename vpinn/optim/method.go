@@ -1,15 +1,15 @@
 // Package optim minimises sums of squares. A minimiser sees only residuals and
 // their derivatives, block by block, so the Jacobian is never stored. Results do
 // not depend on the number of threads.
+//
+// Start at [Problem] and [Method]. The methods are [LM], which is the default of the solver,
+// [Adam], [LBFGS] and [AdamLBFGS].
 package optim
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
-	"github.com/hpvpinn/hpvpinn/internal/num"
 )
 
 // Matrix is a row-major view: element (i, j) is Data[i*Stride+j], and Row(i) is row i.
@@ -39,6 +39,10 @@ type Worker interface {
 type Method interface {
 	// Minimize starts from x, which it leaves unchanged.
 	Minimize(ctx context.Context, p Problem, x []float64, o Options) Result
+	// IsGaussNewton reports whether each step solves a linearised least-squares problem, as that of LM does.
+	// Only such a method reaches the minimum on one mesh in a few steps, so the solver refines meshes and
+	// spaces for no other. A Method that wraps another should give the answer of that one.
+	IsGaussNewton() bool
 	String() string
 }
 
@@ -48,7 +52,7 @@ type Options struct {
 	Threads int
 	// Linear is the number of leading parameters in which r is affine.
 	Linear int
-	// Curved says that it is only nearly so.
+	// Curved says that r is only nearly affine in those parameters.
 	Curved bool
 	// StepScale, if not nil, gives each parameter's natural step length, for LM.
 	StepScale func(dst, x []float64)
@@ -57,8 +61,8 @@ type Options struct {
 	Gram func(ctx context.Context, dst Matrix) (order []int)
 	// Damping is Result.Damping of an earlier run to go on from, for LM.
 	Damping float64
-	// Impatient makes LM stall as soon as it gains slowly, for a caller with a better way on.
-	Impatient bool
+	// Stall says when LM gives up. The zero value waits until it gains next to nothing.
+	Stall StallRule
 	// Redraw, if not nil, changes the problem before each step, for Adam. Losses
 	// then do not compare, and the latest finite state counts as the best.
 	Redraw func()
@@ -87,49 +91,3 @@ const (
 	Diverged  Stop = "not finite"
 	Cancelled Stop = "cancelled" // by the context
 )
-
-// tracker keeps the best state and decides when to stop.
-type tracker struct {
-	Result
-	ctx     context.Context
-	options Options
-}
-
-func newTracker(ctx context.Context, x []float64, o Options) *tracker {
-	return &tracker{Result{X: slices.Clone(x), Loss: math.Inf(1)}, ctx, o}
-}
-
-// offer keeps x if it is the best so far.
-func (t *tracker) offer(x []float64, loss float64) {
-	if loss < t.Loss || t.options.Redraw != nil && num.Finite(loss) {
-		copy(t.X, x)
-		t.Loss = loss
-	}
-}
-
-// step counts a finished step and shows it to the monitor.
-func (t *tracker) step() {
-	t.Iterations++
-	if t.options.Monitor != nil && t.options.Monitor(t.Result) {
-		t.Stop = Requested
-	}
-}
-
-// running reports whether another step is due.
-func (t *tracker) running() bool {
-	switch {
-	case t.Stop != "":
-	case t.ctx.Err() != nil:
-		t.Stop = Cancelled
-	case t.Iterations >= t.options.Iters:
-		t.Stop = Budget
-	}
-	return t.Stop == ""
-}
-
-// fail ends the run for a reason, unless the context ended it first.
-func (t *tracker) fail(reason Stop) {
-	if t.running() {
-		t.Stop = reason
-	}
-}

@@ -19,8 +19,8 @@ type sweeper struct {
 	params  int
 	threads int
 	workers []Worker
-	partial Matrix
-	chunks  []Matrix
+	partial Matrix   // the partial sums of a gradient
+	chunks  []Matrix // room for a chunk of the Jacobian, for each team of threads
 	// kept holds the latest Jacobian of gram, in chunks by their first block, or is nil if that is too large.
 	kept []Matrix
 }
@@ -76,12 +76,16 @@ func (s *sweeper) pullback(grad, r, x, v []float64) float64 {
 	return kernel.Dot(r, r)
 }
 
-// lanesFor returns the number of independent accumulators for a matrix of order
-// n: as many as memory allows and their merging does not outweigh.
+// lanesFor returns the number of independent accumulators for a matrix of order n: as many as memory
+// allows, while each gets more rows than the mergeRows that cost as much as merging it with another.
 func (s *sweeper) lanesFor(n, mergeRows int) int {
-	const memory = 4 << 20 // values, over all lanes
+	const (
+		memory    = 4 << 20 // values, over all lanes
+		mostLanes = 8
+		leastRows = 128 // of a lane
+	)
 	lanes := 1
-	for lanes < 8 && 2*lanes*n*n <= memory && 2*lanes*max(mergeRows, 128) <= s.rows() {
+	for lanes < mostLanes && 2*lanes*n*n <= memory && 2*lanes*max(mergeRows, leastRows) <= s.rows() {
 		lanes *= 2
 	}
 	return lanes
@@ -89,15 +93,18 @@ func (s *sweeper) lanesFor(n, mergeRows int) int {
 
 // stream passes the Jacobian at x to consume in chunks of columns. A chunk has a
 // row for each of the first n parameters, then one of residuals. Each lane gets
-// its chunks in order. Unless kept is nil, they stay in it by their first blocks. stream reports false if the context ended it early.
+// its chunks in order. Unless kept is nil, each chunk stays in it, at the index of its first block.
+// stream reports false if the context ended it early.
 func (s *sweeper) stream(x []float64, n, lanes int, kept []Matrix, consume func(lane, threads int, chunk Matrix)) bool {
+	// The residuals in a chunk. A single lane divides each chunk among all threads, so it takes wider ones.
+	const usualWidth, singleLaneWidth = 256, 768
 	s.load(x)
-	width := 256
+	width := usualWidth
 	if lanes == 1 {
-		width = 768
+		width = singleLaneWidth
 	}
-	outer := min(s.threads, lanes)
-	inner := s.threads / outer
+	outer := min(s.threads, lanes) // teams of threads, each of which takes one lane at a time
+	inner := s.threads / outer     // threads in a team
 	kernel.Parallel(outer, lanes, func(team, lane int) {
 		var chunk Matrix
 		first, end := s.share(lane, lanes)
@@ -160,7 +167,9 @@ func (s *sweeper) gram(grams *accumulators, x []float64) (Matrix, bool) {
 	}
 	lanes := s.lanesFor(n, 2*n)
 	grams.reset(lanes, n+1, n+1)
-	ok := s.stream(x, n, lanes, s.kept, func(lane, threads int, chunk Matrix) { kernel.AddGram(threads, (*grams)[lane], chunk) })
+	ok := s.stream(x, n, lanes, s.kept, func(lane, threads int, chunk Matrix) {
+		kernel.AddGram(threads, (*grams)[lane], chunk)
+	})
 	return grams.sum(lanes), ok
 }
 

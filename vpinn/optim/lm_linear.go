@@ -10,23 +10,24 @@ import (
 
 // solveLinear minimises a wholly linear problem in one step.
 func solveLinear(t *tracker, s *sweeper) {
+	const (
+		// A problem with more parameters cannot afford QR, which takes ten times as long.
+		mostForQR = 1500
+		// The diagonal of JᵀJ is raised by such a share, so that rounding does not make it indefinite.
+		smallShift, largeShift = 1e-14, 1e-11
+	)
 	if !t.running() {
 		t.offer(t.X, s.residual(make([]float64, s.rows()), t.X))
 		return
 	}
-	// A large problem cannot afford QR, which takes ten times as long. It keeps what
-	// the iteration reached, or tries a larger shift if that could not start.
-	const large = 1500
-	if start := slices.Clone(t.X); s.params > large {
-		if !conjugateGradients(t, s, 1e-14) && slices.Equal(t.X, start) {
-			conjugateGradients(t, s, 1e-11)
-		}
-	} else if !conjugateGradients(t, s, 1e-14) && t.running() {
-		x := make([]float64, s.params)
-		p := projector{sweeper: s, linear: s.params}
-		if _, ok := p.solve(x); ok {
-			t.offer(x, s.residual(make([]float64, s.rows()), x))
-		}
+	start := slices.Clone(t.X)
+	converged := conjugateGradients(t, s, smallShift)
+	switch {
+	case converged || !t.running():
+	case s.params <= mostForQR:
+		solveByQR(t, s)
+	case slices.Equal(t.X, start): // the iteration could not start; otherwise what it reached stands
+		conjugateGradients(t, s, largeShift)
 	}
 	if t.running() {
 		t.step()
@@ -35,6 +36,34 @@ func solveLinear(t *tracker, s *sweeper) {
 			t.Stop = Diverged
 		}
 	}
+}
+
+func solveByQR(t *tracker, s *sweeper) {
+	x := make([]float64, s.params)
+	p := projector{sweeper: s, linear: s.params}
+	if _, ok := p.solve(x); ok {
+		t.offer(x, s.residual(make([]float64, s.rows()), x))
+	}
+}
+
+// preconditioner returns the Cholesky factor of JᵀJ at x, with shift times its diagonal added.
+// Row i of the factor is that of the parameter order[i].
+func preconditioner(t *tracker, s *sweeper, x []float64, shift float64) (factor Matrix, order []int, ok bool) {
+	n := s.params
+	if t.options.Gram != nil {
+		factor = kernel.NewMatrix(n, n)
+		order = t.options.Gram(t.ctx, factor)
+	} else {
+		gram, _ := s.gram(new(accumulators), x)
+		factor = gram.Slice(0, n, 0, n)
+		for p := range n {
+			order = append(order, p)
+		}
+	}
+	for i := range n {
+		factor.Set(i, i, factor.At(i, i)*(1+shift)+tikhonov*tikhonov)
+	}
+	return factor, order, t.running() && kernel.Cholesky(s.threads, factor)
 }
 
 // conjugateGradients iterates on the true residuals, so it is as accurate as QR;
@@ -53,22 +82,8 @@ func conjugateGradients(t *tracker, s *sweeper, shift float64) bool {
 	loss := s.pullback(grad, r, x, r)
 	t.offer(x, loss)
 
-	var factor Matrix
-	var order []int
-	if t.options.Gram != nil {
-		factor = kernel.NewMatrix(n, n)
-		order = t.options.Gram(t.ctx, factor)
-	} else {
-		gram, _ := s.gram(new(accumulators), x)
-		factor = gram.Slice(0, n, 0, n)
-		for p := range n {
-			order = append(order, p)
-		}
-	}
-	for i := range n {
-		factor.Set(i, i, factor.At(i, i)*(1+shift)+tikhonov*tikhonov)
-	}
-	if !t.running() || !kernel.Cholesky(s.threads, factor) {
+	factor, order, ok := preconditioner(t, s, x, shift)
+	if !ok {
 		return false
 	}
 	previous := math.Inf(1)
@@ -99,7 +114,7 @@ func conjugateGradients(t *tracker, s *sweeper, shift float64) bool {
 		loss = s.pullback(grad, r, x, r)
 		t.offer(x, loss)
 		if !(loss < before) || !t.running() {
-			return num.Finite(loss) // rounding has the last word
+			return num.Finite(loss) // the loss has stopped falling, so it is at the level of rounding
 		}
 	}
 	return false

@@ -1,8 +1,3 @@
-// Package vpinn solves ∂u/∂t − ∇·(K∇u) + b·∇u + ∇·F + cu = f, or its steady form, on an interval or any plane domain with
-// hp-variational and strong-form physics-informed networks, and estimates the
-// error of the answer.
-//
-// State a [Problem] and call [Solve]. Nil [Settings] give working defaults.
 package vpinn
 
 import (
@@ -21,7 +16,7 @@ type Func func(x, y float64) float64
 // Const returns the constant function v.
 func Const(v float64) Func { return func(_, _ float64) float64 { return v } }
 
-// Problem is −∇·(K∇u) + b·∇u + ∇·F + cu = f with its boundary conditions.
+// Problem is −∇·(K∇u) + b·∇u + ∇·F + cu = f with its boundary conditions and, if it has a Time, with ∂u/∂t and its initial data.
 type Problem struct {
 	// Domain is an interval or a rectangle. For any other domain, leave it nil and give Shape.
 	Domain mesh.Box
@@ -39,16 +34,6 @@ type Problem struct {
 	// Initial takes the values of ExactTerm. Data that changes with time is given as a law.Term.
 	Time    mesh.Interval
 	Initial Func
-	// Instants lists the times at which some data is switched, or is briefly large. A problem file supplies them.
-	Instants []float64
-	// Sweep, if not nil, is Probes for a step in time with two axes. It searches a surface of space and time, on the boundary
-	// or inside, and visits points of the unit square, for which at gives the state. A problem file supplies it.
-	Sweep func(at func(s mesh.Point) law.State, onBoundary bool, visit func(s0, s1 float64))
-	// JumpsInU says that some term does. The estimate in time then takes a second solve. A problem file sets it.
-	JumpsInU bool
-	// Identity, if not empty, must change with the data. Settings.Init then cannot mistake the model of other data for one
-	// to go on from, as it might from samples alone. A problem file supplies it.
-	Identity string
 
 	// Boundary holds the conditions on each side of Domain, and Named those on each
 	// boundary of Shape. At each point the first that
@@ -60,17 +45,6 @@ type Problem struct {
 
 	// Report lists the quantities for Result.Quantities. The solve goes on until they too are within the tolerance.
 	Report []Quantity
-
-	// Outlines helps to find data that is too thin for sampling to hit. Each is a smooth
-	// function that is zero, or least in magnitude, where B, C, F or a condition changes
-	// abruptly: x² + y² − r² for a source on a small disc. A problem file supplies them.
-	// With time and one axis, Outlines and Probes take t as their second coordinate.
-	Outlines []Func
-	// Probes, if not nil, does the same more surely, whatever the shape of the data. It visits the
-	// parameters of those points of a region at which the data may differ most from what a few samples
-	// show at the time t. u gives the solution at any parameters; it is nil if the problem is linear. Probes is called from
-	// several goroutines at once. A problem file supplies it, from bounds on its formulas.
-	Probes func(r mesh.Region, t float64, u func(s mesh.Point) float64, visit func(s0, s1 float64))
 
 	// Exact, if not nil, is the solution that Result.Errors is measured against.
 	// ExactGrad is its gradient, by default from differences, and Layer is the
@@ -84,7 +58,27 @@ type Problem struct {
 	// Reference, if not nil, is a solution of this problem that Result.Errors is measured against, unless there is an exact one.
 	Reference *Result
 
-	seen Function // the Reference in the coordinates of an equation
+	// The remaining fields are hints, which a problem file supplies from its formulas. A problem that is stated in Go needs
+	// them only if its data is too thin or too brief for sampling to hit.
+
+	// Outlines holds smooth functions that are zero, or least in magnitude, where B, C, F or a condition
+	// changes abruptly: x² + y² − r² for a source on a small disc.
+	// With time and one axis, Outlines and Probes take t as their second coordinate.
+	Outlines []Func
+	// Probes, if not nil, finds such data more surely, whatever its shape. It calls visit with the parameters of those
+	// points of a region at which the data may differ most from what a few samples show at the time t. u gives the
+	// solution at any parameters, and is nil if the problem is linear. Probes is called from several goroutines at once.
+	Probes func(r mesh.Region, t float64, u func(s mesh.Point) float64, visit func(s0, s1 float64))
+	// Instants lists the times at which some data is switched, or is briefly large.
+	Instants []float64
+	// Sweep, if not nil, is Probes for a step in time with two axes. It searches a surface of space and time, on the
+	// boundary or inside, which at maps from the unit square. It calls visit with points of that square.
+	Sweep func(at func(s mesh.Point) law.State, onBoundary bool, visit func(s0, s1 float64))
+	// JumpsInU says that some term is discontinuous in u. The estimate in time then takes a second solve.
+	JumpsInU bool
+	// Identity, if not empty, must change with the data. Settings.Init then cannot mistake the model
+	// of other data for one to go on from, as it might from samples alone.
+	Identity string
 }
 
 // Condition is u = Value, unless one of Flux, Total and Periodic is set. Its functions are

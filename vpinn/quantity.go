@@ -1,17 +1,11 @@
 package vpinn
 
 import (
-	"cmp"
 	"encoding/json"
 	"math"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
-	"github.com/hpvpinn/hpvpinn/internal/spelling"
 	"github.com/hpvpinn/hpvpinn/mesh"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/quantity"
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
@@ -39,7 +33,7 @@ func FluxThrough(name string, boundaries ...string) Quantity {
 	return Quantity{Name: name, kind: quantity.Flux, over: boundaries}
 }
 
-// Integral returns that of a term over the domain or, if any are named, over boundaries.
+// Integral returns the integral of a term over the domain or, if any are named, over boundaries.
 func Integral(name string, integrand law.Term, over ...string) Quantity {
 	return Quantity{Name: name, kind: quantity.Integral, integrand: integrand, over: over}
 }
@@ -93,7 +87,15 @@ func (r Reading) MarshalJSON() ([]byte, error) {
 func (r *Reading) UnmarshalJSON(data []byte) error {
 	var stored storedReading
 	err := json.Unmarshal(data, &stored)
-	*r = Reading{*cmp.Or(stored.Value, new(math.Inf(1)*float64(stored.Infinite))), *cmp.Or(stored.Estimate, new(math.NaN())), stored.Note}
+	*r = Reading{Value: math.NaN(), Estimate: math.NaN(), Note: stored.Note}
+	if stored.Value != nil {
+		r.Value = *stored.Value
+	} else if stored.Infinite != 0 {
+		r.Value = math.Inf(stored.Infinite)
+	}
+	if stored.Estimate != nil {
+		r.Estimate = *stored.Estimate
+	}
 	return err
 }
 
@@ -108,98 +110,4 @@ type Profile struct {
 	Along []float64 // the distance from its start
 	At    []mesh.Point
 	U     []float64
-}
-
-const (
-	maxQuantities = 100
-	maxNameLength = 64
-)
-
-// A name is that of a column, and for a cut that of two files.
-var (
-	quantityName = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
-	fileName     = regexp.MustCompile(`(?i)^(solution|history|quantities|error|residual|mesh|tau|profiles|fit|fit-residuals|layer-\d+|history-.*|con|nul|aux|prn)$`)
-)
-
-// report checks the problem's Report against its equation. It returns nil if there is none.
-func (p *Problem) report(eq *equation.Equation) (*quantity.Report, error) {
-	if len(p.Report) == 0 {
-		return nil, nil
-	} else if len(p.Report) > maxQuantities {
-		return nil, inputErrorf("report", "has %d quantities; the limit is %d", len(p.Report), maxQuantities)
-	}
-	r, space := &quantity.Report{Statement: eq.Given}, eq.Atlas
-	if eq.Stretch > 0 {
-		space = mesh.BoxAtlas(p.Domain)
-	}
-	for i, q := range p.Report {
-		spec, cause := q.spec(space)
-		switch {
-		case !quantityName.MatchString(q.Name) || len(q.Name) > maxNameLength:
-			cause = "a name is a letter and then letters, digits, _ or -, at most 64 in all"
-		case slices.ContainsFunc(p.Report[:i], func(o Quantity) bool {
-			return o.Name == q.Name || q.kind == quantity.Cut && strings.EqualFold(o.Name, q.Name)
-		}):
-			cause = "another quantity has that name; choose another"
-		case q.kind == quantity.Cut && fileName.MatchString(q.Name):
-			cause = "a cut is written to files of its name, and that one is taken; choose another"
-		case !num.Finite(q.Factor):
-			cause = "its factor is not finite"
-		}
-		if cause != "" {
-			return nil, inputErrorf("report."+q.Name, "%s", cause)
-		}
-		r.Specs = append(r.Specs, spec)
-	}
-	return r, nil
-}
-
-// spec returns the quantity on an atlas of space, or what is wrong with it.
-func (q Quantity) spec(space *mesh.Atlas) (spec quantity.Spec, cause string) {
-	spec = quantity.Spec{Kind: q.kind, Integrand: q.integrand, Probes: q.Probes}
-	names := slices.DeleteFunc(append(slices.Clone(space.Names), WholeBoundary), func(name string) bool { return name == "" })
-	for _, name := range q.over {
-		if !slices.Contains(names, name) {
-			return spec, spelling.Unknown("boundary", name, names).Error()
-		}
-	}
-	for _, name := range space.Names {
-		if len(q.over) > 0 {
-			spec.Boundaries = append(spec.Boundaries, slices.Contains(q.over, name) || slices.Contains(q.over, WholeBoundary))
-		}
-	}
-	if spec.Boundaries != nil { // the plane of x and t has two more
-		spec.Boundaries = append(spec.Boundaries, false, false)
-	}
-	for i, point := range q.points {
-		if len(point) != len(space.Bounds) || !num.Finite(num.Largest(point)) {
-			return spec, "a point needs one finite coordinate for each axis of space, and none for the time"
-		}
-		copy([]*mesh.Point{&spec.From, &spec.To}[i][:], point)
-	}
-	switch {
-	case q.kind == 0:
-		return spec, "make it with FluxThrough, Integral, Probe or Cut"
-	case q.kind == quantity.Flux && len(q.over) == 0:
-		return spec, "name a boundary for the flux, or " + WholeBoundary
-	case q.kind == quantity.Probe && !space.Contains(spec.From):
-		return spec, "the point lies outside the domain"
-	case q.kind == quantity.Cut && spec.From == spec.To:
-		return spec, "the two ends of the cut are the same"
-	case q.kind == quantity.Cut && !quantity.Meets(space, spec.From, spec.To):
-		return spec, "the cut does not pass through the domain"
-	}
-	return spec, ""
-}
-
-// reading returns that of the quantity, with its factor.
-func (q Quantity) reading(r quantity.Reading) Reading {
-	factor := cmp.Or(q.Factor, 1)
-	if math.IsInf(r.Value, 0) {
-		r.Note = "infinite: " + r.Note
-	}
-	if !num.Finite(r.Value) {
-		r.Estimate = math.NaN()
-	}
-	return Reading{factor * r.Value, math.Abs(factor) * r.Estimate, r.Note}
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/forms"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/quantity"
 )
 
 // Result is the outcome of a solve. The embedded Model evaluates the solution.
@@ -21,9 +21,10 @@ type Result struct {
 	History []Step `json:"-"`
 	// Mesh holds the final cells, and is nil with random points. Cells holds the same as
 	// boxes. It is nil if the model has an Atlas, and so are Layers and Nodes.
-	Mesh   []mesh.Cell `json:"-"`
-	Cells  []mesh.Box  `json:"-"`
-	Layers []Layer     `json:"-"` // those that the solution has
+	Mesh  []mesh.Cell `json:"-"`
+	Cells []mesh.Box  `json:"-"`
+	// Layers holds those that the solution has across an axis of a box.
+	Layers []Layer `json:"-"`
 	// Crossings returns a place on each other layer: those that are curved or oblique or, with an Atlas, all.
 	Crossings func() []Crossing `json:"-"`
 	// Nodes holds, for each axis, sorted coordinates from end to end that are
@@ -40,17 +41,38 @@ type Result struct {
 	// TauAt returns the learned τ at the points. It is nil if τ was not learned.
 	TauAt func(at mesh.Points) []float64 `json:"-"`
 
-	// Profiles holds u along each Cut of Problem.Report, and QuantityHistory all of that at some instants of an unsteady problem.
-	Profiles        map[string]*Profile `json:"-"`
-	QuantityHistory []Readings          `json:"-"`
+	// Profiles holds u along each Cut of Problem.Report, by name.
+	Profiles map[string]*Profile `json:"-"`
+	// QuantityHistory holds all quantities at some instants of an unsteady problem.
+	QuantityHistory []Readings `json:"-"`
 	// Data is that of a fit, or nil.
 	Data *Comparison `json:"-"`
 
-	rows           []quantity.Row // of the job's report
-	shadows        []*Model       // of its nearby equations
-	trainee        trainee
-	referenceCells *trial.Piecewise // of the elements that checked a steady result
-	prisms         forms.Prisms     // the mesh of a network with two axes and time
+	prisms forms.Prisms // the mesh of a network with two axes and time
+}
+
+// Snapshot returns the solution at a time as a steady result, with the cells that it then has and the
+// record of the whole solve, if there are two axes of space. Otherwise it returns nil.
+func (r *Result) Snapshot(t float64) *Result {
+	m := r.Model.Snapshot(t)
+	if m == nil {
+		return nil
+	}
+	out := &Result{Record: r.Record, Model: m, History: r.History}
+	if r.prisms != nil {
+		out.Mesh = r.prisms.At(t)
+		out.Lattices = func() []mesh.Lattice { return latticesOn(out.Mesh, m.Domain) }
+		return out
+	}
+	space := m.Space.Inner.(*trial.Piecewise)
+	out.Mesh = space.Tree().Cells()
+	out.Lattices = space.Lattices
+	return out
+}
+
+// covers reports whether a result reaches the end of an equation's time, if that has one.
+func (r *Result) covers(eq *equation.Equation) bool {
+	return !r.IsUnsteady() || r.Time == eq.Given.Time
 }
 
 // Record is the part of a Result that is printed and stored. Its numbers are finite.
@@ -64,7 +86,8 @@ type Record struct {
 	BC        string  `json:"bc"` // "hard", "penalty" or, where the sides differ, "mixed"
 	Seed      uint64  `json:"seed"`
 
-	// Time is that which the solution of an unsteady problem covers, in so many windows. CellCount counts the cells of them all.
+	// Time is the interval that the solution of an unsteady problem covers, and WindowCount the
+	// number of its windows. CellCount then counts the cells of them all.
 	Time        mesh.Interval `json:"time,omitzero"`
 	WindowCount int           `json:"windows,omitempty"`
 
@@ -76,7 +99,9 @@ type Record struct {
 	Iterations int     `json:"iterations"`
 	Seconds    float64 `json:"seconds"`
 	Loss       float64 `json:"loss"`
-	Stop       string  `json:"stop"`
+	// Stop says why the work on this solution ended: "tolerance" if that is met; "iterations", "max-time", "work limit" or
+	// "size limit" for a budget; "stalled", "solved" or "not finite" if the space gains no more; or "interrupted".
+	Stop string `json:"stop"`
 
 	Assessment
 	// CheckSeconds is the part of Seconds spent on the estimate and the bounds.
@@ -85,7 +110,8 @@ type Record struct {
 	Errors *Errors `json:"errors,omitempty"`
 	// Quantities holds those of Problem.Report, by name.
 	Quantities map[string]Reading `json:"quantities,omitempty"`
-	// Fit and Misfit are set by Fit. Of two unknowns a and b that the data cannot tell apart, Fit also has "a*b" or "a/b" if that is determined.
+	// Fit and Misfit are set by Fit. Of two unknowns a and b that the data cannot tell
+	// apart, Fit also has "a*b" or "a/b" if that is determined.
 	Fit    map[string]Fitted `json:"fit,omitempty"`
 	Misfit *Misfit           `json:"misfit,omitempty"`
 }
@@ -108,11 +134,18 @@ type Assessment struct {
 	// ResidualL2 is ‖f − Lu‖, the norm that the bounds multiply. With time none applies, and it is left zero.
 	ResidualL2 float64 `json:"residual_l2"`
 
+	// Min and Max are the extremes of u.
 	Min float64 `json:"min"`
 	Max float64 `json:"max"`
 
-	relative float64 // the error over the scale of u, on which the verdict rests
+	relative float64 // the error over the lesser of the size and the range of u, on which the verdict rests
 }
+
+// size returns the largest |u|.
+func (a *Assessment) size() float64 { return max(-a.Min, a.Max) }
+
+// absoluteError returns the estimate in the units of u.
+func (a *Assessment) absoluteError() float64 { return a.Estimate * a.size() }
 
 // Verdict sums up an estimate.
 type Verdict string
@@ -180,7 +213,7 @@ type Step struct {
 	Params    int
 	Loss      float64
 	Estimate  float64  // zero if this step was not checked
-	Time      *float64 // that which elements have reached in an unsteady problem, or nil
+	Time      *float64 // the time that elements have reached in an unsteady problem, or nil
 }
 
 // Layer is a layer that runs across the domain at right angles to one axis.
@@ -189,4 +222,13 @@ type Layer struct {
 	Axis  int
 	At    float64 // its coordinate on Axis
 	Width float64
+}
+
+// Crossing is a place at which to cut across a layer of a plane solution that is not among its Layers.
+type Crossing struct {
+	Kind string // "boundary", "wake", "front" (of a nonlinear problem), "break" (in b, c or f) or "data"
+	// Boundary is the name of the boundary, if the layer is on one. Normal then points into the domain.
+	Boundary   string
+	At, Normal mesh.Point
+	Width      float64
 }

@@ -1,16 +1,12 @@
 package vpinn
 
 import (
-	"cmp"
-	"reflect"
-	"runtime"
 	"time"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/supg"
 	"github.com/hpvpinn/hpvpinn/testfuncs"
 	"github.com/hpvpinn/hpvpinn/trial"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/forms"
 	"github.com/hpvpinn/hpvpinn/vpinn/optim"
 )
 
@@ -48,7 +44,7 @@ type Settings struct {
 	Iters   int           // optimiser steps, over all stages; for elements, solves on ever finer meshes
 	MaxTime time.Duration // zero: the clock decides nothing
 
-	Seed    uint64
+	Seed    uint64 // of a network's start and of random points
 	Threads int    // zero: all cores; the result does not depend on it
 	Init    *Model // a model to go on from, perhaps of another ε; it stands if training finds none better
 
@@ -58,8 +54,6 @@ type Settings struct {
 	// optimiser's best state, or the latest solution of elements. An error from it ends the solve.
 	Checkpoint      func(*Model) error
 	CheckpointEvery time.Duration
-
-	budgets float64 // the share of the usual work that a window gets, or zero
 }
 
 // Form is the way the residual is tested: Weak or Strong.
@@ -111,71 +105,3 @@ const (
 	Hard                        // built into the trial space
 	Penalty                     // rows of the loss
 )
-
-// withDefaults returns a copy with the choices that do not depend on the problem filled in.
-func (s *Settings) withDefaults() *Settings {
-	var out Settings
-	if s != nil {
-		out = *s
-	}
-	out.Form, out.Optimizer = byValue[Form](out.Form, Weak{}), byValue[optim.Method](out.Optimizer, optim.LM{})
-	if weak, ok := out.Form.(Weak); ok {
-		weak.Tau = byValue[supg.Rule](weak.Tau, supg.Auto{})
-		out.Form = weak
-	}
-	out.Tol = cmp.Or(out.Tol, DefaultTol)
-	out.Threads = cmp.Or(out.Threads, runtime.GOMAXPROCS(0))
-	out.CheckpointEvery = cmp.Or(out.CheckpointEvery, 10*time.Second)
-	return &out
-}
-
-// byValue returns a choice, or the fallback for nil. A pointer such as &optim.LM{}
-// becomes the value, which is what the solver recognises.
-func byValue[T any](choice, fallback T) T {
-	switch v := reflect.ValueOf(choice); {
-	case !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil():
-		return fallback
-	case v.Kind() == reflect.Pointer:
-		if value, ok := reflect.TypeAssert[T](v.Elem()); ok {
-			return value
-		}
-	}
-	return choice
-}
-
-// weak returns the form, or zero if it is strong.
-func (s *Settings) weak() Weak {
-	weak, _ := s.Form.(Weak)
-	return weak
-}
-
-// strong returns the form, or zero if it is weak.
-func (s *Settings) strong() Strong {
-	strong, _ := s.Form.(Strong)
-	return strong
-}
-
-func (s *Settings) learnedTau() (supg.Learned, bool) {
-	learned, ok := s.weak().Tau.(supg.Learned)
-	return learned, ok
-}
-
-// isExperiment reports whether the settings fix the mesh, the scaling or the optimiser.
-func (s *Settings) isExperiment() bool { return s.Cells > 0 || s.Frozen || s.Unscaled || !s.usesLM() }
-
-func (s *Settings) wantsPenalty() bool { return s.BC == Penalty || s.Penalty > 0 }
-
-func (s *Settings) usesLM() bool {
-	_, ok := s.Optimizer.(optim.LM)
-	return ok
-}
-
-// spec returns the settings that shape the rows.
-func (s *Settings) spec() forms.Spec {
-	weak, strong := s.weak(), s.strong()
-	return forms.Spec{
-		Tau: weak.Tau, Family: weak.Family, DropDiffusion: weak.DropDiffusion,
-		Points: strong.Points, BoundaryPoints: strong.BoundaryPoints,
-		Limited: s.Loss.Limited, T0: s.Loss.T0, Crosswind: s.Loss.Crosswind, Unscaled: s.Unscaled, Penalty: s.Penalty,
-	}
-}

@@ -14,13 +14,13 @@ import (
 // Window is the solution of an unsteady problem on a stretch of time.
 type Window struct {
 	Time mesh.Interval
-	// With one axis of space, u(x, t) is Plane at (x, Stretch·t).
+	// With one axis of space, u(x, t) is Plane at (x, Stretch·t). Stretch makes that plane about square.
 	Plane   *Model
 	Stretch float64
 
 	// With two, it is one of these.
-	slab    *elements.Slab
-	network *Model // of x, y and t
+	slab    *elements.Slab // one step of elements
+	network *Model         // of x, y and t
 }
 
 func (w Window) params() int {
@@ -48,6 +48,9 @@ func windowsModel(design string, space mesh.Box, windows []Window) *Model {
 // IsUnsteady reports whether the last axis of the Domain is the time.
 func (m *Model) IsUnsteady() bool { return len(m.Windows) > 0 }
 
+// timeCovered returns the time of a model that has one.
+func (m *Model) timeCovered() mesh.Interval { return m.Domain[len(m.Domain)-1] }
+
 // trained returns the model that holds the trial space: itself, or that of its first window.
 func (m *Model) trained() *Model {
 	if m.IsUnsteady() && m.Windows[0].slab == nil {
@@ -68,7 +71,9 @@ func (m *Model) Snapshot(t float64) *Model {
 	}
 	w := m.Windows[m.windowAt(t)]
 	if w.network != nil {
-		return w.network.atInstant(t)
+		frame := w.network.Space.Frame
+		frame.Domain = frame.Domain[:2:2]
+		return newModel(m.Design, frame, trial.AtInstant(w.network.Space.Inner, t), w.network.Theta, nil).onAtlas(w.network.Atlas)
 	}
 	return elementsModel(w.slab.Snapshot(w.Time.Ref(t), m.Domain[:2]))
 }
@@ -79,13 +84,15 @@ func (m *Model) evalWindows(at mesh.Points, order trial.Order, threads int) *tri
 	out := trial.NewJet(len(m.Domain), at.Len(), min(order, trial.Gradients))
 	for i, points := range m.pointsByWindow(at) {
 		w := m.Windows[i]
-		if w.slab != nil {
+		switch {
+		case len(points) == 0:
+		case w.slab != nil:
 			kernel.Parallel(threads, (len(points)+perTask-1)/perTask, func(_, task int) {
 				w.slab.Eval(out, at, points[task*perTask:min((task+1)*perTask, len(points))], w.Time)
 			})
-		} else if w.network != nil {
+		case w.network != nil:
 			w.evalNetwork(out, at, points, threads)
-		} else if len(points) > 0 {
+		default:
 			w.evalPlane(out, at, points, threads)
 		}
 	}
@@ -102,50 +109,33 @@ func (m *Model) pointsByWindow(at mesh.Points) [][]int {
 	return members
 }
 
-// subset returns the listed points of a batch.
-func subset(at mesh.Points, points []int) (own mesh.Points) {
-	for _, coord := range at.Coord {
-		chosen := make([]float64, len(points))
-		for i, p := range points {
-			chosen[i] = coord[p]
-		}
-		own.Coord = append(own.Coord, chosen)
-	}
-	return own
-}
-
 // evalPlane sets dst at the listed points of a batch.
 func (w Window) evalPlane(dst *trial.Jet, at mesh.Points, points []int, threads int) {
 	u := w.Plane.on(threads).Eval(stretched(subset(at, points), w.Stretch), dst.Order())
 	for i, p := range points {
-		if dst.U[p] = u.U[i]; len(dst.Grad) > 0 {
+		dst.U[p] = u.U[i]
+		if len(dst.Grad) > 0 {
 			dst.Grad[0][p], dst.Grad[1][p] = u.Grad[0][i], w.Stretch*u.Grad[1][i]
 		}
 	}
 }
 
-// withTime returns points of a plane with a time as their third coordinate.
-func withTime(at mesh.Points, t float64) mesh.Points {
-	at.Coord, at.Grid = [][]float64{at.Coord[0], at.Coord[1], slices.Repeat([]float64{t}, at.Len())}, nil
-	return at
+// evalNetwork sets dst at the listed points of a batch.
+func (w Window) evalNetwork(dst *trial.Jet, at mesh.Points, points []int, threads int) {
+	u := w.network.on(threads).Eval(subset(at, points), dst.Order())
+	for i, p := range points {
+		dst.U[p] = u.U[i]
+		for k, grad := range dst.Grad {
+			grad[p] = u.Grad[k][i]
+		}
+	}
 }
 
-// stretched returns points of a plane with their y multiplied by a factor.
-func stretched(at mesh.Points, factor float64) mesh.Points {
-	return mesh.Scatter(at.Coord[0], times(at.Coord[1], factor))
-}
-
-func times(values []float64, factor float64) []float64 {
-	out := make([]float64, len(values))
-	kernel.Axpy(out, factor, values)
-	return out
-}
-
-// inTime returns cells of a window's Plane as those of x and t.
-func (w Window) inTime(cells []mesh.Cell) (out []mesh.Cell) {
+// cellsInTime returns cells of a window's Plane as those of x and t.
+func (w Window) cellsInTime(cells []mesh.Cell) (out []mesh.Cell) {
 	type image struct {
 		patch *mesh.Patch
-		by    float64
+		by    float64 // the factor on the parameters of its cells
 	}
 	images := map[*mesh.Patch]image{}
 	for _, c := range cells {
@@ -165,11 +155,7 @@ func (w Window) latticesAt(t float64, space mesh.Box) []mesh.Lattice {
 	if w.slab == nil {
 		return w.latticesInTime(w.Plane.Space.Inner.(*trial.Piecewise).Lattices())
 	}
-	lattices := w.slab.Snapshot(w.Time.Ref(t), space).Space.Lattices()
-	for i, l := range lattices {
-		lattices[i].Points = withTime(l.Points, t)
-	}
-	return lattices
+	return latticesWithTime(w.slab.Snapshot(w.Time.Ref(t), space).Space.Lattices(), t)
 }
 
 // latticesInTime turns lattices of a window's Plane into those of x and t.

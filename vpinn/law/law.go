@@ -2,7 +2,8 @@
 //
 //	∂u/∂t − ∇·(K∇u) + b·∇u + ∇·F + c u = f
 //
-// as functions of the point, of the time and of the solution there.
+// as functions of the point, of the time and of the solution there. Make a [Term] with [Const], [Field], [Unsteady],
+// [Nonlinear] or [TimesU], and put it in [Terms]. Those functions tell the solver what the term does not depend on.
 package law
 
 import "github.com/hpvpinn/hpvpinn/internal/num"
@@ -18,8 +19,8 @@ type State struct {
 type Term struct {
 	// Value is called from several goroutines at once.
 	Value func(State) float64
-	// Values, if not nil, sets dst[i] to Value(states[i]), but sooner. It may leave to Value one
-	// that it gives as not finite. A problem file supplies it.
+	// Values, if not nil, sets dst[i] to Value(states[i]), but faster. Where it gives a number
+	// that is not finite, Value is asked instead. A problem file supplies it.
 	Values func(dst []float64, states []State)
 	// DX, DY, DT and DU are its partial derivatives. One that is nil is taken from differences.
 	// DU also tells the solver how the term depends on u: not at all if DU points to the zero
@@ -71,13 +72,13 @@ func (t Term) At(s State) float64 {
 
 // AtAll sets dst[i] to the value at states[i].
 func (t Term) AtAll(dst []float64, states []State) {
-	const fewest = 6 // states that repay the start of Values
-	isBatched := t.Values != nil && len(states) >= fewest
-	switch {
-	case t.Value == nil:
+	const fewest = 6 // states, below which a call of Values costs more than it saves
+	if t.Value == nil {
 		clear(dst)
 		return
-	case isBatched:
+	}
+	isBatched := t.Values != nil && len(states) >= fewest
+	if isBatched {
 		t.Values(dst, states)
 	}
 	for i := range states {
@@ -99,7 +100,7 @@ func (t Term) UsesT() bool { return !t.IsZero() && (t.DT == nil || !t.DT.IsZero(
 // IsAffine reports whether the term is known to be p + q·u, with p and q free of u.
 func (t Term) IsAffine() bool { return !t.UsesU() || t.DU != nil && !t.DU.UsesU() }
 
-// Terms holds those of an equation. Each may be left out.
+// Terms holds the terms of an equation. Each may be left out.
 type Terms struct {
 	// K is the diffusion: one term for a scalar, Kxx and Kyy for a diagonal tensor, or Kxx, Kyy and Kxy.
 	K       []Term

@@ -16,14 +16,14 @@ import (
 // Joint is a least-squares problem in the parameters of a function, and after them the unknowns of its equation.
 // The rows are assembled for each value of the unknowns, and their derivatives in those are differences.
 type Joint struct {
-	Params int
-	// Rows returns those for some values of the unknowns. Their blocks must not change with the values.
-	Rows   func(z []float64) (optim.Problem, error)
-	Nudges []float64 // by unknown
+	Params int // of the function
+	// Rows returns the rows for some values of the unknowns. Their blocks must not change with the values.
+	Rows  func(z []float64) (optim.Problem, error)
+	Steps []float64 // of the differences, by unknown
 
 	blocks []int
 	mutex  sync.Mutex
-	recent []assembled // the latest last
+	recent []assembled // a cache, with the most recently used last
 }
 
 // RowsWork is about the floating-point operations that take as long as posing a small problem.
@@ -38,12 +38,14 @@ type assembled struct {
 func (j *Joint) Begin(z []float64) (optim.Problem, error) {
 	rows, err := j.Rows(z)
 	if err == nil {
-		j.blocks, j.recent = rows.Blocks(), []assembled{{slices.Clone(z), rows}}
+		j.blocks = rows.Blocks()
+		j.recent = []assembled{{slices.Clone(z), rows}}
 	}
 	return rows, err
 }
 
-func (j *Joint) at(z []float64) optim.Problem {
+// rowsAt returns the rows for some values of the unknowns, or nil if there are none.
+func (j *Joint) rowsAt(z []float64) optim.Problem {
 	const spare = 4 // besides those of a Jacobian: the tries of one step
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
@@ -70,9 +72,9 @@ func (j *Joint) assemble(z []float64) (optim.Problem, error) {
 func (j *Joint) Blocks() []int { return j.blocks }
 
 // NewWorker implements optim.Problem.
-func (j *Joint) NewWorker() optim.Worker { return &jointWorker{Joint: j} }
+func (j *Joint) NewWorker() optim.Worker { return &jointWorker{joint: j} }
 
-// Loss returns the sum of the squared rows of the last blocks.
+// Loss returns the sum of the squared rows of so many last blocks.
 func (j *Joint) Loss(x []float64, last int) (loss float64) {
 	w := j.NewWorker()
 	w.Load(x)
@@ -85,28 +87,29 @@ func (j *Joint) Loss(x []float64, last int) (loss float64) {
 }
 
 type jointWorker struct {
-	*Joint
-	x      []float64
-	own    optim.Worker   // nil if x has no rows
-	nudged []optim.Worker // by unknown, once they are needed
-	block  int
-	r      []float64
-	slope  []float64
+	joint   *Joint
+	x       []float64
+	own     optim.Worker   // nil if x has no rows
+	shifted []optim.Worker // with one unknown moved by its step, once they are needed
+	block   int            // the latest
+	r       []float64      // its residuals
+	slope   []float64
 }
 
 func (w *jointWorker) workerAt(z []float64) optim.Worker {
-	rows := w.at(z)
+	rows := w.joint.rowsAt(z)
 	if rows == nil {
 		return nil
 	}
 	worker := rows.NewWorker()
-	worker.Load(w.x[:w.Params])
+	worker.Load(w.x[:w.joint.Params])
 	return worker
 }
 
 func (w *jointWorker) Load(x []float64) {
-	w.x, w.nudged = x, nil
-	w.own = w.workerAt(x[w.Params:])
+	w.x = x
+	w.shifted = nil
+	w.own = w.workerAt(x[w.joint.Params:])
 }
 
 func (w *jointWorker) Residual(dst []float64, block int) {
@@ -115,30 +118,33 @@ func (w *jointWorker) Residual(dst []float64, block int) {
 	} else {
 		w.own.Residual(dst, block)
 	}
-	w.block, w.r = block, append(w.r[:0], dst...)
+	w.block = block
+	w.r = append(w.r[:0], dst...)
 }
 
 // derivative sets dst to that of the latest block in an unknown, or to zero if that cannot be moved up.
 func (w *jointWorker) derivative(dst []float64, k int) {
-	for i := len(w.nudged); i <= k; i++ {
-		z := slices.Clone(w.x[w.Params:])
-		z[i] += w.Nudges[i]
-		w.nudged = append(w.nudged, w.workerAt(z))
+	for i := len(w.shifted); i <= k; i++ {
+		z := slices.Clone(w.x[w.joint.Params:])
+		z[i] += w.joint.Steps[i]
+		w.shifted = append(w.shifted, w.workerAt(z))
 	}
-	if clear(dst); w.nudged[k] != nil {
-		w.nudged[k].Residual(dst, w.block)
+	clear(dst)
+	if w.shifted[k] != nil {
+		w.shifted[k].Residual(dst, w.block)
 		floats.Sub(dst, w.r)
-		floats.Scale(1/w.Nudges[k], dst)
+		floats.Scale(1/w.joint.Steps[k], dst)
 	}
 }
 
 func (w *jointWorker) Jacobian(dst optim.Matrix) {
-	if dst.Clear(); w.own == nil {
+	dst.Clear()
+	if w.own == nil {
 		return
 	}
-	w.own.Jacobian(dst.Slice(0, min(dst.Rows, w.Params), 0, dst.Cols))
-	for p := w.Params; p < dst.Rows; p++ {
-		w.derivative(dst.Row(p), p-w.Params)
+	w.own.Jacobian(dst.Slice(0, min(dst.Rows, w.joint.Params), 0, dst.Cols))
+	for p := w.joint.Params; p < dst.Rows; p++ {
+		w.derivative(dst.Row(p), p-w.joint.Params)
 	}
 }
 
@@ -146,10 +152,10 @@ func (w *jointWorker) Pullback(grad, v []float64) {
 	if w.own == nil {
 		return
 	}
-	w.own.Pullback(grad[:w.Params], v)
+	w.own.Pullback(grad[:w.joint.Params], v)
 	w.slope = kernel.Grow(w.slope, len(v))
-	for k := range w.Nudges {
+	for k := range w.joint.Steps {
 		w.derivative(w.slope, k)
-		grad[w.Params+k] += floats.Dot(w.slope, v)
+		grad[w.joint.Params+k] += floats.Dot(w.slope, v)
 	}
 }

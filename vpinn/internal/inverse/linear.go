@@ -1,5 +1,8 @@
-// Package inverse holds the least-squares mathematics of fitting a few unknowns to data: the step
-// of Gauss–Newton within a trust region, and the standard errors.
+// Package inverse holds the least-squares mathematics of fitting a few unknowns to data. It solves no equation itself.
+//
+// Start at [Linear], the misfit near a point, which gives the step of Gauss–Newton within a trust region and the
+// [Uncertainty] of the unknowns. [Coordinates] are those in which the search moves. [Joint] is the
+// problem in which a trained space learns the unknowns together with its own parameters.
 package inverse
 
 import (
@@ -40,7 +43,8 @@ type decomposition struct {
 }
 
 func (l *Linear) decompose(scales []float64) *decomposition {
-	d, n := &decomposition{scales: scales}, len(l.J)
+	d := &decomposition{scales: scales}
+	n := len(l.J)
 	scaled := mat.NewDense(max(len(l.R), n), n, nil) // so that V is square
 	for k, column := range l.J {
 		for i, v := range column {
@@ -65,7 +69,8 @@ func (l *Linear) normalised() (d *decomposition, rank int) {
 	for k, column := range l.J {
 		norms[k] = floats.Norm(column, 2)
 	}
-	for d = l.decompose(norms); rank < len(d.values) && d.values[rank] > l.Accuracy; {
+	d = l.decompose(norms)
+	for rank < len(d.values) && d.values[rank] > l.Accuracy {
 		rank++
 	}
 	return d, rank
@@ -109,8 +114,28 @@ func (l *Linear) Step(radius float64) (step []float64, length float64) {
 	d := l.decompose(scales)
 	_, rank := l.normalised()
 	step, length = d.step(l.R, rank, 0)
-	for damping := 0.0; length > radius; step, length = d.step(l.R, rank, damping) {
-		damping = max(growth*damping, d.values[rank-1]*d.values[rank-1]/10, math.SmallestNonzeroFloat64)
+	for damping := 0.0; length > radius; {
+		least := d.values[rank-1] * d.values[rank-1] / 10 // less would hardly shorten the step in any direction
+		damping = max(growth*damping, least, math.SmallestNonzeroFloat64)
+		step, length = d.step(l.R, rank, damping)
 	}
 	return step, length
+}
+
+// GainRatio returns the fall in the squared misfit that a step has brought, over the fall that the linear model forecast.
+// slack is what the solver's errors can change in that square. It is added to both, so that those errors cannot refuse a small step.
+func GainRatio(before, after, forecast, slack float64) float64 {
+	return (before - after + slack) / (before - forecast + slack)
+}
+
+// NextRadius returns that of the trust region after a step of some length and GainRatio, by the textbook rule.
+func NextRadius(radius, length, gain float64) float64 {
+	const poor, good = 0.25, 0.75
+	switch {
+	case gain < poor:
+		return length / 4
+	case gain > good:
+		return max(radius, 2*length)
+	}
+	return radius
 }

@@ -137,8 +137,8 @@ func (pl *plan) elementsRemedy(cause obstacle, stop string) string {
 func (pl *plan) trainedRemedy(stop string) string {
 	// fixed holds the settings that keep the training from adapting, and notForElements those that elements would refuse.
 	fixed := keysGiven([]givenSetting{
-		{"bc", pl.BC != AutoBC}, {"cells", pl.Cells > 0}, {"quad", pl.Quad > 0}, {"windows", pl.Windows > 0},
-		{"loss", pl.Loss != Loss{}}, {"optimizer", !pl.Optimizer.IsGaussNewton()},
+		{"bc", pl.BC != AutoBC}, {"penalty", pl.Penalty > 0}, {"cells", pl.Cells > 0}, {"quad", pl.Quad > 0},
+		{"windows", pl.Windows > 0}, {"loss", pl.Loss != Loss{}}, {"optimizer", !pl.Optimizer.IsGaussNewton()},
 	})
 	notForElements := slices.Clone(pl.trainedOnly)
 	if pl.Unscaled { // only a published protocol sets it, and that sets the others too

@@ -135,7 +135,7 @@ func withTimeShare(ctx context.Context, share float64, kept time.Duration) (cont
 	return context.WithTimeout(ctx, timeShare(time.Until(deadline), share, kept))
 }
 
-// timeShare keeps at most half of the time that is left, so that a part still gets some after others have overrun theirs.
+// timeShare gives out at least a tenth of the time that is left, so that a part still gets some after others have overrun theirs.
 func timeShare(left time.Duration, share float64, kept time.Duration) time.Duration {
-	return time.Duration(share * float64(left-min(kept, left/2)))
+	return time.Duration(share * float64(max(left-kept, left/10)))
 }

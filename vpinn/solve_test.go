@@ -40,11 +40,15 @@ func builtIn(t testing.TB, name string, overrides ...string) *vpinn.Problem {
 	return p
 }
 
+// solve also holds every result to the rules for its stop and its advice.
 func solve(t testing.TB, p *vpinn.Problem, settings *vpinn.Settings) *vpinn.Result {
 	t.Helper()
 	res, err := vpinn.Solve(t.Context(), p, settings)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if res.Stop == "tolerance" && res.Verdict != vpinn.Converged || (res.Advice != "") != (res.Verdict == vpinn.Failed) {
+		t.Errorf("the verdict %s has the stop %q and the advice %q", res.Verdict, res.Stop, res.Advice)
 	}
 	return res
 }
@@ -320,5 +324,17 @@ func TestRefusals(t *testing.T) {
 		if input, ok := errors.AsType[*vpinn.InputError](err); !ok || input.Key != c.key || !strings.Contains(input.Cause, c.cause) {
 			t.Errorf("got %v, want %s: …%s…", err, c.key, c.cause)
 		}
+	}
+}
+
+// wrappedMethod is as a user's optimiser that adds something to one of ours.
+type wrappedMethod struct{ optim.Method }
+
+func TestAWrappedOptimiserAdaptsAsItsOwnDoes(t *testing.T) {
+	p := builtIn(t, "turning-point")
+	plain := solve(t, p, &vpinn.Settings{Trial: trial.Product{}})
+	wrapped := solve(t, p, &vpinn.Settings{Trial: trial.Product{}, Optimizer: wrappedMethod{optim.LM{}}})
+	if plain.Iterations < 2 || !slices.Equal(plain.Theta, wrapped.Theta) {
+		t.Errorf("plain: %+v\nwrapped: %+v", plain.Record, wrapped.Record)
 	}
 }

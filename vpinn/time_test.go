@@ -19,15 +19,6 @@ const (
 	logistic = "{domain: {x: [0, 1], t: [0, 4]}, eps: 0.01, f: u*(1 - u), exact: 1/(1 + 40*exp(-t)), boundary: {neumann: 0}}"
 )
 
-func solveInTime(t *testing.T, p *vpinn.Problem, s *vpinn.Settings) *vpinn.Result {
-	t.Helper()
-	res, err := vpinn.Solve(t.Context(), p, s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return res
-}
-
 // checkInTime wants a verdict, the whole time, and an estimate that covers the error on points of its own.
 func checkInTime(t *testing.T, p *vpinn.Problem, res *vpinn.Result, want vpinn.Verdict) {
 	t.Helper()
@@ -81,7 +72,7 @@ func TestTrainedSpacesInTime(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := parse(t, c.file)
-			res := solveInTime(t, p, &c.settings)
+			res := solve(t, p, &c.settings)
 			if checkInTime(t, p, res, vpinn.Converged); res.WindowCount != c.windows {
 				t.Errorf("%d windows; want %d", res.WindowCount, c.windows)
 			}
@@ -93,7 +84,7 @@ func TestTrainedSpacesInTime(t *testing.T) {
 // A starved network is far off in every window, and the estimate must hold what they pass on.
 func TestTheEstimateCoversStarvedWindows(t *testing.T) {
 	p := parse(t, logistic)
-	res := solveInTime(t, p, &vpinn.Settings{Trial: trial.MLP{Width: 4, Depth: 1}, Iters: 24})
+	res := solve(t, p, &vpinn.Settings{Trial: trial.MLP{Width: 4, Depth: 1}, Iters: 24})
 	if checkInTime(t, p, res, res.Verdict); res.Verdict == vpinn.Converged || res.Iterations > 24 || res.Estimate > 3*res.Errors.RelMax {
 		t.Errorf("%s after %d steps, with estimate %.1e and rel_max %.1e", res.Verdict, res.Iterations, res.Estimate, res.Errors.RelMax)
 	}
@@ -102,7 +93,7 @@ func TestTheEstimateCoversStarvedWindows(t *testing.T) {
 func TestAFixedMeshInTimeIsCheckedAgainstAReference(t *testing.T) {
 	for _, file := range []string{wave1D, wave2D} {
 		p := parse(t, file)
-		checkInTime(t, p, solveInTime(t, p, &vpinn.Settings{Trial: trial.Elements{Degree: 4}, Cells: 2}), vpinn.Approximate)
+		checkInTime(t, p, solve(t, p, &vpinn.Settings{Trial: trial.Elements{Degree: 4}, Cells: 2}), vpinn.Approximate)
 	}
 }
 
@@ -129,7 +120,7 @@ func TestASolveInTimeGoesOnFromACheckpoint(t *testing.T) {
 				t.Fatalf("the first solve ended with %v", err)
 			}
 			saved = reloaded(t, saved)
-			res := solveInTime(t, p, &vpinn.Settings{Init: saved, Tol: c.settings.Tol})
+			res := solve(t, p, &vpinn.Settings{Init: saved, Tol: c.settings.Tol})
 			checkInTime(t, p, res, vpinn.Converged)
 			if res.Trial != saved.Design || res.Windows[1].Time != saved.Windows[1].Time || res.Trial == "elements" && res.Iterations != res.WindowCount-2 {
 				t.Errorf("%s made %d of %d windows, the second on %v; want it to keep %v", res.Trial, res.Iterations, res.WindowCount, res.Windows[1].Time, saved.Windows[1].Time)
@@ -139,12 +130,12 @@ func TestASolveInTimeGoesOnFromACheckpoint(t *testing.T) {
 }
 
 func TestAModelOfOtherDataIsNotGoneOnFrom(t *testing.T) {
-	first := solveInTime(t, parse(t, wave2D), &vpinn.Settings{Iters: 2})
+	first := solve(t, parse(t, wave2D), &vpinn.Settings{Iters: 2})
 	if first.Verdict != vpinn.Failed || first.Time.Max >= 2 {
 		t.Fatalf("%s on %v after two steps; want failed, short of the end", first.Verdict, first.Time)
 	}
 	p := parse(t, "{domain: {x: [0, 1], y: [0, 1], t: [0, 2]}, eps: 0.05, b: [1, 0.5], exact: sin(2*x + y - 2*t)*exp(-t/5)}")
-	checkInTime(t, p, solveInTime(t, p, &vpinn.Settings{Init: first.Model}), vpinn.Converged)
+	checkInTime(t, p, solve(t, p, &vpinn.Settings{Init: first.Model}), vpinn.Converged)
 }
 
 func TestSettingsThatTimeRefuses(t *testing.T) {

@@ -39,3 +39,40 @@ func TestFewerValuesThanUnknowns(t *testing.T) {
 		t.Errorf("confounded with %v and %v", u.Confounded(0), u.Confounded(2))
 	}
 }
+
+func TestTheTrustRegionFollowsTheGain(t *testing.T) {
+	for gain, want := range map[float64]float64{-1: 2, 0.5: 10, 1: 16} {
+		if got := NextRadius(10, 8, gain); got != want {
+			t.Errorf("gain %v: radius %v", gain, got)
+		}
+	}
+	if gain := GainRatio(1, 1+1e-9, 1-1e-9, 1e-6); math.Abs(gain-1) > 0.01 {
+		t.Errorf("a step that is lost in the solver's error has the gain %v", gain)
+	}
+}
+
+func TestAStepIsCutShortOfAFarValueOrAChangeOfSign(t *testing.T) {
+	c := NewCoordinates([]float64{2, 1, 0}, []bool{true, false, false})
+	for _, tc := range []struct {
+		z, step []float64
+		want    float64
+	}{
+		{c.Start, []float64{1, 50, -50}, 1},
+		{c.Start, []float64{-math.Log(25), 0, 0}, 0.5},
+		{c.Start, []float64{0, -2, 0}, 0.4},
+		{[]float64{0, 0.01, 1}, []float64{0, -2, -2}, 1}, // near zero, or with no size, an unknown may pass
+	} {
+		if got := c.SafeShare(tc.z, tc.step); math.Abs(got-tc.want) > 1e-12 {
+			t.Errorf("%+v: %v", tc, got)
+		}
+	}
+}
+
+func TestProfileReach(t *testing.T) {
+	for slope, want := range map[float64]float64{2: 0, 0.4: 5, 0: math.Inf(1)} {
+		got := ProfileReach(func(distance float64) (float64, bool) { return slope * distance, true }, 1, 20)
+		if got != want && math.Abs(got-want) > 1e-12 {
+			t.Errorf("the root of χ² rises by %v in the linear distance: reach %v, want %v", slope, got, want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -157,4 +158,16 @@ func FuzzDomain(f *testing.F) {
 	f.Add(stadium)
 	f.Add("eps: 1\nboundary: 0\ndomain: {path: [{curve: [s, sqrt(s)], s: [0, 1]}, {arc: [1, -1], centre: [1, 0], clockwise: true}]}")
 	f.Fuzz(checkAnyText)
+}
+
+func TestSlipsInAShape(t *testing.T) {
+	const typed = "-0129.,e"
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 12 {
+		at := rng.IntN(len(stadium))
+		if offset := strings.IndexAny(stadium[at:], "0123456789"); offset >= 0 { // a slip in a number gets past the YAML
+			at += offset
+		}
+		checkAnyText(t, stadium[:at]+string(typed[rng.IntN(len(typed))])+stadium[at+1:])
+	}
 }

@@ -61,7 +61,7 @@ func (eq *Equation) State(x, y float64) law.State {
 // It is nil if the term is zero.
 func (eq *Equation) Field(kind Kind) Func {
 	const generic, leastSpread = 0.137, 1e-3 // no round share of the spread; of the level
-	t, u := eq.Terms[kind], eq.Level+generic*max(eq.spread, leastSpread*math.Abs(eq.Level))
+	t, u := eq.Terms[kind], eq.level+generic*max(eq.spread, leastSpread*math.Abs(eq.level))
 	if u == 0 {
 		u = generic
 	}

@@ -19,7 +19,7 @@ type Piece struct {
 	Kind ConditionKind
 	// Terms holds g and α, as Source and Reaction count them, and ByU their derivatives in u.
 	Terms, ByU [2]law.Term
-	// Alpha and Value are α and g at a point, for u at the equation's Level.
+	// Alpha and Value are α and g at a point, for u at the equation's level.
 	Alpha, Value Func
 	Patch        *mesh.Patch
 	Side         mesh.Side
@@ -53,7 +53,7 @@ func (eq *Equation) newPiece(patch *mesh.Patch, side mesh.Side, span mesh.Interv
 	p.ByU = [2]law.Term{eq.inU(p.Terms[0]), eq.inU(p.Terms[1])}
 	atPoint := func(kind Kind) Func {
 		return func(x, y float64) float64 {
-			s := p.State(patch.Map.Inverse(mesh.Point{x, y})[1-side.Axis()], eq.Level)
+			s := p.State(patch.Map.Inverse(mesh.Point{x, y})[1-side.Axis()], eq.level)
 			s.X, s.Y = x, y
 			return p.Terms[kind].Value(s)
 		}
@@ -110,7 +110,7 @@ type choice struct {
 func (eq *Equation) choose(patch *mesh.Patch, side mesh.Side, t float64) choice {
 	x, n := patch.OnSide(side, t)
 	boundary := eq.Boundaries[patch.Links[side].Boundary]
-	s := law.State{X: x[0], Y: x[1], T: eq.T, U: eq.Level, NX: n[0], NY: n[1]}
+	s := law.State{X: x[0], Y: x[1], T: eq.T, U: eq.level, NX: n[0], NY: n[1]}
 	c, given := choice{condition: boundary.firstMatch(s)}, Condition{Kind: Open}
 	if c.condition >= 0 {
 		given = boundary.Conditions[c.condition]

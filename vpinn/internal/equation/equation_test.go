@@ -124,7 +124,7 @@ func TestTheStartBalancesTheBody(t *testing.T) {
 	}
 	for _, c := range []Condition{{Kind: Total, ValueTerm: power(1)}, {Kind: Robin, ValueTerm: power(-2)}} {
 		eq := onBox(t, Statement{Domain: mesh.Line(0, 2), Eps: 0.5, F: constant(8)}, []Condition{c}, []Condition{{Kind: Robin}})
-		wantNear(t, "the level", eq.Level, 2, 2e-6)
+		wantNear(t, "the level", eq.level, 2, 2e-6)
 	}
 }
 

@@ -44,8 +44,8 @@ type Law struct {
 	// With time and two axes: UsesT says that a term or a condition depends on T, TermsUseT that a term does,
 	// and OperatorUsesT that the left side of the linearised equation or of a condition does.
 	UsesT, TermsUseT, OperatorUsesT bool
-	// Level is a constant from which to start, without a guess.
-	Level float64
+	// level is a constant from which to start, without a guess.
+	level float64
 	// LeastEps and LargestEps are the extreme eigenvalues of K at some points, as it was given.
 	LeastEps, LargestEps float64
 
@@ -84,11 +84,11 @@ func newLaw(s Statement, atlas *mesh.Atlas) *Law {
 	l.isPlain = !hasTerms && l.IsLinear
 	if !l.IsLinear {
 		data := dataRange(s, atlas)
-		l.Level, l.spread = data.Mid(), data.Len()
+		l.level, l.spread = data.Mid(), data.Len()
 	}
 	if s.Eps == 0 { // the pieces of the boundary then depend on the flow
 		for _, x := range SamplePoints(atlas) {
-			l.noteSpeed(law.State{X: x[0], Y: x[1], T: s.Time.Min, U: l.Level})
+			l.noteSpeed(law.State{X: x[0], Y: x[1], T: s.Time.Min, U: l.level})
 		}
 	}
 	return l

@@ -32,12 +32,12 @@ func (eq *Equation) OperatorAt(at mesh.Points) (Operator, error) { return eq.Par
 
 // ParallelOperatorAt is OperatorAt on several threads.
 func (eq *Equation) ParallelOperatorAt(at mesh.Points, threads int) (Operator, error) {
-	return eq.operator(eq.interior(true, eq.Symmetry), NewOperator(eq.Slopes(), at.Len(), trial.Laplacians), at, threads)
+	return eq.operator(eq.interior(true, eq.Symmetry), NewOperator(eq.slopes(), at.Len(), trial.Laplacians), at, threads)
 }
 
 // PlanarAt is OperatorAt without the terms of a symmetry, whose pole on the axis is no feature of the data.
 func (eq *Equation) PlanarAt(at mesh.Points) (Operator, error) {
-	return eq.operator(eq.interior(true, law.Planar), NewOperator(eq.Slopes(), at.Len(), trial.Laplacians), at, 1)
+	return eq.operator(eq.interior(true, law.Planar), NewOperator(eq.slopes(), at.Len(), trial.Laplacians), at, 1)
 }
 
 // FirstOrderAt is OperatorAt without −Σ ∂ₖ(K∇u)ₖ.

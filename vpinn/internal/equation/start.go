@@ -57,7 +57,7 @@ func (eq *Equation) measure() error {
 		}
 		if eq.spread > 0 {
 			for _, end := range [...]float64{-0.5, 0.5} { // of the data's range
-				s.U = eq.Level + end*eq.spread
+				s.U = eq.level + end*eq.spread
 				eq.noteSpeed(s)
 			}
 		}
@@ -97,7 +97,7 @@ func dataRange(statement Statement, atlas *mesh.Atlas) mesh.Interval {
 	return mesh.Interval{Min: slices.Min(values), Max: slices.Max(values)}
 }
 
-// start settles the Level, and returns the first Background. Without Dirichlet data the
+// start settles the level, and returns the first Background. Without Dirichlet data the
 // level is a constant at which the whole body is in a stable balance, if there is one.
 func (eq *Equation) start(guess Func) Func {
 	if guess != nil {
@@ -105,10 +105,10 @@ func (eq *Equation) start(guess Func) Func {
 	}
 	if pieces := slices.Concat(eq.Sides...); !eq.IsLinear && !slices.ContainsFunc(pieces, Piece.IsFixed) {
 		if level, found := stableLevel(eq.loss(pieces)); found {
-			eq.Level = level
+			eq.level = level
 		}
 	}
-	level := eq.Level
+	level := eq.level
 	return func(_, _ float64) float64 { return level }
 }
 

@@ -31,8 +31,8 @@ func (eq *Equation) newStencil(diagonal [2]float64) (s stencil) {
 	return s
 }
 
-// Slopes returns the length of Grad in an operator of the equation.
-func (eq *Equation) Slopes() int {
+// slopes returns the length of Grad in an operator of the equation.
+func (eq *Equation) slopes() int {
 	if eq.IsTensor {
 		return 4
 	}

@@ -32,7 +32,7 @@ func (s *Solver) followFronts(st *state) bool {
 	}
 	known := s.guides
 	s.frontDivisions++
-	if s.guides = slices.DeleteFunc(slices.Clone(known), func(g Guide) bool { return g.Kind == Front }); !s.divide(guides, st.jumps) {
+	if s.guides = slices.DeleteFunc(slices.Clone(known), func(g Guide) bool { return g.Kind == Front }); !s.divide(guides, st.singularities) {
 		s.guides = known
 		return false
 	}

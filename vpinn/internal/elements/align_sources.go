@@ -19,7 +19,7 @@ type origin struct {
 // sources returns the origins on the boundary: its jumps, kinks and steep places, the changes
 // of its condition, its corners, and the points at which the flow parts from it. The spots follow.
 func (s *Solver) sources(st *state) (all []origin) {
-	for _, jump := range st.jumps {
+	for _, jump := range st.singularities {
 		all = append(all, origin{at: jump.At})
 	}
 	for _, at := range slices.Concat(s.marks, s.changesOfCondition()) {
@@ -39,7 +39,7 @@ func (s *Solver) sources(st *state) (all []origin) {
 
 // noteSpot keeps the place of a hidden feature that is thin along both axes, unless it is
 // one that is known, or one whose outline the patches follow.
-func (s *Solver) noteSpot(g *gap) {
+func (s *Solver) noteSpot(g *oscillation) {
 	const apart, most = 8, 16 // widths; spots
 	at, d := g.cell.Map.At(g.summit)
 	width := max(g.summitWidth[0]*math.Hypot(d[0][0], d[1][0]), g.summitWidth[1]*math.Hypot(d[0][1], d[1][1]))

@@ -17,13 +17,13 @@ func (s *Solver) align(st *state) bool {
 		faintest         = 1e-3  // of the aim, at a probe; the error of a kink grows with the cell
 	)
 	if s.pending != nil {
-		least := max(faintest*s.aim(st), 1e3*epsilon*st.size, s.costOfPatches(st))
+		least := max(faintest*s.cellTol(st), 1e3*epsilon*st.size, s.costOfPatches(st))
 		wakes := slices.DeleteFunc(s.pending, func(wake Guide) bool {
 			leaf, _ := s.mesh.Find(s.probeOf(wake))
 			i, _ := slices.BinarySearch(s.mesh.Leaves(), leaf)
 			return !(st.indicators[i].worst() > least)
 		})
-		if s.pending = nil; !slices.ContainsFunc(wakes, s.misses) || !s.divide(wakes, st.jumps) {
+		if s.pending = nil; !slices.ContainsFunc(wakes, s.misses) || !s.divide(wakes, st.singularities) {
 			return false
 		}
 		s.mesh, s.due = nil, 0
@@ -32,7 +32,7 @@ func (s *Solver) align(st *state) bool {
 	if !s.canDivide() || s.FlowUsesU() || s.awaitsBoundaryData(st) {
 		return false
 	}
-	if len(st.elements) >= s.due && (!s.Atlas.IsBox() || len(st.elements) >= fewCells || len(st.jumps) > 0) {
+	if len(st.elements) >= s.due && (!s.Atlas.IsBox() || len(st.elements) >= fewCells || len(st.singularities) > 0) {
 		s.due, s.candidates = growth*len(st.elements), append(s.candidates, s.wakesFrom(s.sources(st))...)
 	}
 	if !slices.ContainsFunc(s.candidates, func(wake Guide) bool { return s.misses(wake) && (!s.isGiven() || s.isEvident(wake, st)) }) {
@@ -62,7 +62,7 @@ func (s *Solver) isEvident(wake Guide, st *state) bool {
 		finer                = 3       // that distance over a cell's size; grading toward the source makes it about 1
 	)
 	first, leaves, taken := wake.Curves[0], s.mesh.Leaves(), 0
-	if slices.ContainsFunc(st.jumps, func(jump Jump) bool { return jump.At == first.From }) {
+	if slices.ContainsFunc(st.singularities, func(jump Jump) bool { return jump.At == first.From }) {
 		return true
 	}
 	for station := 0; station < most && (s.gainTol == 0 || len(leaves) > costly); station++ {
@@ -73,7 +73,7 @@ func (s *Solver) isEvident(wake Guide, st *state) bool {
 		x := wake.along(distance)
 		leaf, _ := s.mesh.Find(x)
 		i, _ := slices.BinarySearch(leaves, leaf)
-		if h := s.mesh.Cell(leaf).Lengths(); finer*max(h[0], h[1]) < x.Distance(first.From) && st.indicators[i].worst() > s.aim(st) {
+		if h := s.mesh.Cell(leaf).Lengths(); finer*max(h[0], h[1]) < x.Distance(first.From) && st.indicators[i].worst() > s.cellTol(st) {
 			taken++
 		}
 	}
@@ -100,7 +100,7 @@ func (s *Solver) costOfPatches(st *state) float64 {
 	}
 	changes := make([]float64, len(st.elements))
 	st.each(func(i int, e *element, scratch *scratch) {
-		if u, _ := st.of(st.u, i); !s.isExcluded(e.cell.Corners(), st.jumps) {
+		if u, _ := st.of(st.u, i); !s.isExcluded(e.cell.Corners(), st.singularities) {
 			changes[i] = e.displacement(u, scratch)
 		}
 	})
@@ -111,7 +111,7 @@ func (s *Solver) costOfPatches(st *state) float64 {
 func (s *Solver) awaitsBoundaryData(st *state) bool {
 	const patience = 8 // rounds
 	return s.rounds < patience && slices.ContainsFunc(st.indicators, func(in indicator) bool {
-		return in.gap != nil && in.gap.isOnSide() && max(in.gapError[0], in.gapError[1]) > s.aim(st)
+		return in.oscillation != nil && in.oscillation.isOnSide() && max(in.dataError[0], in.dataError[1]) > s.cellTol(st)
 	})
 }
 

@@ -25,7 +25,7 @@ type cellError struct {
 	values mesh.Interval // the range of u − offset at the samples
 }
 
-func (c *cellError) total() float64 { return sumOfMagnitudes(c.parts[:]) }
+func (c *cellError) total() float64 { return norm1(c.parts[:]) }
 
 // check solves again with higher degrees on the same cells, and estimates the error.
 // The solution is the second one, unless the degree is fixed. It raises the state's
@@ -38,13 +38,13 @@ func (s *Solver) check(st *state) (*Solution, error) {
 		return nil, err
 	}
 	y, u, noise := finer.system, finer.u, finer.noise
-	indicators, gain := y.indicators(u, true, st.jumps), y.solution(forGain)
-	gainIndicators, largestGain := y.indicators(gain, false, st.jumps), num.Largest(gain.cells)
+	indicators, gain := y.indicators(u, true, st.singularities), y.solution(forGain)
+	gainIndicators, largestGain := y.indicators(gain, false, st.singularities), num.Largest(gain.cells)
 	s.addShiftedBreaks(y, u, indicators)
 	unsampled := y.unsampledResponse(u, gain, indicators)
 	rounding, shown := s.roundingOfTerms(y, st), 1.0
-	if s.polishes {
-		shown = shownShare(y.noise())
+	if s.correctsRounding {
+		shown = resolvedShare(y.noise())
 	}
 
 	cells, pollution := make([]cellError, len(y.elements)), st.pollution()
@@ -67,7 +67,7 @@ func (s *Solver) check(st *state) (*Solution, error) {
 		}
 		w, _ := y.of(gain, i)
 		firstW, _ := st.of(firstGain, i)
-		c.parts[Rounding] = noise + rounding*sumOfMagnitudes(w)/shown + epsilon*math.Abs(s.offset) + 4*epsilon*st.size
+		c.parts[Rounding] = noise + rounding*norm1(w)/shown + epsilon*math.Abs(s.offset) + 4*epsilon*st.size
 		if !s.Atlas.IsBox() {
 			c.parts[Rounding] += e.displacement(second, scratch)
 		}
@@ -76,19 +76,19 @@ func (s *Solver) check(st *state) (*Solution, error) {
 		}
 		if unsampled.cells != nil {
 			e, _ := y.of(unsampled, i)
-			c.parts[Data] = sumOfMagnitudes(e) / shown
+			c.parts[Data] = norm1(e) / shown
 		}
 		if in.worst() > st.indicators[i].worst() {
 			st.indicators[i] = *in
 		}
 	})
 	y.boundUnknownGain(cells, gain, st)
-	solution := s.newSolution(y, cells, indicators, st.jumps)
-	st.magnifyGaps(cells, solution.Error)
+	solution := s.newSolution(y, cells, indicators, st.singularities)
+	st.magnifyOscillations(cells, solution.Error)
 	if why, at := y.illPosed(); why != "" && !s.IsLinear {
 		solution.Error, solution.Cause, solution.Why, solution.At = math.Inf(1), Unsolved, why, at
 	}
-	if s.hasShadows {
+	if s.servesNearby {
 		s.finer, s.finerSpace = finer, s.function(y, u)().Space
 	}
 	own, other := finer, st
@@ -118,30 +118,30 @@ func (s *Solver) solveFiner(st *state, gain float64) (finer *state, others []*st
 		return st, others, nil
 	}
 	if s.budget().bytes > maxBytes/4 { // making them again is quicker than touching so much fresh memory
-		st.forget()
+		st.dropMatrices()
 	}
 	if gain > amplifying {
 		between, err := s.solveOnce(checkDegrees/2, true)
 		if err != nil {
 			return nil, nil, err
 		}
-		between.forget()
+		between.dropMatrices()
 		others = append(others, between)
 	}
 	finer, err = s.solveOnce(checkDegrees, true)
 	return finer, others, err
 }
 
-// magnifyGaps raises the indicators of unresolved data to the response that it has, if that is a fair share of the error.
+// magnifyOscillations raises the indicators of unresolved data to the response that it has, if that is a fair share of the error.
 // They know nothing of the gain, and would wait behind errors that do far less harm.
-func (st *state) magnifyGaps(cells []cellError, total float64) {
+func (st *state) magnifyOscillations(cells []cellError, total float64) {
 	const fair = 0.25
 	response, indicated := 0.0, 0.0
 	for i := range cells {
-		response, indicated = max(response, cells[i].parts[Data]), max(indicated, num.Largest(st.indicators[i].gapError[:]))
+		response, indicated = max(response, cells[i].parts[Data]), max(indicated, num.Largest(st.indicators[i].dataError[:]))
 	}
 	for i := 0; i < len(cells) && response > max(fair*total, indicated) && indicated > 0; i++ {
-		kernel.Scale(st.indicators[i].gapError[:], response/indicated)
+		kernel.Scale(st.indicators[i].dataError[:], response/indicated)
 	}
 }
 
@@ -236,7 +236,7 @@ func (p *problem) growthRate(e *element) float64 {
 func (p *problem) gainResolution(gain []float64, largest float64) float64 {
 	const resolved, noise, ofFront = 1e-3, 1e-13, 1e-2
 	if !p.IsLinear {
-		return resolved + noise*largest + ofFront*sumOfMagnitudes(gain)
+		return resolved + noise*largest + ofFront*norm1(gain)
 	}
 	return resolved + noise*largest
 }
@@ -270,7 +270,7 @@ func (y *system) boundUnknownGain(cells []cellError, gain field, st *state) {
 		if eps = min(eps, e.leastEps); !e.isCoercive() || !(eps > 0) || y.Symmetry != law.Planar {
 			return
 		}
-		rate = max(rate, sumOfMagnitudes(e.rate)/sumOfMagnitudes(e.measure))
+		rate = max(rate, norm1(e.rate)/norm1(e.measure))
 		seen = max(seen, cells[i].parts[Resolution]+cells[i].parts[Data])
 	}
 	const poincare = 2 // −εΔw = ρ with one fixed side has w ≤ ρL²/(2ε)
@@ -319,10 +319,10 @@ func (s *Solver) roundingOfTerms(y *system, st *state) float64 {
 	return roundings * epsilon * size
 }
 
-// unsampledResponse returns the change in u that the data's gaps can cause, each with
-// the sign that does most harm. It has no cells if there is no gap.
+// unsampledResponse returns the change in u that the data's oscillations can cause, each with
+// the sign that does most harm. It has no cells if there is no oscillation.
 func (y *system) unsampledResponse(u, gain field, indicators []indicator) field {
-	if !slices.ContainsFunc(indicators, func(in indicator) bool { return in.gap != nil || in.unsampled > 0 }) {
+	if !slices.ContainsFunc(indicators, func(in indicator) bool { return in.oscillation != nil || in.unsampled > 0 }) {
 		return field{}
 	}
 	f, sign := y.newField(), func(i int) float64 { return math.Copysign(1, gain.cells[y.cellStarts[i]]) }
@@ -331,7 +331,7 @@ func (y *system) unsampledResponse(u, gain field, indicators []indicator) field 
 		_, fluxes := y.of(f, i)
 		e.eachFace(nil, s, func(face *face, _ []float64, from, to int) {
 			if face.boundary != nil && to > from {
-				for _, g := range face.boundary.gaps {
+				for _, g := range face.boundary.oscillations {
 					fluxes[from] += sign(i) * y.multiplier(&g, own) * max(g.mean[0], g.mean[1]) * face.boundary.conductance
 				}
 			}

@@ -63,7 +63,7 @@ func (s Seams) Bound(c float64) float64 {
 	return c*math.Sqrt(traces*fluxes) + s.eps*slope*math.Sqrt(traces*jumps)
 }
 
-// flowJumps reports whether b jumps across a segment, or has a gap of a jump's size inside a cell.
+// flowJumps reports whether b jumps across a segment, or has an oscillation of a jump's size inside a cell.
 func (y *system) flowJumps() bool {
 	const least = 1e-6 // of the largest speed
 	crossings, speed, worst := make([]float64, len(y.blockStarts)), 0.0, 0.0
@@ -77,7 +77,7 @@ func (y *system) flowJumps() bool {
 				blocks = blocks[1:]
 			}
 		}
-		for _, g := range e.gaps {
+		for _, g := range e.oscillations {
 			if g.kind == equation.FlowX || g.kind == equation.FlowY {
 				worst = max(worst, g.mean[0], g.mean[1])
 			}

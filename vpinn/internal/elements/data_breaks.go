@@ -8,9 +8,9 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// breakLine returns the parameter on an axis of a line across the gap's region on
+// breakLine returns the parameter on an axis of a line across the oscillation's region on
 // which its function jumps or kinks, if there is one.
-func (g *gap) breakLine(axis int) (at float64, found bool) {
+func (g *oscillation) breakLine(axis int) (at float64, found bool) {
 	// A break is a line if it stays in its place to within straight of the region
 	// over shift of the feature's length.
 	const shift, straight = 0.01, 1e-9

@@ -12,7 +12,7 @@ import (
 // shape. The damping of a whole cell says little of a thin feature, or of a place where b and c vanish.
 
 // foreseen returns b·∇sₖ and |c| at the patch's parameters s, and ∇sₖ·K∇sₖ, about the Background.
-func (p *problem) foreseen(cell mesh.Cell, s mesh.Point) (flow mesh.Point, reaction float64, diffusion [2]float64) {
+func (p *problem) localTerms(cell mesh.Cell, s mesh.Point) (flow mesh.Point, reaction float64, diffusion [2]float64) {
 	at, d := cell.Map.At(s)
 	b := p.Flow(at)
 	for k, gradient := range d.Gradients() {
@@ -24,10 +24,10 @@ func (p *problem) foreseen(cell mesh.Cell, s mesh.Point) (flow mesh.Point, react
 // damping returns the damping of a hidden feature, inside a cell or in the data of a flux
 // condition. Such data acts over its own width or that of the wall's layer or, where the flow
 // enters, over the whole domain.
-func (p *problem) damping(g *gap, height func(mesh.Point) float64) float64 {
+func (p *problem) damping(g *oscillation, height func(mesh.Point) float64) float64 {
 	for _, side := range g.cell.Box.Sides() {
 		if k := side.Axis(); g.box[k].Len() == 0 && g.box[k].Min == g.cell.Box.Wall(side) {
-			flow, _, diffusion := p.foreseen(g.cell, g.at)
+			flow, _, diffusion := p.localTerms(g.cell, g.at)
 			at, normal := g.cell.OnSide(side, g.at[1-k])
 			eps, piece := p.Diffusion(at, normal), p.PieceOn(g.cell.Patch, side, g.at[1-k])
 			length, alpha := min(g.width[1-k]*math.Sqrt(eps/diffusion[1-k]), p.LayerWidth(at, normal)), math.Abs(piece.Alpha.At(at[0], at[1]))
@@ -48,8 +48,8 @@ func (p *problem) damping(g *gap, height func(mesh.Point) float64) float64 {
 // featureDamping returns the damping of a hidden feature inside its cell. height gives the
 // feature's height at any place. The flow leaves it after its length along the flow, and
 // diffusion spreads it as far as that and c allow.
-func (p *problem) featureDamping(g *gap, height func(mesh.Point) float64) float64 {
-	flow, damping, diffusion := p.foreseen(g.cell, g.at)
+func (p *problem) featureDamping(g *oscillation, height func(mesh.Point) float64) float64 {
+	flow, damping, diffusion := p.localTerms(g.cell, g.at)
 	if flow != (mesh.Point{}) {
 		// The times at which the line along the flow leaves the cell, and takes a few floats.
 		times, first := mesh.Interval{Min: math.Inf(-1), Max: math.Inf(1)}, math.Inf(1)
@@ -96,7 +96,7 @@ func (p *problem) contrast(g *grid, co *coefficients, flow [2][]float64, s *scra
 	}
 	// damping returns the size of b·∇ + c at a place, on a function with the given widths.
 	damping := func(at mesh.Point, widths [2]float64) float64 {
-		flow, sum, _ := p.foreseen(cell, at)
+		flow, sum, _ := p.localTerms(cell, at)
 		for k := range cell.Box {
 			sum += math.Abs(flow[k]) / widths[k]
 		}
@@ -119,7 +119,7 @@ func (p *problem) contrast(g *grid, co *coefficients, flow [2][]float64, s *scra
 		}
 	}
 	// A spike takes the width at which diffusion and the other terms together are least.
-	_, _, diffusion := p.foreseen(cell, at)
+	_, _, diffusion := p.localTerms(cell, at)
 	strongest := 0.0
 	for k := range cell.Box {
 		least, widths := math.Inf(1), lengths

@@ -7,29 +7,29 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// addGaps takes into account the data that the Gauss points do not resolve.
-func (p *problem) addGaps(in *indicator, e *element, u []float64, sums [2][]float64) {
-	consider := func(g *gap, harm [2]float64, multiplier float64) {
+// addOscillations takes into account the data that the Gauss points do not resolve.
+func (p *problem) addOscillations(in *indicator, e *element, u []float64, sums [2][]float64) {
+	consider := func(g *oscillation, harm [2]float64, multiplier float64) {
 		in.spike = max(in.spike, multiplier*g.response)
 		for k, mean := range g.mean {
 			if mean > 0 {
 				harm[k] = max(harm[k], multiplier*g.response)
 			}
 		}
-		if in.gap == nil || num.Largest(harm[:]) > num.Largest(in.gapError[:]) {
-			in.gap = g
+		if in.oscillation == nil || num.Largest(harm[:]) > num.Largest(in.dataError[:]) {
+			in.oscillation = g
 		}
 		for k, v := range harm {
-			in.gapError[k] = max(in.gapError[k], v)
+			in.dataError[k] = max(in.dataError[k], v)
 		}
 	}
 	h, influence := e.cell.Lengths(), p.influence(e)
 	var slopes [2]float64
 	for k := range e.cell.Box {
-		slopes[k] = 2 * sumOfMagnitudes(sums[k][1:]) / h[k]
+		slopes[k] = 2 * norm1(sums[k][1:]) / h[k]
 	}
-	for i := range e.gaps {
-		g, factor := &e.gaps[i], p.multiplier(&e.gaps[i], u)
+	for i := range e.oscillations {
+		g, factor := &e.oscillations[i], p.multiplier(&e.oscillations[i], u)
 		switch {
 		case g.kind == equation.FlowX || g.kind == equation.FlowY:
 			factor = slopes[g.kind-equation.FlowX]
@@ -43,15 +43,15 @@ func (p *problem) addGaps(in *indicator, e *element, u []float64, sums [2][]floa
 			in.spike = max(in.spike, near*mean)
 		}
 		in.unsampled += far * mean
-		in.missed += factor * factor * mean * max(g.height, mean) * sumOfMagnitudes(e.measure) / float64(3-p.Dim())
+		in.missed += factor * factor * mean * max(g.height, mean) * norm1(e.measure) / float64(3-p.Dim())
 		consider(g, [2]float64{near * g.mean[0], near * g.mean[1]}, factor)
 	}
 	for _, f := range e.faces {
 		if f.boundary == nil {
 			continue
 		}
-		for i := range f.boundary.gaps {
-			g, k := &f.boundary.gaps[i], f.side.Axis()
+		for i := range f.boundary.oscillations {
+			g, k := &f.boundary.oscillations[i], f.side.Axis()
 			var harm [2]float64
 			factor := 0.0
 			if f.isUnknown() { // as a source spread over the cell
@@ -66,13 +66,13 @@ func (p *problem) addGaps(in *indicator, e *element, u []float64, sums [2][]floa
 	}
 }
 
-// multiplier returns the size on a cell of what a gap's function multiplies, unless that is a slope of u.
-func (p *problem) multiplier(g *gap, u []float64) float64 {
+// multiplier returns the size on a cell of what an oscillation's function multiplies, unless that is a slope of u.
+func (p *problem) multiplier(g *oscillation, u []float64) float64 {
 	switch {
 	case g.isSlope:
-		return sumOfMagnitudes(u)
+		return norm1(u)
 	case g.kind == equation.Reaction:
-		return math.Abs(p.offset+u[0]) + sumOfMagnitudes(u[1:])
+		return math.Abs(p.offset+u[0]) + norm1(u[1:])
 	}
 	return 1
 }

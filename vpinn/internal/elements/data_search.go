@@ -76,7 +76,7 @@ func (p *problem) resistance(co *coefficients, s *scratch) sampled {
 	}}, values}
 }
 
-func (p *problem) interiorGaps(g *grid, co *coefficients, about matrix, probes []mesh.Point, s *scratch) ([]gap, error) {
+func (p *problem) interiorOscillations(g *grid, co *coefficients, about matrix, probes []mesh.Point, s *scratch) ([]oscillation, error) {
 	functions, r := co.functions(p.Terms[:], p.ByU[:]), g.region
 	if p.DiffusionVaries() && !p.DiffusionUsesU() {
 		functions = append(functions, p.resistance(co, s))
@@ -85,41 +85,41 @@ func (p *problem) interiorGaps(g *grid, co *coefficients, about matrix, probes [
 		x, y := r.point(at)
 		return law.State{X: x, Y: y, T: p.T, U: p.valueAt(r.cell, about, at)}
 	}
-	gaps, bad, finite := p.gapsOf(g, functions, state, probes, s)
+	oscillations, bad, finite := p.findOscillations(g, functions, state, probes, s)
 	if !finite {
 		return nil, p.fault(state(bad))
 	}
-	for i := range gaps {
-		p.weighBand(&gaps[i], co, nil, state)
+	for i := range oscillations {
+		p.weighBand(&oscillations[i], co, nil, state)
 	}
-	return slices.DeleteFunc(gaps, func(g gap) bool { return g.mean == [2]float64{} }), nil
+	return slices.DeleteFunc(oscillations, func(g oscillation) bool { return g.mean == [2]float64{} }), nil
 }
 
-func (p *problem) boundaryGaps(g *grid, piece equation.Piece, co *coefficients, about matrix, s *scratch) ([]gap, error) {
+func (p *problem) boundaryOscillations(g *grid, piece equation.Piece, co *coefficients, about matrix, s *scratch) ([]oscillation, error) {
 	tangent, cell := 1-piece.Side.Axis(), g.cell
 	stretch := piece.Patch.Stretch(piece.Side, g.inner(tangent))
 	state := func(at mesh.Point) law.State { return piece.State(at[tangent], p.valueAt(cell, about, at)) }
-	gaps, bad, finite := p.gapsOf(g, co.functions(piece.Terms[:], piece.ByU[:]), state, append(p.probes(stretch, cell, about), stretch.Lo, stretch.Hi), s)
+	oscillations, bad, finite := p.findOscillations(g, co.functions(piece.Terms[:], piece.ByU[:]), state, append(p.probes(stretch, cell, about), stretch.Lo, stretch.Hi), s)
 	if !finite {
 		return nil, p.conditionFault(piece, state(bad))
 	}
-	for i := 0; i < len(gaps) && !piece.IsFixed(); i++ {
-		p.weighBand(&gaps[i], co, &piece, state)
+	for i := 0; i < len(oscillations) && !piece.IsFixed(); i++ {
+		p.weighBand(&oscillations[i], co, &piece, state)
 	}
-	return gaps, nil
+	return oscillations, nil
 }
 
-// gapsOf returns the gaps that some functions have, or a place where one is not finite.
-func (p *problem) gapsOf(g *grid, functions []sampled, state func(mesh.Point) law.State, probes []mesh.Point, s *scratch) (gaps []gap, bad mesh.Point, finite bool) {
+// findOscillations returns the oscillations that some functions have, or a place where one is not finite.
+func (p *problem) findOscillations(g *grid, functions []sampled, state func(mesh.Point) law.State, probes []mesh.Point, s *scratch) (oscillations []oscillation, bad mesh.Point, finite bool) {
 	for _, f := range functions {
 		value := f.term.Value
-		found := gap{region: g.region, kind: f.kind, isSlope: f.isSlope, valueAt: func(at mesh.Point) float64 { return value(state(at)) }}
+		found := oscillation{region: g.region, kind: f.kind, isSlope: f.isSlope, valueAt: func(at mesh.Point) float64 { return value(state(at)) }}
 		if at, finite := found.measure(p, g, f.values, probes, s); !finite {
 			return nil, at, false
 		}
 		if found.peak > 0 || found.mean != [2]float64{} {
-			gaps = append(gaps, found)
+			oscillations = append(oscillations, found)
 		}
 	}
-	return gaps, bad, true
+	return oscillations, bad, true
 }

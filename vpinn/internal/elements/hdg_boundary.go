@@ -14,13 +14,13 @@ import (
 type condition struct {
 	kind equation.ConditionKind
 	// data is the coefficients of û under a Dirichlet condition, and else ∫ kg v̂.
-	data        []float64
-	robin       matrix  // ∫ kα û v̂
-	conductance float64 // ∫ k
-	coefficient float64 // the mean of k
-	transfer    float64 // the least kα
-	gaps        []gap
-	ends        []limit // of Dirichlet data, in two dimensions
+	data         []float64
+	robin        matrix  // ∫ kα û v̂
+	conductance  float64 // ∫ k
+	coefficient  float64 // the mean of k
+	transfer     float64 // the least kα
+	oscillations []oscillation
+	ends         []limit // of Dirichlet data, in two dimensions
 }
 
 // limit is the Dirichlet data at an end of a face: a few floats from it, and many times as far.
@@ -39,7 +39,7 @@ func (p *problem) newCondition(in *interior, place facePlace, piece equation.Pie
 		return nil, err
 	}
 	if co.unround(g, s); p.Dim() == 2 && in.examined && piece.HasData() {
-		if c.gaps, err = p.boundaryGaps(g, piece, &co, in.about, s); err != nil {
+		if c.oscillations, err = p.boundaryOscillations(g, piece, &co, in.about, s); err != nil {
 			return nil, err
 		}
 	}
@@ -56,8 +56,8 @@ func (p *problem) newCondition(in *interior, place facePlace, piece equation.Pie
 		num.Multiply(weights, conductances, alphas)
 		c.robin = kernel.NewMatrix(trace.modes, trace.modes)
 		s.weighted(c.robin, trace.at[0], weights, trace.at[0])
-		c.conductance = sumOfMagnitudes(conductances)
-		c.coefficient = c.conductance / sumOfMagnitudes(lengths)
+		c.conductance = norm1(conductances)
+		c.coefficient = c.conductance / norm1(lengths)
 		c.transfer = c.coefficient * slices.Min(alphas)
 		return c, nil
 	}

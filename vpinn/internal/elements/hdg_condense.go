@@ -1,8 +1,6 @@
 package elements
 
-import (
-	"github.com/hpvpinn/hpvpinn/internal/kernel"
-)
+import "github.com/hpvpinn/hpvpinn/internal/kernel"
 
 // The traces meet a cell only through its edge vectors. So B and C are never multiplied as they stand:
 // B is spread from the edge vectors, and C is applied to those of the response. Both are done for the two

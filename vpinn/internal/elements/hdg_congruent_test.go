@@ -26,7 +26,7 @@ func TestOnlyCellsWithTheSameMatrixShareItsFactors(t *testing.T) {
 			Domain: m.Atlas().Bounds, Probes: noProbes, Eps: 0.01, B: [2]equation.Func{one, one}, C: c.reaction, F: func(x, y float64) float64 { return x*y + 1 },
 			Boundaries: slices.Repeat([]equation.Boundary{{Conditions: []equation.Condition{{Value: one}}}}, 4),
 		}), Options{Threads: 2})
-		s.polishes = true
+		s.correctsRounding = true
 		y, err := s.newSystem(m, 0, &s.sparse)
 		if err != nil {
 			t.Fatal(err)

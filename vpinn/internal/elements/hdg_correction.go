@@ -20,8 +20,8 @@ func (y *system) noise() float64 {
 	return num.Largest(unity)
 }
 
-// shownShare returns the least share of a field that a solve without polishing may show, given its noise.
-func shownShare(noise float64) float64 {
+// resolvedShare returns the least share of a field that a solve without polishing may show, given its noise.
+func resolvedShare(noise float64) float64 {
 	const least = 1e-3
 	return min(max(math.Abs(1-noise), least), 1)
 }
@@ -58,7 +58,7 @@ func (y *system) solveForAll(steps []field, reduced func(i int, s *scratch)) {
 	y.respond(loads...)
 }
 
-func (f field) add(factor float64, other field) {
+func (f field) AddScaled(factor float64, other field) {
 	kernel.Axpy(f.cells, factor, other.cells)
 	kernel.Axpy(f.traces, factor, other.traces)
 }
@@ -68,23 +68,23 @@ func (f field) clone() field { return field{slices.Clone(f.cells), slices.Clone(
 // polish removes the rounding errors of the elimination from a solution, until they are
 // negligible or fall no further, and returns what may be left. It is iterative refinement.
 // Where that is slow, because a few modes have lost every digit, conjugate residuals speed it up.
-func (y *system) polish(u field, negligible float64) (left float64) {
+func (y *system) correctRounding(u field, negligible float64) (left float64) {
 	const mostSteps, patience, slow = 24, 3, 0.1
 	noise := y.noise()
-	share := shownShare(noise)
+	share := resolvedShare(noise)
 	f, step := u.clone(), y.correction(u)
 	left = num.Largest(step.cells) / share
 	var directions []direction
 	for i, idle := 0, 0; i < mostSteps && idle < patience && left > negligible; i++ {
 		moved := f.clone()
-		moved.add(1, step)
+		moved.AddScaled(1, step)
 		if next := y.correction(moved); noise < slow {
 			f, step = moved, next
 		} else {
 			d := direction{step.clone(), step.clone()}
-			d.effect.add(-1, next)
+			d.effect.AddScaled(-1, next)
 			d.orthogonalise(directions)
-			f.add(kernel.Dot(step.cells, d.effect.cells)/kernel.Dot(d.effect.cells, d.effect.cells), d.move)
+			f.AddScaled(kernel.Dot(step.cells, d.effect.cells)/kernel.Dot(d.effect.cells, d.effect.cells), d.move)
 			step, directions = y.correction(f), append(directions, d)
 		}
 		size := num.Largest(step.cells) / share
@@ -106,7 +106,7 @@ type direction struct{ move, effect field }
 func (d direction) orthogonalise(others []direction) {
 	for _, other := range others {
 		overlap := kernel.Dot(d.effect.cells, other.effect.cells) / kernel.Dot(other.effect.cells, other.effect.cells)
-		d.move.add(-overlap, other.move)
-		d.effect.add(-overlap, other.effect)
+		d.move.AddScaled(-overlap, other.move)
+		d.effect.AddScaled(-overlap, other.effect)
 	}
 }

@@ -33,8 +33,8 @@ type face struct {
 	crossing, carried float64 // (b + a)·n and a·n at the point nearest the middle
 	// hold is the share of u − û that the cell feels. It is below 1 only where nothing diffuses
 	// across the face and little flows in, so that u itself may jump.
-	hold     float64
-	boundary *condition // nil between cells
+	jumpWeight float64
+	boundary   *condition // nil between cells
 }
 
 // flux takes the edge vector to ∫ q v̂.

@@ -116,13 +116,13 @@ func (p *problem) weighFace(f *face, in *interior, piece *equation.Piece, g *gri
 		}
 		sigma := penalty * math.Abs(kappa) * thinness
 		if sigma > 0 && !isOpen || usesU && !(p.Stretch > 0 && nx == 0) {
-			f.hold = 1
+			f.jumpWeight = 1
 		}
 		if least := faint * others * halfThickness; sigma < least {
 			sigma = least
 		}
-		if f.hold < 1 {
-			f.hold = max(f.hold, min(penalty*(sigma+inflow)*thinness/others, 1))
+		if f.jumpWeight < 1 {
+			f.jumpWeight = max(f.jumpWeight, min(penalty*(sigma+inflow)*thinness/others, 1))
 		}
 		unfed := 0.0
 		if inflow > 0 {

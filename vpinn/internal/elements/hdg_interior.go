@@ -46,9 +46,9 @@ type interior struct {
 
 // findings is what a search of a cell's data shows. That of a nonlinear equation waits for the solution.
 type findings struct {
-	examined bool
-	contrast float64
-	gaps     []gap
+	examined     bool
+	contrast     float64
+	oscillations []oscillation
 }
 
 // newInterior returns one whose values last as long as the scratch.
@@ -62,7 +62,7 @@ func (p *problem) newInterior(c *cell, modes [2]int, about matrix, examines bool
 	}
 	co.unround(g, s)
 	if in.examined = examines; examines {
-		if in.gaps, err = p.interiorGaps(g, &co, about, p.probesIn(c, about), s); err != nil {
+		if in.oscillations, err = p.interiorOscillations(g, &co, about, p.probesIn(c, about), s); err != nil {
 			return nil, err
 		}
 	}
@@ -76,7 +76,7 @@ func (p *problem) newInterior(c *cell, modes [2]int, about matrix, examines bool
 		in.contrast = p.contrast(g, &co, flow, s)
 	}
 	reaction, source := co.terms[equation.Reaction], co.terms[equation.Source]
-	volume := sumOfMagnitudes(g.weights)
+	volume := norm1(g.weights)
 	in.meanSource, in.meanReaction = kernel.Dot(g.weights, source)/volume, kernel.Dot(g.weights, reaction)/volume
 	in.measure, in.reaction = g.weights, num.Largest(reaction)
 	if p.IsStepped() {

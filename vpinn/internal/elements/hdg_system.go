@@ -132,7 +132,7 @@ func (p *problem) reuse(c *cell, extra int, places []facePlace, s *scratch) (e *
 }
 
 // forget frees the elements' matrices, so that nothing more can be solved for.
-func (y *system) forget() {
+func (y *system) dropMatrices() {
 	for _, e := range y.elements {
 		e.response, e.lu, e.reduced, e.schur.Data = matrix{}, matrix{}, matrix{}, nil
 	}

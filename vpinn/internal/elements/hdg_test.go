@@ -156,7 +156,7 @@ func TestTauChangesTheSolution(t *testing.T) {
 func TestEliminationCancelsTheResidual(t *testing.T) {
 	m := ragged(bent(), 2)
 	s := NewSolver(manufacture(m.Atlas(), 0.01, wave), Options{Tau: supg.Constant(1e-3), Threads: 1})
-	s.polishes = true
+	s.correctsRounding = true
 	y, err := s.newSystem(m, 0, &s.sparse)
 	if err != nil {
 		t.Fatal(err)
@@ -166,7 +166,7 @@ func TestEliminationCancelsTheResidual(t *testing.T) {
 	for i := range f.cells {
 		f.cells[i] = rng.NormFloat64()
 	}
-	f.add(1, y.correction(f))
+	f.AddScaled(1, y.correction(f))
 	if kernel.Axpy(f.cells, -1, want.cells); !(num.Largest(f.cells) < 1e-11) {
 		t.Errorf("one correction of a random field is %.1e from the solution", num.Largest(f.cells))
 	}

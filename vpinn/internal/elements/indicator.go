@@ -19,20 +19,20 @@ type indicator struct {
 	spot     mesh.Interval
 	spotSide mesh.Side
 
-	gap       *gap // the data that does the most harm by being unresolved
-	gapError  [2]float64
-	tail      float64 // the size of the last coefficients
-	jump      float64 // the largest |u − û|, or miss of the Dirichlet data
-	spike     float64 // the error at a hidden feature of the data, or where b and c vanish
-	missed    float64 // the square of the L2 norm of the residual that the gaps inside the cell stand for
-	unsampled float64 // the mean size of the source that stands for the gaps inside the cell
+	oscillation *oscillation // the data that does the most harm by being unresolved
+	dataError   [2]float64
+	tail        float64 // the size of the last coefficients
+	jump        float64 // the largest |u − û|, or miss of the Dirichlet data
+	spike       float64 // the error at a hidden feature of the data, or where b and c vanish
+	missed      float64 // the square of the L2 norm of the residual that the oscillations inside the cell stand for
+	unsampled   float64 // the mean size of the source that stands for the oscillations inside the cell
 }
 
 func (in *indicator) worst() float64 { return max(in.along(0), in.along(1)) }
 
-func (in *indicator) along(axis int) float64 { return max(in.error[axis], in.gapError[axis]) }
+func (in *indicator) along(axis int) float64 { return max(in.error[axis], in.dataError[axis]) }
 
-// raise takes the errors of another field on the same cell, if they are worse. The gaps stay.
+// raise takes the errors of another field on the same cell, if they are worse. The oscillations stay.
 func (in *indicator) raise(other indicator) {
 	if other.worst() > in.worst() {
 		in.error, in.decay, in.toward, in.layers = other.error, other.decay, other.toward, other.layers
@@ -42,7 +42,7 @@ func (in *indicator) raise(other indicator) {
 
 func (in *indicator) scale(factor float64) {
 	kernel.Scale(in.error[:], factor)
-	kernel.Scale(in.gapError[:], factor)
+	kernel.Scale(in.dataError[:], factor)
 }
 
 // indicate examines a field on an element. withData says that it is the solution, and
@@ -58,7 +58,7 @@ func (p *problem) indicate(e *element, u []float64, withData bool, s *scratch) (
 	if in.steepest = e.steepestCorner(u, s); withData {
 		in.spike = (e.contrast - 1) * max(in.error[0], in.error[1])
 		kernel.Scale(in.error[:], e.contrast)
-		p.addGaps(&in, e, u, sums)
+		p.addOscillations(&in, e, u, sums)
 	}
 	return in
 }
@@ -117,8 +117,8 @@ func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, ne
 			trace = f.boundary.data
 		}
 		jump := f.jump(edge, trace, s)
-		kernel.Scale(jump, f.hold)
-		size := sumOfMagnitudes(jump)
+		kernel.Scale(jump, f.jumpWeight)
+		size := norm1(jump)
 		if in.jump = max(in.jump, size); size < neighbours*neighbour(len(jumps)) {
 			clear(jump)
 		} else if size > largest {
@@ -155,11 +155,11 @@ func (in *indicator) addJumps(e *element, u, traces []float64, withData bool, ne
 	}
 	for i, jump := range jumps {
 		f := &e.faces[i]
-		k, height := f.side.Axis(), sumOfMagnitudes(smooth[f.side])
+		k, height := f.side.Axis(), norm1(smooth[f.side])
 		in.error[k] = max(in.error[k], height)
 		in.layers[f.side] = height > largest/hiddenAbove
 		if len(e.cell.Box) == 2 {
-			in.error[1-k] = max(in.error[1-k], sumOfMagnitudes(f.jump(smooth[f.side], jump, s)))
+			in.error[1-k] = max(in.error[1-k], norm1(f.jump(smooth[f.side], jump, s)))
 		}
 	}
 }
@@ -184,7 +184,7 @@ func (e *element) shortRun(face int) (run mesh.Interval) {
 	return run
 }
 
-func sumOfMagnitudes(values []float64) (sum float64) {
+func norm1(values []float64) (sum float64) {
 	for _, v := range values {
 		sum += math.Abs(v)
 	}

@@ -27,12 +27,12 @@ type cell struct {
 	elements [checkDegrees + 1]*element // the latest, by how far its degree was raised
 	// states holds the latest solution of a nonlinear or an unsteady equation, on this cell or one that
 	// holds it. The second is the companion of an unsteady one.
-	states  [2]*polynomial
-	shadows []*polynomial // the same of an unsteady equation's shadows
-	probes  []mesh.Point
-	probed  bool
-	strips  [4]float64 // by side, the thickness of the strip that was last cut off there
-	stuck   [2]bool    // it cannot be refined along that axis
+	states [2]*polynomial
+	nearby []*polynomial // the same of an unsteady equation's shadows
+	probes []mesh.Point
+	probed bool
+	strips [4]float64 // by side, the thickness of the strip that was last cut off there
+	stuck  [2]bool    // it cannot be refined along that axis
 	// It came of grading toward an edge or a corner, by so many levels.
 	toward [2]int
 	levels int
@@ -68,7 +68,7 @@ func (m *partition) clone() *partition {
 	for _, leaf := range m.Leaves() {
 		out.cells[leaf] = new(*m.cells[leaf])
 	}
-	out.forget()
+	out.dropElements()
 	return out
 }
 
@@ -81,7 +81,7 @@ func (m *partition) split(node, axis int, at float64) (parts []int) {
 	}
 	low, high := m.Split(mesh.Cut{Node: node, Axis: axis, At: at})
 	m.cells[node] = nil
-	m.cells = append(m.cells, &cell{Cell: m.Cell(low), degree: parent.degree, strips: parent.strips, states: parent.states, shadows: parent.shadows}, &cell{Cell: m.Cell(high), degree: parent.degree, strips: parent.strips, states: parent.states, shadows: parent.shadows})
+	m.cells = append(m.cells, &cell{Cell: m.Cell(low), degree: parent.degree, strips: parent.strips, states: parent.states, nearby: parent.nearby}, &cell{Cell: m.Cell(high), degree: parent.degree, strips: parent.strips, states: parent.states, nearby: parent.nearby})
 	m.cells[low].strips[2*axis+1], m.cells[high].strips[2*axis] = 0, 0
 	return []int{low, high}
 }

@@ -39,11 +39,11 @@ func (s *Solver) newton(extra int, measuresNoise bool, share float64) (*state, e
 		}
 		y, from := st.system, st.startField()
 		step := st.u.clone()
-		step.add(-1, from)
+		step.AddScaled(-1, from)
 		change = max(change, y.largest(step))
 		st.change = change
-		negligible := max(share*s.aim(st)/max(s.bands.gain, 1), epsilon*roundings*(st.size+math.Abs(s.offset)))
-		s.stale = negligible
+		negligible := max(share*s.cellTol(st)/max(s.bands.magnification, 1), epsilon*roundings*(st.size+math.Abs(s.offset)))
+		s.relineariseAbove = negligible
 		var next field
 		room, err := s.roomBeforePole(y, from, step)
 		if err != nil {
@@ -51,7 +51,7 @@ func (s *Solver) newton(extra int, measuresNoise bool, share float64) (*state, e
 		}
 		for length = min(4*length, room); ; {
 			st.u = from.plus(length, step)
-			if next, err = y.defect(st.u); err == nil && (next.norm() <= (1-length/4)*step.norm() || y.largest(next) <= negligible) {
+			if next, err = y.newtonCorrection(st.u); err == nil && (next.norm() <= (1-length/4)*step.norm() || y.largest(next) <= negligible) {
 				break
 			}
 			if noise := max(roundings*epsilon*num.Largest(y.solution(forGain).cells), y.noise()) * (st.size + math.Abs(s.offset)); err == nil && y.largest(step) <= min(noise, st.size) {
@@ -69,12 +69,12 @@ func (s *Solver) newton(extra int, measuresNoise bool, share float64) (*state, e
 			if y.largest(next) > negligible && y.poleBetween(s.guess, st.u.plus(1, next)) != nil { // a new tangent will shorten that step
 				break
 			}
-			if st.u.add(1, next); y.largest(next) <= negligible {
+			if st.u.AddScaled(1, next); y.largest(next) <= negligible {
 				st.noise = max(st.noise, y.largest(next))
 				return st, s.accept(st)
 			}
 			before = next.norm()
-			if next, err = y.defect(st.u); err != nil {
+			if next, err = y.newtonCorrection(st.u); err != nil {
 				return nil, s.diverged(err)
 			}
 		}
@@ -106,7 +106,7 @@ func (s *Solver) accept(st *state) error {
 		return s.diverged(err)
 	}
 	s.noteHolds(st.system)
-	st.noise *= max(s.bands.gain, 1) // what the steps leave may carry u through a band
+	st.noise *= max(s.bands.magnification, 1) // what the steps leave may carry u through a band
 	return nil
 }
 
@@ -126,7 +126,7 @@ func (y *system) examine(f field, isDue func(i int, s *scratch) bool) error {
 		e.findings = form.findings
 		for j := range e.faces {
 			if c, now := e.faces[j].boundary, form.faces[j].boundary; c != nil {
-				if c.gaps = now.gaps; c.kind == equation.Dirichlet {
+				if c.oscillations = now.oscillations; c.kind == equation.Dirichlet {
 					c.data, c.ends = now.data, now.ends
 				}
 			}
@@ -138,7 +138,7 @@ func (y *system) examine(f field, isDue func(i int, s *scratch) bool) error {
 // formAbout returns the form of element i about another function on its cell.
 func (y *system) formAbout(i int, u []float64, examines bool, s *scratch) (*element, error) {
 	e := y.elements[i]
-	if y.IsLinear && !y.TermsUseT && !y.isShadow {
+	if y.IsLinear && !y.TermsUseT && !y.isNearby {
 		return y.withNewConditions(e, examines, s)
 	}
 	var about matrix
@@ -154,7 +154,7 @@ func (y *system) formAbout(i int, u []float64, examines bool, s *scratch) (*elem
 		places[j] = e.faces[j].facePlace
 	}
 	form, err := y.newForm(in, places, s)
-	if err == nil && y.isShadow && !slices.EqualFunc(form.faces, e.faces, func(a, b face) bool { return a.isUnknown() == b.isUnknown() }) {
+	if err == nil && y.isNearby && !slices.EqualFunc(form.faces, e.faces, func(a, b face) bool { return a.isUnknown() == b.isUnknown() }) {
 		err = ErrConditionsMove
 	}
 	return form, err
@@ -173,7 +173,7 @@ func (y *system) withNewConditions(e *element, examines bool, s *scratch) (form 
 }
 
 // defect returns the step from a field that the factors give for the nonlinear residual there.
-func (y *system) defect(f field) (field, error) {
+func (y *system) newtonCorrection(f field) (field, error) {
 	errs := make([]error, len(y.elements))
 	step := y.solveFor(func(i int, onCell, onTraces []float64, s *scratch) {
 		u, traces := y.of(f, i)
@@ -222,7 +222,7 @@ func (y *system) meanTraces(f field) {
 // plus returns the sum of a field and a multiple of another.
 func (f field) plus(factor float64, other field) field {
 	sum := f.clone()
-	sum.add(factor, other)
+	sum.AddScaled(factor, other)
 	return sum
 }
 
@@ -233,7 +233,7 @@ func (f field) norm() float64 { return math.Sqrt(kernel.Dot(f.cells, f.cells)) }
 func (y *system) largest(f field) (largest float64) {
 	for i := range y.elements {
 		u, _ := y.of(f, i)
-		largest = max(largest, sumOfMagnitudes(u))
+		largest = max(largest, norm1(u))
 	}
 	return largest
 }

@@ -100,18 +100,18 @@ func (p *problem) isBesidePole(through passage, distance float64) bool {
 // magnifies an error of u in it. Both are zero without a band. note is safe for concurrent use.
 type bands struct {
 	sync.Mutex
-	narrowest, gain float64
+	narrowest, magnification float64
 }
 
 func (b *bands) note(width, gain float64) {
 	b.Lock()
 	defer b.Unlock()
-	b.narrowest, b.gain = min(cmp.Or(b.narrowest, width), width), max(b.gain, gain)
+	b.narrowest, b.magnification = min(cmp.Or(b.narrowest, width), width), max(b.magnification, gain)
 }
 
 // weighBand raises the response to a hidden feature of a nonlinear source or condition that is a band: while u is
 // held in it, the function that passes gains its delay times the u that the feature spans.
-func (p *problem) weighBand(g *gap, co *coefficients, wall *equation.Piece, state func(mesh.Point) law.State) {
+func (p *problem) weighBand(g *oscillation, co *coefficients, wall *equation.Piece, state func(mesh.Point) law.State) {
 	if p.IsLinear || p.IsStepped() || g.kind > equation.Reaction || g.summitWidth == (mesh.Point{}) {
 		return
 	}
@@ -151,7 +151,7 @@ type hold struct {
 }
 
 // newHold returns that of a band, or nil if the band touches no side through which the flow enters.
-func newHold(g *gap, flow mesh.Point, u, delay float64) *hold {
+func newHold(g *oscillation, flow mesh.Point, u, delay float64) *hold {
 	const touching, sure = 2, 0.4 // in widths, which are rough
 	for _, side := range g.cell.Box.Sides() {
 		k := side.Axis()
@@ -166,18 +166,18 @@ func newHold(g *gap, flow mesh.Point, u, delay float64) *hold {
 // noteHolds keeps those of a system.
 func (s *Solver) noteHolds(y *system) {
 	s.holds = nil
-	note := func(gaps []gap) {
-		for i := range gaps {
-			if h := gaps[i].hold; h != nil {
+	note := func(oscillations []oscillation) {
+		for i := range oscillations {
+			if h := oscillations[i].hold; h != nil {
 				s.holds = append(s.holds, h)
 			}
 		}
 	}
 	for _, e := range y.elements {
-		note(e.gaps)
+		note(e.oscillations)
 		for _, f := range e.faces {
 			if f.boundary != nil {
-				note(f.boundary.gaps)
+				note(f.boundary.oscillations)
 			}
 		}
 	}

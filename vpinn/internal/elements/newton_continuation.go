@@ -20,7 +20,7 @@ func (s *Solver) continuation() (reached float64, err error) {
 	defer func() { s.tol, s.strictness = tol, strictness }()
 	eq, cells, guides := s.About(s.guess), (*partition)(nil), s.guides
 	return eq.Continue(steps, func(added float64) (equation.Outcome, error) {
-		if s.stop() != "" {
+		if s.stopReason() != "" {
 			return equation.Failed, nil
 		}
 		s.guides = guides
@@ -50,7 +50,7 @@ func (s *Solver) refineRoughly() (*state, error) {
 	// of the indicators, and it may be this share of the step after the gain has magnified it.
 	const sensitive = 0.1
 	for {
-		st, err := s.solveRound()
+		st, err := s.solveAndEstimate()
 		if err == nil {
 			err = s.report(s.roundOf(st))
 		}
@@ -58,7 +58,7 @@ func (s *Solver) refineRoughly() (*state, error) {
 			return nil, err
 		}
 		s.strictness = min(1, sensitive/s.tol/num.Largest(st.solution(forGain).cells))
-		if s.stop() != "" || !s.followFronts(st) && !s.refine(st, s.aim(st)) {
+		if s.stopReason() != "" || !s.followFronts(st) && !s.refine(st, s.cellTol(st)) {
 			return st, nil
 		}
 	}
@@ -81,8 +81,8 @@ func (s *Solver) unsolved(eq *equation.Equation, reached float64) (*Solution, er
 		more = fmt.Sprintf("at eps = %.3g", eq.BaseEps+reached)
 	}
 	switch {
-	case s.stop() != "":
-		solution.Stop, solution.Why = s.stop(), "Newton's method had not converged when the solve reached its "+s.stop()+"."
+	case s.stopReason() != "":
+		solution.Stop, solution.Why = s.stopReason(), "Newton's method had not converged when the solve reached its "+s.stopReason()+"."
 	case math.IsInf(reached, 1):
 		solution.Why = "Newton's method does not converge, even with far more diffusion, so the problem may have no solution. Check the signs of its terms and its conditions, or give a guess."
 	case reached == 0:

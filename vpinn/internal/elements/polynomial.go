@@ -84,7 +84,7 @@ func (p *problem) project(c *cell, w *polynomial, modes [2]int, s *scratch) matr
 
 // isFresh reports whether an interior was made for this equation, about nearly this function.
 func (p *problem) isFresh(in *interior, about matrix, s *scratch) bool {
-	return !p.isShadow && (p.IsLinear || sumOfMagnitudes(subtract(about, in.about, s).Data) <= p.stale)
+	return !p.isNearby && (p.IsLinear || norm1(subtract(about, in.about, s).Data) <= p.relineariseAbove)
 }
 
 // adopt makes a field the start on every cell, and the Background.

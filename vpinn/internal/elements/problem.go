@@ -24,13 +24,13 @@ type problem struct {
 	leastScale float64
 	radius     float64 // of the discs at jumps
 	inside     equation.Insides
-	// polishes says that the elimination loses so many digits that every solution must be polished.
-	polishes bool
+	// correctsRounding says that the elimination loses so many digits that every solution must be polished.
+	correctsRounding bool
 	// stale is the change in the solution of a nonlinear equation beyond which a cell is linearised anew.
-	stale float64
-	bands *bands
-	// hasShadows says that the factors will serve nearby equations, and isShadow that this is one of them.
-	hasShadows, isShadow bool
+	relineariseAbove float64
+	bands            *bands
+	// servesNearby says that the factors will serve nearby equations, and isNearby that this is one of them.
+	servesNearby, isNearby bool
 
 	threads int
 	scratch []scratch // by worker
@@ -67,7 +67,7 @@ func dirichletLevel(eq *equation.Equation) float64 {
 
 // keepsFactors reports whether the elements keep what a correction needs.
 func (p *problem) keepsFactors() bool {
-	return p.polishes || p.hasShadows || !p.IsLinear || p.IsStepped()
+	return p.correctsRounding || p.servesNearby || !p.IsLinear || p.IsStepped()
 }
 
 // parallel calls do for each index below count, on all threads.

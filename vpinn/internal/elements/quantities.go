@@ -58,7 +58,7 @@ func (p *problem) wall(in *interior, f *face, leaf int, edge, trace []float64, s
 	w := quantity.Wall{Leaf: leaf, Side: f.side, Span: f.span, Trace: slices.Clone(trace), Moments: moments}
 	middle, _ := in.cell.OnSide(f.side, f.span.Mid())
 	w.Transport = f.length * p.Volume(middle[0]) * (in.diffusion[f.side.Axis()]/p.Domain.Diameter() + in.speed)
-	w.Rounding = 8 * epsilon * share * f.outflow().At(0, 0) * sumOfMagnitudes(edge[:f.restrict.Cols])
+	w.Rounding = 8 * epsilon * share * f.outflow().At(0, 0) * norm1(edge[:f.restrict.Cols])
 	kernel.Scale(moments, share)
 	w.Trace[0] += p.offset
 	for j := 1; j < f.modes && f.reversed; j += 2 {
@@ -76,12 +76,12 @@ func (s *Solver) fieldOf(st *state) (quantity.Field, error) {
 // discs returns those of a state's jumps. A jump that a loose tolerance lets pass still makes a flux infinite, and gets one without a radius.
 func (st *state) discs() (discs []quantity.Disc) {
 	const leastJump = 1e-7 // of the scale of u
-	for i, jump := range append(slices.Clip(st.jumps), st.system.jumps(st.elements, leastJump*st.scale)...) {
+	for i, jump := range append(slices.Clip(st.singularities), st.system.dataJumps(st.elements, leastJump*st.scale)...) {
 		disc := quantity.Disc{At: jump.At, Seam: st.joined(jump.At)}
-		if jump.fading == dataFading {
+		if jump.exponent == jumpExponent {
 			disc.Jump = jump.Values
 		}
-		if i < len(st.jumps) {
+		if i < len(st.singularities) {
 			disc.Radius = st.radius
 		}
 		if !slices.ContainsFunc(discs, func(d quantity.Disc) bool { return d.At == disc.At }) {
@@ -95,8 +95,8 @@ func (st *state) discs() (discs []quantity.Disc) {
 func (s *Solver) prepareReading(solution *Solution, own, other *state, cells []cellError, indicators []indicator, first *state) (err error) {
 	solution.accuracy = quantity.Accuracy{Error: solution.Error, Scale: solution.scale(), Pollution: first.pollution(), Discs: first.discs()}
 	for i, c := range cells {
-		solution.accuracy.Unsampled += indicators[i].unsampled * sumOfMagnitudes(own.elements[i].measure) / float64(3-s.Dim())
-		if !s.isExcluded(own.cells[i].Corners(), first.jumps) {
+		solution.accuracy.Unsampled += indicators[i].unsampled * norm1(own.elements[i].measure) / float64(3-s.Dim())
+		if !s.isExcluded(own.cells[i].Corners(), first.singularities) {
 			solution.accuracy.Shared = max(solution.accuracy.Shared, c.total()-c.parts[Resolution])
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // refine refines the cells whose indicators are near the worst and above aim, the worst
 // first, as far as the budget goes. It reports whether it changed any.
 func (s *Solver) refine(st *state, aim float64) (changed bool) {
-	indicators, jumps := st.indicators, st.jumps
+	indicators, jumps := st.indicators, st.singularities
 	// Errors far below the worst may be its echo. Cells a little below the aim are refined
 	// too, or each would take a round of its own later.
 	const ofWorst, ofAim = 0.05, 0.5
@@ -24,10 +24,10 @@ func (s *Solver) refine(st *state, aim float64) (changed bool) {
 		order[i] = i
 		for k, stuck := range s.mesh.cells[leaf].stuck {
 			if stuck {
-				indicators[i].error[k], indicators[i].gapError[k] = 0, 0
+				indicators[i].error[k], indicators[i].dataError[k] = 0, 0
 			}
 		}
-		unresolved = max(unresolved, num.Largest(indicators[i].gapError[:]))
+		unresolved = max(unresolved, num.Largest(indicators[i].dataError[:]))
 	}
 	for i := range indicators { // what unresolved data does to u is no reason to refine
 		if in := &indicators[i]; max(in.error[0], in.error[1]) < unresolved {
@@ -112,8 +112,8 @@ func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar, aim flo
 		seenWidths = 8    // a cell of so many widths shows a feature to its Gauss points
 		mostLevels = 8    // in one round, since the feature may prove harmless
 	)
-	g, m := in.gap, s.mesh
-	if g == nil || max(in.gapError[0], in.gapError[1]) < harmless*aim {
+	g, m := in.oscillation, s.mesh
+	if g == nil || max(in.dataError[0], in.dataError[1]) < harmless*aim {
 		return false
 	}
 	for k, iv := range m.cells[node].Box {
@@ -129,7 +129,7 @@ func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar, aim flo
 			return true
 		}
 	}
-	if g.width == [2]float64{} || max(in.gapError[0], in.gapError[1]) <= bar {
+	if g.width == [2]float64{} || max(in.dataError[0], in.dataError[1]) <= bar {
 		return false
 	}
 	thin := g.thinAxes()

@@ -21,7 +21,7 @@ func (y *system) under(nearby *equation.Equation) (*system, error) {
 	}
 	out, p := *y, *y.problem
 	eq.Shift = y.Shift
-	out.problem, p.Equation, p.isShadow = &p, eq, true
+	out.problem, p.Equation, p.isNearby = &p, eq, true
 	return &out, nil
 }
 
@@ -32,11 +32,11 @@ func (s *Solver) shadows(st *state) (all []Function, err error) {
 		if err != nil {
 			return nil, err
 		}
-		u, err := y.defect(st.u)
+		u, err := y.newtonCorrection(st.u)
 		if err != nil {
 			return nil, err
 		}
-		u.add(1, st.u)
+		u.AddScaled(1, st.u)
 		all = append(all, Function{s.finerSpace, u.cells, s.offset, s.Domain})
 	}
 	return all, nil
@@ -62,9 +62,9 @@ func (m *stepper) shadows(steers *step, tree *mesh.Tree, scale float64) (windows
 		if err != nil {
 			return nil, err
 		}
-		st := y.newStep(steers.window, 0, firstShadow+k)
+		st := y.newStep(steers.window, 0, firstNearby+k)
 		for i, change := range steers.changes {
-			st.changes[i].add(1, change)
+			st.changes[i].AddScaled(1, change)
 		}
 		if err := st.solve(accuracy{share: m.algebraicShare(st.window) * m.tol, scale: scale, rounding: 4 * epsilon * scale}, false); err != nil {
 			return nil, err
@@ -76,23 +76,23 @@ func (m *stepper) shadows(steers *step, tree *mesh.Tree, scale float64) (windows
 		}
 	}
 	for i, c := range steers.cells {
-		c.shadows = ends[i]
+		c.nearby = ends[i]
 	}
 	return windows, nil
 }
 
-// firstShadow is the place of a cell's shadows after its two states.
-const firstShadow = 2
+// firstNearby is the place of a cell's shadows after its two states.
+const firstNearby = 2
 
 // state returns one of a cell's states or shadows, or nil before the first step.
 func (c *cell) state(which int) *polynomial {
 	switch {
-	case which < firstShadow:
+	case which < firstNearby:
 		return c.states[which]
-	case c.shadows == nil:
+	case c.nearby == nil:
 		return nil
 	}
-	return c.shadows[which-firstShadow]
+	return c.nearby[which-firstNearby]
 }
 
 // ends returns u on each cell at the end of a step.

@@ -24,11 +24,11 @@ func (s *Solver) noteSingularPoints(st *state) (found bool) {
 		}
 		at := c.Corners()[st.indicators[i].steepest]
 		isNear := func(x mesh.Point) bool { return x.Distance(at) < pointLike*s.Domain.Diameter() }
-		if !slices.ContainsFunc(s.singulars, isNear) && !slices.ContainsFunc(st.jumps, func(j Jump) bool { return isNear(j.At) }) {
-			s.singulars, found = append(s.singulars, at), true
+		if !slices.ContainsFunc(s.stuckPoints, isNear) && !slices.ContainsFunc(st.singularities, func(j Jump) bool { return isNear(j.At) }) {
+			s.stuckPoints, found = append(s.stuckPoints, at), true
 		}
 	}
-	if found && s.Atlas.IsBox() && slices.Contains(s.singulars, mesh.Point{}) {
+	if found && s.Atlas.IsBox() && slices.Contains(s.stuckPoints, mesh.Point{}) {
 		s.mesh.thinnest = [2]float64{deepest / epsilon, deepest / epsilon}
 		for _, c := range st.cells {
 			c.stuck = [2]bool{}
@@ -37,10 +37,10 @@ func (s *Solver) noteSingularPoints(st *state) (found bool) {
 	return found
 }
 
-// singularPoints returns those that are known, with their α as the fading.
+// singularPoints returns those that are known, with their α as the exponent.
 func (s *Solver) singularPoints(st *state) (points []Jump) {
 	const least, largest = 5e-3, 1 // α; below the first, u may well be unbounded
-	for _, at := range s.singulars {
+	for _, at := range s.stuckPoints {
 		if alpha, values := st.power(at); least < alpha && alpha < largest {
 			points = append(points, Jump{at, values, s.reach(at), alpha})
 		}
@@ -96,11 +96,11 @@ func (st *state) power(at mesh.Point) (alpha float64, means mesh.Interval) {
 // difference from the state's: 1/(((p + 2)/p)^4α − 1), with a margin.
 func (st *state) pollution() (most float64) {
 	const margin = 1.5
-	for _, jump := range st.jumps {
+	for _, jump := range st.singularities {
 		for _, e := range st.elements {
-			if corners := e.cell.Corners(); jump.fading != dataFading && slices.Contains(corners[:], jump.At) {
+			if corners := e.cell.Corners(); jump.exponent != jumpExponent && slices.Contains(corners[:], jump.At) {
 				modes := float64(max(e.bases[0].modes, e.bases[1].modes))
-				most = max(most, margin/(math.Pow(1+checkDegrees/modes, 4*jump.fading)-1))
+				most = max(most, margin/(math.Pow(1+checkDegrees/modes, 4*jump.exponent)-1))
 			}
 		}
 	}

@@ -13,19 +13,19 @@ type Jump struct {
 	At     mesh.Point
 	Values mesh.Interval // the data on its two sides, or the range of u round it
 	// reach is the width of its layer at the rim of the disc that is left out. An
-	// error on a smaller scale has faded by there, with the power fading of the scale.
-	reach, fading float64
+	// error on a smaller scale has faded by there, with the power exponent of the scale.
+	reach, exponent float64
 }
 
-// dataFading is that of a jump in the data. The method conserves the flux, so it is of second order.
-const dataFading = 2
+// jumpExponent is that of a jump in the data. The method conserves the flux, so it is of second order.
+const jumpExponent = 2
 
 // ExcludedShare is the radius, as a share of the domain's shortest side, of the disc
 // round a jump that the estimate leaves out. No polynomial is near u at the jump.
 const ExcludedShare = 1e-3
 
 // jumps returns the points at which the data of two faces differs by more than least.
-func (p *problem) jumps(elements []*element, least float64) (jumps []Jump) {
+func (p *problem) dataJumps(elements []*element, least float64) (jumps []Jump) {
 	// Steep data also differs near the point, but more so further away.
 	const steady = 0.9
 	seen := map[mesh.Point]limit{}
@@ -40,7 +40,7 @@ func (p *problem) jumps(elements []*element, least float64) (jumps []Jump) {
 				seen[key] = end
 				if height := math.Abs(end.near - other.near); met && height > least && height > steady*math.Abs(end.far-other.far) {
 					for _, at := range slices.Compact([]mesh.Point{end.at, other.at}) {
-						jumps = append(jumps, Jump{at, rangeOf([]float64{end.near, other.near}), p.reach(at), dataFading})
+						jumps = append(jumps, Jump{at, rangeOf([]float64{end.near, other.near}), p.reach(at), jumpExponent})
 					}
 				}
 			}
@@ -64,12 +64,12 @@ func farthest(corners [4]mesh.Point, from mesh.Point) (distance float64) {
 	return math.Sqrt(distance)
 }
 
-// importance returns the share of a cell's error that is felt outside the discs.
-func importance(corners [4]mesh.Point, jumps []Jump) float64 {
+// shareOutsideDiscs returns the share of a cell's error that is felt outside the discs.
+func shareOutsideDiscs(corners [4]mesh.Point, jumps []Jump) float64 {
 	share := 1.0
 	for _, jump := range jumps {
 		if ratio := farthest(corners, jump.At) / jump.reach; ratio < 1 {
-			share = min(share, math.Pow(ratio, jump.fading))
+			share = min(share, math.Pow(ratio, jump.exponent))
 		}
 	}
 	return share

@@ -131,10 +131,10 @@ func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicato
 	for _, jump := range jumps {
 		include(jump.Values.Min, jump.Values.Max)
 	}
-	worst, worstGap, leaves, stuck := cellError{}, &indicator{}, s.mesh.Leaves(), 0.0
+	worst, worstOscillation, leaves, stuck := cellError{}, &indicator{}, s.mesh.Leaves(), 0.0
 	for i, c := range cells {
-		if in := &indicators[i]; num.Largest(in.gapError[:]) > num.Largest(worstGap.gapError[:]) {
-			worstGap = in
+		if in := &indicators[i]; num.Largest(in.dataError[:]) > num.Largest(worstOscillation.dataError[:]) {
+			worstOscillation = in
 		}
 		solution.Missed = math.Hypot(solution.Missed, math.Sqrt(indicators[i].missed))
 		if s.isExcluded(y.elements[i].cell.Corners(), jumps) {
@@ -158,8 +158,8 @@ func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicato
 		solution.Cause = Rounding // which the difference of the two solutions shows too
 	case worst.parts[Data] < worst.parts[UnknownGain]:
 		solution.Cause = UnknownGain
-	case solution.Cause == Data && worstGap.gap != nil:
-		solution.At = worstGap.gap.place()
+	case solution.Cause == Data && worstOscillation.oscillation != nil:
+		solution.At = worstOscillation.oscillation.place()
 	}
 	return solution
 }
@@ -167,8 +167,8 @@ func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicato
 // hopeless is the share of u above which an error of rounding makes it useless to settle the gain.
 const hopeless = 0.01
 
-// place returns the point of a hidden feature, or the middle of the gap's region.
-func (g *gap) place() mesh.Point {
+// place returns the point of a hidden feature, or the middle of the oscillation's region.
+func (g *oscillation) place() mesh.Point {
 	at := g.at
 	if g.width == [2]float64{} {
 		at = mesh.Point{g.box[0].Mid(), g.box[1].Mid()}

@@ -59,7 +59,7 @@ type Solver struct {
 	finer       *state           // of the latest check, if there are shadows,
 	finerSpace  *trial.Piecewise // and its cells
 	checking    time.Duration
-	singulars   []mesh.Point // at which the cells have reached the limit of float64
+	stuckPoints []mesh.Point // at which the cells have reached the limit of float64
 
 	// Of a nonlinear equation:
 	guess      equation.Func
@@ -79,7 +79,7 @@ type Solver struct {
 // NewSolver returns a solver that has not begun.
 func NewSolver(eq *equation.Equation, options Options) *Solver {
 	s := &Solver{problem: newProblem(eq, options.Tau, options.Threads), options: options, strictness: 1, maxWork: maxWork, guess: eq.Background}
-	s.hasShadows = len(options.Nearby) > 0
+	s.servesNearby = len(options.Nearby) > 0
 	s.findShape()
 	return s
 }
@@ -115,12 +115,12 @@ func (s *Solver) Solve(ctx context.Context, tol float64) (*Solution, error) {
 func (s *Solver) adapt() (*Solution, error) {
 	var stall stall
 	for {
-		state, err := s.solveRound()
+		state, err := s.solveAndEstimate()
 		if err != nil {
 			return nil, err
 		}
 		round := s.roundOf(state)
-		if s.stop() == "" && (s.followFronts(state) || s.align(state) || s.improve(state)) {
+		if s.stopReason() == "" && (s.followFronts(state) || s.align(state) || s.markAndRefine(state)) {
 			if err := s.report(round); err != nil {
 				return nil, err
 			}
@@ -134,7 +134,7 @@ func (s *Solver) adapt() (*Solution, error) {
 			return nil, err
 		}
 		if s.latest.Stop = s.afterCheck(state, &stall); s.latest.Stop != "" {
-			if s.hasShadows && num.Finite(s.latest.Error) {
+			if s.servesNearby && num.Finite(s.latest.Error) {
 				s.latest.Shadows, err = s.shadows(s.finer)
 			}
 			return s.latest, err
@@ -142,12 +142,12 @@ func (s *Solver) adapt() (*Solution, error) {
 	}
 }
 
-// improve refines as a state's indicators ask, or gives up the points at which that is in vain. It reports whether it did either.
-func (s *Solver) improve(st *state) bool {
+// markAndRefine refines as a state's indicators ask, or gives up the points at which that is in vain. It reports whether it did either.
+func (s *Solver) markAndRefine(st *state) bool {
 	const ofSingular = 0.01 // errors so far below one that cannot be removed are not worth a cell
-	aim := s.aim(st)
+	aim := s.cellTol(st)
 	for i, c := range st.cells {
-		if c.stuck != [2]bool{} && len(s.singulars) > 0 && s.isExcluded(c.Corners(), st.jumps) {
+		if c.stuck != [2]bool{} && len(s.stuckPoints) > 0 && s.isExcluded(c.Corners(), st.singularities) {
 			aim = max(aim, ofSingular*st.indicators[i].worst())
 		}
 	}
@@ -199,7 +199,7 @@ func (s *Solver) report(round Round) error {
 }
 
 // stop returns the reason to refine no further, or "".
-func (s *Solver) stop() string {
+func (s *Solver) stopReason() string {
 	switch {
 	case s.ctx.Err() != nil:
 		return stopOf(s.ctx)
@@ -218,7 +218,7 @@ func stopOf(ctx context.Context) string {
 }
 
 // aim returns the indicator, in the units of u, above which a cell is refined.
-func (s *Solver) aim(st *state) float64 {
+func (s *Solver) cellTol(st *state) float64 {
 	const noise = 32 * epsilon // of an indicator, over the size of the unknown
 	return max(s.strictness*s.tol*st.scale, noise*st.size)
 }
@@ -233,8 +233,8 @@ func (s *Solver) afterCheck(st *state, stall *stall) (stop string) {
 	switch {
 	case checked.Relative() <= s.tol:
 		return StopTolerance
-	case s.stop() != "":
-		return s.stop()
+	case s.stopReason() != "":
+		return s.stopReason()
 	case checked.Cause == Rounding && checked.rounding > s.tol*st.scale/2 || checked.BelowFloats || !num.Finite(checked.Error):
 		return StopStalled
 	case checked.Cause == UnknownGain:
@@ -249,7 +249,7 @@ func (s *Solver) afterCheck(st *state, stall *stall) (stop string) {
 		return StopStalled
 	}
 	s.strictness = min(s.strictness, st.worst()/(s.tol*st.scale)) * min(max(safety*s.tol/checked.Relative(), mostCut), leastCut)
-	if !s.improve(st) {
+	if !s.markAndRefine(st) {
 		if s.limit != "" {
 			return s.limit
 		}

@@ -41,12 +41,12 @@ func roundWork(size int) float64 { return 20*float64(size*size) + 1e5 }
 
 // elementBytes returns the memory of an element with a few hanging nodes, with its share
 // of the sparse factors and of the rule for the bounds.
-func elementBytes(modes [2]int, polishes bool) (bytes float64) {
+func elementBytes(modes [2]int, correctsRounding bool) (bytes float64) {
 	n, traces := float64(modes[0]*modes[1]), 2.4*float64(modes[0]+modes[1])
 	if modes[1] == 1 {
 		traces = 2
 	}
-	if polishes {
+	if correctsRounding {
 		bytes = 8 * (n*n + traces*traces)
 	}
 	return bytes + 8*(n*(traces+rightSides)+4*traces*traces+25*n+100*traces) + 2000
@@ -54,16 +54,16 @@ func elementBytes(modes [2]int, polishes bool) (bytes float64) {
 
 // budget counts what a mesh will need, to the end of its check.
 type budget struct {
-	polishes        bool
-	bytes, work     float64
-	maxBytes        float64
-	maxWork, inTime float64 // inTime is the work that can be done by the deadline
+	correctsRounding bool
+	bytes, work      float64
+	maxBytes         float64
+	maxWork, inTime  float64 // inTime is the work that can be done by the deadline
 }
 
 func (s *Solver) budget() *budget {
 	// A mesh file may start beyond the limits. It then gets these multiples of what its own cells need.
 	const moreBytes, moreWork = 1.15, 3
-	b := &budget{polishes: s.keepsFactors(), inTime: math.Inf(1)}
+	b := &budget{correctsRounding: s.keepsFactors(), inTime: math.Inf(1)}
 	for _, c := range s.mesh.cells {
 		b.add(c, 1)
 	}
@@ -88,7 +88,7 @@ func (b *budget) add(c *cell, sign float64) {
 	const checkSolves = 8 // with the bounds and the errors
 	for _, extra := range []int{0, checkDegrees} {
 		modes := c.modes(extra)
-		b.bytes += sign * elementBytes(modes, b.polishes)
+		b.bytes += sign * elementBytes(modes, b.correctsRounding)
 		b.work += sign * checkSolves * roundWork(modes[0]*modes[1])
 		if c.elements[extra] == nil || extra > 0 {
 			b.work += sign * elementWork(modes[0]*modes[1])

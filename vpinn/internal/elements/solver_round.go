@@ -13,13 +13,13 @@ import (
 // state is the solution of one round, with what it asks of the mesh.
 type state struct {
 	*system
-	u           field
-	scale, size float64       // of u, as ErrorScale has it; and the largest |u − offset|
-	values      mesh.Interval // about the range of u
-	noise       float64       // the error of u from rounding in the elimination, if that was measured
-	change      float64       // Newton's longest step
-	jumps       []Jump
-	indicators  []indicator
+	u             field
+	scale, size   float64       // of u, as ErrorScale has it; and the largest |u − offset|
+	values        mesh.Interval // about the range of u
+	noise         float64       // the error of u from rounding in the elimination, if that was measured
+	change        float64       // Newton's longest step
+	singularities []Jump
+	indicators    []indicator
 }
 
 func (st *state) worst() (worst float64) {
@@ -29,8 +29,8 @@ func (st *state) worst() (worst float64) {
 	return worst
 }
 
-// solveRound solves on the present mesh.
-func (s *Solver) solveRound() (*state, error) {
+// solveAndEstimate solves on the present mesh.
+func (s *Solver) solveAndEstimate() (*state, error) {
 	const leastJump = 0.1 // of the tolerance; half of it stays as an error
 	started, workBefore := time.Now(), s.work
 	if s.rounds++; s.isWindow && s.mesh.Nodes() > 2*crowdedCells && s.lateCells() > crowdedCells {
@@ -41,9 +41,9 @@ func (s *Solver) solveRound() (*state, error) {
 		return nil, err
 	}
 	y := st.system
-	st.jumps = s.jumps(y.elements, leastJump*s.tol*st.scale)
-	st.jumps = append(st.jumps, s.singularPoints(st)...)
-	st.indicators = y.indicators(st.u, true, st.jumps)
+	st.singularities = s.dataJumps(y.elements, leastJump*s.tol*st.scale)
+	st.singularities = append(st.singularities, s.singularPoints(st)...)
+	st.indicators = y.indicators(st.u, true, st.singularities)
 	s.watchGain(st)
 	s.speed = max(s.speed, (s.work-workBefore)/time.Since(started).Seconds())
 	return st, nil
@@ -61,7 +61,7 @@ func (s *Solver) watchGain(st *state) {
 	}
 	w := st.solution(forGain)
 	largest := num.Largest(w.cells)
-	for i, in := range st.system.indicators(w, false, st.jumps) {
+	for i, in := range st.system.indicators(w, false, st.singularities) {
 		allowed := math.Inf(1)
 		if s.gainTol > 0 {
 			allowed = s.gainTol * largest
@@ -70,7 +70,7 @@ func (s *Solver) watchGain(st *state) {
 			own, _ := st.of(w, i)
 			allowed = min(allowed, margin*s.gainResolution(own, largest))
 		}
-		in.scale(s.aim(st) / allowed)
+		in.scale(s.cellTol(st) / allowed)
 		st.indicators[i].raise(in)
 	}
 }
@@ -96,7 +96,7 @@ func (s *Solver) solveTangent(extra int, measuresNoise bool) (*state, error) {
 		return nil, err
 	}
 	columns := []int{forData}
-	if measuresNoise || s.polishes {
+	if measuresNoise || s.correctsRounding {
 		columns = append(columns, forUnity)
 	}
 	if extra > 0 && s.IsLinear || extra == 0 && s.watchesGain(y) {
@@ -104,12 +104,12 @@ func (s *Solver) solveTangent(extra int, measuresNoise bool) (*state, error) {
 	}
 	y.solveTogether(columns...)
 	st := &state{system: y, u: y.solution(forData)}
-	if st.measure(); s.polishes {
-		st.noise = y.polish(st.u, harmless*s.aim(st))
+	if st.measure(); s.correctsRounding {
+		st.noise = y.correctRounding(st.u, harmless*s.cellTol(st))
 		st.measure()
 	} else if measuresNoise {
-		if st.noise = y.noise() * st.size; st.noise > harmless*s.aim(st) {
-			s.polishes = true
+		if st.noise = y.noise() * st.size; st.noise > harmless*s.cellTol(st) {
+			s.correctsRounding = true
 			return s.solveTangent(extra, true)
 		}
 	}
@@ -159,7 +159,7 @@ func (y *system) indicators(f field, withData bool, jumps []Jump) []indicator {
 			return 0
 		}, s)
 		if len(jumps) > 0 {
-			all[i].scale(importance(e.cell.Corners(), jumps))
+			all[i].scale(shareOutsideDiscs(e.cell.Corners(), jumps))
 		}
 	})
 	return all

@@ -27,7 +27,7 @@ func (m *partition) parents() []int {
 }
 
 // forget drops the cells' elements.
-func (m *partition) forget() {
+func (m *partition) dropElements() {
 	for _, c := range m.cells {
 		if c != nil {
 			clear(c.elements[:])
@@ -93,7 +93,7 @@ func (m *stepper) join(whole mesh.Cell, parts [2]*cell, s *scratch) (c *cell, mi
 	for k := range c.degree {
 		c.degree[k] = max(parts[0].degree[k], parts[1].degree[k])
 	}
-	for which := range firstShadow + len(parts[0].shadows) {
+	for which := range firstNearby + len(parts[0].nearby) {
 		modes := c.modes(0)
 		if which == 1 {
 			modes = c.modes(checkDegrees)
@@ -116,10 +116,10 @@ func (m *stepper) join(whole mesh.Cell, parts [2]*cell, s *scratch) (c *cell, mi
 			}
 			s.addTested(sum.coefficients, 1, analysis[0], values[i], analysis[1])
 		}
-		if which < firstShadow {
+		if which < firstNearby {
 			c.states[which] = &sum
 		} else {
-			c.shadows = append(c.shadows, &sum)
+			c.nearby = append(c.nearby, &sum)
 		}
 		for i := 0; i < len(parts) && which == 0; i++ {
 			kernel.Axpy(values[i].Data, -1, s.sandwich(tables[i][0][0], sum.coefficients, tables[i][1][0]).Data)
@@ -133,14 +133,14 @@ func (m *stepper) join(whole mesh.Cell, parts [2]*cell, s *scratch) (c *cell, mi
 func (m *stepper) lowered(c *cell, size float64, s *scratch) *cell {
 	degree, sums := c.degree, modeSums(m.project(c, c.states[0], c.modes(0), s), s)
 	for k := range degree {
-		if n := degree[k] + 1; degree[k]-degreeStep >= m.degrees.first && sumOfMagnitudes(sums[k][n-2*degreeStep:]) < 10*size && sumOfMagnitudes(sums[k][n-degreeStep:]) < size {
+		if n := degree[k] + 1; degree[k]-degreeStep >= m.degrees.first && norm1(sums[k][n-2*degreeStep:]) < 10*size && norm1(sums[k][n-degreeStep:]) < size {
 			degree[k] -= degreeStep
 		}
 	}
 	if degree == c.degree {
 		return c
 	}
-	return &cell{Cell: c.Cell, degree: degree, states: c.states, shadows: c.shadows, strips: c.strips}
+	return &cell{Cell: c.Cell, degree: degree, states: c.states, nearby: c.nearby, strips: c.strips}
 }
 
 // without returns the partition with some cuts undone, given the cell of each node that is then a leaf.

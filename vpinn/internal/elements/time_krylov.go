@@ -36,7 +36,7 @@ func (k *krylov) include(f field, least float64) []float64 {
 		for i, v := range k.basis {
 			overlap := f.dot(v)
 			coordinates[i] += overlap
-			f.add(-overlap, v)
+			f.AddScaled(-overlap, v)
 		}
 		if norm = math.Sqrt(f.dot(f)); norm > cancelled*cancelled*before || norm <= least {
 			break
@@ -147,7 +147,7 @@ func (k *krylov) combine(y *system, weights matrix) []field {
 	kernel.Parallel(y.threads, len(fields), func(_, stage int) {
 		fields[stage] = y.newField()
 		for j, v := range k.basis {
-			fields[stage].add(weights.At(j, stage), v)
+			fields[stage].AddScaled(weights.At(j, stage), v)
 		}
 	})
 	return fields

@@ -131,8 +131,8 @@ func (o MarchOptions) carried() float64 {
 }
 
 const (
-	// MaxEvolution is the number of coefficients at which an evolution ends, since a model file holds no more.
-	MaxEvolution = 9 << 20
+	// maxModelSize is the number of coefficients at which an evolution ends, since a model file holds no more.
+	maxModelSize = 9 << 20
 	// maxMarchWork is about two minutes of two cores.
 	maxMarchWork = 15 * maxWork
 	// shortestWindow is the share of the time below which a solution is taken not to go on.
@@ -236,8 +236,8 @@ func pass(ctx context.Context, m marcher, time mesh.Interval, options MarchOptio
 			e.Stop = StopRounds
 		case work+m.spent() > maxMarchWork && !options.Unlimited:
 			e.Stop = StopWork
-		case e.size() > MaxEvolution:
-			e.Stop, e.Why = StopSize, fmt.Sprintf("The model has reached its limit of %d million coefficients at t = %.6g. Raise tol, or end the time there.", MaxEvolution>>20, now)
+		case e.size() > maxModelSize:
+			e.Stop, e.Why = StopSize, fmt.Sprintf("The model has reached its limit of %d million coefficients at t = %.6g. Raise tol, or end the time there.", maxModelSize>>20, now)
 			return e, nil
 		case e.Error > lost*max(scale, equation.ErrorScale(e.Range.Min, e.Range.Max)) && options.Cells == 0:
 			e.isLost = true

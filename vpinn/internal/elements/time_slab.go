@@ -83,7 +83,7 @@ func (st *step) slab(tree *mesh.Tree, size float64) (slab *Slab, lost float64) {
 // trim drops the last row or column of some coefficients, the smaller first, while all that is dropped stays within a size.
 func trim(u matrix, allowed float64) (kept matrix, dropped float64) {
 	for u.Rows > 0 && u.Cols > 0 {
-		row, column := sumOfMagnitudes(u.Row(u.Rows-1)), 0.0
+		row, column := norm1(u.Row(u.Rows-1)), 0.0
 		for i := range u.Rows {
 			column += math.Abs(u.At(i, u.Cols-1))
 		}

@@ -46,15 +46,15 @@ func (st *step) at(stage int) *system {
 // stage returns u at a stage.
 func (st *step) stage(i int) field {
 	u := st.start.clone()
-	u.add(1, st.changes[i])
+	u.AddScaled(1, st.changes[i])
 	return u
 }
 
 // isFrozen reports whether the elements hold the very equation of every stage.
-func (st *step) isFrozen() bool { return st.IsLinear && !st.UsesT && !st.isShadow }
+func (st *step) isFrozen() bool { return st.IsLinear && !st.UsesT && !st.isNearby }
 
 // hasFixedOperator reports whether the stages differ from the elements in their data at most.
-func (st *step) hasFixedOperator() bool { return st.IsLinear && !st.OperatorUsesT && !st.isShadow }
+func (st *step) hasFixedOperator() bool { return st.IsLinear && !st.OperatorUsesT && !st.isNearby }
 
 // defects returns (γM + A)⁻¹ times the residual of each stage. If the changes are zero, as isStill says, the
 // stages differ only where the data does. Without any such data, one stands for all.
@@ -109,7 +109,7 @@ func (st *step) residual(y *system, stage, i int, onCell, onTraces []float64, s 
 
 // keepsForm reports whether an element holds the very equation of every stage.
 func (st *step) keepsForm(e *element) bool {
-	return st.isFrozen() || st.IsLinear && !st.TermsUseT && !st.isShadow && !slices.ContainsFunc(e.faces, func(f face) bool { return f.boundary != nil })
+	return st.isFrozen() || st.IsLinear && !st.TermsUseT && !st.isNearby && !slices.ContainsFunc(e.faces, func(f face) bool { return f.boundary != nil })
 }
 
 // accuracy is that to which a step is solved: a share of the scale of u, or of its change if that is larger, and at least its rounding.
@@ -156,7 +156,7 @@ func (st *step) solve(goal accuracy, isStill bool) error {
 		}
 		size = 0
 		for i, correction := range corrections {
-			st.changes[i].add(1, correction)
+			st.changes[i].AddScaled(1, correction)
 			size = max(size, st.largest(correction))
 		}
 		left := size * min(max(size/before, inexact), 1) // foreseen for the next
@@ -222,7 +222,7 @@ func (st *step) timeError(jumps []Jump) (largest float64) {
 	st.each(func(i int, e *element, s *scratch) {
 		sums := modeSums(st.modes(i, s), s)[0]
 		errs[i], _ = extrapolate(sums)
-		errs[i] *= importance(e.cell.Corners(), jumps)
+		errs[i] *= shareOutsideDiscs(e.cell.Corners(), jumps)
 	})
 	for _, e := range errs {
 		largest = max(largest, e)
@@ -253,7 +253,7 @@ func (st *step) examined(stage int, least float64, singular func(*state) []Jump)
 		}
 	}
 	at.measure()
-	at.jumps = append(at.system.jumps(at.elements, least), singular(at)...)
-	at.indicators = at.system.indicators(at.u, true, at.jumps)
+	at.singularities = append(at.system.dataJumps(at.elements, least), singular(at)...)
+	at.indicators = at.system.indicators(at.u, true, at.singularities)
 	return at, nil
 }

@@ -161,8 +161,8 @@ func (m *stepper) try(window mesh.Interval) (*Evolution, error) {
 	end.scale, end.size = cmp.Or(max(spanScale(values), m.leastScale), end.scale), max(end.size, middle.size)
 	// A step that is too long still shows how large u becomes. No shorter one could be accurate beside a u that grows from zero.
 	m.leastScale = max(m.leastScale, ofTried*spanScale(values))
-	aim := max(m.aim(end), math.SmallestNonzeroFloat64)
-	noise := roundings * epsilon * end.size * m.bands.gain / aim // a band magnifies it, and no cell removes it
+	aim := max(m.cellTol(end), math.SmallestNonzeroFloat64)
+	noise := roundings * epsilon * end.size * m.bands.magnification / aim // a band magnifies it, and no cell removes it
 	for i := range end.indicators {
 		if middle.indicators[i].worst() > end.indicators[i].worst() {
 			end.indicators[i] = middle.indicators[i]
@@ -170,9 +170,9 @@ func (m *stepper) try(window mesh.Interval) (*Evolution, error) {
 		m.weigh(&end.indicators[i], end.elements[i], window, noise)
 	}
 	weight, _ := m.weights(window, 0)
-	excess := weight * steers.timeError(end.jumps) / aim
+	excess := weight * steers.timeError(end.singularities) / aim
 	factor := min(max(safety*math.Pow(excess, -1.0/timeStages), shortest), longest)
-	if isRefined := excess < farOff && m.ctx.Err() == nil && m.improve(end); excess > 1 || isRefined {
+	if isRefined := excess < farOff && m.ctx.Err() == nil && m.markAndRefine(end); excess > 1 || isRefined {
 		if excess > 1 {
 			m.length *= factor
 		}
@@ -187,7 +187,7 @@ func (m *stepper) try(window mesh.Interval) (*Evolution, error) {
 		m.unseen += missed
 	}
 	checks, err := m.solveStep(window, checkDegrees, steers)
-	if err == nil && weight*checks.timeError(end.jumps) > farOff*aim { // its stages have met something that the first ones missed
+	if err == nil && weight*checks.timeError(end.singularities) > farOff*aim { // its stages have met something that the first ones missed
 		m.length /= 3
 		return nil, nil
 	}
@@ -240,11 +240,11 @@ func (m *stepper) solveStep(window mesh.Interval, extra int, known *step) (*step
 	if extra == 0 {
 		shift := radaus[0]().shift() / window.Len()
 		if solver = &m.sparse; m.OperatorUsesT || !m.isNear(shift) {
-			m.mesh.forget()
+			m.mesh.dropElements()
 		} else {
 			shift = m.Shift
 		}
-		m.Equation, m.stale = m.At(window.Mid()), nearTangent*m.leastScale
+		m.Equation, m.relineariseAbove = m.At(window.Mid()), nearTangent*m.leastScale
 		m.Shift = shift
 	}
 	y, err := m.newSystem(m.mesh, extra, solver)

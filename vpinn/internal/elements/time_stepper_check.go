@@ -15,7 +15,7 @@ import (
 func (m *stepper) checkStep(steers, checks *step, at *state) (*Evolution, error) {
 	const ofDropped = 0.02 // of the aim: the coefficients that a cell of the result may leave out
 	started, window := time.Now(), steers.window
-	end, err := checks.examined(len(checks.nodes)-1, math.Inf(1), func(*state) []Jump { return at.jumps })
+	end, err := checks.examined(len(checks.nodes)-1, math.Inf(1), func(*state) []Jump { return at.singularities })
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (m *stepper) checkStep(steers, checks *step, at *state) (*Evolution, error)
 	slab, lost := result.slab(m.mesh.Clone(), dropped)
 	e.Windows, e.Degree = []Window{{Time: window, Slab: slab}}, slab.degree()
 	whole := m.Given.Time
-	for _, jump := range at.jumps {
+	for _, jump := range at.singularities {
 		e.Range, e.Excluded = union(e.Range, jump.Values), append(e.Excluded, Neighbourhood{jump.At, whole.Mid(), m.radius, whole.Len() / 2})
 	}
 	inGrace := m.isRough && window.Max <= m.event+m.grace()
@@ -66,7 +66,7 @@ func (m *stepper) checkStep(steers, checks *step, at *state) (*Evolution, error)
 		e.Excluded = append(e.Excluded, Neighbourhood{mesh.Point(m.Domain.Mid()), m.event + m.grace()/2, m.Domain.Diameter(), m.grace() / 2})
 	}
 	for i, c := range errs {
-		if inGrace && window.Max < whole.Max || m.isExcluded(steers.cells[i].Corners(), at.jumps) {
+		if inGrace && window.Max < whole.Max || m.isExcluded(steers.cells[i].Corners(), at.singularities) {
 			continue
 		}
 		e.Range = union(e.Range, mesh.Interval{Min: m.offset + c.values.Min, Max: m.offset + c.values.Max})
@@ -99,7 +99,7 @@ func (m *stepper) mayBeSingular(e *element) bool {
 // response to it over the time 1/γ, and the share of an error that is left after that time.
 // Above 1 that share may be only an overshoot, so it counts as far as the terms allow growth.
 func (m *stepper) noteUnseen(at *state, length float64) {
-	if m.unseen == 0 && !slices.ContainsFunc(at.indicators, func(in indicator) bool { return in.gap != nil || in.unsampled > 0 }) {
+	if m.unseen == 0 && !slices.ContainsFunc(at.indicators, func(in indicator) bool { return in.oscillation != nil || in.unsampled > 0 }) {
 		return
 	}
 	one, times := at.resolvent(at.one()), m.Shift*length

@@ -29,7 +29,7 @@ func (m *stepper) prepare(from float64) error {
 			return &equation.Fault{Key: "boundary", Cause: "a where moves along the boundary with time, and in two dimensions it can only switch at an instant; write that as in t < 1, or in Go list it in Instants"}
 		}
 		m.Equation = eq
-		m.mesh.forget()
+		m.mesh.dropElements()
 		m.cutAtConditions()
 	}
 	if isInstant {

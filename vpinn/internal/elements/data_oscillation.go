@@ -10,8 +10,8 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// gap is the part of one function of the data that the Gauss points of a region do not resolve.
-type gap struct {
+// oscillation is the part of one function of the data that the Gauss points of a region do not resolve.
+type oscillation struct {
 	region
 	kind equation.Kind // on the boundary, Source is the value and Reaction is α
 	// isSlope says that the function is the derivative in u of such a term, which is linear in u.
@@ -32,10 +32,10 @@ type gap struct {
 }
 
 // isFlux reports whether the function is a part of F or of K, so that an error in it is a flux and not a source.
-func (g *gap) isFlux() bool { return g.kind >= equation.FluxX }
+func (g *oscillation) isFlux() bool { return g.kind >= equation.FluxX }
 
-// measure fills in the gap from samples and probes, or returns a place where the data is not finite.
-func (g *gap) measure(p *problem, samples *grid, values []float64, probes []mesh.Point, s *scratch) (bad mesh.Point, finite bool) {
+// measure fills in the oscillation from samples and probes, or returns a place where the data is not finite.
+func (g *oscillation) measure(p *problem, samples *grid, values []float64, probes []mesh.Point, s *scratch) (bad mesh.Point, finite bool) {
 	const (
 		rounding     = 3e-14 // of a sum of coefficients, over the largest sample
 		unexplained  = 8     // an interpolant is seldom off by so many times its last coefficients
@@ -115,7 +115,7 @@ func (g *gap) measure(p *problem, samples *grid, values []float64, probes []mesh
 }
 
 // beside returns a point a few floats from at, toward the middle of the region.
-func (g *gap) beside(at mesh.Point) mesh.Point {
+func (g *oscillation) beside(at mesh.Point) mesh.Point {
 	for k, iv := range g.box {
 		if iv.Len() > 0 {
 			at[k] += math.Copysign(float64(3+k)*g.margin(k), iv.Mid()-at[k])
@@ -172,7 +172,7 @@ func (g *grid) roughestLine(values []float64, axis int) (at float64) {
 const thinShare = 1.0 / 16
 
 // thinAxes returns the axes along which a hidden feature is thin or, if it is nowhere thin, all.
-func (g *gap) thinAxes() (thin [2]bool) {
+func (g *oscillation) thinAxes() (thin [2]bool) {
 	for k, iv := range g.box {
 		thin[k] = g.width[k] < thinShare*iv.Len()
 	}
@@ -184,7 +184,7 @@ func (g *gap) thinAxes() (thin [2]bool) {
 
 // extent returns the widths of a feature along the axes through its peak, and the share
 // of the region that it may cover. One that is thin along both may be an oblique strip.
-func (g *gap) extent(peak mesh.Point, height func(mesh.Point) float64) (width [2]float64, share float64) {
+func (g *oscillation) extent(peak mesh.Point, height func(mesh.Point) float64) (width [2]float64, share float64) {
 	shares := [2]float64{1, 1}
 	for k, iv := range g.box {
 		if iv.Len() == 0 {
@@ -230,7 +230,7 @@ func bumpWidth(f func(float64) float64, peak float64, span mesh.Interval, first 
 
 // unsampled returns, if the function grows like a power of the distance from a point,
 // its integral below the floats that can tell so: a fifth of the whole, for x^−0.95.
-func (g *gap) unsampled(peak mesh.Point, axis int) float64 {
+func (g *oscillation) unsampled(peak mesh.Point, axis int) float64 {
 	const (
 		nearest      = 256 // margins; the peak itself is one margin from the pole
 		weakest      = 0.3 // below this power, the samples have nearly all

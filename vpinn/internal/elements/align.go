@@ -31,50 +31,59 @@ const (
 
 // alignment is the state of the search for guides.
 type alignment struct {
-	shape      *mesh.Shape  // to be divided, or nil
-	seams      mesh.Guide   // between the regions of a mesh, which any patches must follow
-	guides     []Guide      // that the patches were made for
-	marks      []mesh.Point // of the boundary, at which its data was found to break
-	spots      []origin     // small features of b, c or f
-	traced     []mesh.Point // the sources whose wakes have been looked at
-	candidates []Guide      // wakes that the patches were not made for
-	pending    []Guide      // wakes into which the mesh has been graded, to see whether they carry anything
-	due        int          // the number of cells at which to look again
-	divided    int          // how often
+	shape      *mesh.Shape // to be divided into patches, or nil if they must stay
+	interfaces mesh.Guide  // between the regions of a mesh, which any patches must follow
+	guides     []Guide     // that the patches were made for
+	divisions  int         // how often they were made
 
-	frontsDue, frontDivisions int // the same for fronts
+	// Of wakes:
+	boundaryBreaks []mesh.Point // at which the boundary data was found to jump or kink
+	smallFeatures  []wakeSource // of b, c or f
+	traced         []mesh.Point // the sources whose wakes have been looked at
+	candidates     []Guide      // wakes that the patches were not made for
+	onTrial        []Guide      // wakes into which the mesh has been graded, to see whether they carry a layer
+	wakesDue       int          // the number of cells at which to look again
+
+	// Of fronts:
+	frontsDue      int
+	frontDivisions int
 }
 
+// Each guide adds patches, and each division starts the refinement again, so both are limited.
 const (
 	mostGuides    = 40
 	mostDivisions = 6
-	// probeShare is the distance from a wake's source, over the domain's size, at which it is tested.
-	probeShare = 1.0 / 512
 )
+
+// realign looks for curves that the patches should follow, and reports whether it changed the mesh for them.
+func (s *Solver) realign(st *state) bool { return s.followFronts(st) || s.followWakes(st) }
 
 // findShape sets the shape to be divided: the domain's, or the outline of a mesh that has few sides there.
 func (s *Solver) findShape() {
-	const mostSides = 2000
+	const mostSides = 2000 // each becomes the side of a patch
 	switch {
 	case s.Dim() == 1 || s.options.Cells > 0:
 	case s.Shape == nil:
-		s.shape = mesh.BoxShape(s.Domain)
+		s.align.shape = mesh.BoxShape(s.Domain)
 	case s.Shape.Atlas == nil:
-		s.shape = s.Shape
+		s.align.shape = s.Shape
 	default:
-		loops, seams, ok := s.Shape.Atlas.Outline()
-		if s.seams = seams; ok && len(slices.Concat(loops...))+len(seams) <= mostSides {
-			s.shape = &mesh.Shape{Loops: loops, Names: s.Shape.Names}
+		loops, interfaces, ok := s.Shape.Atlas.Outline()
+		s.align.interfaces = interfaces
+		if ok && len(slices.Concat(loops...))+len(interfaces) <= mostSides {
+			s.align.shape = &mesh.Shape{Loops: loops, Names: s.Shape.Names}
 		}
 	}
 }
 
 // canDivide reports whether the patches may be made anew.
-func (s *Solver) canDivide() bool { return s.shape != nil && s.divided < mostDivisions }
+func (s *Solver) canDivide() bool { return s.align.shape != nil && s.align.divisions < mostDivisions }
 
-// isGiven reports whether the patches are a box or the user's mesh, which are not given up on
-// a suspicion. A box holds the layers along its axes in far fewer cells than patches do.
-func (s *Solver) isGiven() bool { return s.Atlas.IsBox() || s.Shape != nil && s.Atlas == s.Shape.Atlas }
+// hasGivenPatches reports whether the patches are a box or the user's mesh, which are given up only
+// for a layer that is sure to exist. A box holds the layers along its axes in far fewer cells than patches do.
+func (s *Solver) hasGivenPatches() bool {
+	return s.Atlas.IsBox() || s.Shape != nil && s.Atlas == s.Shape.Atlas
+}
 
 // followContours divides the domain along the curves on which b, c or f breaks or is very
 // steep, and along the wakes that those leave, and reports whether it did. A box stays one patch
@@ -91,38 +100,53 @@ func (s *Solver) followContours() bool {
 			wakes = append(wakes, s.wakesFrom(s.sourcesOn(contour.Guide))...)
 		}
 	}
-	isNew := func(g Guide) bool { // a guide that lies mostly outside may have a part that misses does not see
-		middle, _ := g.Curves[0].At(0.1)
-		return s.misses(g) || s.options.Start == nil && !s.Atlas.IsBox() && !(s.isGiven() && s.Atlas.Contains(middle))
-	}
-	if s.guides = guides; !slices.ContainsFunc(guides, isNew) {
-		s.candidates = wakes
+	s.align.guides = guides
+	if !slices.ContainsFunc(guides, s.needsPatchesFor) {
+		s.align.candidates = wakes
 		return false
 	}
 	return s.divide(wakes, nil)
 }
 
-// divide makes the patches anew for more guides, and reports whether it could.
-func (s *Solver) divide(more []Guide, jumps []Jump) bool {
-	guides, marks := slices.Concat(s.guides, more), slices.Clone(s.marks)
-	for _, jump := range jumps {
-		marks = append(marks, jump.At)
+// needsPatchesFor reports whether the patches must be made anew for a contour. One that lies mostly outside
+// the domain may have a part inside that misses does not sample. So patches pass only if they are a box, those
+// of an earlier solve, or a mesh that holds the contour's beginning.
+func (s *Solver) needsPatchesFor(contour Guide) bool {
+	if s.misses(contour) {
+		return true
 	}
-	marks = append(marks, s.changesOfCondition()...)
-	curves := []mesh.Guide{s.seams}
+	if s.options.Start != nil || s.Atlas.IsBox() {
+		return false
+	}
+	x, _ := contour.Curves[0].At(offCentre)
+	return !(s.hasGivenPatches() && s.Atlas.Contains(x))
+}
+
+// offCentre is a parameter near the middle of a curve. At the very middle, a symmetry may make the curve untypical.
+const offCentre = 0.1
+
+// divide makes the patches anew for more guides, and reports whether it could.
+func (s *Solver) divide(more []Guide, singularities []Jump) bool {
+	guides := slices.Concat(s.align.guides, more)
+	vertices := slices.Clone(s.align.boundaryBreaks)
+	for _, point := range singularities {
+		vertices = append(vertices, point.At)
+	}
+	vertices = append(vertices, s.changesOfCondition()...)
+	curves := []mesh.Guide{s.align.interfaces}
 	for _, g := range guides[:min(len(guides), mostGuides)] {
 		curves = append(curves, g.Curves)
 	}
-	s.divided++
-	atlas, err := patches.Divide(s.shape, marks, curves)
-	if err != nil || misses(atlas, s.seams) {
+	s.align.divisions++
+	atlas, err := patches.Divide(s.align.shape, vertices, curves)
+	if err != nil || misses(atlas, s.align.interfaces) {
 		return false
 	}
 	eq, err := s.On(atlas)
 	if err != nil {
 		return false
 	}
-	s.Equation, s.guides = eq, guides
+	s.Equation, s.align.guides = eq, guides
 	return true
 }
 
@@ -133,7 +157,7 @@ func (s *Solver) misses(guide Guide) bool { return misses(s.Atlas, guide.Curves)
 func misses(atlas *mesh.Atlas, guide mesh.Guide) bool {
 	const near = 1e-7 // the tangent of an angle, or a distance in a patch's parameters
 	for _, curve := range guide {
-		for _, t := range []float64{-0.7, 0.1, 0.8} {
+		for _, t := range []float64{-0.7, offCentre, 0.8} {
 			x, tangent := curve.At(t)
 			_, at, distance := atlas.Find(x)
 			miss := 1 - num.Largest(at[:])

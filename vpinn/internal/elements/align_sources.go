@@ -9,43 +9,49 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// origin is a point from which the flow may carry a layer.
-type origin struct {
+// wakeSource is a point from which the flow may carry a layer.
+type wakeSource struct {
 	at     mesh.Point
 	offset mesh.Point // to where the flow can be followed from, if it stands still at the point
 	width  float64    // of the layer there
 }
 
-// sources returns the origins on the boundary: its jumps, kinks and steep places, the changes
-// of its condition, its corners, and the points at which the flow parts from it. The spots follow.
-func (s *Solver) sources(st *state) (all []origin) {
-	for _, jump := range st.singularities {
-		all = append(all, origin{at: jump.At})
+// wakeSources returns the sources on the boundary: its jumps, kinks and steep places, the changes
+// of its condition, its corners, and the points at which the flow parts from it. The small features inside follow.
+func (s *Solver) wakeSources(st *state) (all []wakeSource) {
+	for _, point := range st.singularities {
+		all = append(all, wakeSource{at: point.At})
 	}
-	for _, at := range slices.Concat(s.marks, s.changesOfCondition()) {
-		all = append(all, origin{at: at})
+	for _, at := range slices.Concat(s.align.boundaryBreaks, s.changesOfCondition()) {
+		all = append(all, wakeSource{at: at})
 	}
-	for _, loop := range s.shape.Loops {
+	for _, loop := range s.align.shape.Loops {
 		var curves mesh.Guide
 		for i, edge := range loop {
-			if curves = append(curves, edge.Curve); edge.Boundary != loop[(i+1)%len(loop)].Boundary {
-				all = append(all, origin{at: edge.To})
+			curves = append(curves, edge.Curve)
+			if edge.Boundary != loop[(i+1)%len(loop)].Boundary {
+				all = append(all, wakeSource{at: edge.To})
 			}
 		}
 		all = slices.Concat(all, s.sourcesOn(curves), s.separations(curves))
 	}
-	return slices.Concat(all, s.steepPlaces(st, all), s.spots)
+	return slices.Concat(all, s.steepPlaces(st, all), s.align.smallFeatures)
 }
 
-// noteSpot keeps the place of a hidden feature that is thin along both axes, unless it is
+// distinctWidths is the distance, in their widths, from which two sources count as two.
+const distinctWidths = 8
+
+// noteSmallFeature keeps the place of a hidden feature that is thin along both axes, unless it is
 // one that is known, or one whose outline the patches follow.
-func (s *Solver) noteSpot(g *oscillation) {
-	const apart, most = 8, 16 // widths; spots
-	at, d := g.cell.Map.At(g.summit)
-	width := max(g.summitWidth[0]*math.Hypot(d[0][0], d[1][0]), g.summitWidth[1]*math.Hypot(d[0][1], d[1][1]))
-	isNear := func(x mesh.Point) bool { return x.Distance(at) < apart*width }
-	if len(s.spots) < most && !slices.ContainsFunc(s.spots, func(o origin) bool { return isNear(o.at) }) && !slices.ContainsFunc(s.traced, isNear) {
-		s.spots = append(s.spots, origin{at: at, width: width / 2})
+func (s *Solver) noteSmallFeature(o *oscillation) {
+	const most = 16 // so that they leave room for the other guides
+	a := &s.align
+	at, d := o.cell.Map.At(o.highest)
+	width := max(o.highestWidth[0]*math.Hypot(d[0][0], d[1][0]), o.highestWidth[1]*math.Hypot(d[0][1], d[1][1]))
+	isNear := func(x mesh.Point) bool { return x.Distance(at) < distinctWidths*width }
+	isKnown := slices.ContainsFunc(a.smallFeatures, func(known wakeSource) bool { return isNear(known.at) })
+	if len(a.smallFeatures) < most && !isKnown && !slices.ContainsFunc(a.traced, isNear) {
+		a.smallFeatures = append(a.smallFeatures, wakeSource{at: at, width: width / 2})
 	}
 }
 
@@ -61,50 +67,65 @@ func (p *problem) changesOfCondition() (points []mesh.Point) {
 }
 
 // sourcesOn returns the ends and corners of a line, and the points at which the flow is tangent to it.
-func (p *problem) sourcesOn(curves mesh.Guide) (all []origin) {
-	smooth := 1e-6                // the sine of an angle that is no corner
-	if len(curves) > mostGuides { // they only approximate a curve, and their faint wakes are too many to follow
-		smooth = 0.3
-	}
+func (p *problem) sourcesOn(curves mesh.Guide) (all []wakeSource) {
 	for i, curve := range curves {
 		next := curves[(i+1)%len(curves)]
 		_, before := curve.At(1)
 		_, after := next.At(-1)
-		if curve.To != next.From {
-			all = append(all, origin{at: next.From})
-		}
-		if curve.To != next.From || math.Abs(before.Cross(after)) > smooth*before.Norm()*after.Norm() || before.Dot(after) < 0 {
-			all = append(all, origin{at: curve.To})
+		switch {
+		case curve.To != next.From:
+			all = append(all, wakeSource{at: next.From}, wakeSource{at: curve.To})
+		case isCorner(before, after, len(curves)):
+			all = append(all, wakeSource{at: curve.To})
 		}
 	}
 	for _, change := range p.signChanges(curves, mesh.Point.Cross) {
-		all = append(all, origin{at: change.at})
+		all = append(all, wakeSource{at: change.at})
 	}
 	return all
+}
+
+// isCorner reports whether a line of so many curves has a corner between two tangents. Very many
+// curves only approximate a smooth line, and the faint wakes of their corners are too many to follow.
+func isCorner(before, after mesh.Point, curves int) bool {
+	const exact, approximate = 1e-6, 0.3 // the sine of the largest angle that is no corner
+	sine := exact
+	if curves > mostGuides {
+		sine = approximate
+	}
+	return math.Abs(before.Cross(after)) > sine*before.Norm()*after.Norm() || before.Dot(after) < 0
 }
 
 // separations returns the points of a loop at which the flow along it meets itself, and
 // leaves the wall, as behind a cylinder.
-func (p *problem) separations(loop mesh.Guide) (all []origin) {
-	const still, offset = 1e-6, 1e-6 // of the speed nearby; of the domain's size
+func (p *problem) separations(loop mesh.Guide) (all []wakeSource) {
+	const (
+		still  = 1e-6 // of the speed nearby
+		offset = 1e-6 // of the domain's diameter
+	)
 	for _, change := range p.signChanges(loop, mesh.Point.Dot) {
 		inward := mesh.Point{-change.tangent[1], change.tangent[0]}.Times(p.Domain.Diameter() / change.tangent.Norm())
-		if p.Flow(change.at).Norm() < still*p.Flow(change.at.Plus(inward.Times(probeShare))).Norm() {
-			all = append(all, origin{at: change.at, offset: inward.Times(offset)})
+		if p.Flow(change.at).Norm() < still*p.Flow(change.at.Plus(inward.Times(trialDistance))).Norm() {
+			all = append(all, wakeSource{at: change.at, offset: inward.Times(offset)})
 		}
 	}
 	return all
 }
 
+// signChange is a point of a curve, with the tangent there.
 type signChange struct{ at, tangent mesh.Point }
 
 // signChanges returns the points of a line at which a product of b and the tangent changes
 // its sign, or stops or starts being zero.
 func (p *problem) signChanges(curves mesh.Guide, product func(b, tangent mesh.Point) float64) (changes []signChange) {
-	const samples, zero, near = 16, 1e-12, 1e-9 // per curve; of the largest speed; of a curve
+	const (
+		samples = 16    // per curve
+		zero    = 1e-12 // of the largest speed
+		near    = 1e-9  // the distance of the first and the last sample from the ends, in the curve's parameter
+	)
 	speed := 0.0
 	for _, curve := range curves {
-		middle, _ := curve.At(0.1)
+		middle, _ := curve.At(offCentre)
 		speed = max(speed, p.Flow(curve.From).Norm(), p.Flow(middle).Norm())
 	}
 	value := func(curve mesh.Curve, t float64) float64 {
@@ -125,7 +146,8 @@ func (p *problem) signChanges(curves mesh.Guide, product func(b, tangent mesh.Po
 	for i, curve := range curves {
 		for j := range places.Cells() {
 			if before := sign(curve, places[j]); before*sign(curve, places[j+1]) < 0 {
-				add(curve, equation.Bisect(places[j], places[j+1], 2*epsilon, func(t float64) bool { return cmp.Compare(value(curve, t), 0) == before }).Max)
+				isBefore := func(t float64) bool { return cmp.Compare(value(curve, t), 0) == before }
+				add(curve, equation.Bisect(places[j], places[j+1], 2*epsilon, isBefore).Max)
 			}
 		}
 		if next := curves[(i+1)%len(curves)]; next.From == curve.To && sign(curve, 1-near) != sign(next, near-1) {
@@ -136,9 +158,13 @@ func (p *problem) signChanges(curves mesh.Guide, product func(b, tangent mesh.Po
 }
 
 // steepPlaces returns the middles of the short faces over which the Dirichlet data changes
-// much, the steepest of each group, unless another origin is near.
-func (s *Solver) steepPlaces(st *state, known []origin) (places []origin) {
-	const longest, much, apart = 1.0 / 100, 0.05, 8 // of the domain's size; of the scale of u; lengths of a face
+// much, the steepest of each group, unless another source is near.
+func (s *Solver) steepPlaces(st *state, known []wakeSource) (places []wakeSource) {
+	const (
+		longest = 1.0 / 100 // face, over the domain's shortest side
+		much    = 0.05      // of the scale of u
+		widths  = 4         // of a layer like tanh, over which it makes its whole change
+	)
 	for _, e := range st.elements {
 		for _, f := range e.faces {
 			if f.isUnknown() || f.length > longest*s.ShortestSide() {
@@ -146,14 +172,14 @@ func (s *Solver) steepPlaces(st *state, known []origin) (places []origin) {
 			}
 			if change := 2 * math.Abs(f.boundary.data[1]); change > much*st.scale {
 				x, _ := e.cell.OnSide(f.side, f.span.Mid())
-				places = append(places, origin{at: x, width: f.length * st.scale / change / 4})
+				places = append(places, wakeSource{at: x, width: f.length * st.scale / change / widths})
 			}
 		}
 	}
-	slices.SortStableFunc(places, func(a, b origin) int { return cmp.Compare(a.width, b.width) })
+	slices.SortStableFunc(places, func(a, b wakeSource) int { return cmp.Compare(a.width, b.width) })
 	all := slices.Clone(known)
 	for _, place := range places {
-		if !slices.ContainsFunc(all, func(o origin) bool { return o.at.Distance(place.at) < apart*place.width }) {
+		if !slices.ContainsFunc(all, func(o wakeSource) bool { return o.at.Distance(place.at) < distinctWidths*place.width }) {
 			all = append(all, place)
 		}
 	}

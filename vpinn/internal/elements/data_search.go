@@ -21,13 +21,14 @@ func (p *problem) probes(r mesh.Region, cell mesh.Cell, about matrix) (points []
 	return points
 }
 
-// probesIn returns the probes of a cell. It keeps those of a linear equation that is free of T.
+// probesIn returns the probes of a cell. The cell keeps them, unless they change with u or t.
 func (p *problem) probesIn(c *cell, about matrix) []mesh.Point {
-	if !c.probed {
+	if !c.keepsProbes {
 		first, second := wholeOf(c.Cell).inner(0), wholeOf(c.Cell).inner(1)
-		c.probes = p.probes(mesh.Region{Patch: c.Patch, Lo: mesh.Point{first.Min, second.Min}, Hi: mesh.Point{first.Max, second.Max}}, c.Cell, about)
+		inside := mesh.Region{Patch: c.Patch, Lo: mesh.Point{first.Min, second.Min}, Hi: mesh.Point{first.Max, second.Max}}
+		c.probes = p.probes(inside, c.Cell, about)
 	}
-	c.probed = p.IsLinear && !p.UsesT
+	c.keepsProbes = p.IsLinear && !p.UsesT
 	return c.probes
 }
 
@@ -56,8 +57,9 @@ func (co *coefficients) functions(terms, byU []law.Term) (all []sampled) {
 // resistance returns k²/K for the mean k of the least eigenvalue K on a cell. A thin barrier
 // is low in K and high in this, and acts as a change of K by so much would.
 func (p *problem) resistance(co *coefficients, s *scratch) sampled {
-	const weakest = 1e-14 // of the mean
-	values, mean := s.vector(co.points), 0.0
+	const weakest = 1e-14 // of the mean; it keeps the quotient finite where K vanishes
+	values := s.vector(co.points)
+	mean := 0.0
 	for i := range values {
 		values[i], _ = co.diffusion(i).Eigenvalues()
 		mean += values[i] / float64(len(values))
@@ -76,6 +78,7 @@ func (p *problem) resistance(co *coefficients, s *scratch) sampled {
 	}}, values}
 }
 
+// interiorOscillations returns those of the terms on a cell, where u has the coefficients about.
 func (p *problem) interiorOscillations(g *grid, co *coefficients, about matrix, probes []mesh.Point, s *scratch) ([]oscillation, error) {
 	functions, r := co.functions(p.Terms[:], p.ByU[:]), g.region
 	if p.DiffusionVaries() && !p.DiffusionUsesU() {
@@ -92,28 +95,35 @@ func (p *problem) interiorOscillations(g *grid, co *coefficients, about matrix, 
 	for i := range oscillations {
 		p.weighBand(&oscillations[i], co, nil, state)
 	}
-	return slices.DeleteFunc(oscillations, func(g oscillation) bool { return g.mean == [2]float64{} }), nil
+	return slices.DeleteFunc(oscillations, func(o oscillation) bool { return o.mean == [2]float64{} }), nil
 }
 
+// boundaryOscillations returns those of the condition on a face.
 func (p *problem) boundaryOscillations(g *grid, piece equation.Piece, co *coefficients, about matrix, s *scratch) ([]oscillation, error) {
 	tangent, cell := 1-piece.Side.Axis(), g.cell
 	stretch := piece.Patch.Stretch(piece.Side, g.inner(tangent))
 	state := func(at mesh.Point) law.State { return piece.State(at[tangent], p.valueAt(cell, about, at)) }
-	oscillations, bad, finite := p.findOscillations(g, co.functions(piece.Terms[:], piece.ByU[:]), state, append(p.probes(stretch, cell, about), stretch.Lo, stretch.Hi), s)
+	probes := append(p.probes(stretch, cell, about), stretch.Lo, stretch.Hi)
+	oscillations, bad, finite := p.findOscillations(g, co.functions(piece.Terms[:], piece.ByU[:]), state, probes, s)
 	if !finite {
 		return nil, p.conditionFault(piece, state(bad))
 	}
-	for i := 0; i < len(oscillations) && !piece.IsFixed(); i++ {
-		p.weighBand(&oscillations[i], co, &piece, state)
+	if !piece.IsFixed() {
+		for i := range oscillations {
+			p.weighBand(&oscillations[i], co, &piece, state)
+		}
 	}
 	return oscillations, nil
 }
 
 // findOscillations returns the oscillations that some functions have, or a place where one is not finite.
-func (p *problem) findOscillations(g *grid, functions []sampled, state func(mesh.Point) law.State, probes []mesh.Point, s *scratch) (oscillations []oscillation, bad mesh.Point, finite bool) {
+func (p *problem) findOscillations(
+	g *grid, functions []sampled, state func(mesh.Point) law.State, probes []mesh.Point, s *scratch,
+) (oscillations []oscillation, bad mesh.Point, finite bool) {
 	for _, f := range functions {
 		value := f.term.Value
-		found := oscillation{region: g.region, kind: f.kind, isSlope: f.isSlope, valueAt: func(at mesh.Point) float64 { return value(state(at)) }}
+		found := oscillation{region: g.region, kind: f.kind, isSlope: f.isSlope}
+		found.valueAt = func(at mesh.Point) float64 { return value(state(at)) }
 		if at, finite := found.measure(p, g, f.values, probes, s); !finite {
 			return nil, at, false
 		}

@@ -20,26 +20,27 @@ type condition struct {
 	coefficient  float64 // the mean of k
 	transfer     float64 // the least kα
 	oscillations []oscillation
-	ends         []limit // of Dirichlet data, in two dimensions
+	ends         []endValue // of Dirichlet data, in two dimensions
 }
 
-// limit is the Dirichlet data at an end of a face: a few floats from it, and many times as far.
-type limit struct {
+// endValue is the Dirichlet data at an end of a face: a few floats from it, and many times as far.
+type endValue struct {
 	at        mesh.Point
 	near, far float64
 }
 
-// newCondition evaluates the condition on a face. Its Gauss points have the given lengths, and those times k.
-func (p *problem) newCondition(in *interior, place facePlace, piece equation.Piece, lengths, conductances []float64, s *scratch) (*condition, error) {
-	g, tangent := p.newGrid(place.region(in.cell, 0), place.bases(), s), 1-place.side.Axis()
-	trace := g.bases[tangent]
+// newCondition evaluates the condition on a face.
+func (p *problem) newCondition(in *interior, place facePlace, piece equation.Piece, w *faceWeights, s *scratch) (*condition, error) {
+	g := p.newGrid(place.region(in.cell, 0), place.bases(), s)
+	trace := g.bases[1-place.side.Axis()]
 	c := &condition{kind: piece.Kind, data: make([]float64, trace.modes)}
-	co, err := p.sampleCondition(g, piece, in.about, s)
+	co, err := p.sampleCondition(g, piece, in.linearisedAt, s)
 	if err != nil {
 		return nil, err
 	}
-	if co.unround(g, s); p.Dim() == 2 && in.examined && piece.HasData() {
-		if c.oscillations, err = p.boundaryOscillations(g, piece, &co, in.about, s); err != nil {
+	co.moveToGaussPoints(g, s)
+	if p.Dim() == 2 && in.searched && piece.HasData() {
+		if c.oscillations, err = p.boundaryOscillations(g, piece, &co, in.linearisedAt, s); err != nil {
 			return nil, err
 		}
 	}
@@ -48,34 +49,54 @@ func (p *problem) newCondition(in *interior, place facePlace, piece equation.Pie
 		kernel.Scale(co.byU[equation.Source], -1)
 	}
 	co.linearise(p.offset, s)
-	values, alphas := co.terms[equation.Source], co.terms[equation.Reaction]
 	if !piece.IsFixed() {
-		weights := s.vector(len(lengths))
-		num.Multiply(weights, conductances, values)
-		kernel.TMulVec(c.data, trace.at[0], weights)
-		num.Multiply(weights, conductances, alphas)
-		c.robin = kernel.NewMatrix(trace.modes, trace.modes)
-		s.weighted(c.robin, trace.at[0], weights, trace.at[0])
-		c.conductance = norm1(conductances)
-		c.coefficient = c.conductance / norm1(lengths)
-		c.transfer = c.coefficient * slices.Min(alphas)
+		c.setFlux(trace, &co, w, s)
 		return c, nil
 	}
-	if c.data[0] = values[0] - p.offset; !isConstant(values) {
-		for i := range values {
-			values[i] -= p.offset
-		}
-		kernel.MulVec(c.data, trace.analysis.Slice(0, trace.modes, 0, len(values)), values)
-	}
+	c.setDirichlet(trace, co.terms[equation.Source], p.offset)
 	if p.Dim() == 2 {
-		step := min(g.inset(tangent), place.span.Len()/64)
-		for i, end := range []float64{place.span.Min, place.span.Max} {
-			value := func(distance float64) float64 {
-				return piece.Terms[equation.Source].At(piece.State(end+float64(1-2*i)*distance, 0))
-			}
-			x, _ := piece.Patch.OnSide(place.side, end)
-			c.ends = append(c.ends, limit{x, value(step), value(32 * step)})
-		}
+		c.ends = endValues(g, piece, place)
 	}
 	return c, nil
+}
+
+// setFlux sets what belongs to any condition but a Dirichlet one.
+func (c *condition) setFlux(trace *basis, co *coefficients, w *faceWeights, s *scratch) {
+	conductances, alphas := w.conductances, co.terms[equation.Reaction]
+	if c.kind == equation.Total {
+		conductances = w.lengths
+	}
+	weights := s.vector(len(conductances))
+	num.Multiply(weights, conductances, co.terms[equation.Source])
+	kernel.TMulVec(c.data, trace.at[0], weights)
+	num.Multiply(weights, conductances, alphas)
+	c.robin = kernel.NewMatrix(trace.modes, trace.modes)
+	s.weighted(c.robin, trace.at[0], weights, trace.at[0])
+	c.conductance = norm1(conductances)
+	c.coefficient = c.conductance / norm1(w.lengths)
+	c.transfer = c.coefficient * slices.Min(alphas)
+}
+
+// setDirichlet projects some values, less the offset, on the trace. A constant stays exact.
+func (c *condition) setDirichlet(trace *basis, values []float64, offset float64) {
+	if isConstant(values) {
+		c.data[0] = values[0] - offset
+		return
+	}
+	for i := range values {
+		values[i] -= offset
+	}
+	kernel.MulVec(c.data, trace.analysis.Slice(0, trace.modes, 0, len(values)), values)
+}
+
+// endValues returns the Dirichlet data at both ends of a face.
+func endValues(g *grid, piece equation.Piece, place facePlace) []endValue {
+	const farOverNear = 32
+	near := min(g.inset(1-place.side.Axis()), thinnestInset*place.span.Len())
+	at := func(end, step float64) endValue {
+		x, _ := piece.Patch.OnSide(place.side, end)
+		data := piece.Terms[equation.Source]
+		return endValue{x, data.At(piece.State(end+step, 0)), data.At(piece.State(end+farOverNear*step, 0))}
+	}
+	return []endValue{at(place.span.Min, near), at(place.span.Max, -near)}
 }

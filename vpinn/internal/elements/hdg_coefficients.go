@@ -18,17 +18,17 @@ import (
 // with g in the place of F. A boundary condition's value and α stand in the places of f and c.
 type coefficients struct {
 	*equation.Law
-	points     int
-	t          float64
-	eps        float64 // to be added to K
-	terms, byU [equation.Kinds][]float64
-	w          []float64
-	slope      [2][]float64 // ∇w
-	carrier    [2][]float64 // a
+	points       int
+	t            float64
+	eps          float64 // to be added to K
+	terms, byU   [equation.Kinds][]float64
+	w            []float64
+	slope        [2][]float64 // ∇w
+	fluxVelocity [2][]float64 // a
 }
 
-// sample evaluates the terms from a kind on, at a grid's points. w has the coefficients about, and
-// is taken at the parameters nodes.
+// sample evaluates the terms from a kind on, at a grid's points. about holds the Legendre coefficients of w,
+// which is evaluated at the parameters nodes. They differ from the grid's own on a face.
 func (p *problem) sample(g *grid, first equation.Kind, about matrix, nodes [2][]float64, s *scratch) (coefficients, error) {
 	co := p.newCoefficients(g, about, nodes, s)
 	states := s.states(co.points)
@@ -38,15 +38,23 @@ func (p *problem) sample(g *grid, first equation.Kind, about matrix, nodes [2][]
 		at.T, at.U, at.NX, at.NY = co.t, p.offset+valueAt(co.w, i), 0, 0
 	}
 	bad := co.evaluate(first, p.Terms[:], p.ByU[:], states, s)
-	for i := 0; bad < 0 && i < co.points && p.DiffusionVaries() && !p.DiffusionUsesU(); i++ {
-		if co.diffusion(i).IsNegative() {
-			bad = i
-		}
+	if bad < 0 && p.DiffusionVaries() && !p.DiffusionUsesU() { // a K in u may be negative on Newton's way; see illPosed
+		bad = co.firstNegativeDiffusion()
 	}
 	if bad >= 0 {
 		return co, p.fault(states[bad])
 	}
 	return co, nil
+}
+
+// firstNegativeDiffusion returns a point at which K is negative, or −1.
+func (co *coefficients) firstNegativeDiffusion() int {
+	for i := range co.points {
+		if co.diffusion(i).IsNegative() {
+			return i
+		}
+	}
+	return -1
 }
 
 // sampleCondition is sample for the condition on a face.
@@ -64,9 +72,13 @@ func (p *problem) sampleCondition(g *grid, piece equation.Piece, about matrix, s
 
 // fault returns the reason why the terms cannot be used in a state.
 func (p *problem) fault(s law.State) error {
-	return cmp.Or(p.CheckTerms(s), error(&equation.Fault{Key: "f", Cause: "overflows float64 at " + p.Place(s.X, s.Y) + "; use other units"}))
+	if err := p.CheckTerms(s); err != nil {
+		return err
+	}
+	return &equation.Fault{Key: "f", Cause: "overflows float64 at " + p.Place(s.X, s.Y) + "; use other units"}
 }
 
+// conditionFault is fault for a boundary condition.
 func (p *problem) conditionFault(piece equation.Piece, s law.State) (err error) {
 	for _, t := range []law.Term{piece.Terms[0], piece.Terms[1], piece.ByU[0]} {
 		err = cmp.Or(err, p.CheckTerm(p.Boundaries[piece.Boundary()].Key, t, s))
@@ -74,13 +86,15 @@ func (p *problem) conditionFault(piece equation.Piece, s law.State) (err error) 
 	return cmp.Or(err, p.fault(s))
 }
 
+// newCoefficients returns ones that have only w and its slope.
 func (p *problem) newCoefficients(g *grid, about matrix, nodes [2][]float64, s *scratch) coefficients {
 	co := coefficients{Law: p.Law, points: len(g.weights), t: p.T, eps: p.BaseEps}
 	if about.Rows == 0 {
 		return co
 	}
 	at := polynomial{g.cell.Box, about}.tabulate(nodes, s)
-	co.w, co.slope = s.sandwich(at[0][0], about, at[1][0]).Data, [2][]float64{s.vector(co.points), s.vector(co.points)}
+	co.w = s.sandwich(at[0][0], about, at[1][0]).Data
+	co.slope = [2][]float64{s.vector(co.points), s.vector(co.points)}
 	for k := range g.cell.Box {
 		slopes := s.sandwich(at[0][along[k][0]], about, at[1][along[k][1]]).Data
 		addProduct(co.slope[0], slopes, g.gradients[k][0])
@@ -98,43 +112,56 @@ func (co *coefficients) state(g *grid, i int, offset float64) law.State {
 	return law.State{X: x, Y: y, T: co.t, U: offset}
 }
 
-// evaluate fills in the terms from a kind on, and returns a point at which one is not finite, or −1.
+// evaluate fills in the terms from a kind on, and returns the first point at which one is not finite, or −1.
 // In a nonlinear equation a derivative that is not finite counts as zero, as that of √u at 0.
 func (co *coefficients) evaluate(first equation.Kind, terms, byU []law.Term, states []law.State, s *scratch) (bad int) {
-	bad = len(states)
-	values := func(t *law.Term, isOptional bool) []float64 {
-		out := s.space(len(states))
-		t.AtAll(out, states)
-		for i, v := range out[:bad] {
-			if num.Finite(v) {
-				continue
-			} else if !isOptional {
-				bad = i
-				break
-			}
-			out[i] = 0
-		}
-		return out
-	}
+	finite := len(states) // the number of points before the first bad one
 	for kind := first; int(kind) < len(terms); kind++ {
 		if kind <= equation.Reaction || !terms[kind].IsZero() {
-			co.terms[kind] = values(&terms[kind], false)
+			co.terms[kind] = s.space(len(states))
+			terms[kind].AtAll(co.terms[kind], states)
+			finite = finitePrefix(co.terms[kind][:finite])
 		}
-		if !byU[kind].IsZero() {
-			co.byU[kind] = values(&byU[kind], !co.IsLinear)
+		if byU[kind].IsZero() {
+			continue
+		}
+		co.byU[kind] = s.space(len(states))
+		byU[kind].AtAll(co.byU[kind], states)
+		if co.IsLinear {
+			finite = finitePrefix(co.byU[kind][:finite])
+		} else {
+			zeroNonFinite(co.byU[kind])
 		}
 	}
-	if bad == len(states) {
+	if finite == len(states) {
 		return -1
 	}
-	return bad
+	return finite
 }
 
-// unround is grid.unround for all the samples.
-func (co *coefficients) unround(g *grid, s *scratch) {
-	g.unround(s, co.terms[:]...)
-	g.unround(s, co.byU[:]...)
-	g.unround(s, co.w, co.slope[0], co.slope[1])
+// finitePrefix returns the number of values before the first that is not finite.
+func finitePrefix(values []float64) int {
+	for i, v := range values {
+		if !num.Finite(v) {
+			return i
+		}
+	}
+	return len(values)
+}
+
+func zeroNonFinite(values []float64) {
+	for i, v := range values {
+		if !num.Finite(v) {
+			values[i] = 0
+		}
+	}
+}
+
+// moveToGaussPoints is grid.moveToGaussPoints for all the samples.
+func (co *coefficients) moveToGaussPoints(g *grid, s *scratch) {
+	g.moveToGaussPoints(s, co.terms[:]...)
+	g.moveToGaussPoints(s, co.byU[:]...)
+	g.moveToGaussPoints(s, co.w, co.slope[0], co.slope[1])
 }
 
 // linearise turns the terms into those of the tangent:
@@ -163,11 +190,11 @@ func (co *coefficients) linearise(offset float64, s *scratch) {
 		if co.IsTensor {
 			diagonal = co.byU[equation.DiffusionXX+k]
 		}
-		add(&co.carrier[k], 1, co.byU[equation.FluxX+k], nil)
-		add(&co.carrier[k], -1, diagonal, co.slope[k])
-		add(&co.carrier[k], -1, co.byU[equation.DiffusionXY], co.slope[1-k])
+		add(&co.fluxVelocity[k], 1, co.byU[equation.FluxX+k], nil)
+		add(&co.fluxVelocity[k], -1, diagonal, co.slope[k])
+		add(&co.fluxVelocity[k], -1, co.byU[equation.DiffusionXY], co.slope[1-k])
 		if co.w != nil {
-			add(&co.terms[equation.FluxX+k], -1, co.carrier[k], co.w)
+			add(&co.terms[equation.FluxX+k], -1, co.fluxVelocity[k], co.w)
 		}
 	}
 	f, c := co.terms[equation.Source], co.terms[equation.Reaction]
@@ -181,7 +208,8 @@ func (co *coefficients) linearise(offset float64, s *scratch) {
 	add(&d, 1, co.byU[equation.Reaction], co.w)
 	add(&d, 1, co.byU[equation.FlowX], co.slope[0])
 	add(&d, 1, co.byU[equation.FlowY], co.slope[1])
-	if add(&c, 1, d, nil); co.w != nil {
+	add(&c, 1, d, nil)
+	if co.w != nil {
 		add(&f, 1, d, co.w)
 	}
 }
@@ -191,18 +219,11 @@ func (co *coefficients) isConservative() bool {
 	return co.terms[equation.FluxX] != nil || co.terms[equation.FluxY] != nil
 }
 
-func valueAt(values []float64, i int) float64 {
-	if values == nil {
-		return 0
-	}
-	return values[i]
-}
-
 // velocity returns b + a at point i.
 func (co *coefficients) velocity(i int) mesh.Point {
 	return mesh.Point{
-		valueAt(co.terms[equation.FlowX], i) + valueAt(co.carrier[0], i),
-		valueAt(co.terms[equation.FlowY], i) + valueAt(co.carrier[1], i),
+		valueAt(co.terms[equation.FlowX], i) + valueAt(co.fluxVelocity[0], i),
+		valueAt(co.terms[equation.FlowY], i) + valueAt(co.fluxVelocity[1], i),
 	}
 }
 
@@ -218,8 +239,9 @@ func (co *coefficients) vector(first equation.Kind) [2][]float64 {
 // velocities returns b + a at all points.
 func (co *coefficients) velocities(s *scratch) (sum [2][]float64) {
 	for k, b := range co.vector(equation.FlowX) {
-		if sum[k] = b; b == nil || co.carrier[k] != nil {
-			sum[k] = s.plus(co.points, b, 1, co.carrier[k])
+		sum[k] = b
+		if b == nil || co.fluxVelocity[k] != nil {
+			sum[k] = s.plus(co.points, b, 1, co.fluxVelocity[k])
 		}
 	}
 	return sum

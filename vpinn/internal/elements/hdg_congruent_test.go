@@ -27,18 +27,18 @@ func TestOnlyCellsWithTheSameMatrixShareItsFactors(t *testing.T) {
 			Boundaries: slices.Repeat([]equation.Boundary{{Conditions: []equation.Condition{{Value: one}}}}, 4),
 		}), Options{Threads: 2})
 		s.correctsRounding = true
-		y, err := s.newSystem(m, 0, &s.sparse)
+		sys, err := s.newSystem(m, 0, &s.sparse)
 		if err != nil {
 			t.Fatal(err)
 		}
 		factors := map[*float64]bool{}
-		for _, e := range y.elements {
+		for _, e := range sys.elements {
 			factors[&e.lu.Data[0]] = true
 		}
-		if shares := len(factors) < len(y.elements)/4; shares != c.shares {
-			t.Errorf("%s: %d factors for %d cells", name, len(factors), len(y.elements))
+		if shares := len(factors) < len(sys.elements)/4; shares != c.shares {
+			t.Errorf("%s: %d factors for %d cells", name, len(factors), len(sys.elements))
 		}
-		if miss := num.Largest(y.correction(y.solution(forData)).cells); !(miss < 1e-13) {
+		if miss := num.Largest(sys.correction(sys.solution(forData)).cells); !(miss < 1e-13) {
 			t.Errorf("%s: the solution needs a correction of %.1e", name, miss)
 		}
 	}
@@ -48,14 +48,14 @@ func TestSolutionsAreTheSameTogetherAndApart(t *testing.T) {
 	solve := func(together bool) field {
 		m := ragged(bent(), 2)
 		s := NewSolver(manufacture(m.Atlas(), 0.01, wave), Options{Threads: 2})
-		y, err := s.newSystem(m, 0, &s.sparse)
+		sys, err := s.newSystem(m, 0, &s.sparse)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if together {
-			y.solveTogether(forUnity, forGain, forData)
+			sys.solveTogether(forUnity, forGain, forData)
 		}
-		return y.solution(forData)
+		return sys.solution(forData)
 	}
 	f := solve(true)
 	if kernel.Axpy(f.cells, -1, solve(false).cells); num.Largest(f.cells) != 0 {

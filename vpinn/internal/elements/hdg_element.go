@@ -14,7 +14,7 @@ var errSingular = errors.New("elements: the system is singular")
 // The right-hand sides that every element is solved for as it is made.
 const (
 	forData   = iota // f and the boundary data
-	forGain          // the source ρ of rate
+	forGain          // the ρ of gainSource
 	forSource        // a unit source
 	forUnity         // the data whose solution is 1, which shows the elimination's rounding
 	rightSides
@@ -29,18 +29,20 @@ type element struct {
 	schur    matrix // [D G] − C·A⁻¹·[B F]
 	reduced  matrix // its last columns as rows, which are quicker to read
 
-	// These and the faces' forms would double the memory, and are kept only for corrections.
+	// The factors of A. These and the faces' forms would double the memory, so they are kept only if keepsFactors says so.
 	lu     matrix
 	pivots []int32
 }
 
 // newForm returns an element that is not eliminated. Its faces last as long as the scratch.
-func (p *problem) newForm(in *interior, places []facePlace, s *scratch) (e *element, err error) {
-	e = &element{interior: in, faces: make([]face, len(places))}
-	for i := 0; i < len(places) && err == nil; i++ {
-		err = p.setFace(&e.faces[i], in, places[i], s)
+func (p *problem) newForm(in *interior, places []facePlace, s *scratch) (*element, error) {
+	e := &element{interior: in, faces: make([]face, len(places))}
+	for i, place := range places {
+		if err := p.setFace(&e.faces[i], in, place, s); err != nil {
+			return nil, err
+		}
 	}
-	return e, err
+	return e, nil
 }
 
 // keepForms moves what a correction needs of the faces out of the scratch, or else drops it.
@@ -51,15 +53,9 @@ func (e *element) keepForms(isNeeded bool) {
 		if !isNeeded {
 			f.forms = matrix{}
 		}
-		all = append(all, &f.forms.Data, &f.given)
+		all = append(all, &f.forms.Data, &f.givenFlux)
 	}
 	keep(all)
-}
-
-func clone(m matrix) matrix {
-	out := kernel.NewMatrix(m.Rows, m.Cols)
-	out.CopyFrom(m)
-	return out
 }
 
 // traces returns the number of the element's unknowns on the segments.
@@ -70,7 +66,7 @@ func (e *element) hasFaces(places []facePlace) bool {
 	return slices.EqualFunc(e.faces, places, func(f face, place facePlace) bool { return f.facePlace == place })
 }
 
-// edge returns the edge vector of u on a side, or nil if u is nil.
+// edge returns the edge vector of u on a side, as face describes it, or nil if u is nil.
 func (in *interior) edge(u []float64, side mesh.Side, s *scratch) []float64 {
 	if u == nil {
 		return nil
@@ -116,14 +112,6 @@ func (e *element) eachFace(u []float64, s *scratch, visit func(f *face, edge []f
 	}
 }
 
-// part returns values[from:to], or nil if there are none.
-func part(values []float64, from, to int) []float64 {
-	if values == nil || from == to {
-		return nil
-	}
-	return values[from:to]
-}
-
 // residual sets the residuals of the cell and of its unknown traces. u and traces may be nil for zero.
 func (e *element) residual(onCell, onTraces, u, traces []float64, s *scratch) {
 	copy(onCell, e.load)
@@ -138,10 +126,11 @@ func (e *element) residual(onCell, onTraces, u, traces []float64, s *scratch) {
 		} else if f.boundary != nil {
 			copy(onTraces[from:to], f.boundary.data)
 		}
-		if edge != nil || trace != nil || f.given != nil {
+		if edge != nil || trace != nil || f.givenFlux != nil {
 			onEdge := s.vector(f.edgeSize())
-			if f.subtractForm(onEdge, part(onTraces, from, to), edge, trace, s); f.given != nil {
-				f.subtractFlux(onEdge, part(onTraces, from, to), f.given, s)
+			f.subtractForm(onEdge, part(onTraces, from, to), edge, trace, s)
+			if f.givenFlux != nil {
+				f.subtractFlux(onEdge, part(onTraces, from, to), f.givenFlux, s)
 			}
 			e.addEdge(onCell, f.side, onEdge)
 		}

@@ -24,14 +24,14 @@ type facePlace struct {
 type face struct {
 	facePlace
 	restrict matrix // the values of the edge vector to the coefficients on the segment
-	// forms holds flux, inflow, outflow and, if the equation has it, carry, side by side.
-	forms   matrix
-	carries bool
-	given   []float64 // ∫ g·n v̂, if it carries
+	// forms holds the matrices flux, inflow, outflow and, if the equation has a flux F, fluxMass, side by side.
+	forms     matrix
+	hasFlux   bool
+	givenFlux []float64 // ∫ g·n v̂, if there is a flux
 
-	length            float64
-	crossing, carried float64 // (b + a)·n and a·n at the point nearest the middle
-	// hold is the share of u − û that the cell feels. It is below 1 only where nothing diffuses
+	length                 float64
+	normalSpeed, fluxSpeed float64 // (b + a)·n and a·n at the point nearest the middle
+	// jumpWeight is the share of u − û that the cell feels. It is below 1 only where nothing diffuses
 	// across the face and little flows in, so that u itself may jump.
 	jumpWeight float64
 	boundary   *condition // nil between cells
@@ -40,10 +40,10 @@ type face struct {
 // flux takes the edge vector to ∫ q v̂.
 func (f *face) flux() matrix { return f.forms.Slice(0, f.modes, 0, f.edgeSize()) }
 
-// inflow is ∫ (σ + b⁻ + a·n) û v̂, outflow is ∫ (σ + b⁺) û v̂, and carry is ∫ a·n û v̂.
-func (f *face) inflow() matrix  { return f.mass(f.forms, 0) }
-func (f *face) outflow() matrix { return f.mass(f.forms, 1) }
-func (f *face) carry() matrix   { return f.mass(f.forms, 2) }
+// inflow is ∫ (σ + b⁻ + a·n) û v̂, outflow is ∫ (σ + b⁺) û v̂, and fluxMass is ∫ a·n û v̂.
+func (f *face) inflow() matrix   { return f.mass(f.forms, 0) }
+func (f *face) outflow() matrix  { return f.mass(f.forms, 1) }
+func (f *face) fluxMass() matrix { return f.mass(f.forms, 2) }
 
 // mass returns the columns that belong to one of those three, in a matrix that is laid out as forms.
 func (f *face) mass(m matrix, i int) matrix {
@@ -54,7 +54,7 @@ func (f *face) edgeSize() int { return 2 * f.restrict.Cols }
 
 // balancesFlux reports whether the trace's equation has the flux au + g. A Robin condition is on q alone.
 func (f *face) balancesFlux() bool {
-	return f.carries && (f.boundary == nil || f.boundary.kind == equation.Total)
+	return f.hasFlux && (f.boundary == nil || f.boundary.kind == equation.Total)
 }
 
 // isUnknown reports whether the trace is to be solved for.
@@ -96,8 +96,8 @@ func (f *face) subtractForm(onEdge, onTrace, edge, trace []float64, s *scratch) 
 	if edge != nil {
 		kernel.MulVec(flux, f.flux(), edge)
 	}
-	if f.carries && trace != nil {
-		kernel.MulVec(product, f.carry(), trace)
+	if f.hasFlux && trace != nil {
+		kernel.MulVec(product, f.fluxMass(), trace)
 		f.subtractFlux(onEdge, onTrace, product, s)
 	}
 	if onEdge != nil {
@@ -132,9 +132,9 @@ func (f *face) subtractFlux(onEdge, onTrace, flux []float64, s *scratch) {
 	}
 }
 
-// blocks returns the matrices of subtractForm. It adds that between edge vectors to
-// own and, for an unknown trace, sets its diagonal block. The columns of the other two belong
-// to the edge vector: as the test in tested, and as the unknown in tried.
+// blocks forms the four matrices that subtractForm applies. It adds the one between edge vectors to own. For an unknown
+// trace it sets the one between traces, diagonal, and returns the face's parts of Bᵀ, tested, and of C, tried. The
+// columns of those two belong to the edge vector.
 func (f *face) blocks(own, diagonal matrix, s *scratch) (tested, tried matrix) {
 	m, n, flux := f.modes, f.restrict.Cols, f.flux()
 	tested = s.block(m, 2*n)
@@ -148,12 +148,14 @@ func (f *face) blocks(own, diagonal matrix, s *scratch) (tested, tried matrix) {
 	tried = s.block(m, 2*n)
 	tried.CopyFrom(flux)
 	kernel.AddMul(tried.Slice(0, m, 0, n), -1, f.outflow(), f.restrict)
-	if f.carries {
-		kernel.AddMul(tested.Slice(0, m, 0, n), 1, f.carry(), f.restrict)
+	if f.hasFlux {
+		kernel.AddMul(tested.Slice(0, m, 0, n), 1, f.fluxMass(), f.restrict)
 	}
 	diagonal.CopyFrom(f.outflow())
-	for i := 0; f.balancesFlux() && i < m; i++ {
-		kernel.Axpy(diagonal.Row(i), -1, f.carry().Row(i))
+	if f.balancesFlux() {
+		for i := range m {
+			kernel.Axpy(diagonal.Row(i), -1, f.fluxMass().Row(i))
+		}
 	}
 	if f.boundary != nil {
 		diagonal.Add(f.boundary.robin)

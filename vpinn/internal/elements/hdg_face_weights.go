@@ -13,8 +13,8 @@ import (
 type faceWeights struct {
 	lengths, conductances []float64    // ds, and n·Kn ds
 	normal, tangential    []float64    // of the cell's derivatives across and along the face, in q ds
-	masses                [3][]float64 // of inflow, outflow and carry
-	given                 []float64
+	masses                [3][]float64 // of inflow, outflow and fluxMass
+	given                 []float64    // g·n ds
 }
 
 // setFace makes f the face of a cell at a place. Its forms last as long as the scratch.
@@ -25,25 +25,22 @@ func (p *problem) setFace(f *face, in *interior, place facePlace, s *scratch) er
 	onSide := g.nodes
 	onSide[k] = s.space(1)
 	onSide[k][0] = cell.Box.Wall(place.side)
-	co, err := p.sample(g, equation.FlowX, in.about, onSide, s)
+	co, err := p.sample(g, equation.FlowX, in.linearisedAt, onSide, s)
 	if err != nil {
 		return err
 	}
 	co.linearise(p.offset, s)
-	var piece equation.Piece
-	if piece.Kind = equation.Periodic; cell.OnBoundary(place.side) {
+	piece := equation.Piece{Kind: equation.Periodic} // a face between cells has no condition, as on a periodic wall
+	if cell.OnBoundary(place.side) {
 		piece = p.PieceOn(cell.Patch, place.side, place.span.Mid())
 		piece.T = p.T
 	}
-	*f = face{facePlace: place, carries: co.isConservative()}
+	*f = face{facePlace: place, hasFlux: co.isConservative()}
 	share, cellAt := f.setRestriction(in, s)
-	w := p.weighFace(f, in, &piece, g, &co, share, s)
+	w := p.weighFace(f, in, faceSamples{g, &co, &piece}, share, s)
 	f.setForms(&w, cellAt, s)
-	if piece.Kind == equation.Total {
-		w.conductances = w.lengths
-	}
 	if piece.Kind != equation.Periodic {
-		f.boundary, err = p.newCondition(in, place, piece, w.lengths, w.conductances, s)
+		f.boundary, err = p.newCondition(in, place, piece, &w, s)
 	}
 	return err
 }
@@ -53,7 +50,7 @@ var identities = func() (both [2]matrix) {
 	for reversed := range both {
 		both[reversed] = kernel.NewMatrix(len(bases), len(bases))
 		for i := range len(bases) {
-			both[reversed].Set(i, i, float64(1-i%2*2*reversed))
+			both[reversed].Set(i, i, parity(i*reversed))
 		}
 	}
 	return both
@@ -64,7 +61,8 @@ var identities = func() (both [2]matrix) {
 // share, and the cell's polynomials and their slopes at the Gauss points.
 func (f *face) setRestriction(in *interior, s *scratch) (share float64, cellAt [2]matrix) {
 	along := 1 - f.side.Axis()
-	trace, own, identity := bases[f.modes](), in.bases[along], identities[0]
+	trace, own := bases[f.modes](), in.bases[along]
+	identity := identities[0]
 	if f.reversed {
 		identity = identities[1]
 	}
@@ -75,96 +73,123 @@ func (f *face) setRestriction(in *interior, s *scratch) (share float64, cellAt [
 	}
 	whole, curvatures := in.cell.Box[along], s.space(n)
 	within := mesh.Interval{Min: whole.Ref(f.span.Min), Max: whole.Ref(f.span.Max)}
-	share, cellAt = f.span.Len()/whole.Len(), [2]matrix{s.block(points, n), s.block(points, n)}
+	share = f.span.Len() / whole.Len()
+	cellAt = [2]matrix{s.block(points, n), s.block(points, n)}
 	for i, t := range trace.Nodes {
 		testfuncs.Legendre.Polynomials(cellAt[0].Row(i), cellAt[1].Row(i), curvatures, within.At(t))
 	}
 	f.restrict = kernel.NewMatrix(m, n)
 	kernel.Mul(f.restrict.Slice(0, n, 0, n), trace.analysis.Slice(0, n, 0, points), cellAt[0])
-	for i, power := 0, 1.0; i < n; i, power = i+1, power*share {
+	power := 1.0
+	for i := range n {
 		row := f.restrict.Row(i)
 		clear(row[:i])
-		if row[i] = power; identity.At(i, i) < 0 {
+		row[i] = power
+		if identity.At(i, i) < 0 {
 			kernel.Scale(row, -1)
 		}
+		power *= share
 	}
 	return share, cellAt
 }
 
-// weighFace returns the weights of a face that has a share of its side, and sets what the face says of the flow.
-func (p *problem) weighFace(f *face, in *interior, piece *equation.Piece, g *grid, co *coefficients, share float64, s *scratch) (w faceWeights) {
-	// Without any diffusion, a trace along the flow needs this share of the cell's other terms to be defined.
-	const faint = 1e-13
-	k, n := f.side.Axis(), len(g.weights)
-	for _, values := range [...]*[]float64{&w.lengths, &w.conductances, &w.normal, &w.tangential, &w.masses[0], &w.masses[1], &w.masses[2], &w.given} {
-		*values = s.space(n)
+// faceSamples is the data on a face.
+type faceSamples struct {
+	grid  *grid
+	co    *coefficients
+	piece *equation.Piece
+}
+
+func newFaceWeights(points int, s *scratch) faceWeights {
+	return faceWeights{
+		lengths: s.space(points), conductances: s.space(points), normal: s.space(points), tangential: s.space(points),
+		masses: [3][]float64{s.space(points), s.space(points), s.space(points)}, given: s.space(points),
 	}
-	penalty, others := float64(in.bases[k].modes*in.bases[k].modes), in.crossings[0]+in.crossings[1]+in.reaction
-	velocity, flux, isOpen, usesU := co.velocities(s), co.vector(equation.FluxX), piece.Kind == equation.Open && p.BaseEps == 0, p.DiffusionUsesU()
+}
+
+// weighFace returns the weights of a face that has a share of its side, and sets its length, its speeds and its jumpWeight.
+func (p *problem) weighFace(f *face, in *interior, data faceSamples, share float64, s *scratch) faceWeights {
+	// Without any diffusion, a trace along the flow needs this share of the cell's other terms to be defined.
+	const leastPenalty = 1e-13
+	g, co, k := data.grid, data.co, f.side.Axis()
+	w := newFaceWeights(len(g.weights), s)
+	penalty := float64(in.bases[k].modes * in.bases[k].modes)
+	otherTerms := in.crossingRates[0] + in.crossingRates[1] + in.reaction
+	isOpen := data.piece.Kind == equation.Open && p.BaseEps == 0
+	diffusionUsesU := p.DiffusionUsesU()
+	velocity, flux := co.velocities(s), co.vector(equation.FluxX)
 	xx, yy, xy := co.tensors(s)
-	for i := range n {
+	for i := range g.weights {
 		gx, gy := g.gradients[k][0][i], g.gradients[k][1][i]
 		thinness := math.Sqrt(gx*gx + gy*gy) // 2/h
 		halfThickness := 1 / thinness
 		nx, ny := gx*(f.side.Outward()*halfThickness), gy*(f.side.Outward()*halfThickness)
-		ds := g.weights[i] / 2 * share * thinness // the rule across the face has the weight 2
-		cx, cy := xx[i]*nx+xy[i]*ny, xy[i]*nx+yy[i]*ny
-		bn, an := velocity[0][i]*nx+velocity[1][i]*ny, valueAt(co.carrier[0], i)*nx+valueAt(co.carrier[1], i)*ny
-		kappa, inflow, outflow := cx*nx+cy*ny, 0.0, bn
+		ds := g.weights[i] / 2 * share * thinness      // the rule across the face has the weight 2
+		cx, cy := xx[i]*nx+xy[i]*ny, xy[i]*nx+yy[i]*ny // the conormal Kn
+		kappa := cx*nx + cy*ny
+		bn := velocity[0][i]*nx + velocity[1][i]*ny
+		an := valueAt(co.fluxVelocity[0], i)*nx + valueAt(co.fluxVelocity[1], i)*ny
+		inflow, outflow := 0.0, bn
 		if bn < 0 {
 			inflow, outflow = -bn, 0
 		}
+
 		sigma := penalty * math.Abs(kappa) * thinness
-		if sigma > 0 && !isOpen || usesU && !(p.Stretch > 0 && nx == 0) {
+		isInstant := p.Stretch > 0 && nx == 0 // in a plane of x and t, nothing diffuses across such a face
+		if sigma > 0 && !isOpen || diffusionUsesU && !isInstant {
 			f.jumpWeight = 1
 		}
-		if least := faint * others * halfThickness; sigma < least {
+		if least := leastPenalty * otherTerms * halfThickness; sigma < least {
 			sigma = least
 		}
 		if f.jumpWeight < 1 {
-			f.jumpWeight = max(f.jumpWeight, min(penalty*(sigma+inflow)*thinness/others, 1))
+			f.jumpWeight = max(f.jumpWeight, min(penalty*(sigma+inflow)*thinness/otherTerms, 1))
 		}
-		unfed := 0.0
+		doubled := 0.0
 		if inflow > 0 {
-			unfed = p.unfed(f.side, piece, g, co, i, nx, ny, halfThickness, inflow)
+			doubled = p.inflowWithoutUpstream(f.side, data, i, mesh.Point{nx, ny}, halfThickness, inflow)
 		}
+
 		w.lengths[i], w.conductances[i] = ds, ds*kappa
-		w.normal[i], w.tangential[i] = ds*(cx*gx+cy*gy), ds*(cx*g.gradients[1-k][0][i]+cy*g.gradients[1-k][1][i])
-		w.masses[0][i], w.masses[1][i], w.masses[2][i] = ds*(sigma+inflow+an+unfed), ds*(sigma+outflow), ds*an
+		w.normal[i] = ds * (cx*gx + cy*gy)
+		w.tangential[i] = ds * (cx*g.gradients[1-k][0][i] + cy*g.gradients[1-k][1][i])
+		w.masses[0][i], w.masses[1][i], w.masses[2][i] = ds*(sigma+inflow+an+doubled), ds*(sigma+outflow), ds*an
 		w.given[i] = ds * (valueAt(flux[0], i)*nx + valueAt(flux[1], i)*ny)
-		if f.length += ds / p.Volume(g.x[0][i]); i == n/2 {
-			f.crossing, f.carried = bn, an
+		f.length += ds / p.Volume(g.x[0][i])
+		if i == len(g.weights)/2 {
+			f.normalSpeed, f.fluxSpeed = bn, an
 		}
 	}
-	f.length /= float64(3 - p.Dim()) // the missing axis has a rule of weight 2
+	f.length /= p.missingWeight()
 	return w
 }
 
-// unfed returns the part of the inflow at point i of a face that no flow brings from the other
+// inflowWithoutUpstream returns the part of the inflow at point i of a face that no flow brings from the other
 // side: all of it under a condition on the slope, and some where b jumps. There û follows the slope of u
 // and not a value upstream, and the form counts that part twice. Only with this factor does u on the
 // face obey the equation itself; with any other, modes along the face grow from degree 6 or so.
-func (p *problem) unfed(side mesh.Side, piece *equation.Piece, g *grid, co *coefficients, i int, nx, ny, halfThickness, inflow float64) float64 {
-	k, own := side.Axis(), -valueAt(co.terms[equation.FlowX], i)*nx-valueAt(co.terms[equation.FlowY], i)*ny
+func (p *problem) inflowWithoutUpstream(side mesh.Side, data faceSamples, i int, n mesh.Point, halfThickness, inflow float64) float64 {
+	g, co, k := data.grid, data.co, side.Axis()
+	own := -valueAt(co.terms[equation.FlowX], i)*n[0] - valueAt(co.terms[equation.FlowY], i)*n[1]
 	switch {
-	case piece.Kind == equation.Periodic:
-	case piece.IsFixed():
+	case data.piece.Kind == equation.Periodic: // there is another side, whose flow is found below
+	case data.piece.IsFixed():
 		return 0
-	case piece.Kind == equation.Total:
+	case data.piece.Kind == equation.Total:
 		return min(max(own, 0), inflow)
 	default:
 		return inflow
 	}
 	state := co.state(g, i, p.offset)
 	across := 4 * g.inset(k) / g.cell.Box[k].Len() * halfThickness // from the inset on this side to that on the other
-	beyond := mesh.Point{state.X + across*nx, state.Y + across*ny}
+	beyond := mesh.Point{state.X + across*n[0], state.Y + across*n[1]}
 	if g.cell.OnBoundary(side) {
-		wall := equation.WallOf(*piece)
-		beyond[wall.Axis()] = p.Domain.Wall(wall ^ 1)
+		wall := equation.WallOf(*data.piece)
+		beyond[wall.Axis()] = p.Domain.Wall(wall ^ 1) // the opposite one
 	}
 	state.X, state.Y = p.inside.Of(beyond[0], beyond[1])
-	fed := -p.Terms[equation.FlowX].At(state)*nx - p.Terms[equation.FlowY].At(state)*ny
-	return min(max(own-fed, 0), inflow)
+	upstream := -p.Terms[equation.FlowX].At(state)*n[0] - p.Terms[equation.FlowY].At(state)*n[1]
+	return min(max(own-upstream, 0), inflow)
 }
 
 // setForms integrates the forms, given the cell's polynomials and their slopes at the Gauss points.
@@ -173,9 +198,10 @@ func (f *face) setForms(w *faceWeights, cellAt [2]matrix, s *scratch) {
 	if f.reversed {
 		trace = bases[f.modes]().reversed
 	}
-	if f.carries {
-		masses, f.given = w.masses[:], s.space(f.modes)
-		kernel.TMulVec(f.given, trace, w.given)
+	if f.hasFlux {
+		masses = w.masses[:]
+		f.givenFlux = s.space(f.modes)
+		kernel.TMulVec(f.givenFlux, trace, w.given)
 	}
 	n, points := f.restrict.Cols, trace.Rows
 	weighted := s.block(points, 2*n+len(masses)*f.modes)

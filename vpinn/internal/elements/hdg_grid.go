@@ -7,59 +7,6 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 
-// region is a part of a cell on which data is sampled: all of it, or a segment of
-// one side, which has no length on one axis.
-type region struct {
-	cell mesh.Cell
-	box  [2]mesh.Interval // of the patch's parameters
-}
-
-func wholeOf(cell mesh.Cell) region {
-	r := region{cell: cell}
-	copy(r.box[:], cell.Box)
-	return r
-}
-
-// margin returns the distance, a few floats, at which data has its limit from one side of a line.
-func (r region) margin(axis int) float64 {
-	if axis >= len(r.cell.Box) {
-		return 0
-	}
-	return min(2*r.cell.Spacing[axis], r.cell.Box[axis].Len()/64)
-}
-
-// inset returns the distance from a cell's side at which data is surely that of the cell. A map
-// rounds its points, so that a break in the data, or the domain's end, is not at one parameter.
-func (r region) inset(axis int) float64 {
-	if r.cell.Map == (mesh.Identity{}) {
-		return r.margin(axis)
-	}
-	return min(2*fewestFloats*r.cell.Spacing[axis], r.cell.Box[axis].Len()/64)
-}
-
-// inner returns the region's extent on an axis, less the insets.
-func (r region) inner(axis int) mesh.Interval {
-	inset := min(r.inset(axis), r.box[axis].Len()/4)
-	return mesh.Interval{Min: r.box[axis].Min + inset, Max: r.box[axis].Max - inset}
-}
-
-// point returns the place of the patch's parameters.
-func (r region) point(s mesh.Point) (x, y float64) {
-	p, _ := r.cell.Map.At(s)
-	return p[0], p[1]
-}
-
-// nodes returns the parameters of its Gauss points on each axis.
-func (r region) nodes(bases [2]*basis, s *scratch) (nodes [2][]float64) {
-	for k, b := range bases {
-		nodes[k] = s.space(len(b.Nodes))
-		for i, t := range b.Nodes {
-			nodes[k][i] = r.box[k].At(t)
-		}
-	}
-	return nodes
-}
-
 // grid is the Gauss points of a region, with the second axis running fastest.
 type grid struct {
 	region
@@ -76,9 +23,10 @@ func (p *problem) newGrid(r region, bases [2]*basis, s *scratch) *grid {
 	n := len(g.nodes[0]) * len(g.nodes[1])
 	s.samples = mesh.NewSamples(n, s.space(6*n))
 	r.cell.OnGrid(g.nodes, &s.samples)
-	d := &s.samples.D
-	g.x, g.weights, g.gradients = s.samples.X, s.space(n), *d
-	d00, d01, d10, d11, at := d[0][0], d[0][1], d[1][0], d[1][1], 0
+	g.x, g.weights = s.samples.X, s.space(n)
+	g.gradients = s.samples.D // the map's Jacobian, which is inverted in place
+	d00, d01, d10, d11 := g.gradients[0][0], g.gradients[0][1], g.gradients[1][0], g.gradients[1][1]
+	at := 0
 	for _, w0 := range bases[0].Weights {
 		for _, w1 := range bases[1].Weights {
 			det := d00[at]*d11[at] - d01[at]*d10[at]
@@ -88,11 +36,17 @@ func (p *problem) newGrid(r region, bases [2]*basis, s *scratch) *grid {
 			at++
 		}
 	}
-	for i := 0; p.Symmetry != law.Planar && i < n; i++ {
-		g.weights[i] *= p.Volume(g.x[0][i])
+	if p.Symmetry != law.Planar {
+		for i, x := range g.x[0] {
+			g.weights[i] *= p.Volume(x)
+		}
 	}
 	return g
 }
+
+// missingWeight returns the factor by which a grid's weights exceed the true measure. The
+// missing axis of an interval has a one-point rule on [−1, 1], with the weight 2.
+func (p *problem) missingWeight() float64 { return float64(3 - p.Dim()) }
 
 func (g *grid) xy(i int) (x, y float64) { return g.x[0][i], g.x[1][i] }
 
@@ -122,17 +76,9 @@ func (g *grid) contravariant(v [2][]float64, s *scratch) (along [2][]float64) {
 	return along
 }
 
-// addProduct adds a·b to dst, point by point. A nil a is zero.
-func addProduct(dst, a, b []float64) {
-	dst, b = dst[:len(a)], b[:len(a)]
-	for i, v := range a {
-		dst[i] += v * b[i]
-	}
-}
-
-// unround moves samples from the nodes as float64 holds them to the true Gauss points,
+// moveToGaussPoints moves samples from the nodes as float64 holds them to the true Gauss points,
 // to first order. In a cell 1e-12 thick the two differ by 1e-4 of the cell.
-func (g *grid) unround(s *scratch, fields ...[]float64) {
+func (g *grid) moveToGaussPoints(s *scratch, fields ...[]float64) {
 	const negligible = 1e-14 // of the cell
 	const passes = 3         // the first takes its slopes from the samples that it corrects
 	for k, b := range g.bases {
@@ -173,18 +119,4 @@ func (g *grid) shifts(axis int, s *scratch) []float64 {
 		}
 	}
 	return all.Data
-}
-
-func isConstant(values []float64) bool {
-	for _, v := range values {
-		if v != values[0] {
-			return false
-		}
-	}
-	return true
-}
-
-// isOnSide reports whether the region is a stretch of a side of a plane cell.
-func (r region) isOnSide() bool {
-	return len(r.cell.Box) == 2 && (r.box[0].Len() == 0 || r.box[1].Len() == 0)
 }

@@ -106,11 +106,11 @@ func errorOf(t *testing.T, eq *equation.Equation, m *partition, tau supg.Rule, e
 	t.Helper()
 	s := NewSolver(eq, Options{Tau: tau, Threads: 2})
 	s.mesh, s.ctx = m, t.Context()
-	st, err := s.solveOnce(0, false)
+	st, err := s.solve(0, false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	f, nodes := s.function(st.system, st.u)(), mesh.Uniform(mesh.Interval{Max: 1}, 37)
+	f, nodes := s.function(st)(), mesh.Uniform(mesh.Interval{Max: 1}, 37)
 	at := mesh.Grid(nodes, nodes)
 	for i, u := range (trial.Member{Space: f.Framed(), Theta: f.Theta}).Eval(at, trial.Values).U {
 		want, _, _ := exact(at.XY(i))
@@ -157,47 +157,18 @@ func TestEliminationCancelsTheResidual(t *testing.T) {
 	m := ragged(bent(), 2)
 	s := NewSolver(manufacture(m.Atlas(), 0.01, wave), Options{Tau: supg.Constant(1e-3), Threads: 1})
 	s.correctsRounding = true
-	y, err := s.newSystem(m, 0, &s.sparse)
+	sys, err := s.newSystem(m, 0, &s.sparse)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := y.solution(forData)
-	f, rng := y.newField(), rand.New(rand.NewPCG(3, 4))
+	want := sys.solution(forData)
+	f, rng := sys.newField(), rand.New(rand.NewPCG(3, 4))
 	for i := range f.cells {
 		f.cells[i] = rng.NormFloat64()
 	}
-	f.AddScaled(1, y.correction(f))
+	f.AddScaled(1, sys.correction(f))
 	if kernel.Axpy(f.cells, -1, want.cells); !(num.Largest(f.cells) < 1e-11) {
 		t.Errorf("one correction of a random field is %.1e from the solution", num.Largest(f.cells))
-	}
-}
-
-func TestFindBreak(t *testing.T) {
-	const at = 0.3137
-	for name, c := range map[string]struct {
-		f         func(float64) float64
-		precision float64 // zero if there is no break
-	}{
-		"jump":       {func(x float64) float64 { return math.Sin(x) + 1e-3*math.Copysign(1, x-at) }, 3e-16},
-		"kink":       {func(x float64) float64 { return math.Exp(x) + math.Abs(x-at) }, 1e-12},
-		"cusp":       {func(x float64) float64 { return math.Sqrt(math.Abs(x - at)) }, 1e-13},
-		"steep":      {func(x float64) float64 { return math.Tanh((x - at) / 1e-9) }, 0},
-		"wave":       {func(x float64) float64 { return math.Sin(300 * x) }, 0},
-		"polynomial": {func(x float64) float64 { return x * x }, 0},
-	} {
-		got, found := findBreak(c.f, mesh.Interval{Max: 1}, 1e-16)
-		if found != (c.precision > 0) || found && !(math.Abs(got-at) <= c.precision) {
-			t.Errorf("%s: %v at %v", name, found, got)
-		}
-	}
-}
-
-func TestRemainderGrowsAsConvergenceSlows(t *testing.T) {
-	e := &element{interior: &interior{bases: [2]*basis{bases[9](), bases[9]()}}}
-	for rate, want := range map[float64]float64{0.01: 0, 1.0 / 3: 0, 0.5: 1, 0.8: 7, 1: 9, 2: 9} {
-		if got := remainder(1, rate, 1, e); math.Abs(got-want*min(1, 3*rate)) > 1e-12 {
-			t.Errorf("rate %v: %v, want %v", rate, got, want)
-		}
 	}
 }
 

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 
-	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
@@ -14,226 +12,171 @@ import (
 // errDiverged says that Newton's method found no solution on a mesh.
 var errDiverged = errors.New("elements: Newton's method does not converge")
 
-// newton solves a nonlinear equation with the degrees raised by extra, from the cells' starts,
-// which it replaces. A step is shortened until the next one, with the same factors, is shorter
-// than it (Deuflhard's test, which no scaling of the equations changes). It ends when that
-// is below a share of the indicators' aim. If a band holds u up, it first tries a start that is held too.
-func (s *Solver) newton(extra int, measuresNoise bool, share float64) (*state, error) {
-	if restore := s.holdUp(); restore != nil {
-		if st, err := s.newton(extra, measuresNoise, share); err == nil {
+// newton solves a nonlinear equation with the degrees raised by extra, from the cells' starts, which it replaces.
+// If the latest solution passes through a band of u too fast, it first tries a start that stays in the band.
+func (s *Solver) newton(extra int, measuresNoise bool) (*state, error) {
+	if restore := s.startInBands(); restore != nil {
+		if st, err := s.iterate(extra, measuresNoise); err == nil {
 			return st, nil
 		}
 		restore()
 	}
+	return s.iterate(extra, measuresNoise)
+}
+
+// newtonStep is one step of Newton's method, with the factors of one tangent.
+type newtonStep struct {
+	st         *state  // its u is the iterate
+	from, full field   // the start, and the step to the tangent's solution
+	length     float64 // the share of that step which is taken
+	next       field   // the correction at the iterate, with the same factors
+	negligible float64 // the size of a correction at which the method ends
+}
+
+// iterate is the damped Newton method.
+func (s *Solver) iterate(extra int, measuresNoise bool) (*state, error) {
 	const (
 		mostSteps = 60
-		shortest  = 1.0 / 200 // of a step
-		fast      = 0.1       // a contraction at which the factors serve again
-		roundings = 100       // the size of a step that is lost in the rounding
+		lengthen  = 4 // the factor on the damping of one step that the next one tries first
 	)
-	length, change := 1.0, 0.0
-	for steps := 0; steps < mostSteps && s.ctx.Err() == nil || steps == 0; steps++ {
-		st, err := s.solveTangent(extra, measuresNoise && steps == 0)
+	length, longest := 1.0, 0.0
+	for n := range mostSteps {
+		if n > 0 && s.ctx.Err() != nil {
+			break
+		}
+		st, err := s.solveTangent(extra, measuresNoise && n == 0)
 		if err != nil {
 			return nil, s.diverged(err)
 		}
-		y, from := st.system, st.startField()
-		step := st.u.clone()
-		step.AddScaled(-1, from)
-		change = max(change, y.largest(step))
-		st.change = change
-		negligible := max(share*s.cellTol(st)/max(s.bands.magnification, 1), epsilon*roundings*(st.size+math.Abs(s.offset)))
-		s.relineariseAbove = negligible
-		var next field
-		room, err := s.roomBeforePole(y, from, step)
+		step := &newtonStep{st: st, from: st.startField(), length: lengthen * length, negligible: s.negligibleStep(st, extra)}
+		step.full = st.u.plus(-1, step.from)
+		longest = max(longest, st.largest(step.full))
+		st.change = longest
+		s.relineariseAbove = step.negligible
+
+		done, err := s.damp(step)
+		if err == nil && !done {
+			done, err = s.correctWithSameFactors(step)
+		}
 		if err != nil {
-			return nil, err
+			return nil, s.diverged(err)
 		}
-		for length = min(4*length, room); ; {
-			st.u = from.plus(length, step)
-			if next, err = y.newtonCorrection(st.u); err == nil && (next.norm() <= (1-length/4)*step.norm() || y.largest(next) <= negligible) {
-				break
-			}
-			if noise := max(roundings*epsilon*num.Largest(y.solution(forGain).cells), y.noise()) * (st.size + math.Abs(s.offset)); err == nil && y.largest(step) <= min(noise, st.size) {
-				st.noise = max(st.noise, y.largest(step))
-				return st, s.accept(st)
-			}
-			if err == nil && s.isBlind(y) { // so far from the boundary data, the tangent's solution is the start
-				break
-			}
-			if length /= 3; length < shortest*room {
-				return nil, s.diverged(err)
-			}
+		if done {
+			return st, s.accept(st)
 		}
-		for before := step.norm(); length == 1 && next.norm() <= fast*before || y.largest(next) <= negligible; {
-			if y.largest(next) > negligible && y.poleBetween(s.guess, st.u.plus(1, next)) != nil { // a new tangent will shorten that step
-				break
-			}
-			if st.u.AddScaled(1, next); y.largest(next) <= negligible {
-				st.noise = max(st.noise, y.largest(next))
-				return st, s.accept(st)
-			}
-			before = next.norm()
-			if next, err = y.newtonCorrection(st.u); err != nil {
-				return nil, s.diverged(err)
-			}
-		}
-		s.adopt(y, st.u)
+		s.adopt(st.system, st.u)
+		length = step.length
 	}
 	return nil, errDiverged
 }
 
-// isBlind reports whether no cell has a start of its own yet, and the Background is a constant.
-func (s *Solver) isBlind(y *system) bool { return y.cells[0].states[0] == nil && !s.HasGuess }
+// stepRoundings is the size of a step that is lost in the rounding, in roundings of u.
+const stepRoundings = 100
 
-// diverged keeps the cause of a failure, if it is a term that is not finite.
-func (s *Solver) diverged(cause error) error {
-	if fault, ok := errors.AsType[*equation.Fault](cause); ok {
-		s.obstacle = fault
+// negligibleStep returns the size of a correction at which the method ends. A round needs only its indicators
+// to be right. In the check, what is left adds to the estimate.
+func (s *Solver) negligibleStep(st *state, extra int) float64 {
+	const inRound, inCheck = 0.1, 0.003 // of cellTol
+	share := inRound
+	if extra > 0 {
+		share = inCheck
 	}
+	return max(share*s.cellTol(st)/max(s.bands.magnification, 1), epsilon*stepRoundings*(st.size+math.Abs(s.offset)))
+}
+
+// isMonotone is Deuflhard's natural monotonicity test, which no scaling of the equations changes. A share of a full
+// step passes if the next correction, with the same factors, is shorter than the full step by enough.
+func isMonotone(full, next, share float64) bool { return next <= (1-share/4)*full }
+
+// damp shortens a step until it passes no pole and passes the monotonicity test, and sets the iterate
+// and its correction. It reports whether the step is rounding, so that the method is done.
+func (s *Solver) damp(step *newtonStep) (done bool, err error) {
+	const (
+		shorten  = 3
+		shortest = 1.0 / 200 // of the longest share that passes no pole
+	)
+	st := step.st
+	room, err := s.roomBeforePole(st.system, step.from, step.full)
+	if err != nil {
+		return false, err
+	}
+	first := min(step.length, room) // which is tried however short it is
+	for step.length = first; step.length == first || step.length >= shortest*room; step.length /= shorten {
+		st.u = step.from.plus(step.length, step.full)
+		if step.next, err = st.newtonCorrection(st.u); err != nil {
+			continue
+		}
+		switch {
+		case isMonotone(step.full.norm(), step.next.norm(), step.length) || st.largest(step.next) <= step.negligible:
+			return false, nil
+		case st.largest(step.full) <= st.roundingOfStep():
+			st.noise = max(st.noise, st.largest(step.full))
+			return true, nil
+		case s.startsFromConstant(st.system): // which is so far from the boundary data that the tangent's solution is the true start
+			return false, nil
+		}
+	}
+	return false, cmp.Or(err, errDiverged)
+}
+
+// roundingOfStep returns the size of a step that rounding alone can cause, after the gain has magnified it.
+func (st *state) roundingOfStep() float64 {
+	relative := max(stepRoundings*epsilon*num.Largest(st.solution(forGain).cells), st.system.noise())
+	return min(relative*(st.size+math.Abs(st.offset)), st.size)
+}
+
+// startsFromConstant reports whether there is neither a guess nor an earlier iterate.
+func (s *Solver) startsFromConstant(sys *system) bool {
+	return sys.cells[0].states[0] == nil && !s.HasGuess
+}
+
+// correctWithSameFactors goes on from an undamped step by the simplified Newton method, while that
+// contracts fast. It reports whether a correction became negligible.
+func (s *Solver) correctWithSameFactors(step *newtonStep) (done bool, err error) {
+	const fast = 0.1 // contraction
+	st, next, before := step.st, step.next, step.full.norm()
+	for {
+		if size := st.largest(next); size <= step.negligible {
+			st.u.AddScaled(1, next)
+			st.noise = max(st.noise, size)
+			return true, nil
+		}
+		contracts := step.length == 1 && next.norm() <= fast*before
+		if !contracts || st.poleBetween(s.guess, st.u.plus(1, next)) != nil { // a new tangent will shorten such a step
+			return false, nil
+		}
+		st.u.AddScaled(1, next)
+		before = next.norm()
+		if next, err = st.newtonCorrection(st.u); err != nil {
+			return false, err
+		}
+	}
+}
+
+// diverged returns errDiverged. It keeps the cause for the advice, if that is a term that is not finite or has a pole.
+func (s *Solver) diverged(cause error) error {
+	s.noteObstacle(cause)
 	return errDiverged
 }
 
-// accept adopts a state's solution, and searches the data that it has brought into play.
+func (s *Solver) noteObstacle(cause error) {
+	if fault, ok := errors.AsType[*equation.Fault](cause); ok {
+		s.obstacle = fault
+	}
+}
+
+// accept adopts a state's solution, and searches the data for that u.
 func (s *Solver) accept(st *state) error {
 	st.measure()
 	s.adopt(st.system, st.u)
-	err := st.examine(st.u, func(i int, scratch *scratch) bool {
-		u, _ := st.of(st.u, i)
-		return !st.elements[i].examined || !s.isFresh(st.elements[i].interior, st.elements[i].view(u), scratch)
+	err := st.searchData(st.u, func(i int, scratch *scratch) bool {
+		e := st.elements[i]
+		return !e.searched || !s.isFresh(e.interior, e.view(st.cellOf(st.u, i)), scratch)
 	})
 	if err != nil {
 		return s.diverged(err)
 	}
-	s.noteHolds(st.system)
+	s.bandEntries = st.bandEntries()
 	st.noise *= max(s.bands.magnification, 1) // what the steps leave may carry u through a band
 	return nil
-}
-
-// examine searches the data anew, about a field, on the elements that are due. They also take the
-// boundary data of the system's instant, which no solve with their factors reads.
-func (y *system) examine(f field, isDue func(i int, s *scratch) bool) error {
-	errs := make([]error, len(y.elements))
-	y.each(func(i int, e *element, s *scratch) {
-		if !isDue(i, s) {
-			return
-		}
-		u, _ := y.of(f, i)
-		form, err := y.formAbout(i, u, true, s)
-		if errs[i] = err; err != nil {
-			return
-		}
-		e.findings = form.findings
-		for j := range e.faces {
-			if c, now := e.faces[j].boundary, form.faces[j].boundary; c != nil {
-				if c.oscillations = now.oscillations; c.kind == equation.Dirichlet {
-					c.data, c.ends = now.data, now.ends
-				}
-			}
-		}
-	})
-	return cmp.Or(errs...)
-}
-
-// formAbout returns the form of element i about another function on its cell.
-func (y *system) formAbout(i int, u []float64, examines bool, s *scratch) (*element, error) {
-	e := y.elements[i]
-	if y.IsLinear && !y.TermsUseT && !y.isNearby {
-		return y.withNewConditions(e, examines, s)
-	}
-	var about matrix
-	if !y.IsLinear {
-		about = e.view(u)
-	}
-	in, err := y.newInterior(y.cells[i], [2]int{e.bases[0].modes, e.bases[1].modes}, about, examines, s)
-	if err != nil {
-		return nil, err
-	}
-	places := make([]facePlace, len(e.faces))
-	for j := range places {
-		places[j] = e.faces[j].facePlace
-	}
-	form, err := y.newForm(in, places, s)
-	if err == nil && y.isNearby && !slices.EqualFunc(form.faces, e.faces, func(a, b face) bool { return a.isUnknown() == b.isUnknown() }) {
-		err = ErrConditionsMove
-	}
-	return form, err
-}
-
-// withNewConditions returns the form of an element with the boundary conditions of the system's instant.
-func (y *system) withNewConditions(e *element, examines bool, s *scratch) (form *element, err error) {
-	in := *e.interior
-	in.examined, form = examines, &element{interior: &in, faces: slices.Clone(e.faces)}
-	for j := 0; j < len(e.faces) && err == nil; j++ {
-		if f := &e.faces[j]; f.boundary != nil && y.PieceOn(e.cell.Patch, f.side, f.span.Mid()).UsesT() {
-			err = y.setFace(&form.faces[j], &in, f.facePlace, s)
-		}
-	}
-	return form, err
-}
-
-// defect returns the step from a field that the factors give for the nonlinear residual there.
-func (y *system) newtonCorrection(f field) (field, error) {
-	errs := make([]error, len(y.elements))
-	step := y.solveFor(func(i int, onCell, onTraces []float64, s *scratch) {
-		u, traces := y.of(f, i)
-		form := y.elements[i]
-		if !y.isFresh(form.interior, form.view(u), s) {
-			form, errs[i] = y.formAbout(i, u, false, s)
-		}
-		if errs[i] == nil {
-			form.residual(onCell, onTraces, u, traces, s)
-		}
-	})
-	for _, e := range y.elements {
-		y.work += formWork(e.size())
-	}
-	return step, cmp.Or(errs...)
-}
-
-// startField returns the function about which the elements were made.
-func (y *system) startField() field {
-	f := y.newField()
-	for i, e := range y.elements {
-		u, _ := y.of(f, i)
-		copy(u, e.about.Data)
-	}
-	y.meanTraces(f)
-	return f
-}
-
-// meanTraces sets the traces of a field, which are zero, to the means of their two sides.
-func (y *system) meanTraces(f field) {
-	y.each(func(i int, e *element, s *scratch) {
-		u, traces := y.of(f, i)
-		e.eachFace(u, s, func(face *face, edge []float64, from, to int) {
-			share := 1.0
-			if face.boundary == nil {
-				share = 0.5
-			}
-			if to > from {
-				kernel.Axpy(traces[from:to], share, face.jump(edge, nil, s))
-			}
-		})
-	})
-	y.eachTrace(f, y.sumTraces(f), func(own, shared []float64) { copy(own, shared) })
-}
-
-// plus returns the sum of a field and a multiple of another.
-func (f field) plus(factor float64, other field) field {
-	sum := f.clone()
-	sum.AddScaled(factor, other)
-	return sum
-}
-
-// norm returns the Euclidean norm of the cells' coefficients.
-func (f field) norm() float64 { return math.Sqrt(kernel.Dot(f.cells, f.cells)) }
-
-// largest returns a bound on the values of a field.
-func (y *system) largest(f field) (largest float64) {
-	for i := range y.elements {
-		u, _ := y.of(f, i)
-		largest = max(largest, norm1(u))
-	}
-	return largest
 }

@@ -1,42 +1,41 @@
 package elements
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"math"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// continuation solves from the start again with more diffusion, and lowers that to the equation's own,
+// continuation solves from the guess again with more diffusion, and lowers that to the equation's own,
 // refining roughly on the way. It returns the least diffusion that it had to add, which is zero if it succeeded.
 func (s *Solver) continuation() (reached float64, err error) {
-	const rough = 3e-3 // a tolerance at which the next step finds its layers nearly resolved
-	const easy = 10    // a change of u in a step, in that tolerance
-	steps := equation.Steps{First: 3, Longest: 4, Shortest: 1.01}
-	eps, tol, strictness := s.BaseEps, s.tol, s.strictness
-	s.tol, s.strictness = rough, 1
+	const (
+		rough = 3e-3 // a tolerance at which the next step finds its layers nearly resolved
+		easy  = 10   // a step is easy if it needs one round and changes u by less than so many such tolerances
+	)
+	tol, strictness := s.tol, s.strictness
 	defer func() { s.tol, s.strictness = tol, strictness }()
-	eq, cells, guides := s.About(s.guess), (*partition)(nil), s.guides
-	return eq.Continue(steps, func(added float64) (equation.Outcome, error) {
+	s.tol, s.strictness = rough, 1
+
+	own := s.BaseEps
+	last := checkpoint{eq: s.About(s.guess), guides: s.align.guides}
+	return last.eq.Continue(equation.Steps{First: 3, Longest: 4, Shortest: 1.01}, func(added float64) (equation.Outcome, error) {
 		if s.stopReason() != "" {
 			return equation.Failed, nil
 		}
-		s.guides = guides
-		if s.Equation = eq.WithMoreDiffusion(eps + added - eq.BaseEps); cells == nil {
-			s.startMesh(nil)
-		} else {
-			s.mesh = cells.clone()
-		}
+		s.returnTo(last, own+added)
 		rounds := s.rounds
 		st, err := s.refineRoughly()
 		if errors.Is(err, errDiverged) {
 			return equation.Failed, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return equation.Failed, err
 		}
-		eq, cells, guides, s.lastSolved = s.Equation, s.mesh, s.guides, s.function(st.system, st.u)
+		last = checkpoint{s.Equation, s.mesh, s.align.guides}
+		s.lastSolved = s.function(st)
 		if s.rounds == rounds+1 && st.change < s.tol*st.scale*easy {
 			return equation.Easy, nil
 		}
@@ -44,21 +43,43 @@ func (s *Solver) continuation() (reached float64, err error) {
 	})
 }
 
-// refineRoughly solves and refines until the indicators are content, without a check.
+// checkpoint is the latest success of a continuation, from which each of its steps starts.
+type checkpoint struct {
+	eq     *equation.Equation
+	mesh   *partition // nil before the first success
+	guides []Guide
+}
+
+// returnTo goes back to a checkpoint, with another constant part of the diffusion.
+func (s *Solver) returnTo(c checkpoint, eps float64) {
+	s.align.guides = c.guides
+	s.Equation = c.eq.WithMoreDiffusion(eps - c.eq.BaseEps)
+	if c.mesh == nil {
+		s.startMesh(nil)
+	} else {
+		s.mesh = c.mesh.clone()
+	}
+}
+
+// refineRoughly is the adaptive loop without a check.
 func (s *Solver) refineRoughly() (*state, error) {
 	// Newton's method does not see that the upwinding changes with u. That error is of the size
 	// of the indicators, and it may be this share of the step after the gain has magnified it.
 	const sensitive = 0.1
 	for {
 		st, err := s.solveAndEstimate()
-		if err == nil {
-			err = s.report(s.roundOf(st))
-		}
 		if err != nil {
 			return nil, err
 		}
+		if err := s.report(s.roundOf(st)); err != nil {
+			return nil, err
+		}
 		s.strictness = min(1, sensitive/s.tol/num.Largest(st.solution(forGain).cells))
-		if s.stopReason() != "" || !s.followFronts(st) && !s.refine(st, s.cellTol(st)) {
+		if s.stopReason() != "" {
+			return st, nil
+		}
+		changed := s.followFronts(st) || s.refine(st, s.mark(st, s.cellTol(st)))
+		if !changed {
 			return st, nil
 		}
 	}
@@ -75,23 +96,9 @@ func (s *Solver) unsolved(eq *equation.Equation, reached float64) (*Solution, er
 	if solution.Equation, err = s.On(solution.Space.Tree().Atlas()); err != nil {
 		return nil, err
 	}
+	stop := s.stopReason()
 	solution.Cause, solution.Gain = Unsolved, 1
-	more := fmt.Sprintf("with eps raised by %.3g", reached)
-	if !eq.DiffusionVaries() {
-		more = fmt.Sprintf("at eps = %.3g", eq.BaseEps+reached)
-	}
-	switch {
-	case s.stopReason() != "":
-		solution.Stop, solution.Why = s.stopReason(), "Newton's method had not converged when the solve reached its "+s.stopReason()+"."
-	case math.IsInf(reached, 1):
-		solution.Why = "Newton's method does not converge, even with far more diffusion, so the problem may have no solution. Check the signs of its terms and its conditions, or give a guess."
-	case reached == 0:
-		solution.Why = "Newton's method converges on coarse cells and not on fine ones, so the problem may have no solution, or none that is continuous. Try a larger eps, or give a guess."
-	default:
-		solution.Why = "Newton's method converges " + more + " and not below that. The solution's branch seems to end there, as at a fold, so the problem may have no solution. Try a larger eps or a weaker source, or give a guess on another branch."
-	}
-	if s.obstacle != nil {
-		solution.Why += " On the way, " + s.obstacle.Key + " " + s.obstacle.Cause + "."
-	}
+	solution.Stop = cmp.Or(stop, StopStalled)
+	solution.Why = withObstacle(adviceOnNewton(eq, reached, stop), s.obstacle)
 	return solution, nil
 }

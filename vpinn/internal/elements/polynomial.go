@@ -1,9 +1,7 @@
 package elements
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
@@ -40,20 +38,11 @@ func (p *problem) valueAt(cell mesh.Cell, about matrix, s mesh.Point) float64 {
 	return p.offset + interpolate(about, cell.Ref(s))
 }
 
-// startOf returns the coefficients on a cell of the function from which Newton's method
-// starts: the cell's own, or else the Background. A linear equation has none.
-func (p *problem) startOf(c *cell, modes [2]int, s *scratch) matrix {
-	if p.IsLinear {
-		return matrix{}
-	}
-	return p.project(c, c.states[0], modes, s)
-}
-
 // project returns the coefficients on a cell of a polynomial on it or round it. Without
 // one, it takes the initial data or the Background.
 func (p *problem) project(c *cell, w *polynomial, modes [2]int, s *scratch) matrix {
-	out, pair := kernel.NewMatrix(modes[0], modes[1]), [2]*basis{bases[modes[0]](), bases[modes[1]]()}
-	if w != nil && &w.box[0] == &c.Box[0] {
+	out, pair := kernel.NewMatrix(modes[0], modes[1]), basesOf(modes)
+	if w != nil && &w.box[0] == &c.Box[0] { // it is on this very cell, and the basis is hierarchical
 		rows, cols := min(modes[0], w.coefficients.Rows), min(modes[1], w.coefficients.Cols)
 		out.Slice(0, rows, 0, cols).CopyFrom(w.coefficients.Slice(0, rows, 0, cols))
 		return out
@@ -82,62 +71,38 @@ func (p *problem) project(c *cell, w *polynomial, modes [2]int, s *scratch) matr
 	return out
 }
 
-// isFresh reports whether an interior was made for this equation, about nearly this function.
-func (p *problem) isFresh(in *interior, about matrix, s *scratch) bool {
-	return !p.isNearby && (p.IsLinear || norm1(subtract(about, in.about, s).Data) <= p.relineariseAbove)
+// interpolate returns a polynomial of Legendre coefficients at ξ.
+func interpolate(coefficients matrix, xi mesh.Point) float64 {
+	var first, second, partial [len(bases) + 1]float64
+	testfuncs.LegendreValues(first[:coefficients.Rows], xi[0])
+	testfuncs.LegendreValues(second[:coefficients.Cols], xi[1])
+	kernel.MulVec(partial[:coefficients.Rows], coefficients, second[:coefficients.Cols])
+	return kernel.Dot(first[:coefficients.Rows], partial[:coefficients.Rows])
 }
 
-// adopt makes a field the start on every cell, and the Background.
-func (s *Solver) adopt(y *system, f field) {
-	tree, starts, offset := s.mesh.Clone(), make([]*polynomial, s.mesh.Nodes()), s.offset
-	for i, leaf := range tree.Leaves() {
-		u, _ := y.of(f, i)
-		y.cells[i].states[0] = &polynomial{y.cells[i].Box, y.elements[i].view(u)}
-		starts[leaf] = y.cells[i].states[0]
+// modeSums returns, for each axis and polynomial, the sum of the magnitudes of its coefficients.
+func modeSums(coefficients matrix, s *scratch) [2][]float64 {
+	rows, columns := s.vector(coefficients.Rows), s.vector(coefficients.Cols)
+	for i := range rows {
+		for j, v := range coefficients.Row(i) {
+			rows[i] += math.Abs(v)
+			columns[j] += math.Abs(v)
+		}
 	}
-	s.Equation = s.About(func(x, y float64) float64 {
-		leaf, at := tree.Find(mesh.Point{x, y})
-		return offset + interpolate(starts[leaf].coefficients, tree.Cell(leaf).Ref(at))
-	})
+	return [2][]float64{rows, columns}
 }
 
-// resolveStart halves the cells on which the polynomials do not show the Background.
-func (s *Solver) resolveStart() {
-	const shown, mostLevels, mostCells = 3e-2, 30, 300 // the first of its largest coefficient
-	const noise = 1e-12                                // of a constant's level
-	const widths = 8                                   // of a front, in the thinnest cell that is halved
-	thinnest := 0.0                                    // a Background whose fronts were traced has nothing thinner than those but its own errors
-	if i := slices.IndexFunc(s.guides, func(g Guide) bool { return g.Kind == Front }); i >= 0 {
-		thinnest = widths * slices.MinFunc(s.guides[i:], func(a, b Guide) int { return cmp.Compare(a.Width, b.Width) }).Width
-	}
-	for level := 0; !s.IsLinear && !s.IsStepped() && level < mostLevels; level++ {
-		leaves := s.mesh.Leaves()
-		tails, sizes := make([][2]float64, len(leaves)), make([]float64, len(leaves))
-		s.parallel(len(leaves), func(i int, scratch *scratch) {
-			c := s.mesh.cells[leaves[i]]
-			w := s.startOf(c, c.modes(0), scratch)
-			sums := modeSums(w, scratch)
-			for k := range c.Box {
-				tails[i][k], _ = extrapolate(sums[k])
-			}
-			for _, side := range c.Box.Sides() { // a front may lie along it, beyond the last Gauss point
-				at, k := c.Parameters(mesh.Point{}), side.Axis()
-				at[k] = c.Box.Wall(side) - side.Outward()*wholeOf(c.Cell).inset(k)
-				if miss := math.Abs(s.Background(wholeOf(c.Cell).point(at)) - s.valueAt(c.Cell, w, at)); miss > tails[i][k] {
-					tails[i][k] = miss
-				}
-			}
-			sizes[i] = num.Largest(w.Data)
-		})
-		nodes, bar := s.mesh.Nodes(), max(shown*num.Largest(sizes), s.tol*s.leastScale, noise*math.Abs(s.offset))
-		for i := 0; i < len(leaves) && len(leaves) < mostCells; i++ {
-			s.mesh.grade(leaves[i], s.mesh.Cell(leaves[i]).Parameters(mesh.Point{}), 1, func(c mesh.Cell) [2]bool {
-				h, worst := c.Lengths(), max(tails[i][0], tails[i][1])
-				return [2]bool{tails[i][0] > max(bar, worst/3) && h[0] > thinnest, tails[i][1] > max(bar, worst/3) && h[1] > thinnest}
-			})
-		}
-		if s.mesh.Nodes() == nodes {
-			return
-		}
+// subtract returns the coefficients of a polynomial less one of no higher degree.
+func subtract(a, b matrix, s *scratch) matrix {
+	difference := s.matrix(a.Rows, a.Cols)
+	difference.CopyFrom(a)
+	addPolynomial(difference, -1, b)
+	return difference
+}
+
+// addPolynomial adds a multiple of a polynomial to one of no lower degree.
+func addPolynomial(dst matrix, factor float64, p matrix) {
+	for i := range p.Rows {
+		kernel.Axpy(dst.Row(i)[:p.Cols], factor, p.Row(i))
 	}
 }

@@ -1,7 +1,3 @@
-// Package elements solves an equation in the local polynomial space, and says how wrong
-// the answer can be. The method is a hybridised discontinuous Galerkin method with
-// upwinding: each cell is eliminated, and a sparse system in the traces on the segments
-// between cells is left. docs/method.md has the formulas.
 package elements
 
 import (
@@ -9,24 +5,25 @@ import (
 
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 	"github.com/hpvpinn/hpvpinn/internal/num"
-	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/supg"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
-// problem is what every system of one solve shares.
+// problem is the equation of one solve, with all that its discretisation needs besides a mesh. The Solver and each
+// of its systems embed the same one. The Solver replaces the Equation in it when the patches, the
+// instant or the iterate of Newton's method change.
 type problem struct {
 	*equation.Equation
 	tau supg.Rule
 	// offset is a level of the Dirichlet data. The unknown is u − offset, so that a large level costs no digits.
 	offset float64
-	// leastScale is one that u is known to have at other times.
+	// leastScale is a scale that u is known to reach at other times.
 	leastScale float64
-	radius     float64 // of the discs at jumps
+	radius     float64 // of the discs that the estimate leaves out
 	inside     equation.Insides
-	// correctsRounding says that the elimination loses so many digits that every solution must be polished.
+	// correctsRounding says that the elimination loses so many digits that every solution needs iterative refinement.
 	correctsRounding bool
-	// stale is the change in the solution of a nonlinear equation beyond which a cell is linearised anew.
+	// relineariseAbove is the change in the solution of a nonlinear equation beyond which a cell is linearised anew.
 	relineariseAbove float64
 	bands            *bands
 	// servesNearby says that the factors will serve nearby equations, and isNearby that this is one of them.
@@ -54,7 +51,8 @@ func dirichletLevel(eq *equation.Equation) float64 {
 	for _, pieces := range eq.Sides {
 		for _, piece := range pieces {
 			x, _ := piece.Patch.OnSide(piece.Side, piece.Span.Mid())
-			if v := piece.Value.At(x[0], x[1]); piece.IsFixed() && num.Finite(v) {
+			v := piece.Value.At(x[0], x[1])
+			if piece.IsFixed() && num.Finite(v) {
 				low, high = min(low, v), max(high, v)
 			}
 		}
@@ -65,7 +63,7 @@ func dirichletLevel(eq *equation.Equation) float64 {
 	return min(max(0, low), high)
 }
 
-// keepsFactors reports whether the elements keep what a correction needs.
+// keepsFactors reports whether the elements keep what it takes to solve for a new residual.
 func (p *problem) keepsFactors() bool {
 	return p.correctsRounding || p.servesNearby || !p.IsLinear || p.IsStepped()
 }
@@ -84,26 +82,9 @@ func (p *problem) parallel(count int, do func(i int, s *scratch)) {
 	})
 }
 
-// rate is ρ = Σ|bₖ|/Lₖ + ε/L² + local, the size of Lu for a u of size 1 that varies over the
-// whole domain. It is tilted a little, so that no symmetry hides a mode from it.
-type rate struct {
-	middle, inverse mesh.Point // of the domain's intervals, and of their lengths
-	diffusion       float64
-}
-
-func (p *problem) newRate(k equation.Tensor) (r rate) {
-	for axis, iv := range p.Domain {
-		r.middle[axis], r.inverse[axis] = iv.Mid(), 1/iv.Len()
-		if own := [2]float64{k.XX, k.YY}[axis] / (iv.Len() * iv.Len()); own > 0 && (r.diffusion == 0 || own < r.diffusion) {
-			r.diffusion = own
-		}
-	}
-	return r
-}
-
-// at returns ρ at a point. local is |c| + |div b|, of which the second keeps ρ from vanishing where the flow parts.
-func (r *rate) at(x, y, bx, by, local float64) float64 {
-	const tiltX, tiltY = 0.6, 0.34 // across the domain
-	tilt := 1 + tiltX*(x-r.middle[0])*r.inverse[0] + tiltY*(y-r.middle[1])*r.inverse[1]
-	return tilt * (local + math.Abs(bx)*r.inverse[0] + math.Abs(by)*r.inverse[1] + r.diffusion)
+// ownScratch returns the scratch for work outside parallel.
+func (p *problem) ownScratch() *scratch {
+	s := &p.scratch[0]
+	s.reset()
+	return s
 }

@@ -1,219 +1,204 @@
 package elements
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
-	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements/hp"
 )
 
-// refine refines the cells whose indicators are near the worst and above aim, the worst
-// first, as far as the budget goes. It reports whether it changed any.
-func (s *Solver) refine(st *state, aim float64) (changed bool) {
-	indicators, jumps := st.indicators, st.singularities
-	// Errors far below the worst may be its echo. Cells a little below the aim are refined
-	// too, or each would take a round of its own later.
-	const ofWorst, ofAim = 0.05, 0.5
-	// A round that would refine less than one cell in so many also raises the degrees that are sure to be needed.
-	const fewCells = 25
-	leaves := s.mesh.Leaves()
-	order, unresolved := make([]int, len(leaves)), 0.0
-	for i, leaf := range leaves {
-		order[i] = i
-		for k, stuck := range s.mesh.cells[leaf].stuck {
-			if stuck {
-				indicators[i].error[k], indicators[i].dataError[k] = 0, 0
-			}
-		}
-		unresolved = max(unresolved, num.Largest(indicators[i].dataError[:]))
-	}
-	for i := range indicators { // what unresolved data does to u is no reason to refine
-		if in := &indicators[i]; max(in.error[0], in.error[1]) < unresolved {
-			in.error = [2]float64{}
-		}
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(indicators[b].worst(), indicators[a].worst()) })
-	budget, bar, isCreeping := s.budget(), 0.0, false
-	for _, i := range order {
-		in, before, nodes := &indicators[i], s.mesh.cells[leaves[i]], s.mesh.Nodes()
-		if !changed { // the worst that can be refined sets the bar
-			if !(in.worst() > aim) {
-				break
-			}
-			bar = max(ofAim*aim, ofWorst*in.worst())
-			isCreeping = indicators[order[len(order)/fewCells]].worst() <= bar
-		}
-		if !(in.worst() > bar || isCreeping && in.worst() > aim) {
-			break
-		}
-		if s.limit = budget.exceeded(); s.limit != "" {
-			break
-		}
-		budget.add(before, -1)
-		if isCreeping {
-			changed = s.raiseDegrees(leaves[i], in, aim) || changed
-		}
-		if in.worst() > bar {
-			changed = s.refineCell(leaves[i], in, bar, aim, jumps) || changed
-		}
-		budget.add(s.mesh.cells[leaves[i]], 1)
-		for _, part := range s.mesh.cells[nodes:] {
-			if part != nil {
-				u, _ := st.of(st.u, i)
-				s.lowerDegrees(part, &polynomial{before.Box, st.elements[i].view(u)}, aim)
-			}
-			budget.add(part, 1)
-		}
-	}
-	if s.limit == "" {
-		s.gradeVertices(isCreeping)
-	}
-	if isCreeping && changed && s.limit == "" && !s.Atlas.IsBox() {
-		s.mesh.evenOutStrips()
-	}
-	return changed
-}
-
-// refineCell gives a cell what its indicator asks for, and reports whether it could.
-func (s *Solver) refineCell(node int, in *indicator, bar, aim float64, jumps []Jump) bool {
-	const alike = 0.2 // an axis with this share of the other's error is refined with it
-	c := s.mesh.cells[node]
-	var wanted [2]bool
-	for k := range c.Box {
-		wanted[k] = in.along(k) > max(bar, alike*in.worst())
-	}
-	mayCut, degree := s.options.Cells == 0, c.degree
-	if mayCut && (s.cutAtData(node, in, wanted, bar, aim) || s.cutSpot(node, in, wanted) || s.cutLayers(node, in, wanted)) {
+// refineCell gives a marked cell what its indicator asks for, and reports whether it could. A cut that
+// suits the cause of the error comes first. Otherwise each axis gets a higher degree, or is halved.
+func (s *Solver) refineCell(node int, in *indicator, m *marking, singularities []Jump) bool {
+	c, mayCut := s.mesh.cells[node], s.options.Cells == 0
+	axes := hp.MarkAxes([2]float64{in.along(0), in.along(1)}, m.threshold)
+	if mayCut && (s.cutAtData(node, in, axes, m) || s.cutAtStretch(node, in, axes) || s.cutLayers(node, in, axes)) {
 		return true
 	}
-	halve := wanted
+	toHalve, raised := axes, false
 	for k := range c.Box {
-		if room := s.degrees.last - c.degree[k]; wanted[k] && room > 0 && (isSmooth(in.decay[k], room, in.along(k)/aim) || !mayCut) {
-			c.degree[k], halve[k] = s.raised(c.degree[k], in.decay[k], in.along(k)/aim), false
+		excess := in.along(k) / m.cellTol
+		hasNoOtherWay := !mayCut && c.degree[k] < s.degrees.Last
+		if axes[k] && (s.degrees.ShouldRaise(c.degree[k], in.decay[k], excess) || hasNoOtherWay) {
+			c.degree[k] = s.degrees.Raised(c.degree[k], in.decay[k], excess)
+			toHalve[k], raised = false, true
 		}
 	}
-	if mayCut && s.halve(node, in, halve, in.worst()/aim, jumps) || c.degree != degree {
+	halved := mayCut && s.halve(node, in, toHalve, in.worst()/m.cellTol, singularities)
+	if halved || raised {
 		return true
 	}
-	for k, w := range wanted {
-		c.stuck[k] = c.stuck[k] || w
+	for k, marked := range axes {
+		c.stuck[k] = c.stuck[k] || marked
 	}
 	return false
 }
 
 // cutAtData cuts a cell along a line on which its data breaks, or toward a feature of the
 // data that its Gauss points miss. It reports whether it did.
-func (s *Solver) cutAtData(node int, in *indicator, wanted [2]bool, bar, aim float64) bool {
-	const (
-		harmless   = 1e-4 // of the aim; the rounding of singular data has breaks too, and cuts there leave slivers
-		sameLine   = 1e-9 // of the cell; a kink is found no more exactly
-		seenWidths = 8    // a cell of so many widths shows a feature to its Gauss points
-		mostLevels = 8    // in one round, since the feature may prove harmless
-	)
-	g, m := in.oscillation, s.mesh
-	if g == nil || max(in.dataError[0], in.dataError[1]) < harmless*aim {
+func (s *Solver) cutAtData(node int, in *indicator, axes [2]bool, m *marking) bool {
+	const harmless = 1e-4 // of cellTol; the rounding of singular data has breaks too, and cuts there leave slivers
+	o := in.oscillation
+	if o == nil || in.worstOfData() < harmless*m.cellTol {
 		return false
 	}
-	for k, iv := range m.cells[node].Box {
-		if g.mean[k] == 0 || !wanted[k] {
-			continue
-		}
-		if at, found := g.breakLine(k); found && m.split(node, k, m.addBreak(line{g.cell.Index, k}, at, max(sameLine*iv.Len(), g.margin(k)))) != nil {
-			if place := (mesh.Point{g.box[0].Min, g.box[1].Min}); g.isOnSide() {
-				place[k] = at
-				x, _ := g.cell.Map.At(place)
-				s.marks = append(s.marks, x)
-			}
+	for k := range s.Dim() {
+		if o.mean[k] != 0 && axes[k] && s.cutAtBreak(node, o, k) {
 			return true
 		}
 	}
-	if g.width == [2]float64{} || max(in.dataError[0], in.dataError[1]) <= bar {
+	if !o.isHidden() || in.worstOfData() <= m.threshold {
 		return false
 	}
-	thin := g.thinAxes()
-	if thin[0] && thin[1] {
-		s.noteSpot(g)
+	return s.gradeTowardFeature(node, o)
+}
+
+// cutAtBreak cuts a cell across an axis if the function of an oscillation jumps or kinks on such a line, and reports whether it did.
+func (s *Solver) cutAtBreak(node int, o *oscillation, axis int) bool {
+	const sameLine = 1e-9 // of the cell; a kink is found no more exactly
+	at, found := o.breakLine(axis)
+	if !found {
+		return false
 	}
-	return node != m.grade(node, g.at, mostLevels, func(c mesh.Cell) (axes [2]bool) {
+	near := max(sameLine*s.mesh.cells[node].Box[axis].Len(), o.margin(axis))
+	cut := s.mesh.addBreak(line{o.cell.Index, axis}, at, near)
+	if s.mesh.split(node, axis, cut) == nil {
+		return false
+	}
+	if o.isOnSide() {
+		place := mesh.Point{o.box[0].Min, o.box[1].Min}
+		place[axis] = at
+		x, _ := o.cell.Map.At(place)
+		s.align.boundaryBreaks = append(s.align.boundaryBreaks, x)
+	}
+	return true
+}
+
+// gradeTowardFeature halves a cell toward a hidden feature until the Gauss points can see it, and reports whether it cut.
+func (s *Solver) gradeTowardFeature(node int, o *oscillation) bool {
+	const (
+		seenWidths = 8 // a cell of so many widths shows a feature to its Gauss points
+		mostLevels = 8 // in one round, since the feature may prove harmless
+	)
+	thin := o.thinAxes()
+	if thin[0] && thin[1] {
+		s.noteSmallFeature(o)
+	}
+	last := s.mesh.grade(node, o.at, mostLevels, func(c mesh.Cell) (axes [2]bool) {
 		for k, iv := range c.Box {
-			axes[k] = thin[k] && iv.Len() > seenWidths*g.width[k]
+			axes[k] = thin[k] && iv.Len() > seenWidths*o.width[k]
 		}
 		return axes
 	})
+	return last != node
 }
 
-// cutSpot cuts a cell at both ends of a short stretch of its side where it misses what its
+// cutAtStretch cuts a cell at both ends of a short stretch of its side where it misses what its
 // neighbours show. At a corner, which a layer may just touch, it also cuts across. It reports whether it cut.
-func (s *Solver) cutSpot(node int, in *indicator, wanted [2]bool) bool {
-	const depth, deepest = 2, 0.25 // of the cut across, in lengths of the stretch; as a share of the cell
-	c, k := s.mesh.cells[node].Cell, in.spotSide.Axis()
-	if in.spot.Len() == 0 || !wanted[1-k] {
+func (s *Solver) cutAtStretch(node int, in *indicator, axes [2]bool) bool {
+	const (
+		depth   = 2    // of the cut across, in lengths of the stretch
+		deepest = 0.25 // of the cell
+	)
+	c, k := s.mesh.cells[node].Cell, in.stretchSide.Axis()
+	if in.stretch.Len() == 0 || !axes[1-k] {
 		return false
 	}
-	parts := s.mesh.splitAll(s.mesh.splitAll([]int{node}, 1-k, in.spot.Min), 1-k, in.spot.Max)
-	if len(parts) != 2 {
+	parts := s.mesh.splitAll([]int{node}, 1-k, in.stretch.Min)
+	parts = s.mesh.splitAll(parts, 1-k, in.stretch.Max)
+	if isAtCorner := len(parts) == 2; !isAtCorner {
 		return len(parts) > 1
 	}
 	var at mesh.Point
-	at[k], at[1-k] = c.Box.Wall(in.spotSide), in.spot.Mid()
+	at[k], at[1-k] = c.Box.Wall(in.stretchSide), in.stretch.Mid()
 	_, d := c.Map.At(at)
-	thickness := depth * in.spot.Len() * math.Hypot(d[0][1-k], d[1][1-k]) / math.Hypot(d[0][k], d[1][k])
+	thickness := depth * in.stretch.Len() * math.Hypot(d[0][1-k], d[1][1-k]) / math.Hypot(d[0][k], d[1][k])
 	if thickness < deepest*c.Box[k].Len() {
-		near, far := at[k]-in.spotSide.Outward()*thickness, at[k]-in.spotSide.Outward()*2*thickness
-		corner := slices.IndexFunc(parts, func(part int) bool { return s.mesh.cells[part].Box.Contains(at[:]...) })
-		s.mesh.split(parts[corner], k, dyadic(c, k, mesh.Interval{Min: min(near, far), Max: max(near, far)}))
+		s.mesh.cutStrip(s.mesh.holding(parts, at), in.stretchSide, thickness)
 	}
 	return true
 }
 
 // cutLayers cuts a strip from a side of a cell at which u misses a layer, and reports whether it did.
-func (s *Solver) cutLayers(node int, in *indicator, wanted [2]bool) bool {
+func (s *Solver) cutLayers(node int, in *indicator, axes [2]bool) bool {
 	for _, side := range s.mesh.cells[node].Box.Sides() {
-		if in.layers[side] && wanted[side.Axis()] && s.cutLayer(s.mesh, node, side, s.tol) != nil {
+		if in.layers[side] && axes[side.Axis()] && s.cutLayer(node, side) {
 			return true
 		}
 	}
 	return false
 }
 
-// halve halves a cell across the axes, and reports whether it could. If the error lies at
-// the same edge or corner as that of its parent, it grades toward there, by twice as many
-// levels as before.
-func (s *Solver) halve(node int, in *indicator, axes [2]bool, gain float64, jumps []Jump) bool {
-	c, levels := s.mesh.cells[node], 1
-	target, choose := in.target(c.Cell), func(mesh.Cell) [2]bool { return axes }
-	toward, concentrated := [2]int{}, true
-	for k, halved := range axes {
-		if halved {
-			toward[k], concentrated = in.toward[k], concentrated && in.toward[k] != 0
-		}
+// cutLayer cuts from a cell the strip in which a layer on one of its sides dies away, if that
+// strip is thin. It reports whether it did.
+func (s *Solver) cutLayer(node int, side mesh.Side) bool {
+	c := s.mesh.cells[node]
+	thickness, isThin := hp.Strip(s.layerWidth(c.Cell, side), c.strips[side], c.Box[side.Axis()].Len(), s.tol)
+	if !isThin {
+		return false
 	}
-	most := levelsFor(gain)
-	if concentrated && toward == c.toward {
-		levels = min(max(2*c.levels, 1), most)
+	parts := s.mesh.cutStrip(node, side, thickness)
+	if parts == nil {
+		return false
 	}
-	corners := c.Corners()
-	for _, jump := range jumps {
-		if i := slices.Index(corners[:], jump.At); i >= 0 && axes != [2]bool{} {
-			target, choose = c.Parameters(mesh.CornerPlaces[i]), longAxes
-			levels = most
-		}
-	}
-	last := s.mesh.grade(node, target, levels, choose)
-	if last != node && s.Dim() == 2 {
-		s.noteVertex(c.Cell, corners[in.steepest], gain)
-	}
-	if last != node && concentrated {
-		s.mesh.cells[last].toward, s.mesh.cells[last].levels = toward, levels
-	}
-	return last != node
+	rest := parts[1-side%2]
+	s.mesh.cells[rest].strips[side] = thickness
+	return true
 }
 
-// levelsFor returns the most levels by which to grade in one round. A level is taken to gain
-// at most a factor of 4 of the wanted gain.
-func levelsFor(gain float64) int {
-	const most = 8
-	return int(min(max(math.Log2(gain)/2, 1), most))
+// layerWidth returns the median width, in the patch's parameter, of a layer on a side of a cell.
+func (p *problem) layerWidth(c mesh.Cell, side mesh.Side) float64 {
+	k, margin := side.Axis(), wholeOf(c).inset(side.Axis())
+	var widths []float64
+	for _, t := range []float64{-0.9, -0.5, 0.1, 0.5, 0.9} { // not at 0, where a symmetric flow may stand still
+		s := c.Parameters(mesh.Point{t, t})
+		s[k] = c.Box.Wall(side) - side.Outward()*margin
+		at, d := c.Map.At(s)
+		gradient := d.Gradients()[k]
+		widths = append(widths, gradient.Norm()*p.LayerWidth(at, gradient.Times(side.Outward()/gradient.Norm())))
+	}
+	slices.Sort(widths)
+	if median := widths[len(widths)/2]; median > 0 {
+		return median
+	}
+	return math.Inf(1) // without flow or reaction, or where they are not finite
+}
+
+// halve halves a cell across the axes, and reports whether it could. If the error lies at the same edge or
+// corner as that of its parent, it grades toward there by several levels, and so it does at a singular point.
+func (s *Solver) halve(node int, in *indicator, axes [2]bool, excess float64, singularities []Jump) bool {
+	c := s.mesh.cells[node]
+	var toward [2]int
+	isConcentrated := true
+	for k, halved := range axes {
+		if halved {
+			toward[k] = in.toward[k]
+			isConcentrated = isConcentrated && toward[k] != 0
+		}
+	}
+	levels := 1
+	if isConcentrated && toward == c.toward {
+		levels = hp.RepeatedLevels(c.levels, excess)
+	}
+	target := mesh.Point{float64(in.toward[0]), float64(in.toward[1])} // in ξ
+	choose := func(mesh.Cell) [2]bool { return axes }
+	corners := c.Corners()
+	for _, point := range singularities {
+		if i := slices.Index(corners[:], point.At); i >= 0 && axes != [2]bool{} {
+			target, choose = mesh.CornerPlaces[i], longAxes
+			levels = hp.MostLevels(excess)
+		}
+	}
+	last := s.mesh.grade(node, c.Parameters(target), levels, choose)
+	if last == node {
+		return false
+	}
+	if s.Dim() == 2 {
+		s.noteVertex(c.Cell, corners[in.steepest], excess)
+	}
+	if isConcentrated {
+		s.mesh.cells[last].toward, s.mesh.cells[last].levels = toward, levels
+	}
+	return true
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements/hp"
 )
 
 // At a singular point the cells round it take turns to be the worst, and each round gains one
@@ -12,17 +13,12 @@ import (
 
 // vertex is a corner at which u was steepest in a cell that had to be halved.
 type vertex struct {
-	rounds, latest int     // how many did so, and the last of them
-	size, gain     float64 // in that round: the least of those cells, and the most that one had to gain
+	rounds, latest int     // in how many rounds that happened, and the last of them
+	size, excess   float64 // in that round: the smallest of those cells, and the largest excess of their indicators
 }
 
-func sizeOf(c mesh.Cell) float64 {
-	h := c.Lengths()
-	return max(h[0], h[1])
-}
-
-// noteVertex counts the steepest corner of a cell that is halved, unless that is slender, as in a layer.
-func (s *Solver) noteVertex(c mesh.Cell, at mesh.Point, gain float64) {
+// noteVertex counts the steepest corner of a cell that is halved, unless that cell is slender, as in a layer.
+func (s *Solver) noteVertex(c mesh.Cell, at mesh.Point, excess float64) {
 	const slender = 8
 	if h := c.Lengths(); max(h[0], h[1]) > slender*min(h[0], h[1]) {
 		return
@@ -33,37 +29,51 @@ func (s *Solver) noteVertex(c mesh.Cell, at mesh.Point, gain float64) {
 		s.mesh.vertices[at] = v
 	}
 	if v.latest != s.rounds {
-		*v = vertex{v.rounds + 1, s.rounds, math.Inf(1), 0}
+		*v = vertex{rounds: v.rounds + 1, latest: s.rounds, size: math.Inf(1)}
 	}
-	v.size, v.gain = min(v.size, sizeOf(c)), max(v.gain, gain)
+	v.size = min(v.size, sizeOf(c))
+	v.excess = max(v.excess, excess)
 }
 
-// gradeVertices halves all the cells at each vertex that has been noted in this round and a few before, down
-// to one size. Where many were noted, and the mesh is not creeping, they lie along a front and are left alone.
-func (s *Solver) gradeVertices(isCreeping bool) {
-	const patience, few = 4, 4 // rounds; vertices
+// vertexSizes returns the size to which the cells at each vertex are to be graded in a round. If many
+// vertices were noted in one that is not local, they lie along a front and are left alone.
+func vertexSizes(vertices map[mesh.Point]*vertex, round int, isLocal bool) map[mesh.Point]float64 {
+	const few = 4
 	sizes, noted := map[mesh.Point]float64{}, 0
-	for at, v := range s.mesh.vertices {
-		if v.latest != s.rounds {
+	for at, v := range vertices {
+		if v.latest != round {
 			continue
 		}
-		if noted++; v.rounds >= patience {
-			sizes[at] = 1.5 * math.Ldexp(v.size, -min(2*(v.rounds-patience+1), levelsFor(v.gain)))
+		noted++
+		if size := hp.VertexSize(v.rounds, v.size, v.excess); size > 0 {
+			sizes[at] = size
 		}
 	}
-	if len(sizes) == 0 || noted > few && !isCreeping {
+	if noted > few && !isLocal {
+		return nil
+	}
+	return sizes
+}
+
+// gradeVertices halves all the cells at each vertex that is due, down to one size.
+func (s *Solver) gradeVertices(isLocal bool) {
+	const mostLevels = 64 // more than float64 has room for; the size ends the grading
+	sizes := vertexSizes(s.mesh.vertices, s.rounds, isLocal)
+	if len(sizes) == 0 {
 		return
 	}
 	for _, node := range s.mesh.Leaves() {
 		c := s.mesh.Cell(node)
 		corners := c.Corners()
-		if i := slices.IndexFunc(corners[:], func(at mesh.Point) bool { return sizes[at] > 0 }); i >= 0 {
-			s.mesh.grade(node, c.Parameters(mesh.CornerPlaces[i]), 64, func(c mesh.Cell) (axes [2]bool) {
-				if sizeOf(c) > sizes[corners[i]] {
-					axes = longAxes(c)
-				}
-				return axes
-			})
+		i := slices.IndexFunc(corners[:], func(at mesh.Point) bool { return sizes[at] > 0 })
+		if i < 0 {
+			continue
 		}
+		s.mesh.grade(node, c.Parameters(mesh.CornerPlaces[i]), mostLevels, func(c mesh.Cell) (axes [2]bool) {
+			if sizeOf(c) > sizes[corners[i]] {
+				axes = longAxes(c)
+			}
+			return axes
+		})
 	}
 }

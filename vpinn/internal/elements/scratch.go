@@ -55,6 +55,15 @@ func (s *scratch) vector(n int) []float64 {
 // matrix returns a zero matrix.
 func (s *scratch) matrix(rows, cols int) matrix { return kernel.View(rows, cols, s.vector(rows*cols)) }
 
+// identity returns the identity matrix.
+func (s *scratch) identity(n int) matrix {
+	m := s.matrix(n, n)
+	for i := range n {
+		m.Set(i, i, 1)
+	}
+	return m
+}
+
 // block returns a matrix that is yet to be set.
 func (s *scratch) block(rows, cols int) matrix { return kernel.View(rows, cols, s.space(rows*cols)) }
 

@@ -7,47 +7,59 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// Jump is a point near which no polynomial is near u: the Dirichlet data jumps there, or u is a
-// power of the distance that is too low for float64 to follow.
+// Jump is a singular point, near which no polynomial is near u: the Dirichlet data jumps there, or u is a
+// power of the distance that is too low for float64 to follow. The estimate leaves out a disc round it.
 type Jump struct {
 	At     mesh.Point
 	Values mesh.Interval // the data on its two sides, or the range of u round it
-	// reach is the width of its layer at the rim of the disc that is left out. An
-	// error on a smaller scale has faded by there, with the power exponent of the scale.
+	// reach is the width of its layer at the rim of the disc. An error that is made within a smaller
+	// distance d of the point has fallen there by (d/reach)^exponent.
 	reach, exponent float64
 }
 
-// jumpExponent is that of a jump in the data. The method conserves the flux, so it is of second order.
-const jumpExponent = 2
+const (
+	// ExcludedShare is the radius of a disc, as a share of the domain's shortest side.
+	ExcludedShare = 1e-3
+	// jumpExponent is that of a jump in the data. The method conserves the flux, so the error falls at second order.
+	jumpExponent = 2
+	// leastJump is the share of the tolerance from which a jump in the data gets a disc. Half of a smaller one stays as an error.
+	leastJump = 0.1
+)
 
-// ExcludedShare is the radius, as a share of the domain's shortest side, of the disc
-// round a jump that the estimate leaves out. No polynomial is near u at the jump.
-const ExcludedShare = 1e-3
+// isDataJump tells a jump in the Dirichlet data from the other kind of singular point.
+func (j Jump) isDataJump() bool { return j.exponent == jumpExponent }
 
-// jumps returns the points at which the data of two faces differs by more than least.
+// dataJumps returns the points at which the Dirichlet data of two faces differs by more than least.
 func (p *problem) dataJumps(elements []*element, least float64) (jumps []Jump) {
-	// Steep data also differs near the point, but more so further away.
-	const steady = 0.9
-	seen := map[mesh.Point]limit{}
+	seen := map[mesh.Point]endValue{}
 	for _, e := range elements {
 		for _, f := range e.faces {
 			if f.boundary == nil {
 				continue
 			}
 			for _, end := range f.boundary.ends {
-				key := p.joined(end.at)
+				key := p.periodicImage(end.at)
 				other, met := seen[key]
 				seen[key] = end
-				if height := math.Abs(end.near - other.near); met && height > least && height > steady*math.Abs(end.far-other.far) {
-					for _, at := range slices.Compact([]mesh.Point{end.at, other.at}) {
-						jumps = append(jumps, Jump{at, rangeOf([]float64{end.near, other.near}), p.reach(at), jumpExponent})
-					}
+				if !met || !jumpsBetween(end, other, least) {
+					continue
+				}
+				for _, at := range slices.Compact([]mesh.Point{end.at, other.at}) { // two, across periodic walls
+					jumps = append(jumps, Jump{at, between(end.near, other.near), p.reach(at), jumpExponent})
 				}
 			}
 		}
 	}
 	slices.SortFunc(jumps, func(a, b Jump) int { return slices.Compare(a.At[:], b.At[:]) })
 	return jumps
+}
+
+// jumpsBetween reports whether the data jumps by more than least where two faces meet. Data that is
+// only steep also differs near the point, but more so further away.
+func jumpsBetween(a, b endValue, least float64) bool {
+	const steady = 0.9
+	height := math.Abs(a.near - b.near)
+	return height > least && height > steady*math.Abs(a.far-b.far)
 }
 
 // reach returns √(εr/|b|), the width of a layer at the distance r of the excluded disc, but at most r.
@@ -65,17 +77,17 @@ func farthest(corners [4]mesh.Point, from mesh.Point) (distance float64) {
 }
 
 // shareOutsideDiscs returns the share of a cell's error that is felt outside the discs.
-func shareOutsideDiscs(corners [4]mesh.Point, jumps []Jump) float64 {
+func shareOutsideDiscs(corners [4]mesh.Point, singularities []Jump) float64 {
 	share := 1.0
-	for _, jump := range jumps {
-		if ratio := farthest(corners, jump.At) / jump.reach; ratio < 1 {
-			share = min(share, math.Pow(ratio, jump.exponent))
+	for _, point := range singularities {
+		if ratio := farthest(corners, point.At) / point.reach; ratio < 1 {
+			share = min(share, math.Pow(ratio, point.exponent))
 		}
 	}
 	return share
 }
 
-// isExcluded reports whether a cell lies wholly in the disc of a jump.
-func (p *problem) isExcluded(corners [4]mesh.Point, jumps []Jump) bool {
-	return slices.ContainsFunc(jumps, func(jump Jump) bool { return farthest(corners, jump.At) < p.radius })
+// isExcluded reports whether a cell lies wholly in the disc of a singular point.
+func (p *problem) isExcluded(corners [4]mesh.Point, singularities []Jump) bool {
+	return slices.ContainsFunc(singularities, func(point Jump) bool { return farthest(corners, point.At) < p.radius })
 }

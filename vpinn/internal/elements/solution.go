@@ -25,6 +25,7 @@ func (f Function) Framed() *trial.Framed {
 	return &trial.Framed{Frame: trial.Frame{Domain: f.Domain, Offset: f.Offset, Scale: 1}, Inner: f.Space}
 }
 
+// constantFunction returns a constant on the patches of an equation.
 func constantFunction(eq *equation.Equation, u float64) Function {
 	space, _ := trial.NewPiecewise(mesh.NewTree(eq.Atlas), slices.Repeat([]int{1}, eq.Dim()*len(eq.Atlas.Patches)))
 	return Function{space, make([]float64, space.Params()), u, eq.Domain}
@@ -50,33 +51,32 @@ type Solution struct {
 	Error    float64            // the estimated largest error outside the discs at Jumps, in the units of u
 	At       mesh.Point         // where that error or, for Data, its source lies
 	Cause    Cause              // of the most of it
-	Why      string
+	Why      string             // for the cause Unsolved
 	// BelowFloats says that the error is that of a cell which float64 cannot halve.
 	BelowFloats bool
 	// Range is that of u at the samples outside the discs, with the data at the jumps.
-	Range       mesh.Interval
-	Jumps       []Jump
-	hidesGrowth bool    // in a window of time
-	Gain        float64 // the factor by which the problem magnifies a relative error in its terms
+	Range mesh.Interval
+	Jumps []Jump  // the singular points, each of which has a disc
+	Gain  float64 // the factor by which the problem magnifies a relative error in its terms
 
 	// Missed is the L2 norm of the residual in features of the data that the Gauss points miss.
 	Missed    float64
-	Seams     Seams
-	FlowJumps bool         // b has a jump
-	Breaks    [2][]float64 // by axis, the lines of a box on which the data was found to break
-	Guides    []Guide      // that the patches were made to follow
-	Indicator float64      // the worst, over the scale of u
-	Stop      string
+	Seams     InterfaceJumps
+	FlowJumps bool          // b has a jump
+	Breaks    [2][]float64  // by axis, the lines of a box on which the data was found to break
+	Guides    []Guide       // that the patches were made to follow
+	Indicator float64       // the worst, over the scale of u
+	Stop      string        // one of the reasons to stop
 	Checking  time.Duration // spent on all checks so far
 
-	// Own is the function with its walls, if there is an Options.Report. Shadows follow Options.Nearby.
-	Own     quantity.Field
-	Shadows []Function
+	Own     quantity.Field // the function with its fluxes through the boundary, if there is an Options.Report
+	Shadows []Function     // the solutions of Options.Nearby
 
-	other      quantity.Field // the solution of the other degree
-	accuracy   quantity.Accuracy
-	leastScale float64
-	rounding   float64 // the part of Error that is from that
+	other       quantity.Field // the solution of the other degree
+	accuracy    quantity.Accuracy
+	leastScale  float64
+	rounding    float64 // the part Rounding of Error
+	hidesGrowth bool    // as a window of time, it may have damped a growing mode
 }
 
 func (s *Solution) scale() float64 {
@@ -86,6 +86,11 @@ func (s *Solution) scale() float64 {
 // Relative returns the error over the scale of u.
 func (s *Solution) Relative() float64 {
 	return num.Relative(s.Error, s.scale())
+}
+
+// isBeyondRefinement reports whether no mesh can bring the error within what is allowed.
+func (s *Solution) isBeyondRefinement(allowed float64) bool {
+	return s.Cause == Rounding && s.rounding > allowed/2 || s.BelowFloats || !num.Finite(s.Error)
 }
 
 // CutShort reports whether the user's time or rounds ran out.
@@ -98,83 +103,27 @@ func (s *Solution) OverSize(err float64) float64 {
 	return num.Relative(err, max(-s.Range.Min, s.Range.Max))
 }
 
-// function returns a way to get a field as a Function, also after the mesh is refined.
-func (s *Solver) function(y *system, u field) func() Function {
+// function returns a way to get a state's u as a Function, also after the mesh is refined. Few rounds are asked for theirs.
+func (s *Solver) function(st *state) func() Function {
 	atlas, cuts := s.mesh.Atlas(), s.mesh.Cuts()
+	elements, theta := st.elements, st.u.cells
 	return func() Function {
 		var degrees []int
-		for _, e := range y.elements {
+		for _, e := range elements {
 			for k := range atlas.Bounds {
 				degrees = append(degrees, e.bases[k].modes-1)
 			}
 		}
 		tree, err := mesh.Replay(atlas, cuts)
 		if err != nil {
-			panic(err)
+			panic(err) // the cuts are those of a tree
 		}
 		space, err := trial.NewPiecewise(tree, degrees)
 		if err != nil {
-			panic(err)
+			panic(err) // the degrees are those of its cells
 		}
-		return Function{space, u.cells, s.offset, s.Domain}
+		return Function{space, theta, s.offset, s.Domain}
 	}
-}
-
-// newSolution gathers the errors of the cells outside the discs.
-func (s *Solver) newSolution(y *system, cells []cellError, indicators []indicator, jumps []Jump) *Solution {
-	const ownIndicators = 100 // the most of a cell's error that is its own
-	solution := &Solution{Equation: s.Equation, Guides: s.guides, Jumps: jumps, Range: rangeOf(nil), FlowJumps: y.flowJumps(), leastScale: s.leastScale}
-	solution.Breaks = [2][]float64{slices.Clone(s.mesh.breaks[line{0, 0}]), slices.Clone(s.mesh.breaks[line{0, 1}])}
-	include := func(low, high float64) {
-		solution.Range = mesh.Interval{Min: min(solution.Range.Min, low), Max: max(solution.Range.Max, high)}
-	}
-	for _, jump := range jumps {
-		include(jump.Values.Min, jump.Values.Max)
-	}
-	worst, worstOscillation, leaves, stuck := cellError{}, &indicator{}, s.mesh.Leaves(), 0.0
-	for i, c := range cells {
-		if in := &indicators[i]; num.Largest(in.dataError[:]) > num.Largest(worstOscillation.dataError[:]) {
-			worstOscillation = in
-		}
-		solution.Missed = math.Hypot(solution.Missed, math.Sqrt(indicators[i].missed))
-		if s.isExcluded(y.elements[i].cell.Corners(), jumps) {
-			continue
-		}
-		include(s.offset+c.values.Min, s.offset+c.values.Max)
-		if s.options.Cells == 0 && s.mesh.cells[leaves[i]].stuck != [2]bool{} {
-			stuck = max(stuck, min(c.parts[Resolution], ownIndicators*indicators[i].worst()))
-		}
-		if !(c.total() <= worst.total()) && !math.IsNaN(worst.total()) {
-			worst = c
-		}
-	}
-	solution.Error, solution.At, solution.rounding = worst.total(), worst.at, worst.parts[Rounding]
-	solution.BelowFloats = stuck > max(worst.total()/2, s.tol*solution.scale())
-	solution.Cause = Cause(slices.Index(worst.parts[:], slices.Max(worst.parts[:])))
-	switch {
-	case !num.Finite(solution.Error):
-		solution.Error, solution.Cause = math.Inf(1), Rounding
-	case worst.parts[Rounding] > max(worst.parts[Resolution]/4, hopeless*worst.parts[UnknownGain], worst.parts[Data]):
-		solution.Cause = Rounding // which the difference of the two solutions shows too
-	case worst.parts[Data] < worst.parts[UnknownGain]:
-		solution.Cause = UnknownGain
-	case solution.Cause == Data && worstOscillation.oscillation != nil:
-		solution.At = worstOscillation.oscillation.place()
-	}
-	return solution
-}
-
-// hopeless is the share of u above which an error of rounding makes it useless to settle the gain.
-const hopeless = 0.01
-
-// place returns the point of a hidden feature, or the middle of the oscillation's region.
-func (g *oscillation) place() mesh.Point {
-	at := g.at
-	if g.width == [2]float64{} {
-		at = mesh.Point{g.box[0].Mid(), g.box[1].Mid()}
-	}
-	x, y := g.point(at)
-	return mesh.Point{x, y}
 }
 
 // singular returns the end of a solve whose system has no unique solution: the latest function, or a constant.
@@ -186,6 +135,7 @@ func (s *Solver) singular() *Solution {
 		solution.Function, solution.Equation = constantFunction(s.Equation, s.offset), s.Equation
 		solution.At, _ = solution.Space.Tree().Cell(0).At(mesh.Point{})
 	}
-	solution.Error, solution.Cause, solution.Gain, solution.Stop = math.Inf(1), Rounding, math.Inf(1), StopStalled
+	solution.Error, solution.Gain = math.Inf(1), math.Inf(1)
+	solution.Cause, solution.Stop = Rounding, StopStalled
 	return solution
 }

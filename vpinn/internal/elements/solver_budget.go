@@ -1,11 +1,14 @@
 package elements
 
 import (
+	"context"
+	"errors"
 	"math"
 	"time"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements/hp"
 )
 
 // The reasons to stop.
@@ -26,8 +29,10 @@ const (
 	maxWork = 2e11
 )
 
-// elementWork returns the operations that it takes to make an element of so many
-// polynomials. What is not matrix arithmetic counts as the operations that would take as long.
+// The limits count work and memory by a model, so that a solve ends at the same point on every machine. What is
+// not matrix arithmetic counts as the operations that would take as long. The coefficients are rough.
+
+// elementWork returns the operations that it takes to make an element of so many polynomials.
 func elementWork(size int) float64 {
 	n := float64(size)
 	return 2.5*n*n*n + formWork(size)
@@ -41,36 +46,44 @@ func roundWork(size int) float64 { return 20*float64(size*size) + 1e5 }
 
 // elementBytes returns the memory of an element with a few hanging nodes, with its share
 // of the sparse factors and of the rule for the bounds.
-func elementBytes(modes [2]int, correctsRounding bool) (bytes float64) {
-	n, traces := float64(modes[0]*modes[1]), 2.4*float64(modes[0]+modes[1])
+func elementBytes(modes [2]int, keepsFactors bool) (bytes float64) {
+	const (
+		tracesPerMode          = 2.4 // two sides, and a fifth more for hanging nodes
+		perMode, perTrace, own = 25, 100, 2000
+	)
+	n, traces := float64(modes[0]*modes[1]), tracesPerMode*float64(modes[0]+modes[1])
 	if modes[1] == 1 {
 		traces = 2
 	}
-	if correctsRounding {
+	if keepsFactors {
 		bytes = 8 * (n*n + traces*traces)
 	}
-	return bytes + 8*(n*(traces+rightSides)+4*traces*traces+25*n+100*traces) + 2000
+	response, schur := n*(traces+rightSides), 4*traces*traces
+	return bytes + 8*(response+schur+perMode*n+perTrace*traces) + own
 }
 
 // budget counts what a mesh will need, to the end of its check.
 type budget struct {
-	correctsRounding bool
-	bytes, work      float64
-	maxBytes         float64
-	maxWork, inTime  float64 // inTime is the work that can be done by the deadline
+	keepsFactors      bool
+	bytes, work       float64
+	maxBytes, maxWork float64
+	inTime            float64 // the work that can be done by the deadline
 }
 
+// budget returns that of the present mesh, with the work so far.
 func (s *Solver) budget() *budget {
 	// A mesh file may start beyond the limits. It then gets these multiples of what its own cells need.
 	const moreBytes, moreWork = 1.15, 3
-	b := &budget{correctsRounding: s.keepsFactors(), inTime: math.Inf(1)}
+	b := &budget{keepsFactors: s.keepsFactors(), inTime: math.Inf(1)}
 	for _, c := range s.mesh.cells {
 		b.add(c, 1)
 	}
 	if s.firstBudget == nil {
 		s.firstBudget = new(*b)
 	}
-	b.work, b.maxBytes, b.maxWork = b.work+s.work, max(maxBytes, moreBytes*s.firstBudget.bytes), max(s.maxWork, moreWork*s.firstBudget.work)
+	b.work += s.work
+	b.maxBytes = max(maxBytes, moreBytes*s.firstBudget.bytes)
+	b.maxWork = max(s.maxWork, moreWork*s.firstBudget.work)
 	if s.options.Rounds > 0 {
 		b.maxWork = math.Inf(1)
 	}
@@ -88,7 +101,7 @@ func (b *budget) add(c *cell, sign float64) {
 	const checkSolves = 8 // with the bounds and the errors
 	for _, extra := range []int{0, checkDegrees} {
 		modes := c.modes(extra)
-		b.bytes += sign * elementBytes(modes, b.correctsRounding)
+		b.bytes += sign * elementBytes(modes, b.keepsFactors)
 		b.work += sign * checkSolves * roundWork(modes[0]*modes[1])
 		if c.elements[extra] == nil || extra > 0 {
 			b.work += sign * elementWork(modes[0]*modes[1])
@@ -116,13 +129,33 @@ const MaxStartBytes = 4e9
 // hanging nodes. Cells or a degree of zero are left to the solver.
 func Bytes(atlas *mesh.Atlas, cells, degree int) float64 {
 	const conforming = 0.7 // of elementBytes, as measured
-	c, count := &cell{Cell: mesh.Cell{Box: atlas.Bounds}}, float64(len(atlas.Patches))*num.Power(max(cells, 1), len(atlas.Bounds))
+	c := &cell{Cell: mesh.Cell{Box: atlas.Bounds}}
+	count := float64(len(atlas.Patches)) * num.Power(max(cells, 1), len(atlas.Bounds))
 	for k := range c.Box {
-		c.degree[k] = degreesFor(len(c.Box), count, degree, 0).first
+		c.degree[k] = hp.DegreesFor(len(c.Box), count, degree, 0).First
 	}
 	extra := checkDegrees
 	if cells > 0 && degree > 0 {
 		extra = 0
 	}
 	return conforming * count * elementBytes(c.modes(extra), false)
+}
+
+// stopReason returns the reason to refine no further, or "".
+func (s *Solver) stopReason() string {
+	switch {
+	case s.ctx.Err() != nil:
+		return stopOf(s.ctx)
+	case s.options.Rounds > 0 && s.rounds >= s.options.Rounds:
+		return StopRounds
+	}
+	return s.limit
+}
+
+// stopOf returns the reason to stop for a context that has ended.
+func stopOf(ctx context.Context) string {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return StopTime
+	}
+	return StopCancelled
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hpvpinn/hpvpinn/mesh"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements/stepsize"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
@@ -15,40 +16,35 @@ import (
 // so its cells follow a moving layer as they do an oblique one.
 type planes struct {
 	eq      *equation.Equation
-	options Options
+	options Options // of each window's Solver
 	length  float64 // of the next window
 	work    float64
 	bands   bands
 
-	// u at the start of the next window: in the result and in its companion of another degree.
-	main, companion equation.Func
-	marks           []float64 // the middles of the cells that it comes from
-	unseen          float64   // the errors so far that both share
-	carried         float64
+	// u at the start of the next window: in the result, and in its companion of another degree, which is nil until they differ.
+	start, companionStart equation.Func
+	marks                 []float64 // the middles of the cells that start comes from
+	sharedError           float64   // the errors so far that both have, and that their difference does not show
+	inherited             float64   // see MarchOptions.inherited
 
-	shadowed   []*equation.Equation
-	shadowEnds []equation.Func // u at the start of the next window, in each shadow
+	nearby       []*equation.Equation
+	nearbyStarts []equation.Func
 }
 
-// errCrowded says that a window has so many cells that shorter ones would be quicker.
-var errCrowded = errors.New("elements: the window is too long")
-
-// The cells that count toward that are those that begin after a share of the window: the others
-// follow from its start, however short it is.
-const earlyShare, crowdedCells, wantedCells = 0.1, 400, 150
-
 func newPlanes(eq *equation.Equation, options MarchOptions) *planes {
-	m := &planes{eq: eq, options: options.Options, length: eq.Given.Time.Len(), main: eq.Given.Initial}
-	m.options.Rounds, m.shadowed, m.carried = 0, options.Nearby, options.carried()
-	for _, nearby := range m.shadowed {
-		m.shadowEnds = append(m.shadowEnds, nearby.Given.Initial)
+	m := &planes{
+		eq: eq, options: options.Options, length: eq.Given.Time.Len(), start: eq.Given.Initial,
+		inherited: options.inherited(), nearby: options.Nearby,
+	}
+	m.options.Rounds = 0 // it counts windows
+	for _, nearby := range m.nearby {
+		m.nearbyStarts = append(m.nearbyStarts, nearby.Given.Initial)
 	}
 	if from := options.From; from != nil {
-		last := from.Windows[len(from.Windows)-1]
-		m.length = last.Time.Len()
-		m.main, m.marks = last.Plane.atEnd()
-		main := m.main
-		m.companion = func(x, y float64) float64 { return main(x, y) + seededShare*from.Error }
+		start, marks := from.last().Plane.atEnd()
+		m.start, m.marks = start, marks
+		m.companionStart = func(x, y float64) float64 { return start(x, y) + seededShare*from.Error }
+		m.length = from.last().Time.Len()
 	}
 	return m
 }
@@ -58,42 +54,41 @@ func (m *planes) spent() float64 { return m.work }
 func (m *planes) narrowestBand() float64 { return m.bands.narrowest }
 
 func (m *planes) advance(ctx context.Context, from, tol, scale float64) (*Evolution, error) {
-	const shorter, mostCostly = 0.3, 3 // factor; failures at a limit of size or work
-	const mostGain = 1e6               // above which a shorter window has far less rounding
+	const (
+		shorter      = 0.3 // the factor on a window that fails
+		fewestFloats = 1e4 // of the time, in a window
+		mostCostly   = 3   // windows in a row that reach a limit of size or work; the last is taken as it is
+	)
 	whole, costly := m.eq.Given.Time, 0
 	var obstacle *equation.Fault
-	for m.length > shortestWindow*whole.Len() && m.length > 1e4*whole.Spacing() {
-		window := WindowTo(from, m.length, m.nextFixing(from))
-		eq, err := m.eq.SpaceTime(window, m.main, m.marks)
-		if err == nil {
-			m.options.Nearby, err = m.nearby(window)
+	for m.length > stepsize.ShortestShare*whole.Len() && m.length > fewestFloats*whole.Spacing() {
+		window := WindowTo(from, m.length, m.nextDirichletStart(from))
+		s, err := m.newSolver(window, scale)
+		if err != nil {
+			return nil, err
+		}
+		solution, err := s.Solve(ctx, tol)
+		m.work += s.work
+		m.length = shorter * window.Len()
+		obstacle = s.obstacle
+		if errors.Is(err, errCrowded) {
+			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		s := NewSolver(eq, m.options)
-		s.leastScale, s.isWindow, s.bands = scale, true, &m.bands
-		s.continued = !eq.FlowUsesU() // a shorter window is the surer help, except for a shock
-		solution, err := s.Solve(ctx, tol)
-		m.work, m.length, obstacle = m.work+s.work, shorter*window.Len(), s.obstacle
-		switch {
-		case errors.Is(err, errCrowded):
-			continue
-		case err != nil:
-			return nil, err
-		case solution.CutShort() && !(solution.Error < solution.scale()):
+		switch judgeWindow(solution, s.IsLinear, solution == s.latest) {
+		case windowCutShort:
 			return &Evolution{Stop: solution.Stop}, nil
-		case solution.hidesGrowth || solution.Gain > mostGain && solution.Stop != StopTolerance && solution.Cause != Resolution:
-			continue
-		case solution.Cause == Unsolved && solution.Why != "" && s.latest == solution:
+		case windowIllPosed:
 			return &Evolution{Stop: StopStalled, Why: solution.Why}, nil
-		case !math.IsInf(solution.Error, 1) && (solution.Stop == StopTolerance || solution.CutShort()):
-		case solution.Stop == StopSize || solution.Stop == StopWork:
-			if costly++; costly < mostCostly {
+		case windowTooLong:
+			continue
+		case windowCostly:
+			costly++
+			if costly < mostCostly {
 				continue
 			}
-		case !(solution.Error < solution.scale()/100) && !eq.IsLinear:
-			continue
 		}
 		if math.IsInf(solution.Error, 1) {
 			break
@@ -102,19 +97,77 @@ func (m *planes) advance(ctx context.Context, from, tol, scale float64) (*Evolut
 		if errors.Is(err, errDiverged) || errors.Is(err, errSingular) {
 			continue
 		}
-		m.length = window.Len() * min(max(wantedCells/float64(s.lateCells()+1), 0.5), 3)
+		m.length = stepsize.NextPlane(window.Len(), s.lateCells())
 		return e, err
 	}
 	return blownUp(from, obstacle), nil
 }
 
-// nextFixing returns the first time after another at which Dirichlet data takes over from another condition, or
+// newSolver returns the solver of a window, in which u has at least some scale.
+func (m *planes) newSolver(window mesh.Interval, scale float64) (*Solver, error) {
+	eq, err := m.eq.SpaceTime(window, m.start, m.marks)
+	if err != nil {
+		return nil, err
+	}
+	options := m.options
+	options.Nearby = make([]*equation.Equation, len(m.nearby))
+	for i, nearby := range m.nearby { // each starts from its own past
+		if options.Nearby[i], err = nearby.SpaceTime(window, m.nearbyStarts[i], nil); err != nil {
+			return nil, err
+		}
+	}
+	s := NewSolver(eq, options)
+	s.isWindow = true
+	s.leastScale = scale
+	s.bands = &m.bands
+	s.continued = !eq.FlowUsesU() // a shorter window is a surer help than continuation, except for a shock
+	return s, nil
+}
+
+// windowOutcome says what to do with the solution of a window.
+type windowOutcome int
+
+const (
+	windowSolved   windowOutcome = iota // as well as it can be
+	windowTooLong                       // a shorter one may do better
+	windowCostly                        // it reached a limit of size or work
+	windowCutShort                      // the time ran out before it had a useful solution
+	windowIllPosed                      // its check found that it solves no problem
+)
+
+// judgeWindow returns the outcome of a solution. isChecked says that it comes from a check, and not from a failure of Newton's method.
+func judgeWindow(solution *Solution, isLinear, isChecked bool) windowOutcome {
+	const (
+		largeGain = 1e6 // above it, a shorter window has far less rounding
+		usable    = 100 // the scale of u over the error, for a nonlinear solution to go on from
+	)
+	isFinished := solution.Stop == StopTolerance
+	switch {
+	case solution.CutShort() && !(solution.Error < solution.scale()):
+		return windowCutShort
+	case solution.hidesGrowth, solution.Gain > largeGain && !isFinished && solution.Cause != Resolution:
+		return windowTooLong
+	case solution.Cause == Unsolved && isChecked:
+		return windowIllPosed
+	case !math.IsInf(solution.Error, 1) && (isFinished || solution.CutShort()):
+		return windowSolved
+	case solution.Stop == StopSize || solution.Stop == StopWork:
+		return windowCostly
+	case !isLinear && !(solution.Error < solution.scale()/usable):
+		return windowTooLong
+	}
+	return windowSolved
+}
+
+// nextDirichletStart returns the first time after another at which Dirichlet data takes over from another condition, or
 // the end. u may jump there, which only the start of a window can tell.
-func (m *planes) nextFixing(after float64) float64 {
-	next, whole := m.eq.Given.Time.Max, m.eq.Given.Time
+func (m *planes) nextDirichletStart(after float64) float64 {
+	whole := m.eq.Given.Time
+	next := whole.Max
 	for _, pieces := range m.eq.Sides[:2] {
 		for i := 1; i < len(pieces); i++ {
-			if t := pieces[i].Span.Min / m.eq.Stretch; pieces[i].IsFixed() && !pieces[i-1].IsFixed() && t > after+shortestWindow*whole.Len() {
+			t := pieces[i].Span.Min / m.eq.Stretch
+			if pieces[i].IsFixed() && !pieces[i-1].IsFixed() && t > after+stepsize.ShortestShare*whole.Len() {
 				next = min(next, t)
 			}
 		}
@@ -122,93 +175,122 @@ func (m *planes) nextFixing(after float64) float64 {
 	return next
 }
 
-// lateCells counts the cells that begin after the early share of a window.
+// errCrowded says that a window has so many cells that shorter ones would be quicker.
+var errCrowded = errors.New("elements: the window is too long")
+
+// isCrowded reports whether that is so.
+func (s *Solver) isCrowded() bool {
+	const crowded = 400                 // late cells
+	mayBe := s.mesh.Nodes() > 2*crowded // a tree has about two nodes for each cell, and those are counted already
+	return mayBe && s.lateCells() > crowded
+}
+
+// lateCells counts the cells that begin after the early part of a window. The others follow from its start, however short it is.
 func (s *Solver) lateCells() (count int) {
+	const earlyShare = 0.1
+	isEarly := func(x mesh.Point) bool { return s.Domain[1].Ref(x[1]) < 2*earlyShare-1 }
 	for _, c := range s.mesh.Cells() {
-		if corners := c.Corners(); !slices.ContainsFunc(corners[:], func(x mesh.Point) bool { return s.Domain[1].Ref(x[1]) < 2*earlyShare-1 }) {
+		if corners := c.Corners(); !slices.ContainsFunc(corners[:], isEarly) {
 			count++
 		}
 	}
 	return count
 }
 
-// accept takes a window's solution, and carries the companion through it on the same cells.
+// accept takes a window's solution, carries the companion through it, and makes their ends the next starts.
 func (m *planes) accept(s *Solver, solution *Solution, window mesh.Interval) (*Evolution, error) {
-	stretch, started := s.Stretch, time.Now()
-	e := &Evolution{
-		Windows: []Window{{Time: window, Plane: &solution.Function, Stretch: stretch}},
-		Error:   solution.Error, At: solution.At, Range: solution.Range, Degree: slices.Max(solution.Space.Degrees()), Indicator: solution.Indicator,
+	started, stretch := time.Now(), s.Stretch
+	own := Window{Time: window, Plane: &solution.Function, Stretch: stretch}
+	e := &Evolution{Range: solution.Range, Degree: slices.Max(solution.Space.Degrees()), Indicator: solution.Indicator}
+	for _, point := range solution.Jumps {
+		e.Excluded = append(e.Excluded, Neighbourhood{mesh.Point{point.At[0]}, point.At[1] / stretch, s.radius, s.radius / stretch})
 	}
-	for _, jump := range solution.Jumps {
-		e.Excluded = append(e.Excluded, Neighbourhood{mesh.Point{jump.At[0]}, jump.At[1] / stretch, s.radius, s.radius / stretch})
-	}
-	if m.companion != nil || window.Max < m.eq.Given.Time.Max {
-		if err := m.carry(s, solution, e); err != nil {
+	worst, at := solution.Error, solution.At
+	if isOnlyWindow := m.companionStart == nil && window.Max >= m.eq.Given.Time.Max; !isOnlyWindow {
+		companion, err := m.solveCompanion(s, window)
+		if err != nil {
 			return nil, err
 		}
+		if distance, where := companion.distanceFrom(solution, s.options.Degree > 0); !(distance <= worst) {
+			worst, at = distance, where
+		}
+		m.companionStart, _ = s.function(companion)().atEnd()
+		if m.options.Report != nil {
+			if solution.other, err = s.quantityField(companion); err != nil {
+				return nil, err
+			}
+		}
 	}
-	if e.Error += m.unseen; solution.Cause != Resolution {
-		m.unseen += solution.Error
+	e.Error = worst + m.sharedError
+	e.At, e.T = mesh.Point{at[0]}, at[1]/stretch
+	if solution.Cause != Resolution {
+		m.sharedError += solution.Error
 	}
 	if m.options.Report != nil {
-		e.Rows = m.read(solution, window, e.Error)
+		e.Rows = m.quantities(solution, window, e.Error)
 	}
-	m.main, m.marks = solution.atEnd()
+	m.start, m.marks = solution.atEnd()
 	for i := range solution.Shadows {
-		e.Windows[0].Shadows = append(e.Windows[0].Shadows, Window{Time: window, Plane: &solution.Shadows[i], Stretch: stretch})
-		m.shadowEnds[i], _ = solution.Shadows[i].atEnd()
+		own.Shadows = append(own.Shadows, Window{Time: window, Plane: &solution.Shadows[i], Stretch: stretch})
+		m.nearbyStarts[i], _ = solution.Shadows[i].atEnd()
 	}
-	e.At, e.T, e.Checking = mesh.Point{e.At[0]}, e.At[1]/stretch, solution.Checking+time.Since(started)
+	e.Windows = []Window{own}
+	e.Checking = solution.Checking + time.Since(started)
 	return e, nil
 }
 
-// carry solves for the companion, and raises the window's error to its distance from the solution.
-func (m *planes) carry(s *Solver, solution *Solution, e *Evolution) error {
-	extra, before := 0, s.work
-	if m.options.Degree > 0 {
-		extra = checkDegrees
-	}
-	if m.companion != nil {
-		eq, err := m.eq.SpaceTime(e.Windows[0].Time, m.companion, nil)
-		if err == nil {
-			eq, err = eq.On(s.Atlas)
-		}
+// solveCompanion solves a window from the companion's start, on the solver's cells and with the degrees that the result does not have.
+func (m *planes) solveCompanion(s *Solver, window mesh.Interval) (*state, error) {
+	if m.companionStart != nil {
+		eq, err := m.eq.SpaceTime(window, m.companionStart, nil)
 		if err != nil {
-			return err
+			return nil, err
+		}
+		if eq, err = eq.On(s.Atlas); err != nil {
+			return nil, err
 		}
 		s.Equation = eq.About(s.Background)
 		for _, c := range s.mesh.cells {
-			if c != nil && (!s.IsLinear || slices.ContainsFunc(c.Box.Sides(), c.OnBoundary)) {
+			if c != nil && (!s.IsLinear || touchesBoundary(c.Cell)) { // the others do not depend on the start
 				clear(c.elements[:])
 			}
 		}
 	}
-	st, err := s.solveOnce(extra, false)
-	if m.work += s.work - before; err != nil {
-		return err
+	extra := 0
+	if m.options.Degree > 0 {
+		extra = checkDegrees
 	}
-	var scratch scratch
-	for i, leaf := range s.mesh.Leaves() {
-		own, _ := st.of(st.u, i)
-		first, second := st.elements[i].view(own), solution.Space.Coefficients(solution.Theta, leaf)
-		if scratch.reset(); extra > 0 {
-			first, second = second, first
-		}
-		if d, at := compare(st.cells[i].Cell, second, first, &scratch); !(d <= e.Error) && !s.isExcluded(st.cells[i].Corners(), solution.Jumps) {
-			e.Error, e.At = d, at
-		}
-	}
-	if m.companion, _ = s.function(st.system, st.u)().atEnd(); m.options.Report != nil {
-		solution.other, err = s.fieldOf(st)
-	}
-	return err
+	before := s.work
+	st, err := s.solve(extra, false)
+	m.work += s.work - before
+	return st, err
 }
 
-// atEnd returns a function of x and the stretched time at the end of that, and the middles of its cells there.
+// distanceFrom returns the largest distance of a state from a solution on the same cells, outside its discs, and the
+// place of that. isHigher says that the state has the higher degrees.
+func (st *state) distanceFrom(solution *Solution, isHigher bool) (distance float64, at mesh.Point) {
+	var s scratch
+	for i, leaf := range solution.Space.Tree().Leaves() {
+		if st.isExcluded(st.cells[i].Corners(), solution.Jumps) {
+			continue
+		}
+		lower, higher := st.elements[i].view(st.cellOf(st.u, i)), solution.Space.Coefficients(solution.Theta, leaf)
+		if isHigher {
+			lower, higher = higher, lower
+		}
+		s.reset()
+		if d, where := compare(st.cells[i].Cell, higher, lower, &s); !(d <= distance) {
+			distance, at = d, where
+		}
+	}
+	return distance, at
+}
+
+// atEnd returns the values of a window's function at the end of the window, and the middles of its cells there.
 func (f Function) atEnd() (u equation.Func, marks []float64) {
 	tree, end := f.Space.Tree(), f.Domain[1].Max
 	for c, side := range mesh.BoundarySides(tree.Cells()) {
-		if x, normal := c.OnSide(side, c.Box[1-side.Axis()].Mid()); normal[1] > 0.5 {
+		if x, normal := c.OnSide(side, c.Box[1-side.Axis()].Mid()); normal[1] > 0.5 { // it is (0, 1) there
 			marks = append(marks, x[0])
 		}
 	}

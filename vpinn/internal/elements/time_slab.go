@@ -32,12 +32,14 @@ const mostModes = len(bases)
 // NewSlab returns a slab of the given exported fields, or says why they make none.
 func NewSlab(s Slab) (*Slab, error) {
 	leaves := s.Tree.Leaves()
-	if len(s.Tree.Atlas().Bounds) != 2 || s.Modes < 1 || s.Modes > mostModes || len(s.Sizes) != 2*s.Modes*len(leaves) || int(slices.Max(s.Sizes)) > mostModes {
+	fits := len(s.Tree.Atlas().Bounds) == 2 && 1 <= s.Modes && s.Modes <= mostModes && len(s.Sizes) == 2*s.Modes*len(leaves)
+	if !fits || int(slices.Max(s.Sizes)) > mostModes {
 		return nil, errors.New("the sizes of a window do not fit its cells")
 	}
 	s.places, s.starts = make([]int32, s.Tree.Nodes()), make([]int, len(leaves)+1)
 	for i, leaf := range leaves {
-		s.places[leaf], s.starts[i+1] = int32(i), s.starts[i]
+		s.places[leaf] = int32(i)
+		s.starts[i+1] = s.starts[i]
 		for pair := range slices.Chunk(s.Sizes[2*s.Modes*i:][:2*s.Modes], 2) {
 			s.starts[i+1] += int(pair[0]) * int(pair[1])
 		}
@@ -51,31 +53,28 @@ func NewSlab(s Slab) (*Slab, error) {
 // slab returns a step's function. It leaves out last coefficients that add up to at most a size
 // in any cell, and returns the most that it did leave out.
 func (st *step) slab(tree *mesh.Tree, size float64) (slab *Slab, lost float64) {
-	s := Slab{Tree: tree, Offset: st.offset, Modes: st.legendre.Rows}
-	var scratch scratch
-	sizes := make([]uint8, 2*s.Modes)
+	s := Slab{Tree: tree, Offset: st.offset, Modes: st.stages() + 1}
+	kept := make([]matrix, s.Modes)
 	for i, e := range st.elements {
-		scratch.reset()
-		modes, dropped := st.modes(i, &scratch), 0.0
-		for m := modes.Rows - 1; m >= 0; m-- {
-			allowed := (size - dropped) / float64(m+1)
-			u := e.view(modes.Row(m))
-			kept, loss := trim(u, allowed)
+		modes := st.modes(i, st.ownScratch())
+		dropped := 0.0
+		for m := s.Modes - 1; m >= 0; m-- { // each mode gets an equal share of what the higher ones have left
+			var loss float64
+			kept[m], loss = trim(e.view(modes.Row(m)), (size-dropped)/float64(m+1))
 			dropped += loss
-			sizes[2*m], sizes[2*m+1] = uint8(kept.Rows), uint8(kept.Cols)
 		}
-		for m := range modes.Rows {
-			rows, cols := int(sizes[2*m]), int(sizes[2*m+1])
-			for r := range rows {
-				s.Theta = append(s.Theta, e.view(modes.Row(m)).Row(r)[:cols]...)
+		for _, u := range kept {
+			s.Sizes = append(s.Sizes, uint8(u.Rows), uint8(u.Cols))
+			for r := range u.Rows {
+				s.Theta = append(s.Theta, u.Row(r)...)
 			}
 		}
-		s.Sizes, lost = append(s.Sizes, sizes...), max(lost, dropped)
+		lost = max(lost, dropped)
 	}
-	s.Theta = slices.Clone(s.Theta)
+	s.Theta = slices.Clone(s.Theta) // without the spare capacity, since the result keeps it
 	slab, err := NewSlab(s)
 	if err != nil {
-		panic(err)
+		panic(err) // the sizes are those of the coefficients
 	}
 	return slab, lost
 }
@@ -91,9 +90,11 @@ func trim(u matrix, allowed float64) (kept matrix, dropped float64) {
 		case !(dropped+min(row, column) <= allowed):
 			return u, dropped
 		case row < column:
-			u.Rows, dropped = u.Rows-1, dropped+row
+			u.Rows--
+			dropped += row
 		default:
-			u.Cols, dropped = u.Cols-1, dropped+column
+			u.Cols--
+			dropped += column
 		}
 	}
 	return matrix{}, dropped
@@ -133,7 +134,8 @@ func (s *Slab) Snapshot(at float64, domain mesh.Box) Function {
 		shape := s.shape(i)
 		u := kernel.NewMatrix(shape[0], shape[1])
 		s.combine(u, i, weights[0][:s.Modes])
-		f.Theta, degrees = append(f.Theta, u.Data...), append(degrees, shape[0]-1, shape[1]-1)
+		f.Theta = append(f.Theta, u.Data...)
+		degrees = append(degrees, shape[0]-1, shape[1]-1)
 	}
 	var err error
 	if f.Space, err = trial.NewPiecewise(s.Tree, degrees); err != nil {
@@ -145,45 +147,61 @@ func (s *Slab) Snapshot(at float64, domain mesh.Box) Function {
 // Eval sets u and, if dst has them, its three derivatives, at the points of a batch that are
 // listed. The third coordinate is the time, in a window.
 func (s *Slab) Eval(dst *trial.Jet, at mesh.Points, points []int, window mesh.Interval) {
-	var inTime, first, second [3][mostModes]float64
-	var line [mostModes]float64
+	var inTime [3][mostModes]float64
 	var store [2][mostModes * mostModes]float64
-	var u, rate matrix
+	var u, rate matrix // on the latest cell at the latest time, which most points share with the one before
 	latest, when := -1, math.NaN()
+	hasSlopes := len(dst.Grad) > 0
 	for _, p := range points {
-		var place mesh.Place
-		if at.Tree == s.Tree {
-			place = at.Places[p]
-		} else {
-			place.Leaf, place.At = s.Tree.Find(mesh.Point{at.Coord[0][p], at.Coord[1][p]})
-		}
-		i, cell := int(s.places[place.Leaf]), s.Tree.Cell(place.Leaf)
-		if t := at.Coord[2][p]; i != latest || t != when {
+		place := s.placeOf(at, p)
+		i, t := int(s.places[place.Leaf]), at.Coord[2][p]
+		if i != latest || t != when {
+			latest, when = i, t
 			shape := s.shape(i)
-			latest, when, u, rate = i, t, kernel.View(shape[0], shape[1], store[0][:]), kernel.View(shape[0], shape[1], store[1][:])
+			u, rate = kernel.View(shape[0], shape[1], store[0][:]), kernel.View(shape[0], shape[1], store[1][:])
 			testfuncs.Legendre.Polynomials(inTime[0][:s.Modes], inTime[1][:s.Modes], inTime[2][:s.Modes], window.Ref(t))
-			if s.combine(u, i, inTime[0][:s.Modes]); len(dst.Grad) > 0 {
+			s.combine(u, i, inTime[0][:s.Modes])
+			if hasSlopes {
 				s.combine(rate, i, inTime[1][:s.Modes])
 			}
 		}
-		xi := cell.Ref(place.At)
-		if len(dst.Grad) == 0 {
-			dst.U[p] = s.Offset + interpolate(u, xi)
+		cell := s.Tree.Cell(place.Leaf)
+		if !hasSlopes {
+			dst.U[p] = s.Offset + interpolate(u, cell.Ref(place.At))
 			continue
 		}
-		testfuncs.Legendre.Polynomials(first[0][:u.Rows], first[1][:u.Rows], first[2][:u.Rows], xi[0])
-		testfuncs.Legendre.Polynomials(second[0][:u.Cols], second[1][:u.Cols], second[2][:u.Cols], xi[1])
-		partial := func(of matrix, d derivative) float64 {
-			kernel.MulVec(line[:of.Rows], of, second[d[1]][:of.Cols])
-			return kernel.Dot(line[:of.Rows], first[d[0]][:of.Rows])
-		}
-		_, d := cell.AtParameters(place.At)
-		if d.Det() <= 0 { // at a cusp or the tip of a triangle, take the map's slopes from beside it
-			_, d = cell.At(xi.Times(1 - 1e-6))
-		}
-		g := d.Gradients()
-		gradient := g[0].Times(partial(u, along[0])).Plus(g[1].Times(partial(u, along[1])))
-		dst.U[p], dst.Grad[0][p], dst.Grad[1][p] = s.Offset+partial(u, derivative{}), gradient[0], gradient[1]
-		dst.Grad[2][p] = partial(rate, derivative{}) * 2 / window.Len()
+		value, gradient, change := evalWithSlopes(cell, place.At, u, rate)
+		dst.U[p] = s.Offset + value
+		dst.Grad[0][p], dst.Grad[1][p], dst.Grad[2][p] = gradient[0], gradient[1], change*2/window.Len()
 	}
+}
+
+// placeOf returns the cell and the parameters of a point of a batch.
+func (s *Slab) placeOf(at mesh.Points, p int) (place mesh.Place) {
+	if at.Tree == s.Tree {
+		return at.Places[p]
+	}
+	place.Leaf, place.At = s.Tree.Find(mesh.Point{at.Coord[0][p], at.Coord[1][p]})
+	return place
+}
+
+// evalWithSlopes returns the value and the gradient of a polynomial u at some parameters of a cell, and the value of another of its shape.
+func evalWithSlopes(cell mesh.Cell, at mesh.Point, u, other matrix) (value float64, gradient mesh.Point, otherValue float64) {
+	const beside = 1 - 1e-6 // in ξ
+	var first, second [3][mostModes]float64
+	var line [mostModes]float64
+	xi := cell.Ref(at)
+	testfuncs.Legendre.Polynomials(first[0][:u.Rows], first[1][:u.Rows], first[2][:u.Rows], xi[0])
+	testfuncs.Legendre.Polynomials(second[0][:u.Cols], second[1][:u.Cols], second[2][:u.Cols], xi[1])
+	partial := func(of matrix, d derivative) float64 {
+		kernel.MulVec(line[:of.Rows], of, second[d[1]][:of.Cols])
+		return kernel.Dot(line[:of.Rows], first[d[0]][:of.Rows])
+	}
+	_, d := cell.AtParameters(at)
+	if d.Det() <= 0 { // at a cusp or the tip of a triangle, take the map's slopes from beside it
+		_, d = cell.At(xi.Times(beside))
+	}
+	g := d.Gradients()
+	gradient = g[0].Times(partial(u, along[0])).Plus(g[1].Times(partial(u, along[1])))
+	return partial(u, derivative{}), gradient, partial(other, derivative{})
 }

@@ -10,107 +10,150 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// checkStep returns the window of two steps, with the largest difference between them as its error. at is
+// stepComparison is what the check of a step measures before it looks at single cells.
+type stepComparison struct {
+	low, high       *step
+	lowEnd, highEnd *state // with their indicators
+	pollution       float64
+}
+
+// check returns the window of two steps, with the largest difference between them as its error. lowEnd is
 // the state at the first one's end. The result is the second, unless the degree is fixed.
-func (m *stepper) checkStep(steers, checks *step, at *state) (*Evolution, error) {
-	const ofDropped = 0.02 // of the aim: the coefficients that a cell of the result may leave out
-	started, window := time.Now(), steers.window
-	end, err := checks.examined(len(checks.nodes)-1, math.Inf(1), func(*state) []Jump { return at.singularities })
+func (m *stepper) check(low, high *step, lowEnd *state) (*Evolution, error) {
+	const dropped = 0.02 // of the tolerance: the coefficients that a cell of the result may leave out
+	s, started, window := m.solver, time.Now(), low.window
+	m.countStall(max(low.stalled, high.stalled), window)
+	highEnd, err := high.stageState(high.stages() - 1)
 	if err != nil {
 		return nil, err
 	}
-	if why, _ := end.illPosed(); why != "" && (!m.IsLinear || m.FlowUsesT()) {
+	highEnd.indicators = highEnd.system.indicators(highEnd.u, true, lowEnd.singularities)
+	if why, _ := highEnd.illPosed(); why != "" && (!s.IsLinear || s.FlowUsesT()) {
 		return &Evolution{Stop: StopStalled, Why: why}, nil
 	}
-	m.noteUnseen(end, window.Len())
-	inTime, pollution, dropped := bases[checks.legendre.Rows](), at.pollution(), ofDropped*m.tol*at.scale
-	errs, times := make([]cellError, len(steers.cells)), make([]float64, len(steers.cells))
-	checks.each(func(i int, e *element, s *scratch) {
-		second, first, c := checks.modes(i, s), steers.modes(i, s), &errs[i]
-		c.values = rangeOf(nil)
-		values, others, difference := s.matrix(inTime.dense.Rows, second.Cols), s.matrix(inTime.dense.Rows, first.Cols), -1.0
-		kernel.Mul(values, inTime.dense, second)
-		kernel.Mul(others, inTime.dense.Slice(0, inTime.dense.Rows, 0, first.Rows), first)
-		for j, t := range inTime.denseNodes {
-			if d, where := compare(e.cell, e.view(values.Row(j)), steers.elements[i].view(others.Row(j)), s); !(d <= difference) {
-				difference, c.at, times[i] = d, where, window.At(t)
-			}
-			c.values = union(c.values, rangeOf(s.sandwich(e.bases[0].dense, e.view(values.Row(j)), e.bases[1].dense).Data))
-		}
-		in := &end.indicators[i]
-		beyond := remainder(difference, in.tail, at.indicators[i].tail, e)
-		if !m.mayBeSingular(e) { // its last coefficients are what the steps before have left, and show no rate
-			beyond = min(beyond, difference)
-		}
-		c.parts[Resolution] = max(difference+max(beyond, pollution*difference), in.jump, in.spike)
-		if m.options.Degree > 0 {
-			c.parts[Resolution] += min(difference, in.worst())
-		}
-		if c.parts[Rounding] = epsilon * (math.Abs(m.offset) + 4*end.size*float64(m.accepted+1)); !m.Atlas.IsBox() {
-			c.parts[Rounding] += e.displacement(values.Row(values.Rows-1), s)
-		}
-	})
-	result, other := checks, steers
-	if m.options.Degree > 0 {
-		result, other = steers, checks
+	m.carrySharedError(highEnd, window.Len())
+
+	c := &stepComparison{low, high, lowEnd, highEnd, lowEnd.pollution()}
+	cells, times := make([]cellError, len(low.cells)), make([]float64, len(low.cells))
+	high.each(func(i int, _ *element, scratch *scratch) { cells[i], times[i] = m.errorOf(c, i, scratch) })
+
+	result, other := high, low
+	if s.options.Degree > 0 {
+		result, other = low, high
 	}
-	e := &Evolution{Range: m.start, Indicator: at.worst() / at.scale, T: window.Max}
-	slab, lost := result.slab(m.mesh.Clone(), dropped)
-	e.Windows, e.Degree = []Window{{Time: window, Slab: slab}}, slab.degree()
-	whole := m.Given.Time
-	for _, jump := range at.singularities {
-		e.Range, e.Excluded = union(e.Range, jump.Values), append(e.Excluded, Neighbourhood{jump.At, whole.Mid(), m.radius, whole.Len() / 2})
-	}
-	inGrace := m.isRough && window.Max <= m.event+m.grace()
-	if inGrace {
-		e.Excluded = append(e.Excluded, Neighbourhood{mesh.Point(m.Domain.Mid()), m.event + m.grace()/2, m.Domain.Diameter(), m.grace() / 2})
-	}
-	for i, c := range errs {
-		if inGrace && window.Max < whole.Max || m.isExcluded(steers.cells[i].Corners(), at.singularities) {
+	slab, lost := result.slab(s.mesh.Clone(), dropped*s.tol*lowEnd.scale)
+	e := m.newEvolution(Window{Time: window, Slab: slab}, lowEnd)
+	for i, cell := range cells {
+		if m.isLeftOut(window) || s.isExcluded(low.cells[i].Corners(), lowEnd.singularities) {
 			continue
 		}
-		e.Range = union(e.Range, mesh.Interval{Min: m.offset + c.values.Min, Max: m.offset + c.values.Max})
-		if total := c.total() + m.unseen + lost; !(total <= e.Error) {
-			e.Error, e.At, e.T = total, c.at, times[i]
+		e.Range = union(e.Range, shifted(cell.values, s.offset))
+		if total := cell.total() + m.sharedError + lost; !(total <= e.Error) {
+			e.Error, e.At, e.T = total, cell.at, times[i]
 		}
 	}
 	if math.IsNaN(e.Error) {
 		return nil, errDiverged
 	}
-	if m.options.Report != nil {
-		if e.Rows, err = m.read(result, other, at, e, inGrace); err != nil {
+	if s.options.Report != nil {
+		if e.Rows, err = m.quantities(result, other, lowEnd, e); err != nil {
 			return nil, err
 		}
 	}
 	e.Checking = time.Since(started)
-	e.Windows[0].Shadows, err = m.shadows(steers, slab.Tree, at.scale)
+	e.Windows[0].Shadows, err = m.solveNearby(low, slab.Tree, lowEnd.scale)
 	return e, err
+}
+
+// newEvolution returns that of one window, with what the estimate leaves out and without an error. end is the state at its end.
+func (m *stepper) newEvolution(w Window, end *state) *Evolution {
+	s, whole := m.solver, m.time()
+	e := &Evolution{Windows: []Window{w}, Degree: w.Slab.degree(), Range: m.initial, Indicator: end.worst() / end.scale, T: w.Time.Max}
+	for _, point := range end.singularities {
+		e.Range = union(e.Range, point.Values)
+		e.Excluded = append(e.Excluded, Neighbourhood{point.At, whole.Mid(), s.radius, whole.Len() / 2})
+	}
+	if m.isInLayer(w.Time) {
+		half := m.layer.Length / 2
+		e.Excluded = append(e.Excluded, Neighbourhood{mesh.Point(s.Domain.Mid()), m.layer.Start + half, s.Domain.Diameter(), half})
+	}
+	return e
+}
+
+// errorOf returns the error of cell i over a step, and the time at which it is largest.
+func (m *stepper) errorOf(c *stepComparison, i int, scratch *scratch) (cell cellError, when float64) {
+	s, e, in := m.solver, c.high.elements[i], &c.highEnd.indicators[i]
+	inTime := bases[c.high.stages()+1]()
+	high, low := c.high.sample(i, inTime, scratch), c.low.sample(i, inTime, scratch)
+	cell.values = rangeOf(nil)
+	difference := -1.0
+	for j, t := range inTime.denseNodes {
+		d, at := compare(e.cell, e.view(high.Row(j)), c.low.elements[i].view(low.Row(j)), scratch)
+		if !(d <= difference) {
+			difference, cell.at, when = d, at, c.low.window.At(t)
+		}
+		cell.values = union(cell.values, e.valueRange(high.Row(j), scratch))
+	}
+
+	beyond := remainder(difference, in.tail, c.lowEnd.indicators[i].tail, e.mostModes())
+	if !s.mayBeSingular(e.cell) { // its last coefficients are what the steps before have left, and show no rate
+		beyond = min(beyond, difference)
+	}
+	cell.parts[Resolution] = resolutionError(difference, beyond, c.pollution, in)
+	if s.options.Degree > 0 { // the result is the low solution, which is off by the difference and by the other's error
+		cell.parts[Resolution] += min(difference, in.worst())
+	}
+
+	cell.parts[Rounding] = epsilon * (math.Abs(s.offset) + valueRoundings*c.highEnd.size*float64(m.accepted+1))
+	if !s.Atlas.IsBox() {
+		cell.parts[Rounding] += e.mapRounding(high.Row(high.Rows-1), scratch)
+	}
+	return cell, when
+}
+
+// sample returns the coefficients on cell i, with a row for each dense node of a basis in time that has at least the step's degree.
+func (st *step) sample(i int, inTime *basis, s *scratch) matrix {
+	modes := st.modes(i, s)
+	values := s.matrix(inTime.dense.Rows, modes.Cols)
+	kernel.Mul(values, inTime.dense.Slice(0, inTime.dense.Rows, 0, modes.Rows), modes)
+	return values
 }
 
 // mayBeSingular reports whether a cell is as small as those at a singular point become, and
 // touches the boundary or may touch a jump in the coefficients.
-func (m *stepper) mayBeSingular(e *element) bool {
+func (p *problem) mayBeSingular(c mesh.Cell) bool {
 	const small = 0.02 // of the shortest side
-	lengths := e.cell.Lengths()
-	return max(lengths[0], lengths[1]) < small*m.ShortestSide() && (m.DiffusionVaries() || slices.ContainsFunc(e.cell.Box.Sides(), e.cell.OnBoundary))
+	return sizeOf(c) < small*p.ShortestSide() && (p.DiffusionVaries() || touchesBoundary(c))
 }
 
-// noteUnseen carries the error from unresolved data through a step. The factors give the
-// response to it over the time 1/γ, and the share of an error that is left after that time.
+// countStall counts the size, which may be zero, at which the corrections of a window stopped shrinking.
+func (m *stepper) countStall(size float64, window mesh.Interval) {
+	m.sharedError += size
+	if size > 0 && window.Len() < m.nearlyShortest() {
+		m.jumpsCrossed++
+	}
+}
+
+// carrySharedError carries that error through a step of some length, and adds that of the step's unresolved data. The factors
+// give the response to such data over the time 1/γ, and the share of an error that is left after that time.
 // Above 1 that share may be only an overshoot, so it counts as far as the terms allow growth.
-func (m *stepper) noteUnseen(at *state, length float64) {
-	if m.unseen == 0 && !slices.ContainsFunc(at.indicators, func(in indicator) bool { return in.oscillation != nil || in.unsampled > 0 }) {
+func (m *stepper) carrySharedError(at *state, length float64) {
+	if m.sharedError == 0 && !slices.ContainsFunc(at.indicators, indicator.hasUnresolvedData) {
 		return
 	}
-	one, times := at.resolvent(at.one()), m.Shift*length
-	kernel.Scale(one.cells, m.Shift)
-	left, rate := 0.0, 0.0
+	gamma := m.solver.Shift
+	decayed := at.resolvent(at.one()) // with the factor below: what the time 1/γ leaves of u = 1
+	kernel.Scale(decayed.cells, gamma)
+	var left, rate float64
 	for i, e := range at.elements {
-		left, rate = max(left, one.cells[at.cellStarts[i]]), max(rate, at.growthRate(e))
+		left = max(left, at.meanOf(decayed, i))
+		rate = max(rate, at.growthRate(e))
 	}
+	times := gamma * length
 	growth := min(math.Pow(left, times), math.Exp(rate*length))
-	m.unseen *= growth
-	if response := at.unsampledResponse(at.u, one, at.indicators); response.cells != nil {
-		m.unseen += num.Largest(response.cells) * min(times*max(growth, 1), 1/max(1-left, 0))
+	m.sharedError *= growth
+	if response := at.dataResponse(at.u, decayed, at.indicators); response.cells != nil {
+		// The responses of the successive times 1/γ add up, to a geometric series at most.
+		m.sharedError += num.Largest(response.cells) * min(times*max(growth, 1), 1/max(1-left, 0))
 	}
 }

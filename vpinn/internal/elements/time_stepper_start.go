@@ -1,39 +1,44 @@
 package elements
 
 import (
+	"errors"
 	"slices"
 
-	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
+	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements/hp"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
 
 // prepare makes the first mesh, and finds the conditions anew where the data may have been switched.
 func (m *stepper) prepare(from float64) error {
-	_, isInstant := slices.BinarySearch(m.Given.Instants, from)
-	if m.mesh == nil {
+	const firstSteps = 30 // the whole time over the first step that is tried
+	s := m.solver
+	_, isInstant := slices.BinarySearch(s.Given.Instants, from)
+	if s.mesh == nil {
 		if err := m.begin(from); err != nil {
 			return err
 		}
-		isInstant, m.length = true, m.Given.Time.Len()/30
+		isInstant = true
+		m.length = m.time().Len() / firstSteps
 	}
-	if !isInstant && !m.HasChoices() {
+	if !isInstant && !s.HasChoices() {
 		return nil
 	}
-	eq, err := m.At(equation.After(from, m.Given.Time)).On(m.Atlas)
+	eq, err := s.At(equation.After(from, m.time())).On(s.Atlas)
 	if err != nil {
 		return err
 	}
-	if !slices.EqualFunc(slices.Concat(eq.Sides...), slices.Concat(m.Sides...), isSamePiece) {
+	if !slices.EqualFunc(slices.Concat(eq.Sides...), slices.Concat(s.Sides...), isSamePiece) {
 		if !isInstant {
-			return &equation.Fault{Key: "boundary", Cause: "a where moves along the boundary with time, and in two dimensions it can only switch at an instant; write that as in t < 1, or in Go list it in Instants"}
+			return &equation.Fault{Key: "boundary", Cause: "a where moves along the boundary with time, and in two dimensions " +
+				"it can only switch at an instant; write that as in t < 1, or in Go list it in Instants"}
 		}
-		m.Equation = eq
-		m.mesh.dropElements()
-		m.cutAtConditions()
+		s.Equation = eq
+		s.mesh.dropElements()
+		s.cutAtConditions()
 	}
 	if isInstant {
-		m.event, m.isRough, m.atEvent = from, false, m.mesh.clone()
+		m.markInstant(from, s.mesh.clone())
 	}
 	return nil
 }
@@ -43,84 +48,90 @@ func isSamePiece(a, b equation.Piece) bool {
 }
 
 // begin makes the first mesh: that of the last window to go on from, or one that resolves the initial data.
-func (m *stepper) begin(from float64) (err error) {
-	m.Equation = m.At(equation.After(from, m.Given.Time))
+func (m *stepper) begin(from float64) error {
+	s := m.solver
+	s.Equation = s.At(equation.After(from, m.time()))
 	if m.from != nil {
-		return m.resume(m.from.Windows[len(m.from.Windows)-1].Slab)
+		return m.resume(m.from.last().Slab)
 	}
-	m.followContours()
+	s.followContours()
 	m.setDegrees()
-	if m.options.Cells > 0 {
-		m.startMesh(nil)
+	if s.options.Cells > 0 {
+		s.startMesh(nil)
 		return nil
 	}
-	projection, err := m.Projection()
+	return m.resolveInitial()
+}
+
+// resolveInitial starts on the mesh of a steady solve whose solution is the initial data.
+func (m *stepper) resolveInitial() error {
+	s := m.solver
+	projection, err := s.Projection()
 	if err != nil {
 		return err
 	}
-	s := NewSolver(projection, Options{Degree: m.options.Degree, Threads: m.threads})
-	s.shape, s.leastScale = nil, m.leastScale
-	initial, err := s.Solve(m.ctx, m.tol)
-	if fault, ok := err.(*equation.Fault); ok {
+	steady := NewSolver(projection, Options{Degree: s.options.Degree, Threads: s.threads})
+	steady.align.shape = nil // the patches stay
+	steady.leastScale = s.leastScale
+	initial, err := steady.Solve(s.ctx, s.tol)
+	if fault, ok := errors.AsType[*equation.Fault](err); ok {
 		return &equation.Fault{Key: "initial", Cause: fault.Cause}
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	if m.work += s.work; initial.Stop != StopTolerance {
-		m.unseen = initial.Error
+	s.work += steady.work
+	if initial.Stop == StopTolerance {
+		m.initial = initial.Range
 	} else {
-		m.start = initial.Range
+		m.sharedError = initial.Error
 	}
 	degrees := initial.Space.Degrees()
-	if m.options.Degree > 0 {
-		degrees = slices.Repeat([]int{m.options.Degree + checkDegrees}, len(degrees))
+	if s.options.Degree > 0 {
+		degrees = slices.Repeat([]int{s.options.Degree + checkDegrees}, len(degrees))
 	}
-	return m.startOn(initial.Space.Tree(), degrees, s.mesh.breaks)
+	start, err := trial.NewPiecewise(initial.Space.Tree(), degrees)
+	if err != nil {
+		return err
+	}
+	s.startMesh(start)
+	for l, list := range steady.mesh.breaks {
+		s.mesh.breaks[l] = append(s.mesh.breaks[l], list...)
+	}
+	return nil
 }
 
 // setDegrees takes the degrees of a stricter steady solve: each step solves many times with one set of factors.
 func (m *stepper) setDegrees() {
 	const stricter = 0.1
-	m.degrees = degreesFor(2, m.startCells(), m.options.Degree, stricter*m.tol)
+	s := m.solver
+	s.degrees = hp.DegreesFor(s.Dim(), s.startCells(), s.options.Degree, stricter*s.tol)
 }
 
-// startOn starts on a mesh, with the degrees of the second solution.
-func (m *stepper) startOn(tree *mesh.Tree, degrees []int, breaks map[line][]float64) error {
-	start, err := trial.NewPiecewise(tree, degrees)
-	if err != nil {
-		return err
-	}
-	m.startMesh(start)
-	for l, list := range breaks {
-		m.mesh.breaks[l] = append(m.mesh.breaks[l], list...)
-	}
-	return nil
-}
-
-// resume starts both solutions from the end of a slab.
+// resume starts both solutions from the end of a slab, and apart by a share of its error.
 func (m *stepper) resume(slab *Slab) (err error) {
-	if m.Equation, err = m.On(slab.Tree.Atlas()); err != nil {
+	s := m.solver
+	if s.Equation, err = s.On(slab.Tree.Atlas()); err != nil {
 		return err
 	}
 	m.setDegrees()
-	end, ends := slab.Snapshot(1, m.Domain), map[int]*polynomial{}
+	end := slab.Snapshot(1, s.Domain)
+	ends := map[int]*polynomial{} // by leaf of the slab
 	for _, leaf := range slab.Tree.Leaves() {
 		u := end.Space.Coefficients(end.Theta, leaf)
-		u.Row(0)[0] += slab.Offset - m.offset
+		u.Row(0)[0] += slab.Offset - s.offset
 		ends[leaf] = &polynomial{slab.Tree.Cell(leaf).Box, u}
 	}
-	if err := m.startOn(slab.Tree, end.Space.Degrees(), nil); err != nil {
-		return err
-	}
-	parents := m.mesh.parents()
-	for _, leaf := range m.mesh.Leaves() {
+	s.startMesh(end.Space) // which may cut those leaves
+	parents := s.mesh.parents()
+	for _, leaf := range s.mesh.Leaves() {
 		node := leaf
 		for ends[node] == nil {
 			node = parents[node]
 		}
 		seeded := &polynomial{ends[node].box, clone(ends[node].coefficients)}
 		seeded.coefficients.Data[0] += seededShare * m.from.Error
-		m.mesh.cells[leaf].states = [2]*polynomial{seeded, ends[node]}
+		s.mesh.cells[leaf].states = [2]*polynomial{lowState: seeded, highState: ends[node]}
 	}
 	return nil
 }

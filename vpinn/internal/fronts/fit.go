@@ -12,33 +12,25 @@ import (
 // boundary where the stations stop short of it.
 func (f Field) Guide(front Front) mesh.Guide {
 	guide := fit(front.Stations)
-	for end, reaches := range front.reaches {
-		if !reaches || len(guide) == 0 {
-			continue
-		}
-		c, sign := &guide[end*(len(guide)-1)], float64(2*end-1)
-		if t := f.exit(*c, sign); end == 0 {
-			*c = keepEnd(c.Part(t, 1), *c, 1)
-		} else {
-			*c = keepEnd(c.Part(-1, t), *c, 0)
-		}
+	if len(guide) == 0 {
+		return guide
+	}
+	// The inner end of an extended curve stays exactly where its neighbour meets it.
+	if first := guide[0]; front.reaches[0] {
+		guide[0] = first.Part(f.exit(first, -1), 1)
+		guide[0].To = first.To
+	}
+	if n := len(guide) - 1; front.reaches[1] {
+		last := guide[n]
+		guide[n] = last.Part(-1, f.exit(last, 1))
+		guide[n].From = last.From
 	}
 	return guide
 }
 
-// keepEnd returns a curve with one end exactly that of another.
-func keepEnd(c, other mesh.Curve, end int) mesh.Curve {
-	if end == 0 {
-		c.From = other.From
-	} else {
-		c.To = other.To
-	}
-	return c
-}
-
 // exit returns a parameter beyond an end of a curve at which that has just left the domain, or the end itself.
 func (f Field) exit(c mesh.Curve, end float64) float64 {
-	const step, farthest = 1.0 / 256, 1.6
+	const step, farthest = 1.0 / 256, 1.6 // a polynomial is not to be trusted far beyond its data
 	for t := 1 + step; t < farthest; t += step {
 		if x, _ := c.At(end * t); !f.Contains(x) {
 			return end * t
@@ -49,7 +41,13 @@ func (f Field) exit(c mesh.Curve, end float64) float64 {
 
 // fit returns curves of the lowest degree that pass near the stations. It halves a run that turns much, or that none fits.
 func fit(stations []Station) mesh.Guide {
-	const highest, near, fewest = 8, 0.3, 8 // degree; widths; stations of a run that may be halved
+	const (
+		highest   = 8   // degree
+		perDegree = 3   // stations, so that their noise is smoothed and not interpolated
+		near      = 0.3 // widths
+		mostTurn  = 1   // radians; the stations must stay a graph over their chord
+		fewest    = 8   // stations of a run that may be halved
+	)
 	n := len(stations)
 	if n < 2 {
 		return nil
@@ -59,9 +57,10 @@ func fit(stations []Station) mesh.Guide {
 		turn += math.Asin(stations[i-1].Normal.Cross(stations[i].Normal))
 	}
 	var best mesh.Curve
-	for degree := 1; degree <= max(min(highest, n/3), 1); degree++ {
+	for degree := 1; degree <= max(min(highest, n/perDegree), 1); degree++ {
 		var miss float64
-		if best, miss = leastSquares(stations, degree); miss < near && math.Abs(turn) < 1 {
+		best, miss = leastSquares(stations, degree)
+		if miss < near && math.Abs(turn) < mostTurn {
 			return mesh.Guide{best}
 		}
 	}

@@ -42,3 +42,32 @@ func TestGuidesFollowFrontsWithinTheirWidth(t *testing.T) {
 		}
 	}
 }
+
+func TestAFrontEndsWhereItFades(t *testing.T) {
+	const width = 1e-3
+	f := Field{
+		At:       func(x mesh.Point) float64 { return max(0.8-x[1], 0) * math.Tanh((x[0]-0.5)/width) },
+		Contains: func(x mesh.Point) bool { return mesh.Rect(0, 1, 0, 1).Contains(x[:]...) }, Size: math.Sqrt2, Thickest: 0.03,
+	}
+	front := f.Trace(Station{At: mesh.Point{0.5, 0.3}, Normal: mesh.Point{1, 0}, Width: width})
+	if end := front.Stations[len(front.Stations)-1].At; math.Abs(end[1]-0.75) > 0.01 || front.reaches != [2]bool{true, false} {
+		t.Errorf("it ends at %v, and reaches the boundary: %v", end, front.reaches)
+	}
+	if !front.IsNear(Station{At: mesh.Point{0.502, 0.1}}) || front.IsNear(Station{At: mesh.Point{0.51, 0.1}}) {
+		t.Error("it is near the wrong stations")
+	}
+	if none := f.Trace(Station{At: mesh.Point{0.5, 0.9}, Normal: mesh.Point{1, 0}, Width: width}); len(none.Stations) > 0 {
+		t.Errorf("a constant has a front of %d stations", len(none.Stations))
+	}
+}
+
+func TestOnlyALoopIsClosed(t *testing.T) {
+	path := []Station{{At: mesh.Point{1, 0}}, {At: mesh.Point{1, 1}}, {At: mesh.Point{0, 1}}}
+	line := []Station{{At: mesh.Point{1, 0}}, {At: mesh.Point{2, 0}}, {At: mesh.Point{3, 0}}}
+	if !isClosed(Station{}, path) || isClosed(Station{}, line) || isClosed(Station{}, path[:2]) {
+		t.Error("loops are told wrongly")
+	}
+	if !hasReturned(1, 20, 1) || hasReturned(1, 1, 1) || hasReturned(5, 20, 1) {
+		t.Error("returns are told wrongly")
+	}
+}

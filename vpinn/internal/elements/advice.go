@@ -10,8 +10,8 @@ import (
 // These are the messages of a solve that has no result to measure. Each says what happened and what to try. It
 // names only a setting that would change the outcome.
 
-// adviceOnNewton explains why Newton's method failed on an equation. reached is the least diffusion that continuation had to
-// add, and stop the limit that ended it, if any.
+// adviceOnNewton explains why Newton's method failed on an equation. reached is the least
+// diffusion that continuation had to add, and stop the limit that ended it, if any.
 func adviceOnNewton(eq *equation.Equation, reached float64, stop string) string {
 	guess := "give a guess"
 	if eq.HasGuess {
@@ -91,7 +91,8 @@ func adviceOnNegativeDiffusion(place string) string {
 }
 
 func adviceOnOpenInflow(place string) string {
-	return "The flow enters near " + place + ", where no condition holds. Give dirichlet data there, with a value for which it enters."
+	return "The flow enters near " + place + ", where no condition holds. " +
+		"Give dirichlet data there, with a value for which it enters."
 }
 
 // withObstacle adds to a message the latest fault that Newton's method met, which may be nil.

@@ -43,7 +43,8 @@ func (s *Solver) followFronts(st *state) bool {
 	return true
 }
 
-// cellsAlong returns the length of a front in cells. It leaves out a tenth at each end, where they may be graded for other reasons.
+// cellsAlong returns the length of a front in cells. It leaves out a tenth at each end, where
+// they may be graded for other reasons.
 func (s *Solver) cellsAlong(f fronts.Front) int {
 	count := 0.0
 	for i := len(f.Stations) / 10; i < len(f.Stations)*9/10; i++ {

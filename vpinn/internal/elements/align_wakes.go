@@ -159,7 +159,8 @@ func (s *Solver) costOfPatches(st *state) float64 {
 	return coarser * slices.Max(changes)
 }
 
-// awaitsBoundaryData reports whether the first few rounds are still finding the breaks of the boundary data, which are sources too.
+// awaitsBoundaryData reports whether the first few rounds are still finding the breaks of the
+// boundary data, which are sources too.
 func (s *Solver) awaitsBoundaryData(st *state) bool {
 	const patience = 8 // rounds
 	return s.rounds < patience && slices.ContainsFunc(st.indicators, func(in indicator) bool {

@@ -147,7 +147,8 @@ func (s *Solver) errorOf(c *comparison, i int, scratch *scratch) (cell cellError
 	}
 
 	w := second.cellOf(c.gain, i)
-	cell.parts[Rounding] = second.noise + c.rounding*norm1(w)/c.resolved + epsilon*math.Abs(s.offset) + valueRoundings*epsilon*c.first.size
+	magnified := c.rounding * norm1(w) / c.resolved
+	cell.parts[Rounding] = second.noise + magnified + epsilon*math.Abs(s.offset) + valueRoundings*epsilon*c.first.size
 	if !s.Atlas.IsBox() {
 		cell.parts[Rounding] += e.mapRounding(u, scratch)
 	}
@@ -179,8 +180,9 @@ func (st *state) learnFrom(indicators []indicator, cells []cellError, total floa
 	}
 }
 
-// dataMagnification returns the factor that raises the indicators of unresolved data to the response that it has, if that is a
-// fair share of the total error. They know nothing of the gain, and would wait behind errors that do far less harm.
+// dataMagnification returns the factor that raises the indicators of unresolved data to the
+// response that it has, if that is a fair share of the total error. They know nothing of the
+// gain, and would wait behind errors that do far less harm.
 func dataMagnification(response, indicated, total float64) float64 {
 	const fair = 0.25
 	if response > max(fair*total, indicated) && indicated > 0 {

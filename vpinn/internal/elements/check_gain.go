@@ -65,8 +65,9 @@ func (s *Solver) raiseToGainIndicators(st *state) {
 	}
 }
 
-// gainResolution returns the indicator below which a cell resolves its gain, given its coefficients and the largest gain.
-// In a nonlinear equation the gain is largest in a front, where it is the front's shift, and the cells show that mode anyway.
+// gainResolution returns the indicator below which a cell resolves its gain, given its
+// coefficients and the largest gain. In a nonlinear equation the gain is largest in a front,
+// where it is the front's shift, and the cells show that mode anyway.
 func gainResolution(gain []float64, largest float64, isLinear bool) float64 {
 	const (
 		resolved = 1e-3  // beside an ordinary gain of 1

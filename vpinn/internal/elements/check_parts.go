@@ -33,7 +33,8 @@ func (c *cellError) cause() Cause {
 	}
 }
 
-// compare returns the largest difference between two polynomials on a cell, and its place. The first has no higher degrees than the second.
+// compare returns the largest difference between two polynomials on a cell, and its place. The
+// first has no higher degrees than the second.
 func compare(cell mesh.Cell, second, first matrix, s *scratch) (difference float64, at mesh.Point) {
 	pair := basesOf([2]int{second.Rows, second.Cols})
 	samples := s.sandwich(pair[0].dense, subtract(second, first, s), pair[1].dense)
@@ -74,9 +75,8 @@ const valueRoundings = 4
 // The level of u takes part only if c, F or a flux condition multiplies it, or the equation is nonlinear.
 func (sys *system) roundingOfTerms(size float64) float64 {
 	const roundings = 2 // in the sum of an equation's terms
-	multiplies := func(e *element) bool {
-		return e.reaction > 0 || slices.ContainsFunc(e.faces, func(f face) bool { return f.boundary != nil && f.boundary.transfer != 0 })
-	}
+	transfers := func(f face) bool { return f.boundary != nil && f.boundary.transfer != 0 }
+	multiplies := func(e *element) bool { return e.reaction > 0 || slices.ContainsFunc(e.faces, transfers) }
 	if sys.HasFlux() || !sys.IsLinear || slices.ContainsFunc(sys.elements, multiplies) {
 		size += math.Abs(sys.offset)
 	}
@@ -120,13 +120,14 @@ func (sys *system) dataResponse(u, gain field, indicators []indicator) field {
 	sign := func(i int) float64 { return math.Copysign(1, sys.meanOf(gain, i)) }
 	f := sys.newField()
 	sys.each(func(i int, e *element, s *scratch) {
+		own := sys.cellOf(u, i)
 		_, fluxes := sys.of(f, i)
 		e.eachFace(nil, s, func(face *face, _ []float64, from, _ int) {
 			if face.boundary == nil || !face.isUnknown() {
 				return
 			}
 			for _, o := range face.boundary.oscillations {
-				fluxes[from] += sign(i) * sys.multiplier(&o, sys.cellOf(u, i)) * max(o.mean[0], o.mean[1]) * face.boundary.conductance
+				fluxes[from] += sign(i) * sys.multiplier(&o, own) * max(o.mean[0], o.mean[1]) * face.boundary.conductance
 			}
 		})
 	})

@@ -124,7 +124,8 @@ func (p *problem) transportDamping(cell mesh.Cell, at mesh.Point, widths [2]floa
 	return sum
 }
 
-// weakestPlace returns the place of the least transportDamping in a region, by a compass search from a point where it is least so far.
+// weakestPlace returns the place of the least transportDamping in a region, by a compass search
+// from a point where it is least so far.
 func (p *problem) weakestPlace(r region, at mesh.Point, least float64) mesh.Point {
 	const halvings, firstStep = 30, 1.0 / 8 // the latter of the region, about the distance between Gauss points
 	lengths := r.lengths()
@@ -142,7 +143,8 @@ func (p *problem) weakestPlace(r region, at mesh.Point, least float64) mesh.Poin
 	return at
 }
 
-// spikeDamping returns that of a spike at a place. On each axis it takes the width at which diffusion and the other terms together are least.
+// spikeDamping returns that of a spike at a place. On each axis it takes the width at which
+// diffusion and the other terms together are least.
 func (p *problem) spikeDamping(r region, at mesh.Point) (strongest float64) {
 	const ratio = 4 // between the widths that are tried
 	_, _, diffusion := p.localTerms(r.cell, at)

@@ -57,7 +57,9 @@ type feature struct {
 }
 
 // measure fills in the oscillation from samples and probes, or returns a place where the function is not finite.
-func (o *oscillation) measure(p *problem, samples *grid, values []float64, probes []mesh.Point, s *scratch) (bad mesh.Point, finite bool) {
+func (o *oscillation) measure(
+	p *problem, samples *grid, values []float64, probes []mesh.Point, s *scratch,
+) (bad mesh.Point, finite bool) {
 	const (
 		rounding    = 3e-14 // of a sum of coefficients, over the largest sample
 		unexplained = 8     // an interpolant is seldom off by so many times its last coefficients
@@ -94,7 +96,9 @@ func (o *oscillation) measure(p *problem, samples *grid, values []float64, probe
 
 // measureDecay sets the means from the last Legendre coefficients of the samples, as far as they are above the noise.
 // It returns all the coefficients, and the sum of those last ones.
-func (o *oscillation) measureDecay(samples *grid, values []float64, noise float64, s *scratch) (coefficients matrix, tails float64) {
+func (o *oscillation) measureDecay(
+	samples *grid, values []float64, noise float64, s *scratch,
+) (coefficients matrix, tails float64) {
 	if isConstant(values) {
 		return samples.view(values).Slice(0, 1, 0, 1), 0
 	}
@@ -154,7 +158,8 @@ func (o *oscillation) singularIntegral(peak mesh.Point, axis int) float64 {
 	}, o.margin(axis))
 }
 
-// beside returns a point a few floats from at, toward the middle of the region. The steps on the two axes differ, so that it leaves a diagonal too.
+// beside returns a point a few floats from at, toward the middle of the region. The steps on the
+// two axes differ, so that it leaves a diagonal too.
 func (o *oscillation) beside(at mesh.Point) mesh.Point {
 	for k, iv := range o.box {
 		if iv.Len() > 0 {
@@ -164,9 +169,10 @@ func (o *oscillation) beside(at mesh.Point) mesh.Point {
 	return at
 }
 
-// quadratureError returns the error of a Gauss rule in a function's mean, from the sizes of the last pair of coefficients
-// that it shows, of the pair before and of that halfway. The rule is exact to twice the degree, and the decay is taken to
-// go on, unless it has ended in a plateau, as that of a weak jump on a smooth function does. At a jump, the rule errs by a third of the tail.
+// quadratureError returns the error of a Gauss rule in a function's mean, from the sizes of the
+// last pair of coefficients that it shows, of the pair before and of that halfway. The rule is
+// exact to twice the degree, and the decay is taken to go on, unless it has ended in a plateau, as
+// that of a weak jump on a smooth function does. At a jump, the rule errs by a third of the tail.
 func quadratureError(tail, before, halfway float64) float64 {
 	const level, deep = 0.2, 1e-3 // the tail of a plateau, over the pair before and over that halfway
 	if tail == 0 {

@@ -79,7 +79,9 @@ func (p *problem) resistance(co *coefficients, s *scratch) sampled {
 }
 
 // interiorOscillations returns those of the terms on a cell, where u has the coefficients about.
-func (p *problem) interiorOscillations(g *grid, co *coefficients, about matrix, probes []mesh.Point, s *scratch) ([]oscillation, error) {
+func (p *problem) interiorOscillations(
+	g *grid, co *coefficients, about matrix, probes []mesh.Point, s *scratch,
+) ([]oscillation, error) {
 	functions, r := co.functions(p.Terms[:], p.ByU[:]), g.region
 	if p.DiffusionVaries() && !p.DiffusionUsesU() {
 		functions = append(functions, p.resistance(co, s))
@@ -99,7 +101,9 @@ func (p *problem) interiorOscillations(g *grid, co *coefficients, about matrix, 
 }
 
 // boundaryOscillations returns those of the condition on a face.
-func (p *problem) boundaryOscillations(g *grid, piece equation.Piece, co *coefficients, about matrix, s *scratch) ([]oscillation, error) {
+func (p *problem) boundaryOscillations(
+	g *grid, piece equation.Piece, co *coefficients, about matrix, s *scratch,
+) ([]oscillation, error) {
 	tangent, cell := 1-piece.Side.Axis(), g.cell
 	stretch := piece.Patch.Stretch(piece.Side, g.inner(tangent))
 	state := func(at mesh.Point) law.State { return piece.State(at[tangent], p.valueAt(cell, about, at)) }

@@ -43,7 +43,8 @@ func TestAHiddenSourceIsMeasuredWithItsResponse(t *testing.T) {
 		if len(found) != 1 || !found[0].isHidden() {
 			t.Fatalf("%s: %d oscillations, or none that is hidden", name, len(found))
 		}
-		if mean, response := found[0].mean[0]/width, found[0].response/c.response; !(0.5 < mean && mean < 2 && 0.5 < response && response < 10) {
+		mean, response := found[0].mean[0]/width, found[0].response/c.response
+		if !(0.5 < mean && mean < 2 && 0.5 < response && response < 10) {
 			t.Errorf("%s: %.2g times the true mean, and %.2g times the response", name, mean, response)
 		}
 	}
@@ -51,10 +52,12 @@ func TestAHiddenSourceIsMeasuredWithItsResponse(t *testing.T) {
 
 func TestSmoothDataHasNoOscillationAndAJumpHasItsBreak(t *testing.T) {
 	const at = 0.3137
-	if found := interiorOf(t, equation.Statement{Eps: 1, F: func(x, _ float64) float64 { return x * x }}, at).oscillations; len(found) != 0 {
+	parabola := func(x, _ float64) float64 { return x * x }
+	step := func(x, _ float64) float64 { return math.Copysign(1, x-at) }
+	if found := interiorOf(t, equation.Statement{Eps: 1, F: parabola}, at).oscillations; len(found) != 0 {
 		t.Errorf("a parabola has %d oscillations", len(found))
 	}
-	found := interiorOf(t, equation.Statement{Eps: 1, F: func(x, _ float64) float64 { return math.Copysign(1, x-at) }}, 0.9).oscillations
+	found := interiorOf(t, equation.Statement{Eps: 1, F: step}, 0.9).oscillations
 	if got, ok := found[0].breakLine(0); !ok || got != at {
 		t.Errorf("the break is at %v, found %v", got, ok)
 	}

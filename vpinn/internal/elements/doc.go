@@ -32,8 +32,9 @@
 //	hdg_congruent                                       cells that share one factorisation
 //	hdg_system, hdg_field, hdg_solve, hdg_correction    the sparse system, its solves, and iterative refinement
 //
-// What needs neither a mesh nor an equation is in the packages below this one: hp (the decisions of refinement), stepsize
-// (those in time), radau (the tableaus), krylov (the stages' equations) and scan (jumps, poles and peaks of a function of one variable).
+// What needs neither a mesh nor an equation is in the packages below this one: hp (the decisions
+// of refinement), stepsize (those in time), radau (the tableaus), krylov (the stages' equations)
+// and scan (jumps, poles and peaks of a function of one variable).
 //
 // # Terms
 //

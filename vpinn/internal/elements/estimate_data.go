@@ -38,7 +38,9 @@ func (p *problem) addOscillations(in *indicator, e *element, u []float64, sums [
 }
 
 // addInteriorOscillation counts that of a term of the equation as a source.
-func (p *problem) addInteriorOscillation(in *indicator, e *element, o *oscillation, u []float64, slopes [2]float64, influence float64) {
+func (p *problem) addInteriorOscillation(
+	in *indicator, e *element, o *oscillation, u []float64, slopes [2]float64, influence float64,
+) {
 	factor := p.multiplier(o, u)
 	switch {
 	case o.kind == equation.FlowX || o.kind == equation.FlowY:
@@ -59,7 +61,8 @@ func (p *problem) addInteriorOscillation(in *indicator, e *element, o *oscillati
 	in.addHarm(o, [2]float64{change * o.mean[0], change * o.mean[1]}, factor)
 }
 
-// addHarm records the change of u that an oscillation's mean causes, by axis, or that at its hidden feature if it is larger.
+// addHarm records the change of u that an oscillation's mean causes, by axis, or that at its
+// hidden feature if it is larger.
 func (in *indicator) addHarm(o *oscillation, harm [2]float64, multiplier float64) {
 	atFeature := multiplier * o.response
 	in.spike = max(in.spike, atFeature)

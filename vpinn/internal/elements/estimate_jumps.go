@@ -57,7 +57,8 @@ func (e *element) measureJumps(u, traces []float64, isSolution bool, beyond []fl
 	return j
 }
 
-// hiddenLayerAbove is the ratio of a jump to the error that the coefficients show, above which the cell has not seen its cause at all.
+// hiddenLayerAbove is the ratio of a jump to the error that the coefficients show, above which
+// the cell has not seen its cause at all.
 const hiddenLayerAbove = 100
 
 // addJumps takes u − û into account. A jump is mostly caused by too little resolution along its side, so the
@@ -99,7 +100,8 @@ func (in *indicator) addHiddenLayers(e *element, j faceJumps, s *scratch) {
 	}
 }
 
-// shortStretch returns the span of a very short face, with those beside it that are very short too. For any other face it is empty.
+// shortStretch returns the span of a very short face, with those beside it that are very short
+// too. For any other face it is empty.
 func (e *element) shortStretch(face int) (stretch mesh.Interval) {
 	const short = 1.0 / 64 // of the side
 	if len(e.cell.Box) == 1 {

@@ -43,7 +43,8 @@ func (e *element) assemble(a matrix, sides []matrix, s *scratch) {
 	}
 }
 
-// groupRows returns the rows of each group, by the derivatives of the test and the unknown along the first axis, and their total.
+// groupRows returns the rows of each group, by the derivatives of the test and the unknown along
+// the first axis, and their total.
 func (e *element) groupRows() (groups [2][3]rowRange, total int) {
 	points := len(e.bases[0].Nodes)
 	for _, t := range e.terms {

@@ -30,7 +30,9 @@ type endValue struct {
 }
 
 // newCondition evaluates the condition on a face.
-func (p *problem) newCondition(in *interior, place facePlace, piece equation.Piece, w *faceWeights, s *scratch) (*condition, error) {
+func (p *problem) newCondition(
+	in *interior, place facePlace, piece equation.Piece, w *faceWeights, s *scratch,
+) (*condition, error) {
 	g := p.newGrid(place.region(in.cell, 0), place.bases(), s)
 	trace := g.bases[1-place.side.Axis()]
 	c := &condition{kind: piece.Kind, data: make([]float64, trace.modes)}

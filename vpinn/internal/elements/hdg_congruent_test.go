@@ -23,10 +23,11 @@ func TestOnlyCellsWithTheSameMatrixShareItsFactors(t *testing.T) {
 		m.split(m.Leaves()[27], 0, m.Cell(m.Leaves()[27]).Box[0].Mid()) // hanging nodes do not change A
 		one := func(_, _ float64) float64 { return 1 }
 		s := NewSolver(on(m.Atlas(), equation.Statement{
-			Domain: m.Atlas().Bounds, Probes: noProbes, Eps: 0.01, B: [2]equation.Func{one, one}, C: c.reaction, F: func(x, y float64) float64 { return x*y + 1 },
+			Domain: m.Atlas().Bounds, Probes: noProbes, Eps: 0.01, B: [2]equation.Func{one, one},
+			C: c.reaction, F: func(x, y float64) float64 { return x*y + 1 },
 			Boundaries: slices.Repeat([]equation.Boundary{{Conditions: []equation.Condition{{Value: one}}}}, 4),
 		}), Options{Threads: 2})
-		s.correctsRounding = true
+		s.correctsRounding = true // so that the elements keep their factors
 		sys, err := s.newSystem(m, 0, &s.sparse)
 		if err != nil {
 			t.Fatal(err)
@@ -58,7 +59,8 @@ func TestSolutionsAreTheSameTogetherAndApart(t *testing.T) {
 		return sys.solution(forData)
 	}
 	f := solve(true)
-	if kernel.Axpy(f.cells, -1, solve(false).cells); num.Largest(f.cells) != 0 {
+	kernel.Axpy(f.cells, -1, solve(false).cells)
+	if num.Largest(f.cells) != 0 {
 		t.Errorf("they differ by %.1e", num.Largest(f.cells))
 	}
 }

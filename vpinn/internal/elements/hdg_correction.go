@@ -21,7 +21,8 @@ func (sys *system) noise() float64 {
 	return num.Largest(unity)
 }
 
-// resolvedShare returns the least share of a field that one solve may find, given the noise. What it finds is divided by that.
+// resolvedShare returns the least share of a field that one solve may find, given the noise. What
+// it finds is divided by that.
 func resolvedShare(noise float64) float64 {
 	const least = 1e-3 // keeps that quotient finite
 	return min(max(math.Abs(1-noise), least), 1)

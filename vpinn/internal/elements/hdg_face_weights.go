@@ -168,7 +168,9 @@ func (p *problem) weighFace(f *face, in *interior, data faceSamples, share float
 // side: all of it under a condition on the slope, and some where b jumps. There û follows the slope of u
 // and not a value upstream, and the form counts that part twice. Only with this factor does u on the
 // face obey the equation itself; with any other, modes along the face grow from degree 6 or so.
-func (p *problem) inflowWithoutUpstream(side mesh.Side, data faceSamples, i int, n mesh.Point, halfThickness, inflow float64) float64 {
+func (p *problem) inflowWithoutUpstream(
+	side mesh.Side, data faceSamples, i int, n mesh.Point, halfThickness, inflow float64,
+) float64 {
 	g, co, k := data.grid, data.co, side.Axis()
 	own := -valueAt(co.terms[equation.FlowX], i)*n[0] - valueAt(co.terms[equation.FlowY], i)*n[1]
 	switch {

@@ -69,8 +69,7 @@ func (sys *system) one() field {
 // largest returns a bound on the values of a field.
 func (sys *system) largest(f field) (largest float64) {
 	for i := range sys.elements {
-		u := sys.cellOf(f, i)
-		largest = max(largest, norm1(u))
+		largest = max(largest, norm1(sys.cellOf(f, i)))
 	}
 	return largest
 }

@@ -37,7 +37,8 @@ func (sys *system) response(f field, weights func(i int) [rightSides]float64) fi
 	return f
 }
 
-// respond is response for several loads, in one pass over the factors: it condenses them, solves for the traces, and expands those.
+// respond is response for several loads, in one pass over the factors: it condenses them, solves
+// for the traces, and expands those.
 func (sys *system) respond(loads ...load) {
 	sys.each(func(i int, e *element, _ *scratch) {
 		for _, l := range loads {

@@ -21,7 +21,9 @@ func manufactureTerms(atlas *mesh.Atlas, s equation.Statement, exact solution) *
 		return list[i].At(at)
 	}
 	tensor := func(at law.State) equation.Tensor {
-		return equation.Tensor{XX: s.Eps + entry(terms.K, 0, at), YY: s.Eps + entry(terms.K, min(1, max(len(terms.K)-1, 0)), at), XY: entry(terms.K, 2, at)}
+		return equation.Tensor{
+			XX: s.Eps + entry(terms.K, 0, at), YY: s.Eps + entry(terms.K, min(1, max(len(terms.K)-1, 0)), at), XY: entry(terms.K, 2, at),
+		}
 	}
 	flux := func(x, y float64) mesh.Point {
 		u, grad, _ := exact(x, y)
@@ -33,7 +35,8 @@ func manufactureTerms(atlas *mesh.Atlas, s equation.Statement, exact solution) *
 		const h = 2e-3
 		u, grad, _ := exact(x, y)
 		at := law.State{X: x, Y: y, U: u}
-		sum := entry(terms.B, 0, at)*grad[0] + entry(terms.B, 1, at)*grad[1] + terms.C.At(at)*u - terms.F.At(at) + float64(s.Symmetry)*flux(x, y)[0]/x
+		sum := entry(terms.B, 0, at)*grad[0] + entry(terms.B, 1, at)*grad[1] + terms.C.At(at)*u - terms.F.At(at)
+		sum += float64(s.Symmetry) * flux(x, y)[0] / x
 		for i, weight := range []float64{3.0 / 4, -3.0 / 20, 1.0 / 60} {
 			d := h * float64(i+1)
 			sum += weight / h * (flux(x+d, y)[0] - flux(x-d, y)[0] + flux(x, y+d)[1] - flux(x, y-d)[1])
@@ -65,7 +68,10 @@ func even(x, y float64) (float64, mesh.Point, float64) {
 
 var (
 	variable = law.Field(func(x, y float64) float64 { return 1 + x*x + y })
-	carried  = []law.Term{law.TimesU(func(x, y float64) float64 { return x * (1 + y) }), law.TimesU(func(x, y float64) float64 { return x*x - y })}
+	carried  = []law.Term{
+		law.TimesU(func(x, y float64) float64 { return x * (1 + y) }),
+		law.TimesU(func(x, y float64) float64 { return x*x - y }),
+	}
 	termSets = map[string]equation.Statement{
 		"variable K":  {Terms: law.Terms{K: []law.Term{variable}}},
 		"tensor":      {Terms: law.Terms{K: []law.Term{variable, law.Const(0.5), law.Field(func(x, y float64) float64 { return x * y / 2 })}}},
@@ -75,7 +81,8 @@ var (
 		"F(u)":        {Eps: 0.2, Terms: law.Terms{Flux: []law.Term{law.Nonlinear(func(_, _, u float64) float64 { return u * u / 2 }), carried[1]}}},
 		"b, c and f in u": {Eps: 0.2, Terms: law.Terms{
 			B: []law.Term{law.Nonlinear(func(_, y, u float64) float64 { return u * y }), law.Const(1)},
-			C: law.Nonlinear(func(_, _, u float64) float64 { return u * u }), F: law.Nonlinear(func(x, _, u float64) float64 { return -x * math.Exp(u) }),
+			C: law.Nonlinear(func(_, _, u float64) float64 { return u * u }),
+			F: law.Nonlinear(func(x, _, u float64) float64 { return -x * math.Exp(u) }),
 		}},
 	}
 )

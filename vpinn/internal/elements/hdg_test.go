@@ -146,7 +146,8 @@ func TestErrorFallsWithOneMoreThanTheDegree(t *testing.T) {
 }
 
 func TestTauChangesTheSolution(t *testing.T) {
-	plain, stabilised := errorOn(t, uniform(square, 4, 1), 1e-6, nil, wave), errorOn(t, uniform(square, 4, 1), 1e-6, supg.Constant(0.1), wave)
+	plain := errorOn(t, uniform(square, 4, 1), 1e-6, nil, wave)
+	stabilised := errorOn(t, uniform(square, 4, 1), 1e-6, supg.Constant(0.1), wave)
 	if !(math.Abs(stabilised/plain-1) > 0.01) {
 		t.Errorf("errors %v and %v", plain, stabilised)
 	}
@@ -167,7 +168,8 @@ func TestEliminationCancelsTheResidual(t *testing.T) {
 		f.cells[i] = rng.NormFloat64()
 	}
 	f.AddScaled(1, sys.correction(f))
-	if kernel.Axpy(f.cells, -1, want.cells); !(num.Largest(f.cells) < 1e-11) {
+	kernel.Axpy(f.cells, -1, want.cells)
+	if !(num.Largest(f.cells) < 1e-11) {
 		t.Errorf("one correction of a random field is %.1e from the solution", num.Largest(f.cells))
 	}
 }

@@ -160,7 +160,8 @@ func dyadic(c mesh.Cell, axis int, within mesh.Interval) float64 {
 	}
 }
 
-// cutStrip cuts from a side of a cell a strip of one to two times a thickness, at a dyadic point. It returns the parts, or nil.
+// cutStrip cuts from a side of a cell a strip of one to two times a thickness, at a dyadic point.
+// It returns the parts, or nil.
 func (m *partition) cutStrip(node int, side mesh.Side, thickness float64) []int {
 	c, k := m.cells[node].Cell, side.Axis()
 	wall := c.Box.Wall(side)

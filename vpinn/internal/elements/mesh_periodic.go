@@ -121,7 +121,8 @@ func (m *partition) separateWalls(p *problem) {
 	}
 }
 
-// periodicImage returns a point of the boundary or, if it lies on an upper wall that is periodic, the same point on the lower one.
+// periodicImage returns a point of the boundary or, if it lies on an upper wall that is periodic,
+// the same point on the lower one.
 func (p *problem) periodicImage(at mesh.Point) mesh.Point {
 	for k, span := range p.Domain {
 		if at[k] == span.Max && p.HasPeriodicWalls(k) {

@@ -26,7 +26,8 @@ func (s *Solver) begin() error {
 	return nil
 }
 
-// choosePatches puts the equation on the patches to start with. It returns Options.Start if those are its own, and else nil.
+// choosePatches puts the equation on the patches to start with. It returns Options.Start if those
+// are its own, and else nil.
 func (s *Solver) choosePatches() (start *trial.Piecewise, err error) {
 	if s.options.Cells > 0 {
 		return nil, nil
@@ -55,8 +56,9 @@ func (s *Solver) startCells() float64 {
 	return float64(len(s.Atlas.Patches)) * num.Power(max(s.options.Cells, 1), s.Dim())
 }
 
-// startMesh sets the first cells: those of a start, which may be nil, or of Options.Cells, or the patches. They are cut
-// where the kind of condition changes. Unless they are fixed, they also get strips for boundary layers, and resolve a guess.
+// startMesh sets the first cells: those of a start, which may be nil, or of Options.Cells, or the
+// patches. They are cut where the kind of condition changes. Unless they are fixed, they also get
+// strips for boundary layers, and resolve a guess.
 func (s *Solver) startMesh(start *trial.Piecewise) {
 	if start == nil {
 		s.mesh = newPartition(mesh.NewTree(s.Atlas), func(_, _ int) int { return s.degrees.First })

@@ -112,7 +112,8 @@ func (s *Solver) damp(step *newtonStep) (done bool, err error) {
 		case st.largest(step.full) <= st.roundingOfStep():
 			st.noise = max(st.noise, st.largest(step.full))
 			return true, nil
-		case s.startsFromConstant(st.system): // which is so far from the boundary data that the tangent's solution is the true start
+		case s.startsFromConstant(st.system):
+			// That is so far from the boundary data that the tangent's solution is the true start.
 			return false, nil
 		}
 	}

@@ -81,7 +81,8 @@ func (s *Solver) startInBands() (restore func()) {
 	}
 }
 
-// cutOff cuts the parts of an entry's cell at the end of its length, and returns those before that end. A cell that is still whole stays so.
+// cutOff cuts the parts of an entry's cell at the end of its length, and returns those before
+// that end. A cell that is still whole stays so.
 func (m *partition) cutOff(entry *bandEntry) (cells []*cell) {
 	k, outward := entry.inflow.Axis(), entry.inflow.Outward()
 	end := entry.cell.Box.Wall(entry.inflow) - outward*entry.length

@@ -50,8 +50,8 @@ func (p *problem) stoppingDrive(through passage, width float64) float64 {
 	return min(math.Sqrt(p.acrossWall(through.at)*width*rate), rate*p.ShortestSide())
 }
 
-// delay returns how many times longer u takes through a band than without it: f(outside)/f(inside) in pure transport, infinity
-// if it stops, and 1 if there is no band. It notes a band that it finds.
+// delay returns how many times longer u takes through a band than without it: f(outside)/f(inside)
+// in pure transport, infinity if it stops, and 1 if there is no band. It notes a band that it finds.
 //
 // It tries each width that is small beside a change of u, since the passage may
 // lie at a band's very edge. A step is no band: the cells beyond it show it.

@@ -9,8 +9,9 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 
-// Beyond a pole in u of the source or of a condition, as at u = −K in u/(K + u), lie solutions that mean nothing.
-// So an iterate is tested where it is lowest and highest, for a pole between its value and one that is known to be on the right side.
+// Beyond a pole in u of the source or of a condition, as at u = −K in u/(K + u), lie solutions
+// that mean nothing. So an iterate is tested where it is lowest and highest, for a pole between
+// its value and one that is known to be on the right side.
 
 // poleBetween returns an *equation.Fault if a field lies beyond a pole, as seen from a guess.
 func (sys *system) poleBetween(guess equation.Func, f field) error {
@@ -20,7 +21,8 @@ func (sys *system) poleBetween(guess equation.Func, f field) error {
 // roomBeforePole returns the longest share of a step, by halves, that passes no pole. A root may lie very near one.
 func (s *Solver) roomBeforePole(sys *system, from, step field) (room float64, err error) {
 	for room = 1; room > epsilon; room /= 2 {
-		if err = sys.poleBetween(s.guess, from.plus(room, step)); err == nil {
+		err = sys.poleBetween(s.guess, from.plus(room, step))
+		if err == nil {
 			return room, nil
 		}
 		s.noteObstacle(err)
@@ -100,7 +102,8 @@ func (ends *extremes) add(next extreme) {
 	ends.isSet = true
 }
 
-// extremesOf returns those of a field at the Gauss points of each boundary, and then inside, where the terms may have a pole.
+// extremesOf returns those of a field at the Gauss points of each boundary, and then inside,
+// where the terms may have a pole.
 func (sys *system) extremesOf(f field) (all []extreme) {
 	var s scratch
 	var inside extremes

@@ -10,8 +10,13 @@ import (
 )
 
 func TestMonotonicityAsksLessOfAShorterStep(t *testing.T) {
-	if !isMonotone(1, 0.7, 1) || isMonotone(1, 0.9, 1) || !isMonotone(1, 0.9, 0.1) || isMonotone(1, 1, 0.01) || isMonotone(1, math.NaN(), 1) {
-		t.Error("steps are judged wrongly")
+	for _, c := range []struct {
+		next, share float64
+		want        bool
+	}{{0.7, 1, true}, {0.9, 1, false}, {0.9, 0.1, true}, {1, 0.01, false}, {math.NaN(), 1, false}} {
+		if isMonotone(1, c.next, c.share) != c.want {
+			t.Errorf("%+v is judged wrongly", c)
+		}
 	}
 }
 

@@ -54,7 +54,8 @@ func (s *Solver) cutAtData(node int, in *indicator, axes [2]bool, m *marking) bo
 	return s.gradeTowardFeature(node, o)
 }
 
-// cutAtBreak cuts a cell across an axis if the function of an oscillation jumps or kinks on such a line, and reports whether it did.
+// cutAtBreak cuts a cell across an axis if the function of an oscillation jumps or kinks on such
+// a line, and reports whether it did.
 func (s *Solver) cutAtBreak(node int, o *oscillation, axis int) bool {
 	const sameLine = 1e-9 // of the cell; a kink is found no more exactly
 	at, found := o.breakLine(axis)

@@ -138,7 +138,8 @@ func TestBudget(t *testing.T) {
 	} {
 		full := *b
 		tighten(&full)
-		if full.add(c, 1); full.exceeded() != want {
+		full.add(c, 1)
+		if full.exceeded() != want {
 			t.Errorf("one more cell gives %q, want %q", full.exceeded(), want)
 		}
 	}

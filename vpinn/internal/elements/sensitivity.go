@@ -26,7 +26,8 @@ func (sys *system) forNearby(nearby *equation.Equation) (*system, error) {
 	return out, nil
 }
 
-// solveNearby adds the solutions of the nearby equations to that of the latest check. Each is one step of Newton's method from it.
+// solveNearby adds the solutions of the nearby equations to that of the latest check. Each is one
+// step of Newton's method from it.
 func (s *Solver) solveNearby(solution *Solution) error {
 	if !num.Finite(solution.Error) {
 		return nil

@@ -22,7 +22,8 @@ const (
 	ExcludedShare = 1e-3
 	// jumpExponent is that of a jump in the data. The method conserves the flux, so the error falls at second order.
 	jumpExponent = 2
-	// leastJump is the share of the tolerance from which a jump in the data gets a disc. Half of a smaller one stays as an error.
+	// leastJump is the share of the tolerance from which a jump in the data gets a disc. Half of a
+	// smaller one stays as an error.
 	leastJump = 0.1
 )
 

@@ -89,7 +89,8 @@ func (st *state) discWithin(limit float64, distances []float64) disc {
 	return d
 }
 
-// powerBetween returns the α for which the range of u in a disc of radius r goes as r^α, or 0 if two discs are too alike to tell.
+// powerBetween returns the α for which the range of u in a disc of radius r goes as r^α, or 0 if
+// two discs are too alike to tell.
 func powerBetween(inner, outer disc) float64 {
 	if !(outer.radius > discRatio*inner.radius) {
 		return 0

@@ -188,8 +188,9 @@ func (s *Solver) afterCheck(st *state, stall *hp.Stall) (stop string) {
 	case checked.isBeyondRefinement(s.tol * st.scale):
 		return StopStalled
 	case checked.Cause == UnknownGain:
-		var ok bool
-		if s.gainTol, ok = hp.NextGainTol(s.gainTol); !ok {
+		next, ok := hp.NextGainTol(s.gainTol)
+		s.gainTol = next
+		if !ok {
 			return StopStalled
 		}
 		return ""

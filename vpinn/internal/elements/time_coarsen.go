@@ -16,7 +16,8 @@ type cellKey struct {
 
 func keyOf(c mesh.Cell) cellKey { return cellKey{c.Index, wholeOf(c).box} }
 
-// joinRecord keeps a cell from being joined and cut again in every step. Its zero value is that of a cell that was never joined.
+// joinRecord keeps a cell from being joined and cut again in every step. Its zero value is that
+// of a cell that was never joined.
 type joinRecord struct {
 	step  int // at which its two parts were last joined
 	pause int // the steps for which they may not be again
@@ -96,7 +97,8 @@ func (s *Solver) mustStay(whole mesh.Cell, cut mesh.Cut) bool {
 	return s.mesh.isBreak(whole, cut.Axis, cut.At) || s.touchesItself(whole, cut.Axis)
 }
 
-// join returns the cell that two make, with their states projected on it, or nil if the first state moves by more than a size.
+// join returns the cell that two make, with their states projected on it, or nil if the first
+// state moves by more than a size.
 func join(whole mesh.Cell, parts [2]*cell, size float64, s *scratch) *cell {
 	c := &cell{Cell: whole}
 	for k := range c.degree {
@@ -115,7 +117,8 @@ func join(whole mesh.Cell, parts [2]*cell, size float64, s *scratch) *cell {
 	return c
 }
 
-// joinStates returns the L2 projection of one state of two cells on the box that they make, and its largest distance from them.
+// joinStates returns the L2 projection of one state of two cells on the box that they make, and
+// its largest distance from them.
 func joinStates(whole mesh.Box, parts [2]*cell, which int, modes [2]int, s *scratch) (joined *polynomial, distance float64) {
 	joined = &polynomial{whole, kernel.NewMatrix(modes[0], modes[1])}
 	pair := basesOf(modes)

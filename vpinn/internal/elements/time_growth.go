@@ -23,8 +23,9 @@ func (p *problem) growthRate(e *element) float64 {
 	return rate
 }
 
-// dampsGrowth reports whether the response w to a positive source, over a time, is negative where u can grow fast, or is far
-// from resolved there by its indicators, if it has any. The cells or the step are then too long for a growing mode, and may damp it.
+// dampsGrowth reports whether the response w to a positive source, over a time, is negative where
+// u can grow fast, or is far from resolved there by its indicators, if it has any. The cells or
+// the step are then too long for a growing mode, and may damp it.
 func (sys *system) dampsGrowth(w field, indicators []indicator, duration float64) bool {
 	const negligible = 0.02 // of the largest response
 	limit := negligible * num.Largest(w.cells)

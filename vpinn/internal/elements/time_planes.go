@@ -21,7 +21,8 @@ type planes struct {
 	work    float64
 	bands   bands
 
-	// u at the start of the next window: in the result, and in its companion of another degree, which is nil until they differ.
+	// u at the start of the next window: in the result, and in its companion of another degree, which
+	// is nil until they differ.
 	start, companionStart equation.Func
 	marks                 []float64 // the middles of the cells that start comes from
 	sharedError           float64   // the errors so far that both have, and that their difference does not show
@@ -135,7 +136,8 @@ const (
 	windowIllPosed                      // its check found that it solves no problem
 )
 
-// judgeWindow returns the outcome of a solution. isChecked says that it comes from a check, and not from a failure of Newton's method.
+// judgeWindow returns the outcome of a solution. isChecked says that it comes from a check, and
+// not from a failure of Newton's method.
 func judgeWindow(solution *Solution, isLinear, isChecked bool) windowOutcome {
 	const (
 		largeGain = 1e6 // above it, a shorter window has far less rounding
@@ -185,7 +187,8 @@ func (s *Solver) isCrowded() bool {
 	return mayBe && s.lateCells() > crowded
 }
 
-// lateCells counts the cells that begin after the early part of a window. The others follow from its start, however short it is.
+// lateCells counts the cells that begin after the early part of a window. The others follow from
+// its start, however short it is.
 func (s *Solver) lateCells() (count int) {
 	const earlyShare = 0.1
 	isEarly := func(x mesh.Point) bool { return s.Domain[1].Ref(x[1]) < 2*earlyShare-1 }
@@ -239,7 +242,8 @@ func (m *planes) accept(s *Solver, solution *Solution, window mesh.Interval) (*E
 	return e, nil
 }
 
-// solveCompanion solves a window from the companion's start, on the solver's cells and with the degrees that the result does not have.
+// solveCompanion solves a window from the companion's start, on the solver's cells and with the
+// degrees that the result does not have.
 func (m *planes) solveCompanion(s *Solver, window mesh.Interval) (*state, error) {
 	if m.companionStart != nil {
 		eq, err := m.eq.SpaceTime(window, m.companionStart, nil)

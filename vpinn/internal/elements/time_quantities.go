@@ -29,7 +29,8 @@ func (m *planes) quantities(solution *Solution, window mesh.Interval, err float6
 	return rows
 }
 
-// quantities returns those of a step whose window is e, from its result and the solution of the other degrees. at is the state at its end.
+// quantities returns those of a step whose window is e, from its result and the solution of the
+// other degrees. at is the state at its end.
 func (m *stepper) quantities(result, other *step, at *state, e *Evolution) (rows []quantity.Row, err error) {
 	s, window := m.solver, result.window
 	first, err := result.quantityFields(e.last().Tree())
@@ -47,7 +48,8 @@ func (m *stepper) quantities(result, other *step, at *state, e *Evolution) (rows
 	}
 	if m.isLeftOut(window) {
 		a.Pollution = max(a.Pollution, pollutionAfterJump)
-		a.Discs = slices.Insert(a.Discs, 0, quantity.Disc{At: mesh.Point(s.Domain.Mid()), Radius: s.Domain.Diameter(), IsBrief: true})
+		everywhere := quantity.Disc{At: mesh.Point(s.Domain.Mid()), Radius: s.Domain.Diameter(), IsBrief: true}
+		a.Discs = slices.Insert(a.Discs, 0, everywhere)
 	}
 	for _, t := range s.options.Report.Instants(window) {
 		row := s.options.Report.Read(first(t), second(t), a)

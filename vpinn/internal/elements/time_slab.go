@@ -185,7 +185,8 @@ func (s *Slab) placeOf(at mesh.Points, p int) (place mesh.Place) {
 	return place
 }
 
-// evalWithSlopes returns the value and the gradient of a polynomial u at some parameters of a cell, and the value of another of its shape.
+// evalWithSlopes returns the value and the gradient of a polynomial u at some parameters of a
+// cell, and the value of another of its shape.
 func evalWithSlopes(cell mesh.Cell, at mesh.Point, u, other matrix) (value float64, gradient mesh.Point, otherValue float64) {
 	const beside = 1 - 1e-6 // in ξ
 	var first, second [3][mostModes]float64

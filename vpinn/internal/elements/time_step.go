@@ -12,7 +12,8 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/law"
 )
 
-// timeStages is the number of stages of the solution that steers the steps and the mesh. That of the check has checkDegrees more.
+// timeStages is the number of stages of the solution that steers the steps and the mesh. That of
+// the check has checkDegrees more.
 const timeStages = 6
 
 // tableaus holds those two, by how far the degrees are raised.
@@ -50,7 +51,8 @@ func (sys *system) newStep(window mesh.Interval, extra, which int) *step {
 
 func (st *step) stages() int { return len(st.tableau.Nodes) }
 
-// at returns the system with the equation of a stage's instant. The last is just before the window's end, where the data may switch.
+// at returns the system with the equation of a stage's instant. The last is just before the
+// window's end, where the data may switch.
 func (st *step) at(stage int) *system {
 	t := min(st.window.At(st.tableau.Nodes[stage]), equation.Before(st.window.Max, st.Given.Time))
 	return st.withEquation(st.At(t))

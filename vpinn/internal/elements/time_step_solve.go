@@ -25,7 +25,8 @@ type stepGoal struct {
 	stall    float64 // the size up to which corrections that no longer shrink are accepted
 }
 
-// inexact is the share of a correction to which it is found, while more are to come. No change is too small for that, as it may grow.
+// inexact is the share of a correction to which it is found, while more are to come. No change is
+// too small for that, as it may grow.
 const inexact = 0.02
 
 // solve corrects the changes until they meet a goal. isStill says that they are zero.
@@ -72,7 +73,8 @@ func (st *step) solve(goal stepGoal, isStill bool) error {
 	return errDiverged
 }
 
-// errorAfter returns the error that correction n, counted from 0, is expected to leave, given its size and that of the one before.
+// errorAfter returns the error that correction n, counted from 0, is expected to leave, given its
+// size and that of the one before.
 func (st *step) errorAfter(n int, size, before float64) float64 {
 	switch {
 	case n > 0:
@@ -151,7 +153,8 @@ func (st *step) defects(isStill bool) (defects []field, size float64, err error)
 	return defects, size, cmp.Or(errs...)
 }
 
-// reduceResiduals sets the parts of element i in some fields to its reduced residual at each stage, which has one of the systems.
+// reduceResiduals sets the parts of element i in some fields to its reduced residual at each
+// stage, which has one of the systems.
 func (st *step) reduceResiduals(fields []field, systems []*system, i int, isStill bool, s *scratch) error {
 	e, mark := st.elements[i], s.mark()
 	areEqual := isStill && st.keepsForm(e)

@@ -124,7 +124,8 @@ func (w *sweep) errorAt(share, t, scale float64) (largest float64) {
 	return largest
 }
 
-// hidesBand reports whether u meets a band of the source or the condition at a time of a path, too narrow for the stages to show.
+// hidesBand reports whether u meets a band of the source or the condition at a time of a path,
+// too narrow for the stages to show.
 func (w *sweep) hidesBand(path path, share, t float64) bool {
 	change := path(1).U - path(-1).U
 	slope := (w.newPath(1)(t).U - w.newPath(0)(t).U) / mesh.Point(w.e.cell.Lengths()).Norm()
@@ -150,7 +151,8 @@ func (w *sweep) piece(share float64) equation.Piece {
 	return w.st.PieceOn(w.e.cell.Patch, w.side, equation.Along(w.e.cell.Box, w.side).At(2*share-1))
 }
 
-// data returns the terms at a share of the line that can change within a step. They multiply a u of some scale that varies over the cell.
+// data returns the terms at a share of the line that can change within a step. They multiply a u
+// of some scale that varies over the cell.
 func (w *sweep) data(share, scale float64) (all []datum) {
 	lengths := w.e.cell.Lengths()
 	h := min(lengths[0], lengths[1])

@@ -45,7 +45,9 @@ func newStepper(eq *equation.Equation, options MarchOptions) *stepper {
 	own.Rounds, own.Start = 0, nil
 	s := NewSolver(eq, own)
 	s.maxWork, s.speed = math.Inf(1), math.Inf(1) // the march keeps the limits on work and time
-	return &stepper{solver: s, from: options.From, inherited: options.inherited(), initial: rangeOf(nil), joins: map[cellKey]joinRecord{}}
+	return &stepper{
+		solver: s, from: options.From, inherited: options.inherited(), initial: rangeOf(nil), joins: map[cellKey]joinRecord{},
+	}
 }
 
 func (m *stepper) spent() float64 { return m.solver.work }
@@ -111,7 +113,8 @@ func (m *stepper) window(from float64) mesh.Interval {
 	return WindowTo(from, min(m.length, m.time().Len()/fewestSteps), end)
 }
 
-// try solves a window, and returns it if it is accurate. Otherwise it shortens the step or refines the mesh, and returns nil.
+// try solves a window, and returns it if it is accurate. Otherwise it shortens the step or
+// refines the mesh, and returns nil.
 func (m *stepper) try(window mesh.Interval) (*Evolution, error) {
 	const farOff = 30 // an excess of the error in time that spoils the indicators in space
 	s := m.solver
@@ -195,7 +198,8 @@ func (m *stepper) summarise(st *step, middle, end *state) (allowed float64) {
 	span := spanScale(union(st.startValues, union(middle.values, end.values)))
 	end.scale = cmp.Or(max(span, s.leastScale), end.scale)
 	end.size = max(end.size, middle.size)
-	// A step that is too long still shows how large u becomes. No shorter one could be accurate beside a u that grows from zero.
+	// A step that is too long still shows how large u becomes. No shorter one could be accurate
+	// beside a u that grows from zero.
 	s.leastScale = max(s.leastScale, ofTried*span)
 	allowed = max(s.cellTol(end), math.SmallestNonzeroFloat64)
 	noise := roundings * epsilon * end.size * s.bands.magnification / allowed // a band magnifies it, and no cell removes it
@@ -212,14 +216,16 @@ func (m *stepper) summarise(st *step, middle, end *state) (allowed float64) {
 	return allowed
 }
 
-// canKeepLayer reports whether a layer can stay on a side of a cell: that of a patch, or a break in the data. Any other only passes.
+// canKeepLayer reports whether a layer can stay on a side of a cell: that of a patch, or a break
+// in the data. Any other only passes.
 func (m *partition) canKeepLayer(c mesh.Cell, side mesh.Side) bool {
 	wall := c.Box.Wall(side)
 	return wall == c.Patch.Box.Wall(side) || m.isBreak(c, side.Axis(), wall)
 }
 
-// shortenForMissedData shortens a step whose stages miss some of the data, and reports whether it did. Both solutions
-// share that error, so it must be negligible. That of a singularity in time stays however short the step is, and is counted.
+// shortenForMissedData shortens a step whose stages miss some of the data, and reports whether it
+// did. Both solutions share that error, so it must be negligible. That of a singularity in time
+// stays however short the step is, and is counted.
 func (m *stepper) shortenForMissedData(st *step, scale, allowed float64) bool {
 	const negligible = 0.01 // of the allowed error
 	missed := st.missedData(scale)

@@ -65,10 +65,13 @@ func (m *stepper) check(low, high *step, lowEnd *state) (*Evolution, error) {
 	return e, err
 }
 
-// newEvolution returns that of one window, with what the estimate leaves out and without an error. end is the state at its end.
+// newEvolution returns that of one window, with what the estimate leaves out and without an
+// error. end is the state at its end.
 func (m *stepper) newEvolution(w Window, end *state) *Evolution {
 	s, whole := m.solver, m.time()
-	e := &Evolution{Windows: []Window{w}, Degree: w.Slab.degree(), Range: m.initial, Indicator: end.worst() / end.scale, T: w.Time.Max}
+	e := &Evolution{
+		Windows: []Window{w}, Degree: w.Slab.degree(), Range: m.initial, Indicator: end.worst() / end.scale, T: w.Time.Max,
+	}
 	for _, point := range end.singularities {
 		e.Range = union(e.Range, point.Values)
 		e.Excluded = append(e.Excluded, Neighbourhood{point.At, whole.Mid(), s.radius, whole.Len() / 2})
@@ -111,7 +114,8 @@ func (m *stepper) errorOf(c *stepComparison, i int, scratch *scratch) (cell cell
 	return cell, when
 }
 
-// sample returns the coefficients on cell i, with a row for each dense node of a basis in time that has at least the step's degree.
+// sample returns the coefficients on cell i, with a row for each dense node of a basis in time
+// that has at least the step's degree.
 func (st *step) sample(i int, inTime *basis, s *scratch) matrix {
 	modes := st.modes(i, s)
 	values := s.matrix(inTime.dense.Rows, modes.Cols)
@@ -134,9 +138,9 @@ func (m *stepper) countStall(size float64, window mesh.Interval) {
 	}
 }
 
-// carrySharedError carries that error through a step of some length, and adds that of the step's unresolved data. The factors
-// give the response to such data over the time 1/γ, and the share of an error that is left after that time.
-// Above 1 that share may be only an overshoot, so it counts as far as the terms allow growth.
+// carrySharedError carries that error through a step of some length, and adds that of the step's unresolved
+// data. The factors give the response to such data over the time 1/γ, and the share of an error that is left
+// after that time. Above 1 that share may be only an overshoot, so it counts as far as the terms allow growth.
 func (m *stepper) carrySharedError(at *state, length float64) {
 	if m.sharedError == 0 && !slices.ContainsFunc(at.indicators, indicator.hasUnresolvedData) {
 		return

@@ -5,8 +5,8 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/elements/stepsize"
 )
 
-// No polynomial is near u just after a jump in the initial data or a switch of the boundary data. If the
-// steps from such an instant shrink without end, the stepper begins again with an initial layer, which the estimate leaves out.
+// No polynomial is near u just after a jump in the initial data or a switch of the boundary data. If the steps from
+// such an instant shrink without end, the stepper begins again with an initial layer, which the estimate leaves out.
 
 // markInstant notes an instant at which the data may have been switched, with the mesh to go back to.
 func (m *stepper) markInstant(t float64, cells *partition) {

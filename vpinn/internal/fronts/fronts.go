@@ -1,7 +1,8 @@
 // Package fronts traces the curves across which a function of the plane is steep, such as the
 // shocks of a solution. It needs only values, and copes with small jumps and noise in them.
 //
-// Start at Field.Trace, which follows a front from a seed by prediction and correction. Field.Guide in fit.go then fits curves to it.
+// Start at Field.Trace, which follows a front from a seed by prediction and correction.
+// Field.Guide in fit.go then fits curves to it.
 package fronts
 
 import (

@@ -30,8 +30,8 @@ func DegreesFor(dim int, cells float64, fixed int, tol float64) Degrees {
 	return Degrees{6, 12}
 }
 
-// ShouldRaise decides between p and h. It reports whether the coefficients decay fast, and would come near
-// removing the excess within the degrees that are left. A cell that must be halved anyway is cheaper to halve at a low degree.
+// ShouldRaise decides between p and h. It reports whether the coefficients decay fast, and would come near removing
+// the excess within the degrees that are left. A cell that must be halved anyway is cheaper to halve at a low degree.
 func (d Degrees) ShouldRaise(degree int, decay, excess float64) bool {
 	const (
 		slowest = 0.5 // decay
@@ -60,8 +60,9 @@ func (d Degrees) Raised(degree int, decay, excess float64) int {
 	return degree + Step
 }
 
-// AfterCut returns the degree for a part of a cell that was just cut, given the sizes of the coefficients of the cell's polynomial
-// on that part. That polynomial lacks what the cell was cut for, so it must be well within cellTol, and only two steps are taken.
+// AfterCut returns the degree for a part of a cell that was just cut, given the sizes of the
+// coefficients of the cell's polynomial on that part. That polynomial lacks what the cell was cut
+// for, so it must be well within cellTol, and only two steps are taken.
 func (d Degrees) AfterCut(degree int, sizes []float64, cellTol float64) int {
 	const ofTol, mostSteps = 0.1, 2
 	least := max(d.First, len(sizes)-1-mostSteps*Step)

@@ -15,8 +15,9 @@ func RepeatedLevels(before int, excess float64) int {
 	return min(max(2*before, 1), MostLevels(excess))
 }
 
-// VertexSize returns the size to which all cells at a vertex are graded, once some have been halved toward it in so many
-// rounds. size is the smallest of those in the latest round. It returns 0 for the first rounds, in which any corner may be the steepest by chance.
+// VertexSize returns the size to which all cells at a vertex are graded, once some have been
+// halved toward it in so many rounds. size is the smallest of those in the latest round. It
+// returns 0 for the first rounds, in which any corner may be the steepest by chance.
 func VertexSize(rounds int, size, excess float64) float64 {
 	const (
 		patience       = 4
@@ -36,9 +37,10 @@ func LongAxes(lengths [2]float64) [2]bool {
 	return [2]bool{aspect*lengths[0] > lengths[1], aspect*lengths[1] > lengths[0]}
 }
 
-// Strip returns the thickness of the strip in which a layer exp(−d/width) falls well below tol of its height, and
-// reports whether that is thin enough, in a cell of some length, to be better than halving. previous is the thickness of the
-// last strip on that side, or 0. It proved too thin, as where the flow turns along a wall, so the next is several times as thick.
+// Strip returns the thickness of the strip in which a layer exp(−d/width) falls well below tol of
+// its height, and reports whether that is thin enough, in a cell of some length, to be better
+// than halving. previous is the thickness of the last strip on that side, or 0. It proved too
+// thin, as where the flow turns along a wall, so the next is several times as thick.
 func Strip(width, previous, length, tol float64) (thickness float64, isThin bool) {
 	const (
 		margin   = 3 // widths beyond log(1/tol)

@@ -48,7 +48,8 @@ func TestExtrapolateWithoutADecay(t *testing.T) {
 func TestRoughEnd(t *testing.T) {
 	// The Legendre coefficients of a function with a pole beyond an end are like rⁿ, with the sign of that end.
 	for want, coefficients := range map[int][]float64{1: geometric(0.8, 8), -1: geometric(-0.8, 8), 0: {1, 0, 1, 0, 1, 0, 1, 0, 1}} {
-		if first, second := RoughEnd(kernel.View(9, 1, coefficients), 0), RoughEnd(kernel.View(1, 9, coefficients), 1); first != want || second != want {
+		first, second := RoughEnd(kernel.View(9, 1, coefficients), 0), RoughEnd(kernel.View(1, 9, coefficients), 1)
+		if first != want || second != want {
 			t.Errorf("%v: ends %d and %d, want %d", coefficients, first, second, want)
 		}
 	}

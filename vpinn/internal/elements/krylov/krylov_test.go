@@ -17,7 +17,8 @@ func (v vector) Scale(factor float64)                   { kernel.Scale(v, factor
 
 const size = 200
 
-// smoothing returns a system of two stages whose W is diagonal, and falls as the inverse of a Laplacian does. It counts the uses of W.
+// smoothing returns a system of two stages whose W is diagonal, and falls as the inverse of a
+// Laplacian does. It counts the uses of W.
 func smoothing(uses *int) System[vector] {
 	return System[vector]{
 		Z: kernel.View(2, 2, []float64{-0.9, 0.5, -4.5, 0.1}),

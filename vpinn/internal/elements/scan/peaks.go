@@ -50,9 +50,9 @@ func PeakIntegral(f func(float64) float64, peak float64) (sum float64) {
 	return sum
 }
 
-// SingularIntegral returns the integral of |f| between a pole and the nearest sample, at the distance nearest from it, if f grows
-// like a power of that distance. Otherwise it returns 0. f takes the distance beyond that sample. No quadrature sees this part,
-// which for x^−0.95 on [0, 1] is a fifth of the whole.
+// SingularIntegral returns the integral of |f| between a pole and the nearest sample, at the distance
+// nearest from it, if f grows like a power of that distance. Otherwise it returns 0. f takes the distance
+// beyond that sample. No quadrature sees this part, which for x^−0.95 on [0, 1] is a fifth of the whole.
 func SingularIntegral(f func(distance float64) float64, nearest float64) float64 {
 	const (
 		firstDistance = 256  // times nearest, so that the exact place of the pole does not matter

@@ -33,7 +33,8 @@ func (l InitialLayer) IsNeeded(step float64, newNodes int) bool {
 	return step < otherwise*l.Length || step < besideJump*l.Length && newNodes > manyNodes
 }
 
-// early says that errors count in full from the layer's length over this, so that the last steps in it are as good as those after it.
+// early says that errors count in full from the layer's length over this, so that the last steps
+// in it are as good as those after it.
 const early = 2.5
 
 // TimeWeight returns the share of the error in time of a step, with some end, that is felt after the layer.

@@ -43,8 +43,9 @@ func KeepsFactors(has, wanted float64, mayGrow bool) bool {
 	return wanted < usual*has && has < usual*wanted && (!mayGrow || has < ifGrowing*wanted)
 }
 
-// AlgebraicShare returns the share of the tolerance to which the equations of a step are solved. The check cannot see that
-// error, since both of its solutions may make it. It adds up over the steps, so one that is short beside the whole time gets less.
+// AlgebraicShare returns the share of the tolerance to which the equations of a step are solved.
+// The check cannot see that error, since both of its solutions may make it. It adds up over the
+// steps, so one that is short beside the whole time gets less.
 func AlgebraicShare(length, whole float64) float64 {
 	const ofTol, usualSteps, least = 0.003, 50, 0.01
 	return ofTol * min(max(usualSteps*length/whole, least), 1)
@@ -67,8 +68,9 @@ func NextPlane(length float64, cells int) float64 {
 	return length * min(max(wantedCells/float64(cells+1), shortest), longest)
 }
 
-// Tightening returns the factor on the windows' tolerance for another pass through the time, after one whose errors added up to
-// an estimate above tol. That pass judged them on a scale of u which was too large by the factor overrated, and the next will not.
+// Tightening returns the factor on the windows' tolerance for another pass through the time,
+// after one whose errors added up to an estimate above tol. That pass judged them on a scale of u
+// which was too large by the factor overrated, and the next will not.
 func Tightening(estimate, tol, overrated float64) float64 {
 	const safety, strongest = 0.4, 0.01
 	return min(max(safety*max(overrated, 1)*tol/estimate, strongest), 1)

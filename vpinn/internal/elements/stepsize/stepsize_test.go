@@ -75,7 +75,8 @@ func TestErrorsCountInFullBeforeAnInitialLayerEnds(t *testing.T) {
 	if inTime, inSpace := l.TimeWeight(first), l.SpaceWeight(first, 0); !(0 < inTime && inTime < inSpace && inSpace < 1e-3) {
 		t.Errorf("the first step has the weights %g and %g", inTime, inSpace)
 	}
-	if inTime, inSpace, coarse := l.TimeWeight(middle), l.SpaceWeight(middle, 0), l.SpaceWeight(first, 10); min(inTime, inSpace, coarse) != 1 {
+	inTime, inSpace, coarse := l.TimeWeight(middle), l.SpaceWeight(middle, 0), l.SpaceWeight(first, 10)
+	if min(inTime, inSpace, coarse) != 1 {
 		t.Errorf("the weights are %g and %g halfway, and %g in a coarse cell", inTime, inSpace, coarse)
 	}
 }

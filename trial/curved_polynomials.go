@@ -33,10 +33,11 @@ func (t *polynomialTable) fill(domain mesh.Box, degree int, at mesh.Points) {
 			y0, y1, y2 := y[0].Row(j), y[1].Row(j), y[2].Row(j)
 			u, ux, uy, lap := rowOfEach(&t.jets, row)
 			for p := range u {
-				u[p] = x0[p] * y0[p]
-				ux[p] = x1[p] * y0[p]
-				uy[p] = x0[p] * y1[p]
-				lap[p] = x2[p]*y0[p] + x0[p]*y2[p]
+				inX, inY := x0[p], y0[p]
+				u[p] = inX * inY
+				ux[p] = x1[p] * inY
+				uy[p] = inX * y1[p]
+				lap[p] = x2[p]*inY + inX*y2[p]
 			}
 			row++
 		}

@@ -68,9 +68,12 @@ func (e *piecewiseEvaluator) moveTo(i int, order Order) (isNewLine bool) {
 		e.leaf = place.Leaf
 		e.cell = tree.Cell(place.Leaf)
 	}
-	xi := e.cell.Ref(place.At)
+	xi0, xi1 := e.cell.Box[0].Ref(place.At[0]), 0.0
+	if len(e.cell.Box) == 2 {
+		xi1 = e.cell.Box[1].Ref(place.At[1])
+	}
 	modes := &e.space.cells[e.leaf].modes
-	isNewFirst := e.first.set(xi[0], modes[0], order)
+	isNewFirst := e.first.set(xi0, modes[0], order)
 	isNewLine = isNewFirst || isNewCell
 	e.place++
 	if isNewLine || e.place > maxModes { // the second bounds the memory for a long line
@@ -79,7 +82,7 @@ func (e *piecewiseEvaluator) moveTo(i int, order Order) (isNewLine bool) {
 	if e.place == len(e.seconds) {
 		e.seconds = append(e.seconds, legendre{})
 	}
-	e.seconds[e.place].set(xi[1], modes[1], order)
+	e.seconds[e.place].set(xi1, modes[1], order)
 	if _, isBox := e.cell.Map.(mesh.Identity); isNewCell || !isBox { // in a box it is the same all over the cell
 		e.setChain(place.At, order)
 	}
@@ -112,17 +115,19 @@ func (e *piecewiseEvaluator) Eval(dst *Jet, at mesh.Points) {
 	e.at = at
 	order := dst.Order()
 	var lines [3][maxModes]float64 // lines[a][j] is Σᵢ uᵢⱼ times derivative a of Pᵢ(ξ₀)
+	modes := 0                     // on the second axis
 	for i := range dst.U {
 		isNewLine := e.moveTo(i, order)
-		u := e.space.Coefficients(e.theta, e.leaf)
 		if isNewLine {
+			u := e.space.Coefficients(e.theta, e.leaf)
+			modes = u.Cols
 			for a := range int(order) + 1 {
 				kernel.Mul(kernel.View(1, u.Cols, lines[a][:]), kernel.View(1, u.Rows, e.first.at[a][:]), u)
 			}
 		}
 		second := &e.seconds[e.place].at
 		value := 0.0
-		for j, v := range lines[0][:u.Cols] {
+		for j, v := range lines[0][:modes] {
 			value += v * second[0][j]
 		}
 		dst.U[i] = value
@@ -130,7 +135,7 @@ func (e *piecewiseEvaluator) Eval(dst *Jet, at mesh.Points) {
 			continue
 		}
 		var d0, d1, d00, d01, d11 float64 // the other partials
-		for j, v := range lines[0][:u.Cols] {
+		for j, v := range lines[0][:modes] {
 			d0 += lines[1][j] * second[0][j]
 			d1 += v * second[1][j]
 			d00 += lines[2][j] * second[0][j]

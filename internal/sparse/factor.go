@@ -21,14 +21,14 @@ const (
 )
 
 // Factor factors the sum of the elements, which have the blocks given to Analyse.
-// The error is ErrSingular or ctx.Err().
+// Its error is ctx.Err(), or says that the matrix is singular.
 func (s *Solver) Factor(ctx context.Context, threads int, elements []Element) error {
 	s.factored = false
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if !s.covered {
-		return ErrSingular
+		return errSingular
 	}
 	s.chooseScales(elements)
 	s.growStore()
@@ -49,7 +49,7 @@ func (s *Solver) Factor(ctx context.Context, threads int, elements []Element) er
 		})
 	}
 	if stopped.Load() {
-		return cmp.Or(ctx.Err(), ErrSingular)
+		return cmp.Or(ctx.Err(), errSingular)
 	}
 	s.factored = true
 	return nil

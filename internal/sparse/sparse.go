@@ -22,9 +22,9 @@ import (
 	"github.com/hpvpinn/hpvpinn/internal/kernel"
 )
 
-// ErrSingular means that the F11 of some front is singular or not finite, or that
+// errSingular means that the F11 of some front is singular or not finite, or that
 // an unknown is in no element.
-var ErrSingular = errors.New("sparse: singular matrix")
+var errSingular = errors.New("sparse: singular matrix")
 
 // Element is one term of the matrix.
 type Element struct {

@@ -170,7 +170,7 @@ func TestSingular(t *testing.T) {
 	var s Solver
 	for i, p := range []*system{spoilt(0, 0), spoilt(301, 0), spoilt(7, math.NaN()), spoilt(301, math.Inf(1)), orphan} {
 		s.Analyse(p.starts, p.elements)
-		if err := s.Factor(t.Context(), 1+i%2, p.elements); !errors.Is(err, ErrSingular) {
+		if err := s.Factor(t.Context(), 1+i%2, p.elements); !errors.Is(err, errSingular) {
 			t.Errorf("case %d: got %v", i, err)
 		}
 	}

@@ -99,7 +99,8 @@ func (pl *plan) remedy(cause obstacle, stop string) string {
 	case training.IsCutShort(stop):
 		return "The solve was cut short: allow more " + pl.limitName(stop) + ", or go on from this model with init."
 	case cause == obstacleReference:
-		return "The elements that check this function cannot resolve the problem there, so it may be better than its estimate. " + noRemedy
+		return "The elements that check this function cannot resolve the problem there, " +
+			"so it may be better than its estimate. " + noRemedy
 	case pl.isElements():
 		return pl.elementsRemedy(cause, stop)
 	}
@@ -124,8 +125,8 @@ func (pl *plan) elementsRemedy(cause obstacle, stop string) string {
 	case len(fixed) > 0:
 		return "Leave out " + listOf(fixed) + ", so that the mesh adapts to the layers."
 	case cause == obstacleFloats:
-		return "There u changes by that much within a few floats, as at a re-entrant corner between a Dirichlet and a flux condition. " +
-			"Round the corner, or try a larger eps."
+		return "There u changes by that much within a few floats, as at a re-entrant corner " +
+			"between a Dirichlet and a flux condition. Round the corner, or try a larger eps."
 	case stop == stopWork && pl.Iters == 0:
 		return fmt.Sprintf(tooMany, stop) + "Give iters, which lifts that limit, or try a larger eps."
 	case stop == stopWork || stop == stopSize:

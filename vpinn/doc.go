@@ -14,7 +14,7 @@
 // # Solving
 //
 // [Solve] takes a Problem and [Settings]. Nil Settings solve with elements to [DefaultTol]. To train
-// a network, give a space of package [github.com/hpvpinn/hpvpinn/trial] and, if you like, a [Weak] or a [Strong] form:
+// a network, give a space of package [github.com/hpvpinn/hpvpinn/trial]. Settings.Form chooses between [Weak] and [Strong].
 //
 //	res, err := vpinn.Solve(ctx, problem, &vpinn.Settings{Trial: trial.MLP{Activation: trial.ICauchy}, Tol: 1e-4})
 //

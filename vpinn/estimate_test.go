@@ -20,6 +20,7 @@ var wholeTable = flag.Bool("table", false, "check the estimate on every case, tr
 const negligible = 1e-10
 
 func TestEstimateAndBoundHoldAtEveryBudget(t *testing.T) {
+	t.Parallel()
 	names, budgets := []string{"task2", "task5", "turning-point", "bvp-4.5"}, []int{1, 6}
 	if *wholeTable {
 		names, budgets = nil, []int{1, 10, 0}
@@ -66,6 +67,7 @@ func TestEstimateAndBoundHoldAtEveryBudget(t *testing.T) {
 }
 
 func TestTrapsEndFailedOrRight(t *testing.T) {
+	t.Parallel()
 	thin := map[mesh.Side]float64{mesh.Left: 1e-9, mesh.Right: 1e-9, mesh.Bottom: 1e-9, mesh.Top: 1e-9}
 	small := trial.MLP{Width: 6, Depth: 2, Activation: trial.Tanh}
 	for name, c := range map[string]struct {
@@ -156,6 +158,7 @@ func TestBoundsHaveTheirConstantsOrNameTheHypothesis(t *testing.T) {
 
 // Yoo and Lee: with built-in boundary values, mean square error ≤ mean square residual/γ².
 func TestErrorOverLossStaysBelowTheContractionConstant(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"bvp-5.6", "bvp-5.7"} {
 		for _, lambda := range []float64{1, 30, 1000} {
 			for _, k := range []float64{0, 7, 100} {

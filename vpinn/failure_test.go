@@ -11,6 +11,7 @@ import (
 )
 
 func TestAProblemWithoutASolutionFailsWithTheLastEpsOrTime(t *testing.T) {
+	t.Parallel()
 	const (
 		bratu  = "{domain: {x: [0, 1]}, eps: 0.1, f: exp(u), boundary: 0}"
 		fold   = 1 / 3.513830719                                       // the least eps at which that has a solution

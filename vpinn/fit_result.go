@@ -30,7 +30,9 @@ func (f *fitter) result(ctx, limited context.Context, at *fitPoint) (*Result, er
 	res.Data = &Comparison{Problem: at.problem, At: f.in.At, Data: f.in.U, Sigma: f.in.Sigma, Fitted: fitted}
 	misses := floats.SubTo(make([]float64, len(fitted)), fitted, f.in.U)
 	res.Misfit = &Misfit{
-		Count: len(misses), RMS: num.Clamp(floats.Norm(misses, 2) / math.Sqrt(float64(len(misses)))), Max: num.Clamp(num.Largest(misses)),
+		Count: len(misses),
+		RMS:   num.Clamp(floats.Norm(misses, 2) / math.Sqrt(float64(len(misses)))),
+		Max:   num.Clamp(num.Largest(misses)),
 	}
 	if at.isLinearised() {
 		u := f.uncertainty(at)
@@ -40,9 +42,10 @@ func (f *fitter) result(ctx, limited context.Context, at *fitPoint) (*Result, er
 		}
 		f.judge(res, at, u)
 	} else {
+		const note = "elements cannot solve the problem with this value"
 		res.Fit = map[string]Fitted{}
 		for k, value := range f.coords.Values(at.z) {
-			res.Fit[f.in.Unknowns[k].Name] = Fitted{Value: value, StdErr: math.Inf(1), Note: "elements cannot solve the problem with this value"}
+			res.Fit[f.in.Unknowns[k].Name] = Fitted{Value: value, StdErr: math.Inf(1), Note: note}
 		}
 		res.Verdict = Failed
 		res.Advice = strings.TrimSpace("The search cannot go on from these values; start from others. " + res.Advice)
@@ -138,9 +141,9 @@ func (f *fitter) widened(ctx context.Context, fitted Fitted, at *fitPoint, u *in
 	return fitted
 }
 
-// productOrRatio returns that of two unknowns, if the data determines it. A sum has the same derivatives
-// where the two are equal, so a solve at other values with the same product or ratio must agree.
-func (f *fitter) productOrRatio(ctx context.Context, at *fitPoint, u *inverse.Uncertainty, i, j int) (name string, fitted Fitted, found bool) {
+// productOrRatio returns the name and the value of that of two unknowns, and whether the data determines it. A sum has the same
+// derivatives where the two are equal, so a solve at other values with the same product or ratio must agree.
+func (f *fitter) productOrRatio(ctx context.Context, at *fitPoint, u *inverse.Uncertainty, i, j int) (string, Fitted, bool) {
 	const factor = 1.5 // on the first, in that solve
 	values := f.coords.Values(at.z)
 	for _, op := range []struct {
@@ -200,7 +203,8 @@ func (f *fitter) judge(res *Result, at *fitPoint, u *inverse.Uncertainty) {
 	}
 }
 
-// missesTheData reports whether a misfit is over half the spread of the data, is not small beside u, and is more than any sigmas explain.
+// missesTheData reports whether a misfit is over half the spread of the data, is not small beside u,
+// and is more than any sigmas explain.
 func (f *fitter) missesTheData(at *fitPoint) bool {
 	const explained = 2 // sigmas
 	squares := floats.MulTo(make([]float64, len(f.weights)), f.weights, f.weights)

@@ -127,7 +127,8 @@ func (s *Settings) checkForm(p *Problem) error {
 	case s.Quad > 0 && s.Quad < weak.Tests:
 		return inputErrorf("quad", "%d points cannot tell %d test functions apart; raise quad or lower tests", s.Quad, weak.Tests)
 	case weak.DropDiffusion && slices.ContainsFunc(p.Terms.K, law.Term.UsesU):
-		return inputErrorf("form", "the published weak form, which drops the diffusion from the SUPG term, needs an eps that is free of u")
+		return inputErrorf("form", "the published weak form, which drops the diffusion from the SUPG term, "+
+			"needs an eps that is free of u")
 	case strong.Points > 0 && (s.Cells > 0 || s.Quad > 0):
 		return inputErrorf("cells", "random points use no mesh and no quadrature; leave out cells and quad")
 	case strong.Points == 0 && (strong.Resample || strong.BoundaryPoints > 0):
@@ -229,7 +230,8 @@ func (s *Settings) checkInitTime(p *Problem) error {
 	case s.Init.IsUnsteady() && !p.isUnsteady():
 		return inputErrorf("init", "the model has time, and the problem is steady")
 	case !s.Init.IsUnsteady() && p.isUnsteady():
-		return inputErrorf("init", "the model is steady, and the problem has time; init goes on from a solve, and initial gives u at the start")
+		return inputErrorf("init", "the model is steady, and the problem has time; "+
+			"init goes on from a solve, and initial gives u at the start")
 	case !p.isUnsteady():
 		return nil
 	}

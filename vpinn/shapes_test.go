@@ -94,6 +94,7 @@ func TestReentrantCornerAndMeshesConverge(t *testing.T) {
 }
 
 func TestNetworksTrainOnAnAnnulus(t *testing.T) {
+	t.Parallel()
 	const tol = 1e-3
 	small := trial.MLP{Width: 6, Depth: 3}
 	robin := annulus + smooth + "boundary: {hole: {robin: {alpha: 2, value: (2*nx + ny)*cos(2*x + y) + nx*y + ny*x + 2*sin(2*x + y) + 2*x*y}}}"
@@ -193,6 +194,7 @@ boundary: 0.39071420811866636*x - 0.9205120355401136*y > 0.09316`), &vpinn.Setti
 }
 
 func TestThinDataOnAShapeIsFound(t *testing.T) {
+	t.Parallel()
 	const i1 = 0.565159103992485 // I₁(1)
 	for _, c := range []struct {
 		text string

@@ -63,6 +63,7 @@ func wantAccurate(t *testing.T, p *vpinn.Problem, settings *vpinn.Settings, tol 
 }
 
 func TestCasesAreRightInsideTheirLayers(t *testing.T) {
+	t.Parallel()
 	layered, published, all := []string{"1e-2", "1e-5", "1e-8"}, []string{"0.5", "0.05", "0.01"}, []string{"1", "1e-2", "1e-4", "1e-6", "1e-8"}
 	for name, epsilons := range map[string][]string{
 		"task1": {"1"}, "task2": published, "task3": layered, "task4": published, "task5": layered, "task6": {"1e-8"}, "eriksson-johnson": layered,
@@ -84,6 +85,7 @@ func TestCasesAreRightInsideTheirLayers(t *testing.T) {
 }
 
 func TestUnusualProblems(t *testing.T) {
+	t.Parallel()
 	for name, text := range map[string]string{
 		"a spike between the probes":   line + "eps: 1e-6\nb: 1\nexact: tanh((x-0.37)/1e-4)",
 		"many waves":                   line + "eps: 1e-5\nb: 1\nexact: sin(40*pi*x) + exp((x-1)/eps)",
@@ -140,7 +142,8 @@ func TestParabolicLayersMatchTheSeries(t *testing.T) {
 }
 
 func TestANetworkFindsTheSkewLayer(t *testing.T) {
-	res := solve(t, builtIn(t, "skew"), &vpinn.Settings{Trial: trial.MLP{Activation: trial.Cauchy}})
+	t.Parallel()
+	res := solve(t, builtIn(t, "skew"), &vpinn.Settings{Trial: trial.MLP{Activation: trial.Cauchy}, Iters: 30})
 	if at := res.At(0.2598, 0.25); !(math.Abs(at-0.4932) < 0.05) || len(res.Excluded) != 2 || res.Excluded[0].Radius != 0.01 {
 		t.Errorf("u = %.4f in the middle of the layer, excluded %v", at, res.Excluded)
 	}
@@ -210,6 +213,7 @@ func TestExactSolutionSteersNothing(t *testing.T) {
 }
 
 func TestInterruptedSolveGivesItsBestStateToGoOnFrom(t *testing.T) {
+	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var saved *vpinn.Model
@@ -273,6 +277,7 @@ func TestAZeroBoundIsStillWritten(t *testing.T) {
 }
 
 func TestSizesGivenWithInitMustBeTheModels(t *testing.T) {
+	t.Parallel()
 	p := builtIn(t, "task6", "eps", "1e-3")
 	for _, c := range []struct{ saved, same, other trial.Design }{
 		{trial.Curved{Width: 2}, trial.Curved{}, trial.Curved{Width: 4}},

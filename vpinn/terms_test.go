@@ -35,6 +35,7 @@ func ExampleProblem_terms() {
 
 // Each problem is stated with plain functions, so that every derivative comes from differences.
 func TestPlainFunctionsStateEveryKindOfTerm(t *testing.T) {
+	t.Parallel()
 	line, box := mesh.Line(0, 1), mesh.Rect(0, 1, 0, 1)
 	for name, p := range map[string]*vpinn.Problem{
 		"variable K": {Domain: line, Terms: law.Terms{K: []law.Term{law.Field(func(x, _ float64) float64 { return 1 + x })}},
@@ -71,6 +72,7 @@ func TestASmoothSpaceOwnsUpToAKink(t *testing.T) {
 
 // Given iters describe an experiment, which gets no continuation.
 func TestContinuationFreesANetworkThatSticks(t *testing.T) {
+	t.Parallel()
 	p := parse(t, "domain: {x: [0, 1]}\neps: 1e-3\nb: -u\nc: 1\nboundary: {left: -7/6, right: 3/2}")
 	for iters, want := range map[int]vpinn.Verdict{0: vpinn.Converged, 1000: vpinn.Failed} {
 		if res := solve(t, p, &vpinn.Settings{Trial: trial.MLP{Width: 6, Depth: 2}, Tol: 2e-3, Iters: iters}); res.Verdict != want {

@@ -12,6 +12,7 @@ import (
 
 // u = 1 solves each problem but for a feature that raises it by a fifth or more.
 func TestDataIsFoundHoweverThin(t *testing.T) {
+	t.Parallel()
 	const poisson = square + "eps: 1\nboundary: 1\n"
 	const channel = square + "eps: 1e-3\nb: [1, 0]\nboundary: {left: 1, all: {neumann: 0}}\n"
 	one := vpinn.Pointwise(func(_, _ float64) (float64, [2]float64, float64) { return 1, [2]float64{}, 0 })

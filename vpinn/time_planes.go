@@ -128,7 +128,11 @@ func (p *planeMarcher) pass(tol float64, saved *Model) (solved []*outcome, err e
 	unhalved := math.Inf(1) // the error of the window that was just halved
 	for now := whole.Min; now < whole.Max && (len(solved) == 0 || p.limitReached() == ""); {
 		window, init := p.nextWindow(now, length, saved)
-		out, err := p.solveWindow(solved, window, init, tol, kept)
+		j, err := p.windowJob(solved, window, init)
+		if err != nil {
+			return nil, err
+		}
+		out, err := p.solveWindow(j, window, tol, kept)
 		if err != nil {
 			return nil, err
 		}
@@ -184,13 +188,9 @@ func (p *planeMarcher) nextWindow(from, length float64, saved *Model) (mesh.Inte
 	return elements.WindowTo(from, length, end), nil
 }
 
-// solveWindow solves the window after some others. It gets the share of the tolerance and of the budgets that its
+// solveWindow does the job of a window. That gets the share of the tolerance and of the budgets that its
 // length has. Under a deadline, some time is kept for the check of all windows.
-func (p *planeMarcher) solveWindow(before []*outcome, window mesh.Interval, init *Model, tol float64, kept time.Duration) (*outcome, error) {
-	j, err := p.windowJob(before, window, init)
-	if err != nil {
-		return nil, err
-	}
+func (p *planeMarcher) solveWindow(j job, window mesh.Interval, tol float64, kept time.Duration) (*outcome, error) {
 	whole := p.job.eq.Given.Time
 	ofRest := window.Len() / (whole.Max - window.Min)
 	if window != whole || p.adapts {

@@ -78,7 +78,8 @@ func (j job) evolutionToResume() (*elements.Evolution, error) {
 	for _, w := range m.Windows {
 		window := elements.Window{Time: w.Time, Stretch: w.Stretch, Slab: w.slab}
 		if p := w.Plane; p != nil {
-			window.Plane = &elements.Function{Space: p.Space.Inner.(*trial.Piecewise), Theta: p.Theta, Offset: p.Space.Offset, Domain: p.Domain}
+			cells := p.Space.Inner.(*trial.Piecewise)
+			window.Plane = &elements.Function{Space: cells, Theta: p.Theta, Offset: p.Space.Offset, Domain: p.Domain}
 		}
 		e.Windows = append(e.Windows, window)
 	}

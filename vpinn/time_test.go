@@ -58,6 +58,7 @@ func reloaded(t *testing.T, m *vpinn.Model) *vpinn.Model {
 }
 
 func TestTrainedSpacesInTime(t *testing.T) {
+	t.Parallel()
 	small := trial.MLP{Width: 6, Depth: 2}
 	for name, c := range map[string]struct {
 		file     string
@@ -91,6 +92,7 @@ func TestTheEstimateCoversStarvedWindows(t *testing.T) {
 }
 
 func TestAFixedMeshInTimeIsCheckedAgainstAReference(t *testing.T) {
+	t.Parallel()
 	for _, file := range []string{wave1D, wave2D} {
 		p := parse(t, file)
 		checkInTime(t, p, solve(t, p, &vpinn.Settings{Trial: trial.Elements{Degree: 4}, Cells: 2}), vpinn.Approximate)
@@ -98,6 +100,7 @@ func TestAFixedMeshInTimeIsCheckedAgainstAReference(t *testing.T) {
 }
 
 func TestASolveInTimeGoesOnFromACheckpoint(t *testing.T) {
+	t.Parallel()
 	errStop := errors.New("stop")
 	for name, c := range map[string]struct {
 		file     string

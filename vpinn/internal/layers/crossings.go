@@ -84,7 +84,8 @@ func wallCrossings(eq *equation.Equation) [][]Crossing {
 		at, normal := patch.OnSide(side, span.Mid())
 		from, normalFrom := patch.OnSide(side, span.Min)
 		i := patch.Links[side].Boundary
-		c := Crossing{Kind: "boundary", Boundary: eq.Atlas.Names[i], At: at, Normal: normal.Times(-1), Width: eq.LayerWidth(at, normal)}
+		width := eq.LayerWidth(at, normal)
+		c := Crossing{Kind: "boundary", Boundary: eq.Atlas.Names[i], At: at, Normal: normal.Times(-1), Width: width}
 		if !c.isAlongAxis() || normal.Distance(normalFrom) > rounding {
 			byName[i] = append(byName[i], c)
 			continue

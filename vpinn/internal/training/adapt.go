@@ -43,7 +43,10 @@ func newTrainer(ctx context.Context, plan *Plan, observer Observer, c *checker, 
 	if err != nil {
 		return nil, err
 	}
-	return &trainer{ctx: ctx, plan: plan, observer: observer, survey: found, weights: found, budget: plan.newBudget(), checker: c}, nil
+	return &trainer{
+		ctx: ctx, plan: plan, observer: observer, survey: found, weights: found,
+		budget: plan.newBudget(), checker: c,
+	}, nil
 }
 
 // start builds a design's space and trains it. goal is the survey of the equation that is solved last.

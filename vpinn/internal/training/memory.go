@@ -1,8 +1,6 @@
 package training
 
-import (
-	"github.com/hpvpinn/hpvpinn/internal/num"
-)
+import "github.com/hpvpinn/hpvpinn/internal/num"
 
 const (
 	// maxBytes limits the memory of a training, as checkMemory counts it.

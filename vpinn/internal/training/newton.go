@@ -1,8 +1,6 @@
 package training
 
-import (
-	"github.com/hpvpinn/hpvpinn/vpinn/optim"
-)
+import "github.com/hpvpinn/hpvpinn/vpinn/optim"
 
 // takesNewtonSteps reports whether the equation is nonlinear and the space is not. Each
 // minimisation is then on the equation's tangent, which makes it one linear solve.
@@ -18,8 +16,8 @@ func (t *trainer) tangentSolves() (solves, steps int) {
 		return mostNewtonSteps, 1
 	case t.isEnriched() && !t.plan.isPlainSquares(): // from zero, a limited loss would be capped and have no slope to follow
 		return 1, 1
-	case t.survey.Eq.HasGuess && t.about == nil && !t.survey.Eq.IsUnsteady(): // to take the branch of the guess; with time there is only one
-		return 1, stepsToGuess
+	case t.survey.Eq.HasGuess && t.about == nil && !t.survey.Eq.IsUnsteady(): // with time there is one branch
+		return 1, stepsToGuess // to take that of the guess
 	}
 	return 0, 0
 }

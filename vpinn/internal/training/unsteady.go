@@ -21,6 +21,9 @@ type UnsteadyCheck struct {
 	Estimate float64
 }
 
+// Measure checks a network of x, y and t against a reference.
+type Measure func(*Function) (UnsteadyCheck, error)
+
 // UnsteadyOutcome is that of TrainUnsteady.
 type UnsteadyOutcome struct {
 	Trained
@@ -33,7 +36,7 @@ type unsteadyTrainer struct {
 	ctx     context.Context
 	plan    *Plan
 	task    Task
-	measure func(*Function) (UnsteadyCheck, error) // serves the estimate and the stop, and never a loss
+	measure Measure // serves the estimate and the stop, and never a loss
 	survey  *survey.Survey
 	form    *forms.Unsteady
 
@@ -52,8 +55,8 @@ type unsteadyState struct {
 	check    UnsteadyCheck
 }
 
-// TrainUnsteady is Train for an equation with two axes and time. measure checks a network against a reference.
-func TrainUnsteady(ctx context.Context, plan *Plan, task Task, measure func(*Function) (UnsteadyCheck, error)) (*UnsteadyOutcome, error) {
+// TrainUnsteady is Train for an equation with two axes and time.
+func TrainUnsteady(ctx context.Context, plan *Plan, task Task, measure Measure) (*UnsteadyOutcome, error) {
 	t := &unsteadyTrainer{ctx: ctx, plan: plan, task: task, measure: measure}
 	t.budget = budget{maxSteps: plan.Iters, maxWork: unsteadyBudgets * steadyBudget * cmp.Or(plan.WorkShare, 1)}
 	if err := t.setUp(); err != nil {

@@ -43,6 +43,7 @@ func trainAndCompare(t *testing.T, p *vpinn.Problem, s *vpinn.Settings) (*vpinn.
 }
 
 func TestANetworkInTimeIsSolvedSavedAndResumed(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		text, bc string
 		form     vpinn.Form

@@ -74,6 +74,7 @@ func TestRandomFormulas(outer *testing.T) {
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		"-2^-x**2", "np.where(0.25<x<0.75 and not (y>0), 1./cosh((x−.5)/ε)^2, atan2(y, x))", "x>0 ? min(x, 1e-8) : x^y", "x//2", "sin^2(x)",
+		"nx/(u - x)",
 	} {
 		f.Add(seed)
 	}
@@ -85,13 +86,25 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		got := compiled(t, e)(sampleX, sampleY)
-		if again := compiled(t, parse(t, " "+text+"\n"))(sampleX, sampleY); got != again && !math.IsNaN(got) {
+		at := Arguments{X: sampleX, Y: sampleY, NX: 1, U: 0.5}
+		value := func(e Expr) float64 {
+			f, err := e.Compile(Point | Normal | Solution)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return f(at)
+		}
+		if got, again := value(e), value(parse(t, " "+text+"\n")); got != again && !math.IsNaN(got) {
 			t.Fatalf("%v, but %v with spaces round it", got, again)
 		}
-		if second, err := e.Diff(0).Diff(1).Func(); err == nil {
-			second(sampleX, sampleY)
-			second(0, 0)
+		// None of the rest may panic or hang.
+		if second, err := e.Diff(X).Diff(Y).Compile(Point | Normal | Solution); err == nil {
+			second(at)
+			second(Arguments{})
 		}
+		probePoints(Probes(e), unitSquare)
+		Outlines(e)
+		e.Poles()(at, -1)
+		e.HasPointlikeTerm()
 	})
 }

@@ -79,11 +79,27 @@ func TestWeakJumpUnderALargeGain(t *testing.T) {
 	}
 }
 
-func TestWeakJumpThatGrowsInTime(t *testing.T) {
-	res := solve(t, load(t, `{domain: {x: [0, 1], y: [0, 1], t: [0, 1]}, eps: 1, c: -15, initial: cos(pi*x), f: 3e-8*(x < 0.13), boundary: {neumann: 0}}`), nil)
-	want := 3e-8 * 0.13 * math.Expm1(15) / 15 // the mean of u; at x = 1/2 the other modes are below 1e-10
-	if miss := math.Abs(res.At(0.5, 0.5, 1) - want); !(miss <= res.Estimate*res.Max) {
-		t.Errorf("%s with estimate %.1e, but the error is %.1e", res.Verdict, res.Estimate, miss/res.Max)
+// The mean of u obeys m′ = rate·m + the mean of f, and at x = 1/2 the other modes are below 1e-10. So a source far below
+// the tolerance decides u there. A constant one is lost in the tolerance of the steps' equations, and a jump between the Gauss points.
+func TestFaintSourceThatGrowsInTime(t *testing.T) {
+	gain := math.Expm1(15) / 15
+	rampGain := math.Exp(15) * math.Sqrt(math.Pi/60) * math.Erf(math.Sqrt(15)) // under the rate 30t
+	for _, c := range []struct {
+		terms     string
+		want      float64
+		converges bool
+	}{
+		{"c: -15, f: 3e-9", 3e-9 * gain, true},
+		{"c: -15, f: 3e-9 + 1e-30*u^2", 3e-9 * gain, true},
+		{"c: -30*t, f: 1e-9", 1e-9 * rampGain, false},
+		{"c: -15, f: 3e-8*(x < 0.13)", 3e-8 * 0.13 * gain, false},
+	} {
+		const rest = "domain: {x: [0, 1], y: [0, 1], t: [0, 1]}, eps: 1, initial: cos(pi*x), boundary: {neumann: 0}"
+		res := solve(t, load(t, "{"+c.terms+", "+rest+"}"), nil)
+		miss := math.Abs(res.At(0.5, 0.5, 1)-c.want) / res.Max
+		if !(miss <= res.Estimate) || c.converges && res.Verdict != vpinn.Converged {
+			t.Errorf("%s: %s with the estimate %.1e, and the error is %.1e", c.terms, res.Verdict, res.Estimate, miss)
+		}
 	}
 }
 

@@ -61,7 +61,9 @@ func (s *Solver) check(st *state) (*Solution, error) {
 	solution.Seams = result.interfaceJumps()
 	solution.Indicator = st.worst() / st.scale
 	if s.isWindow {
-		solution.hidesGrowth = c.second.dampsGrowth(c.gain, c.gainIndicators, s.Domain[1].Len()/s.Stretch)
+		duration := s.Domain[1].Len() / s.Stretch
+		solution.growth = c.second.fastestGrowth() * duration
+		solution.hidesGrowth = c.second.dampsGrowth(c.gain, c.gainIndicators, duration)
 	}
 	s.checking += time.Since(started)
 	solution.Checking = s.checking

@@ -76,6 +76,7 @@ type Solution struct {
 	accuracy    quantity.Accuracy
 	leastScale  float64
 	rounding    float64 // the part Rounding of Error
+	growth      float64 // as a window of time, see Evolution.growth
 	hidesGrowth bool    // as a window of time, it may have damped a growing mode
 }
 

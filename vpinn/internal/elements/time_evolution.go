@@ -60,6 +60,7 @@ type Evolution struct {
 	Checking  time.Duration
 
 	scale  float64 // a scale that u is known to reach, perhaps from a rejected step
+	growth float64 // the logarithm of the most by which the terms could magnify an error over its time
 	isLost bool    // the error has grown as large as u
 }
 
@@ -89,6 +90,7 @@ func (e *Evolution) add(next *Evolution) {
 	e.Degree = max(e.Degree, next.Degree)
 	e.Indicator = next.Indicator
 	e.Range = union(e.Range, next.Range)
+	e.growth += next.growth
 	e.Checking += next.Checking
 	e.Rows = append(e.Rows, next.Rows...)
 	for _, n := range next.Excluded {

@@ -1,8 +1,6 @@
 package elements
 
 import (
-	"slices"
-
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 )
@@ -19,6 +17,14 @@ func (p *problem) growthRate(e *element) float64 {
 		if c := f.boundary; c != nil && c.kind != equation.Dirichlet && c.transfer < 0 {
 			rate = max(rate, c.transfer*c.transfer/e.diffusion[f.side.Axis()], -c.transfer/p.ShortestSide())
 		}
+	}
+	return rate
+}
+
+// fastestGrowth returns the largest growthRate of any cell, or zero if nothing can grow.
+func (sys *system) fastestGrowth() (rate float64) {
+	for _, e := range sys.elements {
+		rate = max(rate, sys.growthRate(e))
 	}
 	return rate
 }
@@ -41,5 +47,5 @@ func (sys *system) dampsGrowth(w field, indicators []indicator, duration float64
 // mayGrow reports whether the terms of some cell could make u grow fast over the step.
 func (st *step) mayGrow() bool {
 	const fast = 1 // the exponent, well below mostGrowth
-	return slices.ContainsFunc(st.elements, func(e *element) bool { return st.growthRate(e)*st.window.Len() > fast })
+	return st.fastestGrowth()*st.window.Len() > fast
 }

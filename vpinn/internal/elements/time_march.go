@@ -67,16 +67,17 @@ type march struct {
 	options MarchOptions
 	tol     float64
 
-	expected   mesh.Interval // the range of u, from the data or from the pass before
-	strictness float64       // the tolerance of a window over tol
-	work       float64       // of the earlier passes
+	scale      float64 // that of u on which the first windows of a pass are judged
+	strictness float64 // the tolerance of a window over tol
+	work       float64 // of the earlier passes
 }
 
 // March solves an unsteady equation to a tolerance. If the errors of the windows add up to more,
 // it goes through the time again, more strictly.
 func March(ctx context.Context, eq *equation.Equation, options MarchOptions, tol float64) (*Evolution, error) {
 	const mostPasses = 3
-	m := &march{eq: eq, options: options, tol: tol, expected: eq.ForeseenRange(), strictness: 1}
+	foreseen := eq.ForeseenRange()
+	m := &march{eq: eq, options: options, tol: tol, scale: spanScale(foreseen), strictness: 1}
 	var best *Evolution
 	for range mostPasses {
 		e, err := m.pass(ctx)
@@ -99,7 +100,7 @@ func March(ctx context.Context, eq *equation.Equation, options MarchOptions, tol
 	}
 	best.Stop = cmp.Or(best.Stop, StopStalled)
 	if len(best.Windows) == 0 {
-		best.Windows, best.Range = []Window{constantWindow(eq, m.expected.Mid())}, m.expected
+		best.Windows, best.Range = []Window{constantWindow(eq, foreseen.Mid())}, foreseen
 		best.Error = math.Inf(1)
 		best.At, best.T = mesh.Point{eq.Domain[0].Mid(), eq.Domain[1].Mid()}, eq.Given.Time.Min
 	}
@@ -121,9 +122,9 @@ func (m *march) tighten(e *Evolution) bool {
 	if e.Stop != "" || e.Relative() > tooFar*m.tol || isInherited {
 		return false
 	}
-	overrated := spanScale(m.expected) / equation.ErrorScale(e.Range.Min, e.Range.Max)
+	overrated := m.scale / equation.ErrorScale(e.Range.Min, e.Range.Max)
 	m.strictness *= stepsize.Tightening(e.Relative(), m.tol, overrated)
-	m.expected = e.Range
+	m.scale = stepsize.StartScale(m.scale, spanScale(e.Range), e.growth)
 	return true
 }
 
@@ -135,7 +136,7 @@ func (m *march) pass(ctx context.Context) (*Evolution, error) {
 		e.add(from)
 		now = from.last().Time.Max
 	}
-	scale := spanScale(m.expected)
+	scale := m.scale
 	for count := 0; now < m.eq.Given.Time.Max; count++ {
 		scale = max(scale, spanScale(e.Range))
 		if count > 0 && m.endsEarly(ctx, e, count, m.work+windows.spent(), scale) {

@@ -205,6 +205,7 @@ func (m *planes) accept(s *Solver, solution *Solution, window mesh.Interval) (*E
 	started, stretch := time.Now(), s.Stretch
 	own := Window{Time: window, Plane: &solution.Function, Stretch: stretch}
 	e := &Evolution{Range: solution.Range, Degree: slices.Max(solution.Space.Degrees()), Indicator: solution.Indicator}
+	e.growth = solution.growth
 	for _, point := range solution.Jumps {
 		e.Excluded = append(e.Excluded, Neighbourhood{mesh.Point{point.At[0]}, point.At[1] / stretch, s.radius, s.radius / stretch})
 	}

@@ -32,6 +32,7 @@ type step struct {
 	changes []field // from the start, by stage
 
 	startValues mesh.Interval // about the range of u at the start
+	accuracy    float64       // to which the last correction was found
 	stalled     float64       // the last correction, if they stopped shrinking
 }
 

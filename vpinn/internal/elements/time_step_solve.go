@@ -50,6 +50,7 @@ func (st *step) solve(goal stepGoal, isStill bool) error {
 		if isExact {
 			wanted = min(wanted, accuracy)
 		}
+		st.accuracy = min(wanted, accuracy)
 		corrections, converged := stages.Solve(defects, wanted)
 		if !converged {
 			if size <= accuracy {

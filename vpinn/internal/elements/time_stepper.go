@@ -159,6 +159,7 @@ func (m *stepper) try(window mesh.Interval) (*Evolution, error) {
 		return nil, err
 	}
 	e.scale = s.leastScale
+	e.growth = low.fastestGrowth() * window.Len()
 	m.length = m.predictor.Next(m.length, factor)
 	m.accepted++
 	m.keep(low, high)
@@ -244,9 +245,6 @@ func (m *stepper) shortenForMissedData(st *step, scale, allowed float64) bool {
 func (m *stepper) keep(low, high *step) {
 	s := m.solver
 	for i, end := range low.ends() {
-		if m.mayGrow { // both solutions may round u − offset to the same u, which then cannot grow
-			end.coefficients.Data[0] += 2 * epsilon * math.Abs(s.offset)
-		}
 		low.cells[i].states[lowState] = end
 	}
 	if !s.IsLinear {
@@ -254,5 +252,30 @@ func (m *stepper) keep(low, high *step) {
 	}
 	for i, end := range high.ends() {
 		high.cells[i].states[highState] = end
+	}
+	if s.options.Degree > 0 {
+		m.perturb(highState, low)
+	} else {
+		m.perturb(lowState, high)
+	}
+}
+
+// perturb adds to the state of the solution that is not the result an error as large as those which both solutions
+// may have made alike in the result's step. They may leave out the same small part of their equations, such as a faint
+// source, or round to the same u. If the problem magnifies that, their difference now grows as much.
+//
+// The perturbation has one sign, like the mode that grows fastest. Its algebraic part is in proportion to the change
+// of each cell, as the error of the solve is, so it does not disturb an unstable state that lies still ahead of a front.
+func (m *stepper) perturb(which int, result *step) {
+	change := result.changes[result.stages()-1]
+	perChange, rounding := 0.0, 0.0
+	if largest := result.largest(change); largest > 0 {
+		perChange = result.accuracy / largest
+	}
+	if m.mayGrow {
+		rounding = 2 * epsilon * math.Abs(result.offset)
+	}
+	for i, c := range result.cells {
+		c.states[which].coefficients.Data[0] += rounding + perChange*norm1(result.cellOf(change, i))
 	}
 }

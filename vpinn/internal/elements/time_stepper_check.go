@@ -148,13 +148,12 @@ func (m *stepper) carrySharedError(at *state, length float64) {
 	gamma := m.solver.Shift
 	decayed := at.resolvent(at.one()) // with the factor below: what the time 1/γ leaves of u = 1
 	kernel.Scale(decayed.cells, gamma)
-	var left, rate float64
-	for i, e := range at.elements {
+	left := 0.0
+	for i := range at.elements {
 		left = max(left, at.meanOf(decayed, i))
-		rate = max(rate, at.growthRate(e))
 	}
 	times := gamma * length
-	growth := min(math.Pow(left, times), math.Exp(rate*length))
+	growth := min(math.Pow(left, times), math.Exp(at.fastestGrowth()*length))
 	m.sharedError *= growth
 	if response := at.dataResponse(at.u, decayed, at.indicators); response.cells != nil {
 		// The responses of the successive times 1/γ add up, to a geometric series at most.

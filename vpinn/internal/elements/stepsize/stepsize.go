@@ -44,7 +44,7 @@ func KeepsFactors(has, wanted float64, mayGrow bool) bool {
 }
 
 // AlgebraicShare returns the share of the tolerance to which the equations of a step are solved.
-// The check cannot see that error, since both of its solutions may make it. It adds up over the
+// Both solutions of the check may make that error, and it adds up over the
 // steps, so one that is short beside the whole time gets less.
 func AlgebraicShare(length, whole float64) float64 {
 	const ofTol, usualSteps, least = 0.003, 50, 0.01
@@ -74,4 +74,11 @@ func NextPlane(length float64, cells int) float64 {
 func Tightening(estimate, tol, overrated float64) float64 {
 	const safety, strongest = 0.4, 0.01
 	return min(max(safety*max(overrated, 1)*tol/estimate, strongest), 1)
+}
+
+// StartScale returns the scale of u on which another pass judges its first windows. The pass before began with the
+// scale before, and u reached another. An early error is weighed against all that u becomes, but it may itself grow by
+// the factor e^growth, so the scale is raised only as far as that allows.
+func StartScale(before, reached, growth float64) float64 {
+	return max(min(before, reached), reached*math.Exp(-growth))
 }

@@ -89,3 +89,16 @@ func TestInitialLayerIsNeededSoonerIfTheMeshGrows(t *testing.T) {
 		}
 	}
 }
+
+func TestStartScaleRisesOnlyIfErrorsCannotGrow(t *testing.T) {
+	for name, c := range map[string]struct{ before, reached, growth, want float64 }{
+		"a source fills the domain":   {0, 100, 0, 100},
+		"u grows, and so may errors":  {2, 100, 10, 2},
+		"errors grow less than u":     {2, 100, math.Log(4), 25},
+		"u stays smaller than feared": {100, 2, 10, 2},
+	} {
+		if got := StartScale(c.before, c.reached, c.growth); math.Abs(got-c.want) > 1e-12 {
+			t.Errorf("%s: %g, want %g", name, got, c.want)
+		}
+	}
+}

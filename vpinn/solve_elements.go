@@ -33,7 +33,7 @@ func solveElements(j job) (*outcome, error) {
 		Model:  elementsModel(solution.Function), Mesh: space.Tree().Cells(), Lattices: space.Lattices,
 	}}
 	out.walls = solution.Own.Walls
-	for _, f := range solution.Shadows {
+	for _, f := range solution.Nearby {
 		out.nearby = append(out.nearby, elementsModel(f))
 	}
 

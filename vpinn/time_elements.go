@@ -161,7 +161,7 @@ func evolutionModel(e *elements.Evolution, space mesh.Box) *Model {
 func nearbyModel(e *elements.Evolution, k int, space mesh.Box) *Model {
 	var nearby elements.Evolution
 	for _, w := range e.Windows {
-		nearby.Windows = append(nearby.Windows, w.Shadows[k])
+		nearby.Windows = append(nearby.Windows, w.Nearby[k])
 	}
 	return evolutionModel(&nearby, space)
 }

@@ -126,7 +126,7 @@ func (s *Solver) needsPatchesFor(contour Guide) bool {
 const offCentre = 0.1
 
 // divide makes the patches anew for more guides, and reports whether it could.
-func (s *Solver) divide(more []Guide, singularities []Jump) bool {
+func (s *Solver) divide(more []Guide, singularities []Singularity) bool {
 	guides := slices.Concat(s.align.guides, more)
 	vertices := slices.Clone(s.align.boundaryBreaks)
 	for _, point := range singularities {

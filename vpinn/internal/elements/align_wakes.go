@@ -96,7 +96,7 @@ func (s *Solver) isEvident(wake Guide, st *state) bool {
 		needed = 2   // stations with such a cell
 	)
 	source := wake.Curves[0].From
-	if slices.ContainsFunc(st.singularities, func(point Jump) bool { return point.At == source }) {
+	if slices.ContainsFunc(st.singularities, func(point Singularity) bool { return point.At == source }) {
 		return true
 	}
 	if s.gainTol != 0 && len(st.cells) <= costly {

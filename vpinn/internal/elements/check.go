@@ -58,7 +58,7 @@ func (s *Solver) check(st *state) (*Solution, error) {
 		}
 	}
 	solution.Function = s.function(result)()
-	solution.Seams = result.interfaceJumps()
+	solution.InterfaceJumps = result.interfaceJumps()
 	solution.Indicator = st.worst() / st.scale
 	if s.isWindow {
 		duration := s.Domain[1].Len() / s.Stretch
@@ -197,11 +197,11 @@ func dataMagnification(response, indicated, total float64) float64 {
 func (s *Solver) newSolution(c *comparison, cells []cellError) *Solution {
 	const ownIndicators = 100 // the most of a cell's error that is its own, and not pollution
 	solution := &Solution{
-		Equation: s.Equation, Guides: s.align.guides, Jumps: c.first.singularities, Range: rangeOf(nil),
+		Equation: s.Equation, Guides: s.align.guides, Singularities: c.first.singularities, Range: rangeOf(nil),
 		Breaks: [2][]float64{slices.Clone(s.mesh.breaks[line{0, 0}]), slices.Clone(s.mesh.breaks[line{0, 1}])},
 		Gain:   c.largestGain, FlowJumps: c.second.flowJumps(), leastScale: s.leastScale,
 	}
-	for _, point := range solution.Jumps {
+	for _, point := range solution.Singularities {
 		solution.Range = union(solution.Range, point.Values)
 	}
 	var worst cellError
@@ -213,7 +213,7 @@ func (s *Solver) newSolution(c *comparison, cells []cellError) *Solution {
 			worstData = in
 		}
 		solution.Missed = math.Hypot(solution.Missed, math.Sqrt(in.missed))
-		if s.isExcluded(c.second.cells[i].Corners(), solution.Jumps) {
+		if s.isExcluded(c.second.cells[i].Corners(), solution.Singularities) {
 			continue
 		}
 		solution.Range = union(solution.Range, shifted(cell.values, s.offset))

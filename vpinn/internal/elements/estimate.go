@@ -30,7 +30,7 @@ func (s *Solver) attainableCellTol(st *state) float64 {
 
 // indicators examines a field on every cell. isSolution says that it is u, and else it has no
 // boundary data and no unresolved data, as the gain.
-func (sys *system) indicators(f field, isSolution bool, singularities []Jump) []indicator {
+func (sys *system) indicators(f field, isSolution bool, singularities []Singularity) []indicator {
 	all := make([]indicator, len(sys.elements))
 	inside := make([]float64, len(sys.elements)) // the worst of each, before its jumps
 	sys.each(func(i int, e *element, s *scratch) {

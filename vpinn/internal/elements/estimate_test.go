@@ -48,7 +48,7 @@ func TestSteepDataIsNoJump(t *testing.T) {
 }
 
 func TestErrorsFadeOnlyWithinTheReachOfASingularPoint(t *testing.T) {
-	points := []Jump{{reach: 1e-3, exponent: jumpExponent}}
+	points := []Singularity{{reach: 1e-3, exponent: jumpExponent}}
 	for size, want := range map[float64]float64{1: 1, 1e-3: 1, 1e-5: 1e-4} {
 		if got := shareOutsideDiscs([4]mesh.Point{{}, {size}}, points); !isNear(got, want) {
 			t.Errorf("a cell of size %g counts %g", size, got)

@@ -10,7 +10,7 @@ import (
 
 // refineCell gives a marked cell what its indicator asks for, and reports whether it could. A cut that
 // suits the cause of the error comes first. Otherwise each axis gets a higher degree, or is halved.
-func (s *Solver) refineCell(node int, in *indicator, m *marking, singularities []Jump) bool {
+func (s *Solver) refineCell(node int, in *indicator, m *marking, singularities []Singularity) bool {
 	c, mayCut := s.mesh.cells[node], s.options.Cells == 0
 	axes := hp.MarkAxes([2]float64{in.along(0), in.along(1)}, m.threshold)
 	if mayCut && (s.cutAtData(node, in, axes, m) || s.cutAtStretch(node, in, axes) || s.cutLayers(node, in, axes)) {
@@ -168,7 +168,7 @@ func (p *problem) layerWidth(c mesh.Cell, side mesh.Side) float64 {
 
 // halve halves a cell across the axes, and reports whether it could. If the error lies at the same edge or
 // corner as that of its parent, it grades toward there by several levels, and so it does at a singular point.
-func (s *Solver) halve(node int, in *indicator, axes [2]bool, excess float64, singularities []Jump) bool {
+func (s *Solver) halve(node int, in *indicator, axes [2]bool, excess float64, singularities []Singularity) bool {
 	c := s.mesh.cells[node]
 	var toward [2]int
 	isConcentrated := true

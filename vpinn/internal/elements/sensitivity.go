@@ -42,7 +42,7 @@ func (s *Solver) solveNearby(solution *Solution) error {
 			return err
 		}
 		u.AddScaled(1, s.finer.u)
-		solution.Shadows = append(solution.Shadows, Function{s.finerSpace, u.cells, s.offset, s.Domain})
+		solution.Nearby = append(solution.Nearby, Function{s.finerSpace, u.cells, s.offset, s.Domain})
 	}
 	return nil
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/hpvpinn/hpvpinn/mesh"
 )
 
-// Jump is a singular point, near which no polynomial is near u: the Dirichlet data jumps there, or u is a
+// Singularity is a singular point, near which no polynomial is near u: the Dirichlet data jumps there, or u is a
 // power of the distance that is too low for float64 to follow. The estimate leaves out a disc round it.
-type Jump struct {
+type Singularity struct {
 	At     mesh.Point
 	Values mesh.Interval // the data on its two sides, or the range of u round it
 	// reach is the width of its layer at the rim of the disc. An error that is made within a smaller
@@ -28,10 +28,10 @@ const (
 )
 
 // isDataJump tells a jump in the Dirichlet data from the other kind of singular point.
-func (j Jump) isDataJump() bool { return j.exponent == jumpExponent }
+func (j Singularity) isDataJump() bool { return j.exponent == jumpExponent }
 
 // dataJumps returns the points at which the Dirichlet data of two faces differs by more than least.
-func (p *problem) dataJumps(elements []*element, least float64) (jumps []Jump) {
+func (p *problem) dataJumps(elements []*element, least float64) (jumps []Singularity) {
 	seen := map[mesh.Point]endValue{}
 	for _, e := range elements {
 		for _, f := range e.faces {
@@ -46,12 +46,12 @@ func (p *problem) dataJumps(elements []*element, least float64) (jumps []Jump) {
 					continue
 				}
 				for _, at := range slices.Compact([]mesh.Point{end.at, other.at}) { // two, across periodic walls
-					jumps = append(jumps, Jump{at, between(end.near, other.near), p.reach(at), jumpExponent})
+					jumps = append(jumps, Singularity{at, between(end.near, other.near), p.reach(at), jumpExponent})
 				}
 			}
 		}
 	}
-	slices.SortFunc(jumps, func(a, b Jump) int { return slices.Compare(a.At[:], b.At[:]) })
+	slices.SortFunc(jumps, func(a, b Singularity) int { return slices.Compare(a.At[:], b.At[:]) })
 	return jumps
 }
 
@@ -78,7 +78,7 @@ func farthest(corners [4]mesh.Point, from mesh.Point) (distance float64) {
 }
 
 // shareOutsideDiscs returns the share of a cell's error that is felt outside the discs.
-func shareOutsideDiscs(corners [4]mesh.Point, singularities []Jump) float64 {
+func shareOutsideDiscs(corners [4]mesh.Point, singularities []Singularity) float64 {
 	share := 1.0
 	for _, point := range singularities {
 		if ratio := farthest(corners, point.At) / point.reach; ratio < 1 {
@@ -89,6 +89,6 @@ func shareOutsideDiscs(corners [4]mesh.Point, singularities []Jump) float64 {
 }
 
 // isExcluded reports whether a cell lies wholly in the disc of a singular point.
-func (p *problem) isExcluded(corners [4]mesh.Point, singularities []Jump) bool {
-	return slices.ContainsFunc(singularities, func(point Jump) bool { return farthest(corners, point.At) < p.radius })
+func (p *problem) isExcluded(corners [4]mesh.Point, singularities []Singularity) bool {
+	return slices.ContainsFunc(singularities, func(point Singularity) bool { return farthest(corners, point.At) < p.radius })
 }

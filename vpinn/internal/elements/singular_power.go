@@ -27,7 +27,7 @@ func (s *Solver) noteStuckPoints(st *state) (found bool) {
 		}
 		at := c.Corners()[st.indicators[i].steepest]
 		isNear := func(x mesh.Point) bool { return x.Distance(at) < tiny }
-		hasDisc := slices.ContainsFunc(st.singularities, func(j Jump) bool { return isNear(j.At) })
+		hasDisc := slices.ContainsFunc(st.singularities, func(j Singularity) bool { return isNear(j.At) })
 		if !hasDisc && !slices.ContainsFunc(s.stuckPoints, isNear) {
 			s.stuckPoints = append(s.stuckPoints, at)
 			found = true
@@ -43,12 +43,12 @@ func (s *Solver) noteStuckPoints(st *state) (found bool) {
 }
 
 // powerSingularities returns the stuck points at which u is like r^α, with α as their exponent.
-func (s *Solver) powerSingularities(st *state) (points []Jump) {
+func (s *Solver) powerSingularities(st *state) (points []Singularity) {
 	const least, largest = 5e-3, 1 // α; below the first, u may well be unbounded
 	for _, at := range s.stuckPoints {
 		inner, outer := st.discsAround(at)
 		if alpha := powerBetween(inner, outer); least < alpha && alpha < largest {
-			points = append(points, Jump{at, outer.means, s.reach(at), alpha})
+			points = append(points, Singularity{at, outer.means, s.reach(at), alpha})
 		}
 	}
 	return points

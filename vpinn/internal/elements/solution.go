@@ -48,29 +48,29 @@ const (
 type Solution struct {
 	Function
 	Equation *equation.Equation // on the function's patches
-	Error    float64            // the estimated largest error outside the discs at Jumps, in the units of u
+	Error    float64            // the estimated largest error outside the discs at Singularities, in the units of u
 	At       mesh.Point         // where that error or, for Data, its source lies
 	Cause    Cause              // of the most of it
 	Why      string             // for the cause Unsolved
 	// BelowFloats says that the error is that of a cell which float64 cannot halve.
 	BelowFloats bool
 	// Range is that of u at the samples outside the discs, with the data at the jumps.
-	Range mesh.Interval
-	Jumps []Jump  // the singular points, each of which has a disc
-	Gain  float64 // the factor by which the problem magnifies a relative error in its terms
+	Range         mesh.Interval
+	Singularities []Singularity // the singular points, each of which has a disc
+	Gain          float64       // the factor by which the problem magnifies a relative error in its terms
 
 	// Missed is the L2 norm of the residual in features of the data that the Gauss points miss.
-	Missed    float64
-	Seams     InterfaceJumps
-	FlowJumps bool          // b has a jump
-	Breaks    [2][]float64  // by axis, the lines of a box on which the data was found to break
-	Guides    []Guide       // that the patches were made to follow
-	Indicator float64       // the worst, over the scale of u
-	Stop      string        // one of the reasons to stop
-	Checking  time.Duration // spent on all checks so far
+	Missed         float64
+	InterfaceJumps InterfaceJumps
+	FlowJumps      bool          // b has a jump
+	Breaks         [2][]float64  // by axis, the lines of a box on which the data was found to break
+	Guides         []Guide       // that the patches were made to follow
+	Indicator      float64       // the worst, over the scale of u
+	Stop           string        // one of the reasons to stop
+	Checking       time.Duration // spent on all checks so far
 
-	Own     quantity.Field // the function with its fluxes through the boundary, if there is an Options.Report
-	Shadows []Function     // the solutions of Options.Nearby
+	Own    quantity.Field // the function with its fluxes through the boundary, if there is an Options.Report
+	Nearby []Function     // the solutions of Options.Nearby
 
 	other       quantity.Field // the solution of the other degree
 	accuracy    quantity.Accuracy

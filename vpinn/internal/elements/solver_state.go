@@ -18,7 +18,7 @@ type state struct {
 	noise  float64       // the error of u from the elimination's rounding, if that was measured, and from Newton's method
 	change float64       // Newton's longest step
 
-	singularities []Jump
+	singularities []Singularity
 	indicators    []indicator // by element
 }
 

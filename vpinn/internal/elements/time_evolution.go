@@ -17,7 +17,7 @@ type Window struct {
 	Plane   *Function
 	Stretch float64
 	Slab    *Slab
-	Shadows []Window // the solutions of Options.Nearby
+	Nearby  []Window // the solutions of Options.Nearby
 }
 
 // Theta returns its coefficients.

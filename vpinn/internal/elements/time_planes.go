@@ -206,7 +206,7 @@ func (m *planes) accept(s *Solver, solution *Solution, window mesh.Interval) (*E
 	own := Window{Time: window, Plane: &solution.Function, Stretch: stretch}
 	e := &Evolution{Range: solution.Range, Degree: slices.Max(solution.Space.Degrees()), Indicator: solution.Indicator}
 	e.growth = solution.growth
-	for _, point := range solution.Jumps {
+	for _, point := range solution.Singularities {
 		e.Excluded = append(e.Excluded, Neighbourhood{mesh.Point{point.At[0]}, point.At[1] / stretch, s.radius, s.radius / stretch})
 	}
 	worst, at := solution.Error, solution.At
@@ -234,9 +234,9 @@ func (m *planes) accept(s *Solver, solution *Solution, window mesh.Interval) (*E
 		e.Rows = m.quantities(solution, window, e.Error)
 	}
 	m.start, m.marks = solution.atEnd()
-	for i := range solution.Shadows {
-		own.Shadows = append(own.Shadows, Window{Time: window, Plane: &solution.Shadows[i], Stretch: stretch})
-		m.nearbyStarts[i], _ = solution.Shadows[i].atEnd()
+	for i := range solution.Nearby {
+		own.Nearby = append(own.Nearby, Window{Time: window, Plane: &solution.Nearby[i], Stretch: stretch})
+		m.nearbyStarts[i], _ = solution.Nearby[i].atEnd()
 	}
 	e.Windows = []Window{own}
 	e.Checking = solution.Checking + time.Since(started)
@@ -276,7 +276,7 @@ func (m *planes) solveCompanion(s *Solver, window mesh.Interval) (*state, error)
 func (st *state) distanceFrom(solution *Solution, isHigher bool) (distance float64, at mesh.Point) {
 	var s scratch
 	for i, leaf := range solution.Space.Tree().Leaves() {
-		if st.isExcluded(st.cells[i].Corners(), solution.Jumps) {
+		if st.isExcluded(st.cells[i].Corners(), solution.Singularities) {
 			continue
 		}
 		lower, higher := st.elements[i].view(st.cellOf(st.u, i)), solution.Space.Coefficients(solution.Theta, leaf)

@@ -107,7 +107,7 @@ func (st *step) modes(i int, s *scratch) matrix {
 }
 
 // timeError returns the largest error that the last coefficients in time indicate, as far as it is felt outside the discs.
-func (st *step) timeError(singularities []Jump) float64 {
+func (st *step) timeError(singularities []Singularity) float64 {
 	errs := make([]float64, len(st.elements))
 	st.each(func(i int, e *element, s *scratch) {
 		err, _ := hp.Extrapolate(modeSums(st.modes(i, s), s)[0])

@@ -61,7 +61,7 @@ func (m *stepper) check(low, high *step, lowEnd *state) (*Evolution, error) {
 		}
 	}
 	e.Checking = time.Since(started)
-	e.Windows[0].Shadows, err = m.solveNearby(low, slab.Tree, lowEnd.scale)
+	e.Windows[0].Nearby, err = m.solveNearby(low, slab.Tree, lowEnd.scale)
 	return e, err
 }
 

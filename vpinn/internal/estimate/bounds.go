@@ -57,7 +57,7 @@ func (c *Check) bounds(norms residualNorms) []Bound {
 		}
 		b.L2 = b.Constant*norms.inside + root*norms.mismatch
 		if c.own != nil {
-			b.L2 += c.own.Seams.Bound(b.Constant)
+			b.L2 += c.own.InterfaceJumps.Bound(b.Constant)
 		}
 		switch {
 		case c.own != nil && c.reference.FlowJumps:

@@ -45,7 +45,7 @@ type Check struct {
 func Of(eq *equation.Equation, s *elements.Solution, threads int) (c *Check, err error) {
 	c = &Check{Error: s.Error, At: s.At, ReferenceFails: true, own: s, reference: s}
 	c.f, c.threads = functionOf(s, threads), threads
-	c.Discs = discsAt(s.Jumps, elements.ExcludedShare*eq.ShortestSide())
+	c.Discs = discsAt(s.Singularities, elements.ExcludedShare*eq.ShortestSide())
 	c.cells, err = RuleOn(s.Equation, s.Space, threads)
 	return c, err
 }
@@ -63,7 +63,7 @@ func (r *Reference) CheckSolution(ctx context.Context, s *elements.Solution) (*C
 	return c, err
 }
 
-func discsAt(jumps []elements.Jump, radius float64) (discs []Disc) {
+func discsAt(jumps []elements.Singularity, radius float64) (discs []Disc) {
 	for _, jump := range jumps {
 		discs = append(discs, Disc{jump.At, radius})
 	}

@@ -51,7 +51,7 @@ func (c *Check) extremeValues(peaks [2][]peak) mesh.Interval {
 		tops[i] = climb(c.cells.Eq.Atlas, f, peaks[i], precision).value
 	})
 	if c.own != nil {
-		for _, jump := range c.own.Jumps {
+		for _, jump := range c.own.Singularities {
 			tops = [2]float64{max(tops[0], -jump.Values.Min), max(tops[1], jump.Values.Max)}
 		}
 	}

@@ -72,7 +72,7 @@ func (r *Reference) Survey(about equation.Func, o survey.Options, keepPatches bo
 		eq, cells = r.eq, mesh.NewTree(r.eq.Atlas).Cells()
 	}
 	var jumps []mesh.Point
-	for _, jump := range r.solution.Jumps {
+	for _, jump := range r.solution.Singularities {
 		jumps = append(jumps, jump.At)
 	}
 	return survey.OnCells(eq.About(about), cells, jumps, o)
@@ -112,7 +112,7 @@ func (r *Reference) Check(ctx context.Context, f equation.Function, grid *Grid, 
 	}
 	for {
 		c.reference, c.cells = r.solution, r.rule
-		c.Discs = discsAt(r.solution.Jumps, radius)
+		c.Discs = discsAt(r.solution.Singularities, radius)
 		c.measure(r, u)
 		wanted := TolFor(num.Relative(r.solution.Error, c.scale()), c.Relative())
 		if wanted == 0 || r.solution.Stop != elements.StopTolerance {

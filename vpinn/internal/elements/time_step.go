@@ -32,7 +32,7 @@ type step struct {
 	changes []field // from the start, by stage
 
 	startValues mesh.Interval // about the range of u at the start
-	accuracy    float64       // to which the last correction was found
+	leftOver    float64       // the error, beyond rounding, that the last correction left in its own equations
 	stalled     float64       // the last correction, if they stopped shrinking
 }
 

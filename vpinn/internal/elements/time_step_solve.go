@@ -50,14 +50,14 @@ func (st *step) solve(goal stepGoal, isStill bool) error {
 		if isExact {
 			wanted = min(wanted, accuracy)
 		}
-		st.accuracy = min(wanted, accuracy)
-		corrections, converged := stages.Solve(defects, wanted)
+		corrections, leftOver, converged := stages.Solve(defects, wanted)
 		if !converged {
 			if size <= accuracy {
 				return nil
 			}
 			return errDiverged
 		}
+		st.leftOver = overCoordinates * max(leftOver-goal.rounding, 0)
 		change := st.apply(corrections)
 		stalls := n > 1 && !(change < slowest*before)
 		switch {

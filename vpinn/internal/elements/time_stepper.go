@@ -270,7 +270,7 @@ func (m *stepper) perturb(which int, result *step) {
 	change := result.changes[result.stages()-1]
 	perChange, rounding := 0.0, 0.0
 	if largest := result.largest(change); largest > 0 {
-		perChange = result.accuracy / largest
+		perChange = result.leftOver / largest
 	}
 	if m.mayGrow {
 		rounding = 2 * epsilon * math.Abs(result.offset)

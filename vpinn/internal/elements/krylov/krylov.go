@@ -32,9 +32,9 @@ type System[V Vector[V]] struct {
 	Threads int
 }
 
-// Solve returns the xᵢ, with no coordinate of their residual above accuracy. It uses b up. If that has just one
-// vector, it stands for all the stages. Solve reports false if the space grows too large, or its equations are singular.
-func (s System[V]) Solve(b []V, accuracy float64) (x []V, converged bool) {
+// Solve returns the xᵢ and the largest coordinate of their residual, which is at most accuracy. It uses b up. If that has just
+// one vector, it stands for all the stages. Solve reports false if the space grows too large, or its equations are singular.
+func (s System[V]) Solve(b []V, accuracy float64) (x []V, residual float64, converged bool) {
 	const (
 		mostImages = 150 // the projected equations are solved densely
 		ofAccuracy = 10  // a part of b that is so many times smaller does not join the basis
@@ -42,7 +42,9 @@ func (s System[V]) Solve(b []V, accuracy float64) (x []V, converged bool) {
 	var k space[V]
 	given := make([][]float64, s.Z.Rows)
 	for i, v := range slices.Backward(b) {
-		given[i] = k.include(v, accuracy/ofAccuracy)
+		var leftOut float64
+		given[i], leftOut = k.include(v, accuracy/ofAccuracy)
+		residual = max(residual, leftOut)
 	}
 	for i := len(b); i < len(given); i++ {
 		given[i] = given[0]
@@ -50,11 +52,16 @@ func (s System[V]) Solve(b []V, accuracy float64) (x []V, converged bool) {
 	for {
 		weights, regular := k.project(s.Z, given)
 		if !regular || len(k.expanded) >= mostImages {
-			return nil, false
+			return nil, 0, false
 		}
 		open := k.unconverged(weights, accuracy)
 		if len(open) == 0 {
-			return s.combine(k.basis, weights), true
+			for j := range k.basis {
+				if !slices.Contains(k.expanded, j) {
+					residual = max(residual, num.Largest(weights.Row(j)))
+				}
+			}
+			return s.combine(k.basis, weights), residual, true
 		}
 		s.expand(&k, open)
 	}
@@ -72,7 +79,8 @@ func (s System[V]) expand(k *space[V], open []int) {
 			break
 		}
 		k.expanded = append(k.expanded, j)
-		k.images = append(k.images, k.include(s.W(k.basis[j]), s.Noise))
+		image, _ := k.include(s.W(k.basis[j]), s.Noise)
+		k.images = append(k.images, image)
 	}
 }
 
@@ -96,10 +104,11 @@ type space[V Vector[V]] struct {
 }
 
 // include returns the coordinates of a vector, which it uses up. What the basis lacks of it joins
-// the basis, unless its norm is at most least. It is modified Gram–Schmidt, repeated once after cancellation.
-func (k *space[V]) include(v V, least float64) []float64 {
+// the basis, unless its norm is at most least; that norm is then leftOut.
+// It is modified Gram–Schmidt, repeated once after cancellation.
+func (k *space[V]) include(v V, least float64) (coordinates []float64, leftOut float64) {
 	const cancelled = 0.25 // the fall of the norm that calls for the second pass
-	coordinates := make([]float64, len(k.basis), len(k.basis)+1)
+	coordinates = make([]float64, len(k.basis), len(k.basis)+1)
 	norm := math.Sqrt(v.Dot(v))
 	for range 2 {
 		before := norm
@@ -114,11 +123,11 @@ func (k *space[V]) include(v V, least float64) []float64 {
 		}
 	}
 	if norm <= least {
-		return coordinates
+		return coordinates, norm
 	}
 	v.Scale(1 / norm)
 	k.basis = append(k.basis, v)
-	return append(coordinates, norm)
+	return append(coordinates, norm), 0
 }
 
 // project solves the equations on the expanded vectors, given the coordinates of each bᵢ. It returns a row of weights for

@@ -46,7 +46,7 @@ func TestSolveLeavesNoResidual(t *testing.T) {
 			b, spent = append(b, v), append(spent, slices.Clone(v))
 		}
 		s := smoothing(new(int))
-		x, converged := s.Solve(spent, 1e-10)
+		x, _, converged := s.Solve(spent, 1e-10)
 		if !converged {
 			t.Fatalf("%d right-hand sides: no convergence", given)
 		}
@@ -67,7 +67,7 @@ func TestOneShapeCostsOneUse(t *testing.T) {
 	b := []vector{make(vector, size), make(vector, size)}
 	b[0][1], b[1][1] = 1, -3
 	uses := 0
-	if _, converged := smoothing(&uses).Solve(b, 1e-12); !converged || uses != 1 {
+	if _, residual, converged := smoothing(&uses).Solve(b, 1e-12); !converged || residual > 1e-14 || uses != 1 {
 		t.Errorf("converged %v after %d uses of W", converged, uses)
 	}
 }

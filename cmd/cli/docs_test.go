@@ -3,6 +3,10 @@
 package cli
 
 import (
+	"bytes"
+	"flag"
+	"image"
+	"image/png"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,49 +14,63 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"golang.org/x/image/draw"
 )
+
+var redraw = flag.Bool("redraw", false, "replace the pictures of the docs by those that their commands write")
 
 var (
-	fencedBlock    = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```")
 	commandToRun   = regexp.MustCompile(`^(exec |time )?vpinn |\| *vpinn |^(echo|printf|cat|head|mkdir|cp) `)
 	expectedStatus = regexp.MustCompile(`# exits? (\d+)`)
+	writtenPicture = regexp.MustCompile(`!\[[^]]*]\((\S+) "(\S+)"\)`)
 )
 
-// TestDocs runs the commands of the README and of each page in order, in a folder per page.
+// TestDocs runs the commands of the README and of each page in order, in a folder per page that has a link to testdata.
 //
 //   - In a block fenced as "sh", a line that calls vpinn (or go run ./cmd/vpinn), or starts with
 //     echo, printf, cat, head, mkdir or cp, must exit 0, or N if its comment says "# exits N".
 //   - In "sh long", vpinn checks its flags and its problem, and is then interrupted.
 //   - A block fenced as "python run" must exit 0. It needs python3 with NumPy, which .ci/run provides.
 //   - A block fenced as "yaml file=NAME", in any language, is written to that file.
+//   - The title of a picture names a file that those commands must write. With -redraw, that file replaces the picture.
 func TestDocs(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/*.md")
-	readme, _ := filepath.Glob("../../README.md")
-	if len(pages) == 0 {
-		t.Fatal("no pages found")
-	}
-	for _, page := range append(readme, pages...) {
+	testdata, err := filepath.Abs("../../testdata")
+	must(t, err)
+	for _, page := range pages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			text, err := os.ReadFile(page)
-			if err != nil {
-				t.Fatal(err)
-			}
-			dir := t.TempDir()
-			for _, block := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
+			text, dir := readText(t, page), t.TempDir()
+			must(t, os.Symlink(testdata, filepath.Join(dir, "testdata")))
+			for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
 				fence, body := block[1], block[2]
 				if _, name, isFile := strings.Cut(fence, " file="); isFile {
-					if err := os.WriteFile(filepath.Join(dir, name), []byte(body), 0o666); err != nil {
-						t.Fatal(err)
-					}
+					must(t, os.WriteFile(filepath.Join(dir, name), []byte(body), 0o666))
 				} else if fence == "sh" || fence == "sh long" {
 					runBlock(t, dir, body, fence == "sh long")
 				} else if fence == "python run" {
 					runPython(t, dir, body)
 				}
 			}
+			for _, picture := range writtenPicture.FindAllStringSubmatch(text, -1) {
+				written := readText(t, filepath.Join(dir, picture[2]))
+				if *redraw {
+					must(t, os.WriteFile(filepath.Join(filepath.Dir(page), picture[1]), forScreens(t, written), 0o666))
+				}
+			}
 		})
 	}
+}
+
+// forScreens shrinks a PNG from the resolution of print to that of a screen.
+func forScreens(t *testing.T, data string) []byte {
+	full, err := png.Decode(strings.NewReader(data))
+	must(t, err)
+	small := image.NewRGBA(image.Rectangle{Max: full.Bounds().Size().Mul(2).Div(5)})
+	draw.CatmullRom.Scale(small, small.Bounds(), full, full.Bounds(), draw.Src, nil)
+	var out bytes.Buffer
+	must(t, png.Encode(&out, small))
+	return out.Bytes()
 }
 
 func runBlock(t *testing.T, dir, body string, long bool) {

@@ -26,7 +26,7 @@ const (
 	maxModelParts   = 1 << 18 // lists, objects and keys
 )
 
-// modelFile is the outer object of a saved model, as docs/output.md describes it.
+// modelFile is the outer object of a saved model, as docs/model-file.md describes it.
 type modelFile struct {
 	Format   string          `json:"format"`
 	Version  int             `json:"version"`

@@ -1,4 +1,4 @@
-// Atom draws the two parts of the integrated Cauchy atom for docs/method.md.
+// Command atom draws the two parts of the integrated Cauchy atom for docs/method.md.
 // Run it from the root of the checkout:
 //
 //	go run ./docs/atom

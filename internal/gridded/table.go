@@ -1,5 +1,5 @@
 // Package gridded reads a CSV table of fields on a grid of x and y, and interpolates
-// its columns. The format is described in docs/problem-file.md. Start at Read; grid.go finds the grid among the rows.
+// its columns. The format is described in docs/tables.md. Start at Read; grid.go finds the grid among the rows.
 package gridded
 
 import (

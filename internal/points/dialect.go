@@ -30,7 +30,7 @@ var (
 
 // dialectOf returns the dialect of a table, given its start.
 func dialectOf(text string) dialect {
-	const mostLines = 400 // stated in docs/problem-file.md
+	const mostLines = 400 // stated in docs/tables.md
 	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 	lines = slices.DeleteFunc(lines, func(line string) bool { return isRemark(line) || !strings.ContainsAny(line, "0123456789") })
 	lines = lines[:min(len(lines), mostLines)]

@@ -1,4 +1,4 @@
-// Package points reads tables of numbers as people save them. The format is described in docs/problem-file.md.
+// Package points reads tables of numbers as people save them. The format is described in docs/tables.md.
 //
 // Rows (rows.go) gives the rows of any such table: dialect.go finds its separator and decimal mark, and header.go
 // its header. Reader gives the points at which a model is evaluated, or the data of a fit, from such a

@@ -207,9 +207,13 @@ func TestRead(t *testing.T) {
 }
 
 func TestDocumentedFiles(t *testing.T) {
-	page, err := os.ReadFile("../../docs/problem-file.md")
-	if err != nil {
-		t.Fatal(err)
+	var page []byte
+	for _, name := range []string{"problem-file.md", "domains.md", "tables.md"} {
+		text, err := os.ReadFile("../../docs/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		page = append(page, text...)
 	}
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("cable.msh", []byte(strings.Replace(twoTriangles, "dirichlet", "sheath", 1)), 0o666); err != nil {
@@ -220,7 +224,7 @@ func TestDocumentedFiles(t *testing.T) {
 	}
 	examples := strings.Split(string(page), "```yaml")[1:]
 	if len(examples) == 0 {
-		t.Fatal("the page has no example")
+		t.Fatal("the pages have no example")
 	}
 	for _, example := range examples {
 		text, _, _ := strings.Cut(example, "```")

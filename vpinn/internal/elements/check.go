@@ -10,7 +10,7 @@ import (
 )
 
 // The check solves again on the same cells with higher degrees, and estimates the error of each cell as a sum
-// of parts, one for each Cause. docs/errors.md says what each part catches.
+// of parts, one for each Cause. docs/elements.md says what each part catches.
 
 // checkDegrees is how far the degrees of the check lie above those of the mesh.
 const checkDegrees = 2

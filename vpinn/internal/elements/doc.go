@@ -1,7 +1,7 @@
 // Package elements solves an equation in the local polynomial space, and says how wrong the answer can be.
 // The method is a hybridised discontinuous Galerkin (HDG) method with upwinding and hp-refinement: each cell is
-// eliminated, and a sparse system in the traces on the segments between cells is left. docs/method.md has the
-// formulas, and docs/errors.md the estimate.
+// eliminated, and a sparse system in the traces on the segments between cells is left. docs/method.md derives the
+// form, and docs/elements.md describes the rest.
 //
 // Start at Solver.adapt in solver.go, which is the loop of solve, estimate, mark and refine, followed by the check.
 // For an unsteady problem, start at March in time_march.go.

@@ -3,8 +3,8 @@ package mesh
 import "math"
 
 const (
-	// maxCurveWork bounds the calls of the functions of a shape's curves, to a second or two.
-	maxCurveWork = 10_000_000
+	// maxCurveWork bounds the calls of the functions of a shape's curves, so that a refusal takes under a second.
+	maxCurveWork = 5_000_000
 	// shortestCurve is the least share of a parametric curve's size that one of its pieces may have.
 	shortestCurve = 1e-7
 	// speedRatio is how much the speed may vary along a piece, whose parameter the patches inherit.
@@ -133,7 +133,7 @@ func (p *curveFitter) all(a, b float64) (curves []Curve, ok bool) {
 func (p *curveFitter) advance(a, b float64) (next float64, isKink bool) {
 	const (
 		coarse    = 1.0 / 16 // of the piece: a bracket so narrow is tested for a kink
-		maxHalves = 64       // largestCoordinate the spacing of floats
+		maxHalves = 64       // enough to reach the spacing of floats
 	)
 	if p.fits(a, b) {
 		return b, true

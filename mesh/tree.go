@@ -140,3 +140,17 @@ func (t *Tree) LeafAt(patch *Patch, s Point) int {
 	}
 	return leaf
 }
+
+// Halved returns a copy of the tree with its cells halved until none is longer than a length.
+func (t *Tree) Halved(longest float64) *Tree {
+	tree := t.Clone()
+	for open := tree.Leaves(); len(open) > 0; open = open[1:] {
+		cell := tree.Cell(open[0])
+		lengths := cell.Lengths()
+		if axis := slices.IndexFunc(lengths[:], func(h float64) bool { return h > longest }); axis >= 0 {
+			low, high := tree.Split(Cut{Node: open[0], Axis: axis, At: cell.Box[axis].Mid()})
+			open = append(open, low, high)
+		}
+	}
+	return tree
+}

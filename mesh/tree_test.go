@@ -77,3 +77,10 @@ func TestFindAndReplay(t *testing.T) {
 		}
 	}
 }
+
+func TestHalvedLeavesNoLongCell(t *testing.T) {
+	tree := NewTree(BoxAtlas(Rect(0, 4, 0, 1)))
+	if cells := tree.Halved(0.6).Cells(); len(cells) != 16 || tree.Nodes() != 1 {
+		t.Errorf("%d cells, and the original has %d nodes; want 8 × 2 and 1", len(cells), tree.Nodes())
+	}
+}

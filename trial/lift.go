@@ -18,19 +18,19 @@ import (
 // Pₖ₊₁ = w·Pₖ − Focus·Pₖ₋₁. The distance also has the term −Bowl·|w|².
 // A complex number is stored as its real and imaginary parts.
 type Lift struct {
-	Centre [2]float64 `json:"centre"`
-	Radius float64    `json:"radius"`
+	Centre [2]float64
+	Radius float64
 	// Focus makes the Pₖ Chebyshev polynomials for an ellipse with the foci ±2√Focus.
-	Focus      [2]float64 `json:"focus"`
-	Degree     int        `json:"degree"`
-	HoleDegree int        `json:"hole_degree"`
-	Holes      []float64  `json:"holes,omitempty"` // Re p, Im p and r of each
-	Poles      []float64  `json:"poles,omitempty"` // likewise
-	Bowl       float64    `json:"bowl"`
+	Focus      [2]float64
+	Degree     int
+	HoleDegree int
+	Holes      []float64 // Re p, Im p and r of each
+	Poles      []float64 // likewise
+	Bowl       float64
 	// Values and Distance hold complex coefficients: a₀ to a_Degree; for each hole b,
 	// which is real, and b₁ to b_HoleDegree; then c for each pole.
-	Values   []float64 `json:"values"`
-	Distance []float64 `json:"distance"`
+	Values   []float64
+	Distance []float64
 }
 
 // poleFloats is how many numbers describe a hole or a pole.

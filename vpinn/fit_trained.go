@@ -132,7 +132,7 @@ func (f *fitter) referee(ctx context.Context, z []float64, trained *outcome) (*f
 // trainJointly minimises over the parameters of a job's outcome and z together.
 func (f *fitter) trainJointly(j job, out *outcome, from jointState) (jointState, error) {
 	const ofTol = 0.1 // the root of a loss at which to stop
-	function := out.trained()
+	trained := out.trained()
 	joint, sizes := f.jointProblem(out, from)
 	first, err := joint.Begin(from.z)
 	if err != nil {
@@ -140,7 +140,7 @@ func (f *fitter) trainJointly(j job, out *outcome, from jointState) (jointState,
 	}
 	rows := first.(*forms.Objective)
 	posings := len(from.z) + 3 // in a step: one for each derivative, and a few for its tries
-	end := f.plan.Optimizer.Minimize(j.ctx, joint, slices.Concat(function.Theta, function.TauTheta, from.z), optim.Options{
+	end := f.plan.Optimizer.Minimize(j.ctx, joint, slices.Concat(trained.Theta, trained.TauTheta, from.z), optim.Options{
 		Iters:   j.trainingPlan().Steps(out.rows.StepWork + inverse.RowsWork*float64(posings)),
 		Threads: f.plan.Threads, Linear: rows.Linear(), Curved: rows.IsCurved(),
 		StepScale: func(dst, x []float64) {
@@ -154,7 +154,7 @@ func (f *fitter) trainJointly(j job, out *outcome, from jointState) (jointState,
 	})
 	ofData := joint.Loss(end.X, rows.ValueBlocks())
 	return jointState{
-		model:  out.withTrained(function.withParams(end.X[:joint.Params])),
+		model:  out.withTrained(trainedModel(trained.function().WithParams(end.X[:joint.Params]))),
 		z:      end.X[joint.Params:],
 		weight: nextDataWeight(from.weight, end.Loss-ofData, ofData),
 	}, nil

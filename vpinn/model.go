@@ -1,12 +1,8 @@
 package vpinn
 
 import (
-	"slices"
-	"sync"
-
 	"github.com/hpvpinn/hpvpinn/mesh"
 	"github.com/hpvpinn/hpvpinn/trial"
-	"github.com/hpvpinn/hpvpinn/vpinn/internal/equation"
 	"github.com/hpvpinn/hpvpinn/vpinn/internal/quantity"
 )
 
@@ -68,17 +64,6 @@ func (m *Model) params() int {
 	return count
 }
 
-// withParams returns the model with a copy of x, which is Theta and then TauTheta.
-func (m *Model) withParams(x []float64) *Model {
-	out := *m
-	n := len(m.Theta)
-	out.Theta = slices.Clone(x[:n])
-	if len(x) > n {
-		out.TauTheta = slices.Clone(x[n:])
-	}
-	return &out
-}
-
 // At returns u at a point, given by one coordinate per axis. Outside the domain the value means nothing.
 func (m *Model) At(point ...float64) float64 {
 	coord := make([][]float64, len(m.Domain))
@@ -106,28 +91,3 @@ func (m *Model) on(threads int) Function {
 type evaluation func(at mesh.Points, order trial.Order) *trial.Jet
 
 func (f evaluation) Eval(at mesh.Points, order trial.Order) *trial.Jet { return f(at, order) }
-
-// pointwise returns At for a steady model, in a form that does not allocate.
-func (m *Model) pointwise() equation.Func {
-	type worker struct {
-		trial.Evaluator
-		at mesh.Points
-		u  *trial.Jet
-	}
-	workers := sync.Pool{New: func() any {
-		dim := len(m.Domain)
-		onePoint := mesh.Scatter([][]float64{{0}, {0}}[:dim]...)
-		w := &worker{m.Space.NewEvaluator(), onePoint, trial.NewJet(dim, 1, trial.Values)}
-		w.Load(m.Theta)
-		return w
-	}}
-	return func(x, y float64) float64 {
-		w := workers.Get().(*worker)
-		defer workers.Put(w)
-		for k, coord := range w.at.Coord {
-			coord[0] = [2]float64{x, y}[k]
-		}
-		w.Eval(w.u, w.at)
-		return w.u.U[0]
-	}
-}

@@ -65,7 +65,7 @@ func (j job) equationFromInit() *equation.Equation {
 	if j.settings.Init == nil {
 		return j.eq
 	}
-	return j.eq.From(j.settings.Init.pointwise())
+	return j.eq.From(j.settings.Init.function().Pointwise())
 }
 
 func (j job) elementsOptions() elements.Options {

@@ -257,7 +257,7 @@ func (r *Result) valuesAtEnd() (u equation.Func, marks []float64) {
 			edges = edges.With(c.Box[0].Min)
 		}
 	}
-	at := plane.pointwise()
+	at := plane.function().Pointwise()
 	curve := trial.FitCurve(func(x float64) float64 { return at(x, plane.Domain[1].Max) }, edges, 0)
 	for i := range curve.Edges.Cells() {
 		marks = append(marks, curve.Edges.Cell(i).Mid())

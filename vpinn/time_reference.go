@@ -190,7 +190,7 @@ func slabSamples(model *Model, at mesh.Points) iter.Seq[mesh.Points] {
 func (r *timeReference) pointsInSpace(sides []trial.FixedSide) mesh.Points {
 	const cellsAcross, linesPerSide = 8, 128
 	space := r.eq.Domain
-	cells := training.CappedTree(mesh.NewTree(r.eq.Atlas), space.Diameter()/cellsAcross).Cells()
+	cells := mesh.NewTree(r.eq.Atlas).Halved(space.Diameter() / cellsAcross).Cells()
 	all := mesh.Scatter(joined(latticesOn(cells, space)).Coord...)
 	for _, fixed := range sides {
 		if fixed.Rate == nil {
@@ -231,7 +231,7 @@ func widened(all []elements.Neighbourhood, space mesh.Box) []elements.Neighbourh
 func (r *timeReference) cellsAt(t float64) *trial.Piecewise {
 	const cellsAcross, degree = 12, 5
 	model := evolutionModel(r.evolution, r.eq.Domain)
-	tree := training.CappedTree(model.Windows[model.windowAt(t)].slab.Tree, r.eq.Domain.Diameter()/cellsAcross)
+	tree := model.Windows[model.windowAt(t)].slab.Tree.Halved(r.eq.Domain.Diameter() / cellsAcross)
 	cells, _ := trial.NewPiecewise(tree, slices.Repeat([]int{degree}, 2*len(tree.Leaves())))
 	return cells
 }

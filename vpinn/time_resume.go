@@ -11,16 +11,16 @@ import (
 // progress is what a model of elements knows of its solve in time, so that this can go on.
 type progress struct {
 	// Problem is the fingerprint of the data up to the model's end.
-	Problem string  `json:"problem"`
-	Tol     float64 `json:"tol"`
+	Problem string
+	Tol     float64
 	// Error is the estimate so far, in the units of u, and At its place and time.
-	Error    float64        `json:"error"`
-	At       [3]float64     `json:"at"`
-	Range    storedInterval `json:"range"`
-	Excluded [][5]float64   `json:"excluded,omitempty"` // x, y, t, radius and duration
+	Error    float64
+	At       [3]float64
+	Range    storedInterval
+	Excluded [][5]float64 // x, y, t, radius and duration
 	// Rows is the history of so many quantities, as quantity.Pack has it.
-	Quantities int    `json:"quantities,omitempty"`
-	Rows       []byte `json:"rows,omitempty"`
+	Quantities int
+	Rows       []byte
 }
 
 // resumableModel is evolutionModel, with what is needed to go on from its end.

@@ -17,8 +17,8 @@ import (
 
 func main() {
 	for name, chart := range map[string]figure.Chart{
-		"atom-transition": atom("A = 1, B = 0", 1, 0),
-		"atom-even":       atom("A = 0, B = 1", 0, 1),
+		"atom-transition": atom("arctan t", 1, 0),
+		"atom-even":       atom("½ log(1 + t²)", 0, 1),
 	} {
 		picture, err := chart.Picture(name, "png")
 		if err != nil {

@@ -36,14 +36,18 @@ func (a axis) verticalMarks(length vg.Length) []plot.Tick {
 
 // breadth returns the room that a vertical axis takes beside its frame.
 func (a axis) breadth(length vg.Length) vg.Length {
-	if a.label == "" {
-		return tickLength
-	}
 	var widest vg.Length
 	for _, t := range a.verticalMarks(length) {
 		widest = max(widest, textWidth(t.Label))
 	}
-	return tickLength + gap + widest + gap + lineHeight
+	breadth := tickLength
+	if widest > 0 {
+		breadth += gap + widest
+	}
+	if a.label != "" {
+		breadth += gap + lineHeight
+	}
+	return breadth
 }
 
 func markLength(t plot.Tick) vg.Length {

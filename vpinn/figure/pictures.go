@@ -48,6 +48,7 @@ const failedWarning = "This solve failed; do not rely on the picture"
 // Pictures draws every picture that the result has data for.
 func Pictures(problem *vpinn.Problem, res *vpinn.Result, style Style) ([]Picture, error) {
 	r := &run{Result: res, name: cmp.Or(style.Title, res.Case), exact: sampling.Exact(problem), isLog: style.LogScale}
+	r.epsVaries = len(problem.Terms.K) > 0
 	format := cmp.Or(style.Format, Formats()[0])
 	plans := append(r.plans(), r.reportPlans(problem.Report)...)
 	pictures := make([]Picture, len(plans))
@@ -72,6 +73,8 @@ type run struct {
 	name  string                      // of the problem, in titles
 	exact func(mesh.Points) []float64 // nil if it is not known
 	isLog bool                        // u is shown on a logarithmic scale
+	// epsVaries says that K depends on the point or the direction, so that the result's Eps is only its largest value.
+	epsVaries bool
 }
 
 // plan is a picture that is not yet drawn.
@@ -132,7 +135,11 @@ func (r *run) commonPlans(shown, ofDefect []view, cuts []cut) (plans []plan) {
 
 // title returns a heading such as "outflow, ε = 1e-8: solution".
 func (r *run) title(subject string) string {
-	return strings.TrimPrefix(fmt.Sprintf("%s, ε = %s: %s", r.name, Number(r.Eps, 4), subject), ", ")
+	relation := "="
+	if r.epsVaries {
+		relation = "up to"
+	}
+	return strings.TrimPrefix(fmt.Sprintf("%s, ε %s %s: %s", r.name, relation, Number(r.Eps, 4), subject), ", ")
 }
 
 // solutionPage shows u, with a numbered pin on each cut. The first cuts cross the Layers, and need none:

@@ -151,3 +151,17 @@ func BenchmarkPictures(b *testing.B) {
 		})
 	}
 }
+
+func TestTitlesSayIfEpsIsOnlyTheLargest(t *testing.T) {
+	r := &run{Result: &vpinn.Result{Record: vpinn.Record{Eps: 400}}, name: "plate", epsVaries: true}
+	if got := r.title("solution"); got != "plate, ε up to 400: solution" {
+		t.Errorf("the title is %q", got)
+	}
+}
+
+func TestAnAxisWithoutALabelLeavesRoomForItsNumbers(t *testing.T) {
+	a := valueAxis("", false, 0, []float64{-1000, 1000})
+	if room, needed := a.breadth(panelSide), textWidth("−1000"); room < needed {
+		t.Errorf("%v points for a number of %v", room, needed)
+	}
+}

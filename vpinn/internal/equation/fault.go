@@ -58,7 +58,8 @@ func (eq *Equation) CheckTerms(s law.State) (err error) {
 		}
 	}
 	if k := eq.K(s); err == nil && !eq.DiffusionUsesU() && k.IsNegative() {
-		if least, _ := k.Eigenvalues(); eq.IsTensor {
+		if eq.IsTensor && eq.Stretch == 0 { // a plane of x and t has a tensor that the user did not write
+			least, _ := k.Eigenvalues()
 			const cause = "has the eigenvalue %g at %s; it needs Kxx ≥ 0, Kyy ≥ 0 and Kxy² ≤ Kxx·Kyy"
 			return faultf("eps", cause, least, eq.Place(s.X, s.Y))
 		}

@@ -3,7 +3,6 @@ package training
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/hpvpinn/hpvpinn/internal/num"
 	"github.com/hpvpinn/hpvpinn/mesh"
@@ -74,27 +73,13 @@ func (p *Plan) evenPrisms(eq *equation.Equation, quad, tests int) (forms.Prisms,
 	}
 	if p.Cells == 0 {
 		longest := slack * max(given.Domain[0].Len(), given.Domain[1].Len()) / perAxis
-		return forms.NewPrisms(CappedTree(mesh.NewTree(eq.Atlas), longest).Cells(), times), nil
+		return forms.NewPrisms(mesh.NewTree(eq.Atlas).Halved(longest).Cells(), times), nil
 	}
 	var cells []mesh.Cell
 	for _, patch := range patches {
 		cells = append(cells, patch.Cells(uniformMesh(patch.Box, p.Cells))...)
 	}
 	return forms.NewPrisms(cells, times), nil
-}
-
-// CappedTree returns a copy of a tree with its cells halved until none is longer than a length.
-func CappedTree(tree *mesh.Tree, longest float64) *mesh.Tree {
-	tree = tree.Clone()
-	for open := tree.Leaves(); len(open) > 0; open = open[1:] {
-		cell := tree.Cell(open[0])
-		lengths := cell.Lengths()
-		if axis := slices.IndexFunc(lengths[:], func(h float64) bool { return h > longest }); axis >= 0 {
-			low, high := tree.Split(mesh.Cut{Node: open[0], Axis: axis, At: cell.Box[axis].Mid()})
-			open = append(open, low, high)
-		}
-	}
-	return tree
 }
 
 // refine divides the prisms on which the network's residual is rough compared with the rows

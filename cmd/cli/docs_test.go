@@ -33,7 +33,8 @@ var (
 //   - In "sh long", vpinn checks its flags and its problem, and is then interrupted.
 //   - A block fenced as "python run" must exit 0. It needs python3 with NumPy, which .ci/run provides.
 //   - A block fenced as "yaml file=NAME", in any language, is written to that file.
-//   - The title of a picture names a file that those commands must write. With -redraw, that file replaces the picture.
+//   - The title of a picture names the file that those commands write for it. With -redraw, that file replaces the
+//     picture. Without it, solve draws no pictures, which would take most of the time.
 func TestDocs(t *testing.T) {
 	testdata, err := filepath.Abs("../../testdata")
 	must(t, err)
@@ -52,11 +53,12 @@ func TestDocs(t *testing.T) {
 					runPython(t, dir, body)
 				}
 			}
+			if !*redraw {
+				return
+			}
 			for _, picture := range writtenPicture.FindAllStringSubmatch(text, -1) {
 				written := readText(t, filepath.Join(dir, picture[2]))
-				if *redraw {
-					must(t, os.WriteFile(filepath.Join(filepath.Dir(page), picture[1]), forScreens(t, written), 0o666))
-				}
+				must(t, os.WriteFile(filepath.Join(filepath.Dir(page), picture[1]), forScreens(t, written), 0o666))
 			}
 		})
 	}
@@ -81,6 +83,9 @@ func runBlock(t *testing.T, dir, body string, long bool) {
 		want := 0
 		if comment := expectedStatus.FindStringSubmatch(line); comment != nil {
 			want, _ = strconv.Atoi(comment[1])
+		}
+		if !*redraw && strings.HasPrefix(line, "vpinn solve ") && !strings.Contains(line, "--write") {
+			line = strings.Replace(line, "--out ", "--write model,result --out ", 1)
 		}
 		cmd := exec.Command("sh", "-c", strings.TrimPrefix(line, "time "))
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "SLURM_ARRAY_TASK_ID=1")

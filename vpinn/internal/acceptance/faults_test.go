@@ -2,8 +2,10 @@ package acceptance_test
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/hpvpinn/hpvpinn/trial"
@@ -79,26 +81,36 @@ func TestWeakJumpUnderALargeGain(t *testing.T) {
 	}
 }
 
-// The mean of u obeys m′ = rate·m + the mean of f, and at x = 1/2 the other modes are below 1e-10. So a source far below
-// the tolerance decides u there. A constant one is lost in the tolerance of the steps' equations, and a jump between the Gauss points.
-func TestFaintSourceThatGrowsInTime(t *testing.T) {
+// Between closed walls the mean of u obeys m′ = −cm + the mean of f, and at x = 1/2 the other modes are below 1e-9.
+// So data far below the tolerance decides u there, and both solutions of the check may miss it alike.
+func TestFaintDataThatGrowsInTime(t *testing.T) {
+	const (
+		line, square = "x: [0, 1], t: [0, 1]", "x: [0, 1], y: [0, 1], t: [0, 1]"
+		bump         = "1e-7*exp(-((x - 0.3)/0.003)^2)"
+	)
+	mass := 1e-7 * 0.003 * math.Sqrt(math.Pi) // of that bump
 	gain := math.Expm1(15) / 15
-	rampGain := math.Exp(15) * math.Sqrt(math.Pi/60) * math.Erf(math.Sqrt(15)) // under the rate 30t
+	rampGain := math.Exp(15) * math.Sqrt(math.Pi/60) * math.Erf(math.Sqrt(15)) // under c = −30t
 	for _, c := range []struct {
-		terms     string
-		want      float64
-		converges bool
+		domain, terms, added string
+		want                 float64
+		converges            bool
 	}{
-		{"c: -15, f: 3e-9", 3e-9 * gain, true},
-		{"c: -15, f: 3e-9 + 1e-30*u^2", 3e-9 * gain, true},
-		{"c: -30*t, f: 1e-9", 1e-9 * rampGain, false},
-		{"c: -15, f: 3e-8*(x < 0.13)", 3e-8 * 0.13 * gain, false},
+		{square, "eps: 1, c: -15", "0", 0, true},
+		{square, "eps: 1, c: -15, f: 3e-9", "0", 3e-9 * gain, true},
+		{square, "eps: 1, c: -15, f: 3e-9 + 1e-30*u^2", "0", 3e-9 * gain, true},
+		{square, "eps: 1, c: -30*t, f: 1e-9", "0", 1e-9 * rampGain, true},
+		{square, "eps: 1, c: -15, f: 3e-8*(x < 0.13)", "0", 3e-8 * 0.13 * gain, false},
+		{square, "eps: 5, c: -15, f: 1e-7*exp(-((t - 0.1)/0.003)^2)", "0", mass * math.Exp(15*0.9+math.Pow(15*0.003/2, 2)), false},
+		{square, "eps: 5, c: -15", bump, mass * math.Exp(15), false},
+		{line, "eps: 5, c: -15", bump, mass * math.Exp(15), true},
 	} {
-		const rest = "domain: {x: [0, 1], y: [0, 1], t: [0, 1]}, eps: 1, initial: cos(pi*x), boundary: {neumann: 0}"
-		res := solve(t, load(t, "{"+c.terms+", "+rest+"}"), nil)
-		miss := math.Abs(res.At(0.5, 0.5, 1)-c.want) / res.Max
-		if !(miss <= res.Estimate) || c.converges && res.Verdict != vpinn.Converged {
-			t.Errorf("%s: %s with the estimate %.1e, and the error is %.1e", c.terms, res.Verdict, res.Estimate, miss)
+		file := fmt.Sprintf("{domain: {%s}, %s, initial: cos(pi*x) + %s, boundary: {neumann: 0}}", c.domain, c.terms, c.added)
+		res := solve(t, load(t, file), nil)
+		end := append(slices.Repeat([]float64{0.5}, len(res.Domain)-1), 1)
+		miss := math.Abs(res.At(end...)-c.want) / res.Max
+		if res.Verdict == vpinn.Failed || !(miss <= max(res.Estimate, 1e-9)) || c.converges && res.Verdict != vpinn.Converged {
+			t.Errorf("%s: %s with the estimate %.1e, and the error is %.1e", file, res.Verdict, res.Estimate, miss)
 		}
 	}
 }

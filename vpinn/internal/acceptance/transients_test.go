@@ -213,7 +213,7 @@ var transients = []transient{
 		file: `{domain: {x: [0, 1], y: [0, 1], t: [0, 2]}, eps: 1, initial: 0, boundary: {neumann: 0},
   f: "where(0.7 < u < 0.70001, 1e-4, 1)"}`,
 		instants: instants(2, 12), points: walledSquare,
-		u: func(_, _, t float64) float64 { return max(min(t, 0.7), t-0.09999) },
+		u: func(_, _, t float64) float64 { return max(min(t, 0.7+1e-4*(t-0.7)), t-0.09999) },
 	}, {
 		name: "200 periods", isSlow: true,
 		file:     "{domain: {x: [0, 1], t: [0, 200]}, eps: 1e-5, b: 1, initial: sin(2*pi*x), boundary: periodic}",

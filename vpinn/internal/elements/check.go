@@ -15,6 +15,9 @@ import (
 // checkDegrees is how far the degrees of the check lie above those of the mesh.
 const checkDegrees = 2
 
+// amplifying is the gain above which a problem is taken to magnify errors.
+const amplifying = 10
+
 // comparison is what the check measures before it looks at single cells.
 type comparison struct {
 	first, second *state      // of the mesh's degrees, and of the check's
@@ -90,6 +93,9 @@ func (s *Solver) newComparison(st *state) (*comparison, error) {
 	c.gain = sys.solution(forGain)
 	c.gainIndicators = sys.indicators(c.gain, false, st.singularities)
 	c.largestGain = num.Largest(c.gain.cells)
+	if c.largestGain > amplifying {
+		c.second.addUnresolvedValues(c.indicators)
+	}
 	c.dataResponse = sys.dataResponse(u, c.gain, c.indicators)
 	c.rounding = sys.roundingOfTerms(st.size)
 	if s.correctsRounding {
@@ -101,13 +107,8 @@ func (s *Solver) newComparison(st *state) (*comparison, error) {
 // solveHigher returns the solution of the check's degrees, and those to compare it with. If both the cells and the degree
 // are fixed, the state stands for it: nothing is to be decided, and the caller measures it against a reference.
 func (s *Solver) solveHigher(st *state, gain float64) (second *state, lower []*state, err error) {
-	const (
-		// Above this gain one mode may carry the whole error, and two degrees have the same share
-		// of it by chance. So the degree between them is solved for too.
-		amplifying = 10
-		// Above this memory, making the first elements again is quicker than touching so much fresh memory.
-		large = maxBytes / 4
-	)
+	// Above this memory, making the first elements again is quicker than touching so much fresh memory.
+	const large = maxBytes / 4
 	lower = []*state{st}
 	if s.options.Cells > 0 && s.options.Degree > 0 {
 		return st, lower, nil
@@ -115,7 +116,7 @@ func (s *Solver) solveHigher(st *state, gain float64) (second *state, lower []*s
 	if s.budget().bytes > large {
 		st.dropMatrices()
 	}
-	if gain > amplifying {
+	if gain > amplifying { // one mode may carry the whole error, and two degrees have the same share of it by chance
 		middle, err := s.solve(checkDegrees/2, true)
 		if err != nil {
 			return nil, nil, err
@@ -203,6 +204,12 @@ func (s *Solver) newSolution(c *comparison, cells []cellError) *Solution {
 	}
 	for _, point := range solution.Singularities {
 		solution.Range = union(solution.Range, point.Values)
+	}
+	solution.dataErrors = map[int]float64{}
+	for i, leaf := range s.mesh.Leaves() {
+		if e := cells[i].parts[Data]; e > 0 {
+			solution.dataErrors[leaf] = e
+		}
 	}
 	var worst cellError
 	worstData := new(indicator)

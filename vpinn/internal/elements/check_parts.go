@@ -111,6 +111,27 @@ func (s *Solver) addShiftedBreaks(st *state, indicators []indicator) {
 	}
 }
 
+// addUnresolvedValues counts the part of the Dirichlet data that is not resolved as a source in the cell beside it. An
+// indicator has its size already, but not what a large gain makes of it. In time, that includes the initial data.
+//
+// Across a cell of thickness h, the flow carries in as much as the source |b|/h does. The response to a source
+// falls to zero at the wall, so diffusion needs 2ε/h². A cell inside a disc is left out, like its own error.
+func (st *state) addUnresolvedValues(indicators []indicator) {
+	for i, e := range st.elements {
+		for _, f := range e.faces {
+			if f.boundary == nil || f.isUnknown() {
+				continue
+			}
+			k, h := f.side.Axis(), e.cell.Lengths()
+			for _, o := range f.boundary.oscillations {
+				if !st.isExcluded(e.cell.Corners(), st.singularities) {
+					indicators[i].unsampled += o.mean[1-k] * (e.crossingRates[k] + 2*e.diffusion[k]/(h[k]*h[k]))
+				}
+			}
+		}
+	}
+}
+
 // dataResponse returns the change in u that the unresolved data can cause. Each cell's part has
 // the sign of the gain there, which does the most harm. The field has no cells if all data is resolved.
 func (sys *system) dataResponse(u, gain field, indicators []indicator) field {

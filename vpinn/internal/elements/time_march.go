@@ -23,6 +23,10 @@ type MarchOptions struct {
 	Unlimited bool
 	// Progress is called after each window. An error from it ends the solve.
 	Progress func(*Evolution) error
+
+	// isUnstable says that an earlier pass may have missed the tolerance because the problem magnifies
+	// errors. The equations of the steps are then solved to rounding.
+	isUnstable bool
 }
 
 // A solve that goes on from another starts its two solutions apart by seededShare of that one's error,
@@ -119,9 +123,12 @@ func (m *march) tighten(e *Evolution) bool {
 		return true
 	}
 	isInherited := from != nil && from.Error > e.Error/2
-	if e.Stop != "" || e.Relative() > tooFar*m.tol || isInherited {
+	miss := e.Relative() / m.tol
+	isMagnified := e.growth > math.Log(miss)
+	if e.Stop != "" || miss > tooFar && !isMagnified || isInherited {
 		return false
 	}
+	m.options.isUnstable = m.options.isUnstable || isMagnified
 	overrated := m.scale / equation.ErrorScale(e.Range.Min, e.Range.Max)
 	m.strictness *= stepsize.Tightening(e.Relative(), m.tol, overrated)
 	m.scale = stepsize.StartScale(m.scale, spanScale(e.Range), e.growth)

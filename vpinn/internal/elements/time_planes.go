@@ -218,12 +218,13 @@ func (m *planes) accept(s *Solver, solution *Solution, window mesh.Interval) (*E
 		if distance, where := companion.distanceFrom(solution, s.options.Degree > 0); !(distance <= worst) {
 			worst, at = distance, where
 		}
-		m.companionStart, _ = s.function(companion)().atEnd()
 		if m.options.Report != nil {
 			if solution.other, err = s.quantityField(companion); err != nil {
 				return nil, err
 			}
 		}
+		companion.perturb(solution)
+		m.companionStart, _ = s.function(companion)().atEnd()
 	}
 	e.Error = worst + m.sharedError
 	e.At, e.T = mesh.Point{at[0]}, at[1]/stretch

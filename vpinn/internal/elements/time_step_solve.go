@@ -23,6 +23,7 @@ type stepGoal struct {
 	scale    float64 // of u
 	rounding float64 // the least error that can be asked for
 	stall    float64 // the size up to which corrections that no longer shrink are accepted
+	isExact  bool    // each correction is to be found to rounding
 }
 
 // inexact is the share of a correction to which it is found, while more are to come. No change is
@@ -36,7 +37,7 @@ func (st *step) solve(goal stepGoal, isStill bool) error {
 		slowest         = 0.7 // contraction, from the third correction on
 		overCoordinates = 10  // the error that is allowed in the values, over that in each coordinate of the Krylov space
 	)
-	stages, isExact := st.stageSystem(), st.hasFixedOperator()
+	stages := st.stageSystem()
 	before := math.Inf(1)
 	for n := range mostCorrections {
 		defects, size, err := st.defects(isStill && n == 0)
@@ -47,8 +48,11 @@ func (st *step) solve(goal stepGoal, isStill bool) error {
 			goal.scale = max(goal.scale, size)
 		}
 		accuracy, wanted := max(goal.tol*goal.scale, goal.rounding), inexact*size
-		if isExact {
+		if st.hasFixedOperator() { // no more corrections are to come
 			wanted = min(wanted, accuracy)
+		}
+		if goal.isExact {
+			wanted = min(wanted, goal.rounding)
 		}
 		corrections, leftOver, converged := stages.Solve(defects, wanted)
 		if !converged {

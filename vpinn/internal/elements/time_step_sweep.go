@@ -33,22 +33,31 @@ type sweep struct {
 // path gives the state at a point of a line, by the time in [−1, 1].
 type path func(t float64) law.State
 
-// missedData returns the largest error of u that can come of data which the stages do not show.
-func (st *step) missedData(scale float64) float64 {
+// searchData returns the largest error of u that can come of data which the stages do not show at all. It also returns, by cell,
+// that from data which the check's stages show without resolving it. Those errors are small, so they are
+// sought only if the problem may magnify them.
+func (st *step) searchData(scale float64) (missed float64, aliased []float64) {
 	if st.Given.Sweep == nil {
-		return 0
+		return 0, nil
 	}
-	errs := make([]float64, len(st.elements))
+	mayMagnify := !st.hasFixedOperator() || st.fastestGrowth() > 0
+	misses, aliased := make([]float64, len(st.elements)), make([]float64, len(st.elements))
 	st.each(func(i int, e *element, s *scratch) {
 		modes := st.modes(i, s)
-		errs[i] = st.newSweep(e, modes, noSide).search(scale)
-		for _, side := range e.cell.Box.Sides() {
-			if e.cell.OnBoundary(side) {
-				errs[i] = max(errs[i], st.newSweep(e, modes, side).search(scale))
+		for _, side := range append([]mesh.Side{noSide}, e.cell.Box.Sides()...) {
+			if side != noSide && !e.cell.OnBoundary(side) {
+				continue
+			}
+			w := st.newSweep(e, modes, side)
+			for _, at := range w.search() {
+				misses[i] = max(misses[i], w.missedAt(at[0], at[1], scale))
+				if mayMagnify {
+					aliased[i] = max(aliased[i], w.errorAt(at[0], at[1], scale, tableaus[checkDegrees]().Nodes, 0))
+				}
 			}
 		}
 	})
-	return num.Largest(errs)
+	return num.Largest(misses), aliased
 }
 
 // newSweep returns that of a side or, for noSide, of the diagonal.
@@ -91,30 +100,33 @@ func (w *sweep) newPath(share float64) path {
 	}
 }
 
-// search returns the largest error that the data on the line can cause.
-func (w *sweep) search(scale float64) (largest float64) {
-	var found []mesh.Point // the share of the line, and the time in [−1, 1]
+// search returns the places at which the data on the line may stand out: the share of the line, and the time in [−1, 1].
+func (w *sweep) search() (found []mesh.Point) {
 	w.st.Given.Sweep(
 		func(s mesh.Point) law.State { return w.pathAt(s[0])(2*s[1] - 1) },
 		w.side != noSide,
 		func(s0, s1 float64) { found = append(found, mesh.Point{s0, 2*s1 - 1}) },
 	)
-	for _, at := range found {
-		largest = max(largest, w.errorAt(at[0], at[1], scale))
-	}
-	return largest
+	return found
 }
 
-// errorAt returns the error that the data can cause near a share of the line and a time.
-func (w *sweep) errorAt(share, t, scale float64) (largest float64) {
-	path := w.pathAt(share)
-	if !w.st.IsLinear && w.hidesBand(path, share, t) { // u may not have moved at all
-		largest = math.Abs(path(1).U - path(-1).U)
+// missedAt returns the error that data which the step's stages give no sign of can cause near a share of the line and a time.
+func (w *sweep) missedAt(share, t, scale float64) float64 {
+	const expected = 5 // an interpolant is seldom off by so many times its last term
+	missed := w.errorAt(share, t, scale, w.st.tableau.Nodes, expected)
+	if path := w.pathAt(share); !w.st.IsLinear && w.hidesBand(path, share, t) { // u may not have moved at all
+		return max(missed, math.Abs(path(1).U-path(-1).U))
 	}
+	return missed
+}
+
+// errorAt returns the error that the data can cause near such a place, where it lies beyondInterpolant through some nodes.
+func (w *sweep) errorAt(share, t, scale float64, nodes []float64, expected float64) (largest float64) {
+	path := w.pathAt(share)
 	for _, d := range w.data(share, scale) {
-		unexpected := beyondInterpolant(w.st.tableau.Nodes, func(t float64) float64 { return d.term(path(t)) })
+		unexpected := beyondInterpolant(nodes, expected, func(t float64) float64 { return d.term(path(t)) })
 		switch miss := unexpected(t); {
-		case miss == 0:
+		case miss == 0 && expected > 0:
 		case d.isValue:
 			largest = max(largest, num.Clamp(miss))
 		default:
@@ -184,12 +196,9 @@ func (w *sweep) data(share, scale float64) (all []datum) {
 }
 
 // beyondInterpolant returns by how much a function on [−1, 1] differs from its interpolant through
-// some nodes, beyond what the last term of that leads one to expect.
-func beyondInterpolant(nodes []float64, f func(t float64) float64) func(t float64) float64 {
-	const (
-		expected = 5     // times the size of the last term
-		rounding = 1e-12 // of the values
-	)
+// some nodes, beyond an expected multiple of the last term of that.
+func beyondInterpolant(nodes []float64, expected float64, f func(t float64) float64) func(t float64) float64 {
+	const rounding = 1e-12                     // of the values
 	differences := make([]float64, len(nodes)) // Newton's divided ones
 	for i, t := range nodes {
 		differences[i] = f(t)

@@ -20,6 +20,8 @@ type stepper struct {
 	highSparse sparse.Solver // the Solver's own serves the low solution
 	from       *Evolution    // to go on from, or nil
 	initial    mesh.Interval // the range of the initial data
+	projection *Solution     // of that data on the first mesh, until the first step is taken
+	isUnstable bool          // see MarchOptions.isUnstable
 
 	length    float64 // of the next step
 	predictor stepsize.Predictor
@@ -46,7 +48,8 @@ func newStepper(eq *equation.Equation, options MarchOptions) *stepper {
 	s := NewSolver(eq, own)
 	s.maxWork, s.speed = math.Inf(1), math.Inf(1) // the march keeps the limits on work and time
 	return &stepper{
-		solver: s, from: options.From, inherited: options.inherited(), initial: rangeOf(nil), joins: map[cellKey]joinRecord{},
+		solver: s, from: options.From, inherited: options.inherited(), isUnstable: options.isUnstable,
+		initial: rangeOf(nil), joins: map[cellKey]joinRecord{},
 	}
 }
 
@@ -229,7 +232,8 @@ func (m *partition) canKeepLayer(c mesh.Cell, side mesh.Side) bool {
 // stays however short the step is, and is counted.
 func (m *stepper) shortenForMissedData(st *step, scale, allowed float64) bool {
 	const negligible = 0.01 // of the allowed error
-	missed := st.missedData(scale)
+	var missed float64
+	missed, st.aliased = st.searchData(scale)
 	switch {
 	case !(missed > negligible*allowed):
 		return false
@@ -253,29 +257,5 @@ func (m *stepper) keep(low, high *step) {
 	for i, end := range high.ends() {
 		high.cells[i].states[highState] = end
 	}
-	if s.options.Degree > 0 {
-		m.perturb(highState, low)
-	} else {
-		m.perturb(lowState, high)
-	}
-}
-
-// perturb adds to the state of the solution that is not the result an error as large as those which both solutions
-// may have made alike in the result's step. They may leave out the same small part of their equations, such as a faint
-// source, or round to the same u. If the problem magnifies that, their difference now grows as much.
-//
-// The perturbation has one sign, like the mode that grows fastest. Its algebraic part is in proportion to the change
-// of each cell, as the error of the solve is, so it does not disturb an unstable state that lies still ahead of a front.
-func (m *stepper) perturb(which int, result *step) {
-	change := result.changes[result.stages()-1]
-	perChange, rounding := 0.0, 0.0
-	if largest := result.largest(change); largest > 0 {
-		perChange = result.leftOver / largest
-	}
-	if m.mayGrow {
-		rounding = 2 * epsilon * math.Abs(result.offset)
-	}
-	for i, c := range result.cells {
-		c.states[which].coefficients.Data[0] += rounding + perChange*norm1(result.cellOf(change, i))
-	}
+	m.perturb(low, high)
 }

@@ -71,7 +71,7 @@ func (m *stepper) goal(window mesh.Interval, from *state) stepGoal {
 	s := m.solver
 	goal := stepGoal{
 		tol: m.algebraicTol(window), scale: max(spanScale(from.values), s.leastScale),
-		rounding: valueRoundings * epsilon * (from.size + math.Abs(s.offset)),
+		rounding: valueRoundings * epsilon * (from.size + math.Abs(s.offset)), isExact: m.isUnstable,
 	}
 	goal.stall = magnified * goal.rounding
 	if window.Len() < m.nearlyShortest() && m.jumpsCrossed < mostJumps {

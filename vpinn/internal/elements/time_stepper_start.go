@@ -81,6 +81,7 @@ func (m *stepper) resolveInitial() error {
 		return err
 	}
 	s.work += steady.work
+	m.projection = initial
 	if initial.Stop == StopTolerance {
 		m.initial = initial.Range
 	} else {

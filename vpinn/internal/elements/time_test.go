@@ -62,6 +62,7 @@ func TestAnotherPassIsMadeOnlyIfItCanHelp(t *testing.T) {
 		"errors add up": {Evolution{Error: 5 * tol}, nil, true},
 		"unstable":      {Evolution{Error: 1, Stop: StopStalled, isLost: true}, nil, true},
 		"far off":       {Evolution{Error: 1}, nil, false},
+		"magnified":     {Evolution{Error: 1, growth: 20}, nil, true},
 		"at a limit":    {Evolution{Error: 5 * tol, Stop: StopWork}, nil, false},
 		"inherited":     {Evolution{Error: 5 * tol}, &Evolution{Error: 4 * tol}, false},
 	} {
@@ -106,8 +107,8 @@ func TestCellsAreJoinedOnlyIfOnePolynomialHoldsBoth(t *testing.T) {
 
 func TestAPulseBetweenTheStagesStandsOut(t *testing.T) {
 	nodes := tableaus[0]().Nodes
-	smooth := beyondInterpolant(nodes, math.Exp)
-	pulse := beyondInterpolant(nodes, func(t float64) float64 { return math.Exp(t) + math.Exp(-1e6*t*t) })
+	smooth := beyondInterpolant(nodes, 5, math.Exp)
+	pulse := beyondInterpolant(nodes, 5, func(t float64) float64 { return math.Exp(t) + math.Exp(-1e6*t*t) })
 	if smooth(-1) != 0 || smooth(0) != 0 || !(pulse(0) > 0.9) {
 		t.Errorf("%g and %g without the pulse, %g with it", smooth(-1), smooth(0), pulse(0))
 	}

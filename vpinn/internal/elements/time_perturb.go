@@ -1,0 +1,56 @@
+package elements
+
+import (
+	"math"
+
+	"github.com/hpvpinn/hpvpinn/mesh"
+)
+
+// Both solutions of the check can make the same small error: they may miss the same faint feature of the data, leave
+// the same residual in their equations, or round to the same u. That is far below the tolerance when it is made, but an
+// unstable problem magnifies it. So after each window, the solution that is not the result is perturbed by such errors,
+// and the difference between the two then grows as much as they would.
+//
+// An error whose sign is not known is added with one sign, like that of the mode which grows fastest. It is added only
+// in the cells that have it, so that it does not disturb an unstable state which lies still ahead of a front.
+
+// perturb does that to the cells' states after a step.
+func (m *stepper) perturb(low, high *step) {
+	result, other := high, lowState
+	if m.solver.options.Degree > 0 {
+		result, other = low, highState
+	}
+	growth := math.Exp(min(low.fastestGrowth()*low.window.Len(), mostGrowth)) // of an error that was made early in the step
+	change, perChange := result.changes[result.stages()-1], 0.0
+	if largest := result.largest(change); largest > 0 {
+		perChange = result.leftOver / largest // the error of the solve lies where u changes
+	}
+	for i, c := range result.cells {
+		mean := &c.states[other].coefficients.Data[0]
+		*mean += perChange * norm1(result.cellOf(change, i))
+		if low.aliased != nil {
+			*mean += growth * low.aliased[i]
+		}
+		if m.projection != nil {
+			middle, _ := c.At(mesh.Point{})
+			*mean += growth * m.projection.dataErrorAt(middle)
+		}
+		if m.mayGrow {
+			*mean += 2 * epsilon * math.Abs(result.offset)
+		}
+	}
+	m.projection = nil
+}
+
+// perturb adds to the state of a window's companion the error that unresolved data causes in the solution on the same cells.
+func (st *state) perturb(solution *Solution) {
+	for i, leaf := range solution.Space.Tree().Leaves() {
+		st.cellOf(st.u, i)[0] += solution.dataErrors[leaf]
+	}
+}
+
+// dataErrorAt returns the error that unresolved data causes in the cell that holds a point.
+func (s *Solution) dataErrorAt(x mesh.Point) float64 {
+	leaf, _ := s.Space.Tree().Find(x)
+	return s.dataErrors[leaf]
+}

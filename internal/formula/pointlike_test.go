@@ -12,7 +12,7 @@ func TestPointlikeTerms(t *testing.T) {
 			"x <= 0", "x^2 <= 1e-30", "x^2 < 0", "0 <= x <= 1", "nx == 1"},
 	} {
 		for _, text := range texts {
-			if got := parse(t, text).HasPointlikeTerm(); got != want {
+			if got := parse(t, text).HasPointlikeTerm(Plane); got != want {
 				t.Errorf("%s: got %v", text, got)
 			}
 		}

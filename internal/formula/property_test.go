@@ -105,6 +105,6 @@ func FuzzParse(f *testing.F) {
 		probePoints(Probes(e), unitSquare)
 		Outlines(e)
 		e.Poles()(at, -1)
-		e.HasPointlikeTerm()
+		e.HasPointlikeTerm(Set{Plane.Bounds, []Arguments{{X: 0.3, Y: 0.7}}})
 	})
 }

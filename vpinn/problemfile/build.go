@@ -123,6 +123,9 @@ func bounds(p *vpinn.Problem) mesh.Box {
 	return p.Domain
 }
 
+// anyInput is for code that only examines a source. The code that builds a term from it says what it may use.
+const anyInput = ^formula.Inputs(0)
+
 // parse reads a source that may use some inputs. ok is false if there is no source, or an error.
 func (b *builder) parse(s *source, allowed formula.Inputs) (e formula.Expr, ok bool) {
 	if s == nil || b.err != nil {

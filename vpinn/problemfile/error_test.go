@@ -195,7 +195,17 @@ func TestLimits(t *testing.T) {
 
 func TestSourceAtOnePoint(t *testing.T) {
 	const inTime = "domain: {x: [0, 1], t: [0, 1]}\neps: 1\nboundary: 0\n"
+	const planeInTime = "domain: {x: [0, 1], y: [0, 1], t: [0, 1]}\neps: 1\nboundary: 0\n"
+	const disc = "domain: {circle: {centre: [0, 0], radius: 1}}\neps: 1\n"
+	const ell = "domain: {polygon: [[-1, -1], [0.1, -1], [0.1, 0], [1, 0], [1, 1], [-1, 1]], t: [0, 1]}\neps: 1\n"
+	const meshed = "domain: {mesh: ../../testdata/meshes/mixed.msh}\neps: 1\n"
 	checkRefused(t, map[string]string{
+		inTime + "initial: x == 0 or x == 0.5":                        ":4: initial: …no effect",
+		planeInTime + "initial: x == 0.5":                             ":4: initial: …no effect",
+		square + "boundary: x == 0 and y == 0":                        ":3: boundary: …no effect",
+		disc + "boundary: x == 1 and y == 0":                          ":3: boundary: …no effect",
+		ell + "initial: 0\nboundary: x == 0.5":                        ":4: boundary: …no effect",
+		meshed + "boundary: x == 0.123":                               ":3: boundary: …no effect",
 		square + "boundary: 0\nf: x == 0 and y == 0":                  ":4: f: …no effect…where(hypot(x - 0.5, y - 0.5) < r, Q/(pi*r^2), 0)",
 		line + "boundary: 0\nf: where(x == 0.5, 1e3, 0)":              ":4: f: …where(abs(x - 0.5) < r, Q/(2*r), 0)",
 		square + "boundary: 0\nf: 1 + 9*well\nparams: {well: x == y}": ":4: f: …no effect",
@@ -211,6 +221,12 @@ func TestSourceAtOnePoint(t *testing.T) {
 	mustLoad(t, square+"boundary: {all: 0, top: 'where(y == 1, x, 0)'}")
 	mustLoad(t, square+"boundary: x*(y == 0) + y*(x == 1)")
 	mustLoad(t, line+"boundary: x == 1")
+	mustLoad(t, ell+"initial: x == 0.1\nboundary: x == 0.1")
+	mustLoad(t, meshed+"boundary: y == 0")
+	mustLoad(t, inTime+"initial: where(x == 0, 1, 0)")
+	mustLoad(t, planeInTime+"initial: (x == 0 and y == 0.5) + (y == 1)")
+	mustLoad(t, line+"boundary: 0\nf: abs(x - 0.5) == x - 0.5")
+	mustLoad(t, square+"boundary: {all: 0, top: abs(x - 0.9) == x - 0.9}")
 }
 
 func TestNoConditionFixesTheLevel(t *testing.T) {

@@ -132,6 +132,35 @@ func TestNamesThatDifferOnlyInCase(t *testing.T) {
 	}
 }
 
+func TestAnExactKeyWinsOverOneInAnotherCase(t *testing.T) {
+	const holed = "domain: {x: [-2, 2], y: [-2, 2], holes: [{circle: {centre: [0, 0], radius: 1}, name: Flux}]}\neps: 1\nc: 1\n"
+	if p := mustLoad(t, holed+"boundary: {flux: 0}"); len(p.Named) > 0 || !p.Elsewhere[0].Total {
+		t.Errorf("flux is no closed wall: %s", describe(p))
+	}
+	if p := mustLoad(t, holed+"boundary: {Flux: 1, all: 0}"); len(p.Named["Flux"]) != 1 {
+		t.Errorf("Flux is not the hole: %v", p.Named)
+	}
+	checkRefused(t, map[string]string{holed + "boundary: {flux: 0, all: 1}": "a condition stands among the names"})
+	if p := mustLoad(t, line+"params: {Periodic: 2}\nboundary: Periodic"); p.Elsewhere[0].Periodic {
+		t.Error("Periodic is not the parameter")
+	}
+}
+
+// A new kind of condition need not parse its sources for the sake of the code that examines them.
+func TestConditionsAreExaminedBeforeTheyAreBuilt(t *testing.T) {
+	file, err := Parse("p.yaml", []byte(square+"boundary: {robin: {alpha: x, value: y}}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, examine := range []func(*builder, *vpinn.Problem){(*builder).checkPointlikeData, (*builder).setThinFeatures} {
+		b := newBuilder(file, nil)
+		examine(b, &vpinn.Problem{Domain: mesh.Rect(0, 1, 0, 1)})
+		if b.err != nil {
+			t.Error(b.err)
+		}
+	}
+}
+
 func TestDefaults(t *testing.T) {
 	if got := describe(mustLoad(t, line+"boundary: 7")); got != "[0, 1] eps 0.01 b [] c,f,exact [<nil> <nil> <nil>]; all true false [<nil> 7]" {
 		t.Error(got)

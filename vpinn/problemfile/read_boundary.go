@@ -1,6 +1,7 @@
 package problemfile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,16 @@ import (
 
 var conditionKinds = []string{"dirichlet", "neumann", "robin", "flux", "periodic"}
 
+// conditionExample shows every kind with its data, for messages.
+var conditionExample = func() string {
+	unusualData := map[string]string{"robin": "{alpha: A, value: G}", "periodic": "true"}
+	var examples []string
+	for _, kind := range conditionKinds {
+		examples = append(examples, kind+": "+cmp.Or(unusualData[kind], "G"))
+	}
+	return "one of " + strings.Join(examples, ", ")
+}()
+
 // conditionKeys are the keys of one condition.
 var conditionKeys = append(slices.Clone(conditionKinds), "where")
 
@@ -19,7 +30,7 @@ func (f *File) readBoundary(v value) (err error) {
 		f.elsewhere, err = f.readConditions(v)
 		return err
 	}
-	entries, err := f.section(v, "boundary: {all: 0, right: {neumann: 0}}", keySet{append(slices.Clone(f.names), "all"), true})
+	entries, err := f.section(v, "boundary: {all: 0, right: {neumann: 0}}", keySet{f.boundaryKeys(), true})
 	if err != nil {
 		return err
 	}
@@ -41,14 +52,19 @@ func (f *File) readBoundary(v value) (err error) {
 	return nil
 }
 
+// boundaryKeys returns all that a key of the boundary section may mean. They are matched as one
+// list, so that flux is the condition even if a boundary is named Flux.
+func (f *File) boundaryKeys() []string { return slices.Concat(f.names, []string{"all"}, conditionKeys) }
+
 // isOneCondition reports whether the boundary section gives the whole boundary a condition,
 // or a list of them. A mesh may name a boundary "dirichlet", and that name wins.
 func (f *File) isOneCondition(v value) bool {
 	if v.node.Kind != yaml.MappingNode {
 		return true
 	}
-	for _, key := range v.keys() {
-		if !slices.Contains(conditionKeys, strings.ToLower(key)) || slices.Contains(f.names, standardName(key, f.names)) {
+	known := f.boundaryKeys()
+	for _, typed := range v.keys() {
+		if key := standardName(typed, known); !slices.Contains(conditionKeys, key) || slices.Contains(f.names, key) {
 			return false
 		}
 	}
@@ -120,8 +136,6 @@ func (f *File) readConditions(v value) (conditions []condition, err error) {
 	return conditions, nil
 }
 
-const conditionExample = "dirichlet: G, neumann: G, flux: G or robin: {alpha: A, value: G}"
-
 func (f *File) readCondition(v value) (c condition, err error) {
 	if v.node.Kind == yaml.ScalarNode {
 		return f.readBareCondition(v)
@@ -156,16 +170,18 @@ func (f *File) readCondition(v value) (c condition, err error) {
 	return c, nil
 }
 
-// readBareCondition reads the word periodic, or a formula for u. A parameter named flux is such a formula.
+// readBareCondition reads the word periodic, or a formula for u. A parameter named flux or Periodic is such a formula.
 func (f *File) readBareCondition(v value) (c condition, err error) {
 	isParam := slices.ContainsFunc(f.params, func(p param) bool { return p.name == v.node.Value })
-	switch word, _, _ := strings.Cut(strings.ToLower(v.node.Value), ":"); {
+	word, _, _ := strings.Cut(strings.ToLower(v.node.Value), ":")
+	switch {
+	case isParam && v.node.Value != "periodic": // a formula
 	case strings.EqualFold(v.node.Value, "periodic"):
 		return condition{kind: "periodic"}, nil
 	case word == "periodic":
 		return c, v.errorf("periodic takes no data; write %s: periodic", v.name())
-	case slices.Contains(conditionKinds, word) && !isParam:
-		return c, v.errorf("%s needs a colon, a space and its data; write %s: {neumann: 0}, or one of %s",
+	case slices.Contains(conditionKinds, word):
+		return c, v.errorf("%s needs a colon, a space and its data; write %s: {neumann: 0}, or %s",
 			word, v.name(), conditionExample)
 	}
 	c.kind = "dirichlet"

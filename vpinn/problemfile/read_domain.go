@@ -146,7 +146,8 @@ func (f *File) readLoop(v value, entries []entry) (l loop, err error) {
 	case first == "y":
 		return l, v.errorf("x is missing; write %s, without y in 1D", domainExample)
 	case first == "":
-		return l, v.errorf("the shape is missing; give x and y as in {x: [0, 1], y: [0, 1]}, or a circle, a polygon or a path")
+		shapes := slices.DeleteFunc(slices.Clone(loopKeys), func(key string) bool { return isAxis(key) || key == "name" })
+		return l, v.errorf("the shape is missing; give x and y as in {x: [0, 1], y: [0, 1]}, or one of %s", strings.Join(shapes, ", "))
 	}
 	return l, nil
 }

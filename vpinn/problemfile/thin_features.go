@@ -146,11 +146,11 @@ func (b *builder) boundarySources(p *vpinn.Problem) (sources []*source) {
 	return sources
 }
 
-// formulas returns those of the sources that are given.
+// formulas parses those of the sources that are given.
 func (b *builder) formulas(sources []*source) (formulas []formula.Expr) {
 	for _, s := range sources {
-		if s != nil {
-			formulas = append(formulas, b.parsed[s])
+		if e, ok := b.parse(s, anyInput); ok {
+			formulas = append(formulas, e)
 		}
 	}
 	return formulas

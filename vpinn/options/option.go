@@ -30,8 +30,7 @@ var table = []Option{
 	{"eps", "override the diffusion coefficient with `E`", readFormula},
 	{"set", "override a named parameter: `NAME=VALUE`; may be repeated", readFormula},
 	{"preset", "`paper`: the published protocol of a built-in case; other flags override it", oneOf("paper")},
-	{"trial", "trial `SPACE`: auto (default), elements, ridge, product, curved, mlp, fourier or kan;\n" +
-		"ridge and mlp take :icauchy (default), :cauchy, :tanh, :atan or a formula such as :a*sin(z);a=1", readTrial},
+	{"trial", trialHelp(), readTrial},
 	{"degree", "polynomial degree `P` of every cell of elements (default: adaptive)", readCount},
 	{"width", "`N` atoms (ridge, curved), atoms per layer (product) or neurons per layer", readCount},
 	{"depth", "`N` hidden layers", readCount},

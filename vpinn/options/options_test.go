@@ -162,7 +162,7 @@ func TestRefusals(t *testing.T) {
 		"task1 max-time=0":                     "--max-time: expected a positive time",
 		"task1 max-time=inf":                   "--max-time: expected a positive time",
 		"task1 seed=0-2":                       "only compare takes a range",
-		"task1 trial=net":                      "choose from auto, elements, ridge, product, curved, mlp, fourier, kan",
+		"task1 trial=net":                      "choose from auto, elements, ",
 		"task1 trial=mlp:relu":                 "use icauchy, cauchy, tanh, atan, or a formula",
 		"task1 trial=kan:tanh":                 "kan takes no activation",
 		"task1 eps=0,5":                        "--eps: takes one value",
@@ -181,6 +181,16 @@ func TestRefusals(t *testing.T) {
 		_, isFile := errors.AsType[*problemfile.Error](err)
 		if !isInput && !isFile || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v, want %s", line, err, want)
+		}
+	}
+}
+
+func TestTheHelpAndTheRefusalNameEverySpace(t *testing.T) {
+	option, _ := lookup("trial")
+	_, err := option.read("net")
+	for _, s := range spaces {
+		if !strings.Contains(option.Help, " "+s.name) || err == nil || !strings.Contains(err.Error(), " "+s.name) {
+			t.Errorf("%s is missing from %q or from %v", s.name, option.Help, err)
 		}
 	}
 }

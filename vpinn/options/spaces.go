@@ -54,6 +54,50 @@ var spaces = []space{
 	}},
 }
 
+// trialHelp returns the help of the option trial. The first of the spaces is the default.
+func trialHelp() string {
+	names := namesOf(func(space) bool { return true })
+	names[0] += " (default)"
+	return "trial `SPACE`: " + strings.Join(names, ", ") + ";\n" +
+		"some (" + spacesWithActivation() + ") take :icauchy (default), :cauchy, :tanh, :atan or a formula such as :a*sin(z);a=1"
+}
+
+// namesOf returns the names of the built-in spaces that have some property.
+func namesOf(has func(space) bool) (names []string) {
+	for _, s := range spaces {
+		if has(s) {
+			names = append(names, s.name)
+		}
+	}
+	return names
+}
+
+func spacesWithActivation() string {
+	return strings.Join(namesOf(func(s space) bool { return s.hasActivation }), ", ")
+}
+
+func spacesWithDepth() string {
+	return strings.Join(namesOf(func(s space) bool { return s.hasDepth }), ", ")
+}
+
+// spacesWithScale lists a space with its activations if only some of them have a scale.
+func spacesWithScale() string {
+	var names []string
+	for _, s := range spaces {
+		var variants []string
+		for _, a := range trial.Activations() {
+			if s.hasScale != nil && s.hasScale(a) {
+				variants = append(variants, s.name+":"+a.String())
+			}
+		}
+		if len(variants) == len(trial.Activations()) {
+			variants = []string{s.name}
+		}
+		names = append(names, variants...)
+	}
+	return strings.Join(names, ", ")
+}
+
 // allSpaces adds the registered designs to the built-in ones.
 func allSpaces() []space {
 	all := slices.Clone(spaces)
@@ -128,7 +172,7 @@ func parseTrial(text string) (space, trial.Activation, error) {
 	case err != nil || !given:
 		return s, trial.Activations()[0], err
 	case !s.hasActivation:
-		return s, "", fmt.Errorf("%s takes no activation; only ridge and mlp do", s.name)
+		return s, "", fmt.Errorf("%s takes no activation; these do: %s", s.name, spacesWithActivation())
 	}
 	a, err := trial.ParseActivation(activation)
 	if err != nil {

@@ -78,9 +78,9 @@ func (v Values) unusedSize(key string) string {
 	case key == "width" && s.lacksWidth:
 		return s.name + " has no field Width"
 	case key == "depth" && !s.hasDepth:
-		return s.name + " has no hidden layers; mlp, fourier and kan do"
+		return s.name + " has no hidden layers; these do: " + spacesWithDepth()
 	case key == "scale" && (s.hasScale == nil || !s.hasScale(activation)):
-		return v["trial"] + " has no starting scale; ridge, mlp:icauchy, mlp:cauchy and fourier do"
+		return v["trial"] + " has no starting scale; these do: " + spacesWithScale()
 	}
 	return ""
 }

@@ -78,6 +78,7 @@ type Sized interface {
 }
 
 // Resumable is a Design that can be compared with a saved space, so that going on from one of other sizes is refused.
+// Any other design must have as many parameters as the saved space; see [Describes].
 type Resumable interface {
 	// Describes reports whether the space is of this kind, and has each size that the design does not leave at zero.
 	Describes(space Space) bool

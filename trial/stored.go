@@ -36,6 +36,16 @@ func DesignOf(space Space) Design {
 	return nil
 }
 
+// Describes reports whether a trained space in dim dimensions has the sizes that a design asks for.
+// Unless the design is Resumable, that is judged by the number of parameters that it builds on a site with no features.
+func Describes(design Design, space Space, dim int) bool {
+	if resumable, ok := design.(Resumable); ok {
+		return resumable.Describes(space)
+	}
+	built, err := buildOnUnitBox(design, dim)
+	return err == nil && built.Params() == space.Params()
+}
+
 // Encode returns the kind and the JSON of a space that a design of this package built, or one that is registered.
 func Encode(space Space) (kind string, fields []byte, err error) {
 	kind, err = kindOf(space)

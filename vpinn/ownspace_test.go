@@ -184,6 +184,16 @@ func TestRegisteredSpacesAreSettingsAndAreSaved(t *testing.T) {
 	}
 }
 
+func TestAModelOfOtherSizesIsRefusedWithoutResumable(t *testing.T) {
+	p := parse(t, "{domain: {x: [1, 3]}, eps: 1, f: 1, boundary: 0}")
+	model := solve(t, p, &vpinn.Settings{Trial: sines{Width: 4}, Iters: 1}).Model
+	for design, isRefused := range map[trial.Design]bool{sines{Width: 2}: true, sines{Width: 4}: false, nil: false} {
+		if err := (&vpinn.Settings{Trial: design, Init: model}).Validate(p); (err != nil) != isRefused {
+			t.Errorf("%#v: got %v", design, err)
+		}
+	}
+}
+
 func Example_ownTrialSpace() {
 	problem := &vpinn.Problem{ // −u″ = 4π² sin 2πx
 		Domain:    mesh.Line(0, 1),

@@ -209,7 +209,6 @@ func (s *Settings) checkInit(p *Problem) error {
 		space = space[:len(space)-1]
 		patches = cmp.Or(m.Atlas, mesh.BoxAtlas(space))
 	}
-	resumable, hasSizes := s.Trial.(trial.Resumable)
 	switch {
 	case !atlas.Covers(patches) && atlas.IsBox() && m.Atlas == nil:
 		return inputErrorf("init", "the model is on the domain %v, and the problem on %v", space, p.Domain)
@@ -217,8 +216,8 @@ func (s *Settings) checkInit(p *Problem) error {
 		return inputErrorf("init", "the model is on another domain than the problem, or its boundaries have other names")
 	case s.Trial != nil && s.Trial.String() != m.Design:
 		return inputErrorf("init", "the model is of trial space %s, not %s; leave trial out", m.Design, s.Trial)
-	case hasSizes && !resumable.Describes(m.trained().Space.Inner):
-		return inputErrorf("init", "the model was built with other sizes than these; leave out width and depth, or the preset")
+	case s.Trial != nil && !s.isElements() && !trial.Describes(s.Trial, m.trained().Space.Inner, len(m.trained().Domain)):
+		return inputErrorf("init", "the model was built with other sizes than these; leave out trial, width and depth, or the preset")
 	}
 	return nil
 }

@@ -157,3 +157,12 @@ func TestRelativeErrorsOnCellsThatMissTheLayer(t *testing.T) {
 		t.Errorf("rel_l2 is %g, or %g for a checkpoint; want %g", res.Errors.RelL2, res.RelL2Of(res.Model), want)
 	}
 }
+
+func TestStopOnAFixedMeshAgreesWithTheVerdict(t *testing.T) {
+	p := parse(t, "{domain: {x: [0, 1], y: [0, 1]}, eps: 1, exact: sin(pi*x)*sin(pi*y)}")
+	for tol, want := range map[float64]string{0.1: "tolerance", 0.02: "stalled"} {
+		if res := solve(t, p, &vpinn.Settings{Trial: trial.Elements{Degree: 3}, Cells: 1, Tol: tol}); res.Stop != want {
+			t.Errorf("tol %g: %s with the estimate %g, want %s", tol, res.Stop, res.Estimate, want)
+		}
+	}
+}

@@ -56,10 +56,7 @@ func (pl *plan) solve(ctx context.Context, p *Problem, eq *equation.Equation, st
 	if report != nil {
 		out.setQuantities(p.Report, pl.Tol)
 	}
-	if out.Stop == stopTolerance && out.Verdict != Converged { // the engine's own estimate met it, and the final check does not
-		out.Stop = stopStalled
-	}
-	out.Stop = finalStop(ctx, limited, out.Stop)
+	out.Stop = finalStop(ctx, limited, stopAfterCheck(out.Stop, out.Verdict))
 	out.addRemedy(pl)
 	return out.Result, out.setErrors(p)
 }
@@ -102,6 +99,18 @@ func (s *Settings) withMaxTime(ctx context.Context, started time.Time) (context.
 		return ctx, func() {}
 	}
 	return context.WithDeadline(ctx, started.Add(s.MaxTime))
+}
+
+// stopAfterCheck makes an engine's reason to stop agree with the verdict. The engine goes by
+// its own estimate, and the final check may be another, as it is on a fixed mesh.
+func stopAfterCheck(stop string, verdict Verdict) string {
+	switch {
+	case stop == stopTolerance && verdict != Converged:
+		return stopStalled
+	case stop == stopStalled && verdict == Converged:
+		return stopTolerance
+	}
+	return stop
 }
 
 // finalStop returns an engine's reason to stop, unless the caller's context or its form withMaxTime ended the solve early.

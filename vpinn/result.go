@@ -23,7 +23,8 @@ type Result struct {
 	// boxes. It is nil if the model has an Atlas, and so are Layers and Nodes.
 	Mesh  []mesh.Cell `json:"-"`
 	Cells []mesh.Box  `json:"-"`
-	// Layers holds those that the solution has across an axis of a box.
+	// Layers holds those that the solution has across an axis of a box. It leaves out, as Crossings does, any
+	// that is lower than a hundredth of the range of u, or lost in the estimated error.
 	Layers []Layer `json:"-"`
 	// Crossings returns a place on each other layer: those that are curved or oblique or, with an Atlas, all.
 	Crossings func() []Crossing `json:"-"`

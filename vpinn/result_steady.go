@@ -23,7 +23,7 @@ func (j job) completeSteady(out *outcome, check *estimate.Check, candidates []su
 	out.referenceCells = check.Cells()
 	out.measure = func(p *Problem) (*Errors, error) { return j.measureSteady(p, out.Result, check) }
 
-	u := &layers.Solution{U: out.Model, Domain: out.Domain, Atlas: out.Patches(), Range: out.Max - out.Min}
+	u := &layers.Solution{U: out.Model, Domain: out.Domain, Atlas: out.Patches(), Range: out.Max - out.Min, Error: out.absoluteError()}
 	for _, layer := range candidates {
 		if u.HasFormed(layer, out.Nodes) {
 			out.Layers = append(out.Layers, Layer(layer))

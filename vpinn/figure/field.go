@@ -127,8 +127,26 @@ func (f field) colourScale(values [][]float64) *colourScale {
 	} else if f.magnitude {
 		scale.palette = magma()
 	}
+	if !f.magnitude {
+		scale.axis = valueAxis(f.label, false, 0, roundEnds(extent(false, values...)))
+		return scale
+	}
 	scale.axis, scale.openBelow = f.axis(0, decades, values...)
 	return scale
+}
+
+// roundEnds widens the range of a colour scale to any tick that lies just outside it.
+// The centres of the pixels miss the boundary, on which u often has round extremes such as 0 and 1.
+func roundEnds(lo, hi float64) []float64 {
+	const near = 0.03 // of the range
+	if isConstant(lo, hi) || !drawable(hi-lo, true) {
+		return []float64{lo, hi}
+	}
+	pad := near * (hi - lo)
+	for _, tick := range linearAxis("", lo-pad, hi+pad).ticks[0] {
+		lo, hi = min(lo, tick.Value), max(hi, tick.Value)
+	}
+	return []float64{lo, hi}
 }
 
 func (f field) curvePage(title string, views []view) page {

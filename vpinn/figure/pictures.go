@@ -95,12 +95,12 @@ func (r *run) plans() []plan {
 	if r.Crossings != nil {
 		crossings = r.Crossings()
 	}
-	var cuts []cut
-	for _, layer := range r.Layers {
-		cuts = append(cuts, r.layerCut(layer))
-	}
+	var cuts []cut // those with pins come first, so that the pins count from 1
 	for _, crossing := range crossings {
 		cuts = append(cuts, r.crossingCut(crossing))
+	}
+	for _, layer := range r.Layers {
+		cuts = append(cuts, r.layerCut(layer))
 	}
 	shown := views(newRegion(r.Patches()), slices.Concat(r.Layers, r.flatWalls(crossings)))
 	return r.commonPlans(shown, shown, cuts)
@@ -142,18 +142,19 @@ func (r *run) title(subject string) string {
 	return strings.TrimPrefix(fmt.Sprintf("%s, ε %s %s: %s", r.name, relation, Number(r.Eps, 4), subject), ", ")
 }
 
-// solutionPage shows u, with a numbered pin on each cut. The first cuts cross the Layers, and need none:
+// solutionPage shows u, with a numbered pin on each cut. The last cuts cross the Layers, and need none:
 // their titles say where they are.
 func (r *run) solutionPage(views []view, cuts []cut) page {
 	p := r.solution().page(r.title("solution"), views)
+	pinned := cuts[:max(len(cuts)-len(r.Layers), 0)]
 	drawField := p.panels[0].content
 	p.panels[0].content = func(c draw.Canvas, x, y axis) {
 		drawField(c, x, y)
-		for i := len(r.Layers); i < len(cuts); i++ {
-			cuts[i].mark(c, x, y, i+1)
+		for i, line := range pinned {
+			line.mark(c, x, y, i+1)
 		}
 	}
-	if len(cuts) > len(r.Layers) {
+	if len(pinned) > 0 {
 		p.title += ", with the cuts numbered"
 	}
 	return p

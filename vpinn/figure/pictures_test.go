@@ -138,6 +138,14 @@ func TestACutEndsHalfwayToTheNextLayer(t *testing.T) {
 	}
 }
 
+func TestAColourBarReachesATickThatThePixelsJustMiss(t *testing.T) {
+	for values, want := range map[[2]float64][2]float64{{0.002, 0.99}: {0, 1}, {-0.98, 0.98}: {-1, 1}, {-0.01, 0.9}: {-0.01, 0.9}} {
+		if bar := (field{}).colourScale([][]float64{values[:]}); bar.place(want[0]) != 0 || bar.place(want[1]) != 1 {
+			t.Errorf("the bar of %v does not span %v", values, want)
+		}
+	}
+}
+
 func BenchmarkPictures(b *testing.B) {
 	u := func(x, y float64) float64 { return x * y * math.Expm1((x-1)/1e-8) * math.Expm1((y-1)/1e-8) }
 	res := resultOf(mesh.Rect(0, 1, 0, 1), u, vpinn.Layer{At: 1, Width: 1e-8}, vpinn.Layer{Axis: 1, At: 1, Width: 1e-8})

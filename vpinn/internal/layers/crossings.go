@@ -59,7 +59,7 @@ func (s *Solution) Crossings(eq *equation.Equation, guides []elements.Guide, jum
 		isKnown := slices.ContainsFunc(taken, func(c Crossing) bool {
 			return c.At.Distance(best.At) < apart*min(c.Width, best.Width)
 		})
-		if bend > leastBend*s.Range && !isKnown && len(all) < most {
+		if bend > s.leastBend() && !isKnown && len(all) < most {
 			all = append(all, best)
 			taken = append(taken, places...)
 		}

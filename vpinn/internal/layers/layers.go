@@ -20,11 +20,18 @@ type Solution struct {
 	Domain mesh.Box // that holds the Atlas
 	Atlas  *mesh.Atlas
 	Range  float64 // of u
+	Error  float64 // the estimate of its largest one, in the units of u
 }
 
-// A layer has formed if the bend of u across it is more than the share leastBend of the range
-// of u. The bend is the second difference, with a step of bendWidths of the layer's widths.
-const bendWidths, leastBend = 3, 1e-3
+// The height of a layer is measured by the bend of u across it: the second difference, with a step of bendWidths of its widths.
+const bendWidths = 3
+
+// leastBend returns the bend above which a layer counts: it can be seen in a picture, and is more than an error of the solve.
+// A high layer counts whatever the error, since the pictures of a failed solve must show where it failed.
+func (s *Solution) leastBend() float64 {
+	const visible, high = 0.01, 0.1 // of the range of u
+	return min(max(visible*s.Range, s.Error), high*s.Range)
+}
 
 // HasFormed reports whether the solution on a box has a layer, on any line across it through the nodes of each axis.
 func (s *Solution) HasFormed(l survey.Layer, nodes [][]float64) bool {
@@ -40,7 +47,7 @@ func (s *Solution) HasFormed(l survey.Layer, nodes [][]float64) bool {
 	for j, u := range lines[0] {
 		bend = max(bend, math.Abs(u-2*lines[1][j]+lines[2][j]))
 	}
-	return bend > leastBend*s.Range
+	return bend > s.leastBend()
 }
 
 // AddInner adds to the known layers of u on a box those that the cells of its adaptive mesh show: the thinnest

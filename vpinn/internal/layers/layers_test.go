@@ -35,6 +35,18 @@ func TestAFrontIsFoundFromACellOnItsFlankAndOnlyItHasFormed(t *testing.T) {
 	}
 }
 
+func TestALayerMustBeVisibleAndAboveTheError(t *testing.T) {
+	for _, c := range []struct {
+		span, error float64 // of u, in which the layer has the height 1
+		want        bool
+	}{{50, 0, true}, {200, 0, false}, {50, 2, false}, {2, 2, true}} {
+		u := &Solution{U: front{}, Domain: mesh.Line(0, 1), Range: c.span, Error: c.error}
+		if got := u.HasFormed(survey.Layer{At: 0.3, Width: 1e-3}, [][]float64{nil}); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
 func TestAStripIsTooLongToFollowACircle(t *testing.T) {
 	domain := mesh.Rect(0, 1, 0, 1)
 	for length, want := range map[float64]bool{0.5: true, 0.1: false} { // a circle stays in it for 0.2

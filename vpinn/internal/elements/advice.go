@@ -95,6 +95,15 @@ func adviceOnOpenInflow(place string) string {
 		"Give dirichlet data there, with a value for which it enters."
 }
 
+// adviceOnFalseJump is for a jump that the limit ε → 0 does not have.
+func adviceOnFalseJump(place string, onBoundary bool) string {
+	what := "The function that was found has a jump near " + place + " that the least diffusion would move or change"
+	if onBoundary {
+		what = "The function that was found ignores the boundary data near " + place + ", which should enter as a shock or a fan"
+	}
+	return what + ". Where nothing diffuses, the solver cannot follow that. Give a small eps, such as 1e-4."
+}
+
 // withObstacle adds to a message the latest fault that Newton's method met, which may be nil.
 func withObstacle(advice string, obstacle *equation.Fault) string {
 	if obstacle == nil {

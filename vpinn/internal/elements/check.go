@@ -47,7 +47,11 @@ func (s *Solver) check(st *state) (*Solution, error) {
 	c.second.boundUnknownGain(cells, c.gain, st.size)
 	solution := s.newSolution(c, cells)
 	st.learnFrom(c.indicators, cells, solution.Error)
-	if why, at := c.second.illPosed(); why != "" && !s.IsLinear {
+	why, at := c.second.illPosed()
+	if why == "" && c.second.mayKeepFalseJumps() {
+		why, at = c.second.falseJump(c.second.u, s.knownErrorsOf(solution, cells, st.scale))
+	}
+	if why != "" && !s.IsLinear {
 		solution.Error, solution.Cause = math.Inf(1), Unsolved
 		solution.Why, solution.At = why, at
 	}

@@ -17,7 +17,8 @@
 //	data_*       the search for data that the Gauss points do not resolve, and its effect on u
 //	singular_*   the points round which the estimate leaves out a disc
 //	align*       new patches along the curves that carry a layer: contours of the data, wakes and fronts
-//	check*       the error estimate from a second solve with higher degrees, and the jumps' term in the bounds
+//	check*       the error estimate from a second solve with higher degrees, the jumps' term in the bounds,
+//	             and the tests for a function that solves the form but not the problem
 //	newton*      nonlinear equations: damping, continuation, and poles and narrow bands in u
 //	time_*       unsteady equations: time_planes for one axis, time_stepper* and time_step* for two
 //	solution     the result; advice has the messages of a solve that has none
@@ -29,12 +30,13 @@
 //	hdg_interior, hdg_supg                              the weak form inside a cell
 //	hdg_face, hdg_face_weights, hdg_boundary            the weak form on its faces, and the boundary conditions
 //	hdg_element, hdg_assemble, hdg_condense             one cell: its residual, its matrix, and static condensation
+//	hdg_bank                                            a field on the two sides of a segment
 //	hdg_congruent                                       cells that share one factorisation
 //	hdg_system, hdg_field, hdg_solve, hdg_correction    the sparse system, its solves, and iterative refinement
 //
 // What needs neither a mesh nor an equation is in the packages below this one: hp (the decisions
-// of refinement), stepsize (those in time), radau (the tableaus), krylov (the stages' equations)
-// and scan (jumps, poles and peaks of a function of one variable).
+// of refinement), stepsize (those in time), radau (the tableaus), krylov (the stages' equations),
+// scan (jumps, poles and peaks of a function of one variable) and riemann (which jumps of u can stay).
 //
 // # Terms
 //

@@ -34,7 +34,9 @@ type face struct {
 	// jumpWeight is the share of u − û that the cell feels. It is below 1 only where nothing diffuses
 	// across the face and little flows in, so that u itself may jump.
 	jumpWeight float64
-	boundary   *condition // nil between cells
+	// isImpermeable says that nothing diffuses across the face, and that it is no instant of a plane of x and t.
+	isImpermeable bool
+	boundary      *condition // nil between cells
 }
 
 // flux takes the edge vector to ∫ q v̂.

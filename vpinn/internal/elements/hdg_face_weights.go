@@ -107,7 +107,8 @@ func newFaceWeights(points int, s *scratch) faceWeights {
 	}
 }
 
-// weighFace returns the weights of a face that has a share of its side, and sets its length, its speeds and its jumpWeight.
+// weighFace returns the weights of a face that has a share of its side, and sets its length, its speeds
+// and what it says about jumps.
 func (p *problem) weighFace(f *face, in *interior, data faceSamples, share float64, s *scratch) faceWeights {
 	// Without any diffusion, a trace along the flow needs this share of the cell's other terms to be defined.
 	const leastPenalty = 1e-13
@@ -119,6 +120,7 @@ func (p *problem) weighFace(f *face, in *interior, data faceSamples, share float
 	diffusionUsesU := p.DiffusionUsesU()
 	velocity, flux := co.velocities(s), co.vector(equation.FluxX)
 	xx, yy, xy := co.tensors(s)
+	f.isImpermeable = true
 	for i := range g.weights {
 		gx, gy := g.gradients[k][0][i], g.gradients[k][1][i]
 		thinness := math.Sqrt(gx*gx + gy*gy) // 2/h
@@ -136,8 +138,12 @@ func (p *problem) weighFace(f *face, in *interior, data faceSamples, share float
 
 		sigma := penalty * math.Abs(kappa) * thinness
 		isInstant := p.Stretch > 0 && nx == 0 // in a plane of x and t, nothing diffuses across such a face
-		if sigma > 0 && !isOpen || diffusionUsesU && !isInstant {
+		diffuses := sigma > 0 && !isOpen || diffusionUsesU && !isInstant
+		if diffuses {
 			f.jumpWeight = 1
+		}
+		if diffuses || isInstant {
+			f.isImpermeable = false
 		}
 		if least := leastPenalty * otherTerms * halfThickness; sigma < least {
 			sigma = least

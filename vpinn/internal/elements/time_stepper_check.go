@@ -55,6 +55,11 @@ func (m *stepper) check(low, high *step, lowEnd *state) (*Evolution, error) {
 	if math.IsNaN(e.Error) {
 		return nil, errDiverged
 	}
+	if high.mayKeepFalseJumps() && !m.isLeftOut(window) {
+		if why := high.falseJump(knownErrors{cells, lowEnd.singularities, e.Error, lowEnd.scale, s.tol}); why != "" {
+			return &Evolution{Stop: StopStalled, Why: why}, nil
+		}
+	}
 	if s.options.Report != nil {
 		if e.Rows, err = m.quantities(result, other, lowEnd, e); err != nil {
 			return nil, err

@@ -68,6 +68,15 @@ func (eq *Equation) newPiece(patch *mesh.Patch, side mesh.Side, span mesh.Interv
 	return p
 }
 
+// DirichletData returns the data that was given for a piece, if that is Dirichlet data. It does so also for an Open piece.
+func (eq *Equation) DirichletData(p Piece) (data law.Term, isGiven bool) {
+	if p.Condition < 0 {
+		return data, false
+	}
+	c := eq.Boundaries[p.Boundary()].Conditions[p.Condition]
+	return plus(c.ValueTerm, c.Value), c.Kind == Dirichlet
+}
+
 // Boundary returns the index of the piece's boundary.
 func (p Piece) Boundary() int { return p.Patch.Links[p.Side].Boundary }
 

@@ -87,6 +87,9 @@ func (eq *Equation) conormal(axis int, isTensor bool) law.Term {
 	}
 	t := law.Term{Value: func(s law.State) float64 {
 		k, n := eq.K(eq.offBoundary(s)), normalOf(s)
+		if k.Along(n) == 0 { // as where a K in u vanishes; n is the limit for K + ε
+			return n[axis]
+		}
 		return k.Times(n)[axis] / k.Along(n)
 	}}
 	if !eq.DiffusionUsesU() {

@@ -115,6 +115,32 @@ func TestFaintDataThatGrowsInTime(t *testing.T) {
 	}
 }
 
+// Where little diffuses, a narrow feature grows before it has spread, so its height counts and not its mean.
+func TestFaintNarrowDataThatGrows(t *testing.T) {
+	const (
+		line, square = "domain: {x: [0, 1], t: [0, 1]}, ", "domain: {x: [0, 1], y: [0, 1], t: [0, 1]}, "
+		bump         = "1e-7*exp(-((x - 0.37)/0.01)^2)"
+	)
+	for _, c := range []struct {
+		text string
+		at   []float64
+		want float64
+	}{
+		{line + "eps: 0, f: 5*(u - x), initial: x + " + bump, []float64{0.37, 1}, 0.37 + 1e-7*math.Exp(5)},
+		{"domain: {x: [0, 1], y: [0, 1]}, eps: 0, b: [0, 1], f: 8*(u - x), boundary: {bottom: x + " + bump + "}",
+			[]float64{0.37, 1}, 0.37 + 1e-7*math.Exp(8)},
+		{square + "eps: 0, f: 8*(u - x) + " + bump + ", initial: x", []float64{0.37, 0.5, 1}, 0.37 + 1e-7*math.Expm1(8)/8},
+		// Only the mode sin πy grows, at the rate r = 32 − 2π². The mean of the bottom's data feeds it with 4π times itself.
+		{square + "eps: 2, f: 32*(u - y), initial: y, boundary: {all: {neumann: 0}, bottom: " + bump + ", top: 1}",
+			[]float64{0.5, 0.5, 1}, 0.5 + 4*math.Pi*1e-9*math.Sqrt(math.Pi)*math.Expm1(32-2*math.Pi*math.Pi)/(32-2*math.Pi*math.Pi)},
+	} {
+		res := solve(t, load(t, "{"+c.text+"}"), nil)
+		if miss := math.Abs(res.At(c.at...) - c.want); res.Verdict == vpinn.Failed || !(miss <= 3*res.Estimate) {
+			t.Errorf("%s: %s with the estimate %.1e, and the error is %.1e", c.text, res.Verdict, res.Estimate, miss)
+		}
+	}
+}
+
 // The polynomials overshoot in the smallest cells at a singular point, which is no extreme of u.
 func TestExtremesLeaveOutTheOvershootAtASingularPoint(t *testing.T) {
 	res := solve(t, load(t, `{domain: {x: [-1, 1], y: [0, 1]}, eps: "where(x < 0, 1, 100)", boundary: {all: {neumann: 0}, top: 0, bottom: [{where: x < 0, dirichlet: 1}, {neumann: 0}]}}`), &vpinn.Settings{Tol: 1e-3})

@@ -97,8 +97,10 @@ func (s *Solver) newComparison(st *state) (*comparison, error) {
 	c.gain = sys.solution(forGain)
 	c.gainIndicators = sys.indicators(c.gain, false, st.singularities)
 	c.largestGain = num.Largest(c.gain.cells)
-	if c.largestGain > amplifying {
-		c.second.addUnresolvedValues(c.indicators)
+	if c.largestGain > amplifying || sys.fastestGrowth() > 0 {
+		for i, source := range sys.magnifiableSources(c.indicators, st.singularities) {
+			c.indicators[i].unsampled += source
+		}
 	}
 	c.dataResponse = sys.dataResponse(u, c.gain, c.indicators)
 	c.rounding = sys.roundingOfTerms(st.size)
@@ -209,9 +211,9 @@ func (s *Solver) newSolution(c *comparison, cells []cellError) *Solution {
 	for _, point := range solution.Singularities {
 		solution.Range = union(solution.Range, point.Values)
 	}
-	solution.dataErrors = map[int]float64{}
+	solution.dataErrors = map[int]dataError{}
 	for i, leaf := range s.mesh.Leaves() {
-		if e := cells[i].parts[Data]; e > 0 {
+		if e := (dataError{cells[i].parts[Data], c.indicators[i].spike}); e.response > 0 {
 			solution.dataErrors[leaf] = e
 		}
 	}

@@ -111,25 +111,37 @@ func (s *Solver) addShiftedBreaks(st *state, indicators []indicator) {
 	}
 }
 
-// addUnresolvedValues counts the part of the Dirichlet data that is not resolved as a source in the cell beside it. An
-// indicator has its size already, but not what a large gain makes of it. In time, that includes the initial data.
-//
-// Across a cell of thickness h, the flow carries in as much as the source |b|/h does. The response to a source
-// falls to zero at the wall, so diffusion needs 2ε/h². A cell inside a disc is left out, like its own error.
-func (st *state) addUnresolvedValues(indicators []indicator) {
-	for i, e := range st.elements {
+// magnifiableSources returns, by cell, a source that stands for unresolved data whose size an indicator has
+// already, but not what the problem makes of it. That is Dirichlet data, which in a plane of x and t includes the initial data.
+// If the terms let u grow, a narrow feature can grow before it has spread. It then counts with its height and not its mean, and so
+// does one inside the cell. A cell in a disc is left out, like its own error.
+func (sys *system) magnifiableSources(indicators []indicator, discs []Singularity) []float64 {
+	sources, grows := make([]float64, len(sys.elements)), sys.fastestGrowth() > 0
+	for i, e := range sys.elements {
+		if indicators[i].oscillation == nil || sys.isExcluded(e.cell.Corners(), discs) {
+			continue
+		}
+		if grows && len(e.oscillations) > 0 {
+			sources[i] = indicators[i].spike / sys.influence(e)
+		}
 		for _, f := range e.faces {
 			if f.boundary == nil || f.isUnknown() {
 				continue
 			}
+			// Across a cell of thickness h, the flow carries in as much as the source |b|/h does. The response to a source
+			// falls to zero at the wall, so diffusion needs 2ε/h². To reach a height, it must also make up for the flow along the wall.
 			k, h := f.side.Axis(), e.cell.Lengths()
+			across := e.crossingRates[k] + 2*e.diffusion[k]/(h[k]*h[k])
 			for _, o := range f.boundary.oscillations {
-				if !st.isExcluded(e.cell.Corners(), st.singularities) {
-					indicators[i].unsampled += o.mean[1-k] * (e.crossingRates[k] + 2*e.diffusion[k]/(h[k]*h[k]))
+				source := across * o.mean[1-k]
+				if grows {
+					source = max(source, (across+e.crossingRates[1-k])*o.peak)
 				}
+				sources[i] += source
 			}
 		}
 	}
+	return sources
 }
 
 // dataResponse returns the change in u that the unresolved data can cause. Each cell's part has

@@ -75,10 +75,10 @@ type Solution struct {
 	other       quantity.Field // the solution of the other degree
 	accuracy    quantity.Accuracy
 	leastScale  float64
-	rounding    float64         // the part Rounding of Error
-	dataErrors  map[int]float64 // the part Data of each cell's error, by leaf, where it is not zero
-	growth      float64         // as a window of time, see Evolution.growth
-	hidesGrowth bool            // as a window of time, it may have damped a growing mode
+	rounding    float64           // the part Rounding of Error
+	dataErrors  map[int]dataError // by leaf, where there is one
+	growth      float64           // as a window of time, see Evolution.growth
+	hidesGrowth bool              // as a window of time, it may have damped a growing mode
 }
 
 func (s *Solution) scale() float64 {

@@ -125,7 +125,8 @@ func (m *march) tighten(e *Evolution) bool {
 	isInherited := from != nil && from.Error > e.Error/2
 	miss := e.Relative() / m.tol
 	isMagnified := e.growth > math.Log(miss)
-	if e.Stop != "" || miss > tooFar && !isMagnified || isInherited {
+	isFinished := e.Stop == "" || e.isLost && m.eq.IsLinear // a nonlinear solution may be lost because it blows up
+	if !isFinished || miss > tooFar && !isMagnified || isInherited {
 		return false
 	}
 	m.options.isUnstable = m.options.isUnstable || isMagnified

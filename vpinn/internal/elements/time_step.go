@@ -34,6 +34,7 @@ type step struct {
 	startValues mesh.Interval // about the range of u at the start
 	leftOver    float64       // the error, beyond rounding, that the last correction left in its own equations
 	aliased     []float64     // by cell, the error from data that even the check's stages do not resolve; it may be nil
+	magnifiable field         // see magnifiableChange
 	stalled     float64       // the last correction, if they stopped shrinking
 }
 

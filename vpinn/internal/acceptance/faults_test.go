@@ -141,6 +141,12 @@ func TestFaintNarrowDataThatGrows(t *testing.T) {
 	}
 }
 
+// Ahead of Fisher's front any error grows by e^10, and the check must not be so wary of that as to miss the tolerance.
+func TestAFrontIntoAnUnstableStateConverges(t *testing.T) {
+	const text = "{domain: {x: [0, 40], t: [0, 10]}, eps: 1, f: u*(1 - u), initial: 1/(1 + exp(3*(x - 5))), boundary: {neumann: 0}}"
+	convergeWith(t, load(t, text), nil)
+}
+
 // The polynomials overshoot in the smallest cells at a singular point, which is no extreme of u.
 func TestExtremesLeaveOutTheOvershootAtASingularPoint(t *testing.T) {
 	res := solve(t, load(t, `{domain: {x: [-1, 1], y: [0, 1]}, eps: "where(x < 0, 1, 100)", boundary: {all: {neumann: 0}, top: 0, bottom: [{where: x < 0, dirichlet: 1}, {neumann: 0}]}}`), &vpinn.Settings{Tol: 1e-3})

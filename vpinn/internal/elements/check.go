@@ -213,7 +213,7 @@ func (s *Solver) newSolution(c *comparison, cells []cellError) *Solution {
 	}
 	solution.dataErrors = map[int]dataError{}
 	for i, leaf := range s.mesh.Leaves() {
-		if e := (dataError{cells[i].parts[Data], c.indicators[i].spike}); e.response > 0 {
+		if e := (dataError{cells[i].fromData(), c.indicators[i].spike}); e.response > 0 {
 			solution.dataErrors[leaf] = e
 		}
 	}

@@ -17,6 +17,16 @@ type cellError struct {
 
 func (c *cellError) total() float64 { return norm1(c.parts[:]) }
 
+// fromData returns the part of a cell's error that unresolved data causes. If the response to that is
+// a fair share of the whole, the rest is taken to come from the same feature, which the cell then partly shows.
+func (c *cellError) fromData() float64 {
+	const fair = 0.1
+	if c.parts[Data] > fair*c.total() {
+		return c.total()
+	}
+	return c.parts[Data]
+}
+
 // cause returns what most of a cell's error comes from.
 func (c *cellError) cause() Cause {
 	// Rounding also makes the two solutions differ, so it is to blame for a Resolution of up to so many times its size.

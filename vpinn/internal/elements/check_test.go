@@ -105,3 +105,13 @@ func TestAResolvedGrowthIsAcceptedAtAFixedDegreeToo(t *testing.T) {
 		}
 	}
 }
+
+func TestAFairShareOfDataStandsForTheWholeError(t *testing.T) {
+	for data, want := range map[float64]float64{0: 0, 1: 1, 25: 125} {
+		var c cellError
+		c.parts[Resolution], c.parts[Data] = 100, data
+		if got := c.fromData(); got != want {
+			t.Errorf("%g of data beside 100: %g, want %g", data, got, want)
+		}
+	}
+}

@@ -88,13 +88,17 @@ func March(ctx context.Context, eq *equation.Equation, options MarchOptions, tol
 		if err != nil {
 			return nil, err
 		}
-		if best != nil && (e.Why != "" || e.Relative() > best.Relative()) {
+		// A magnified error may be far below the windows' tolerance, so it can outlast a pass and yield to the next.
+		isWorse := best != nil && e.Relative() > best.Relative()
+		if best != nil && e.Why != "" || isWorse && !m.options.isUnstable {
 			if e.Why != "" && e.Stop != StopStalled { // a limit kept this pass from doing better
 				best.Stop = e.Stop
 			}
 			break
 		}
-		best = e
+		if !isWorse {
+			best = e
+		}
 		if e.Relative() <= tol && e.Why == "" {
 			e.Stop = StopTolerance
 		}

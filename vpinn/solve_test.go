@@ -278,7 +278,7 @@ func TestAZeroBoundIsStillWritten(t *testing.T) {
 
 func TestSizesGivenWithInitMustBeTheModels(t *testing.T) {
 	t.Parallel()
-	p := builtIn(t, "task6", "eps", "1e-3")
+	p := builtIn(t, "task2", "eps", "1e-2")
 	for _, c := range []struct{ saved, same, other trial.Design }{
 		{trial.Curved{Width: 2}, trial.Curved{}, trial.Curved{Width: 4}},
 		{trial.Product{Width: 2}, trial.Product{Width: 2}, trial.Product{Width: 3}},

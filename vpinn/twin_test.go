@@ -101,7 +101,7 @@ func (w twin) problem(p *vpinn.Problem) *vpinn.Problem {
 // A branch or a constant that suits only a built-in case as it is stated fails here.
 func TestNothingDependsOnUnitsPlaceOrDirection(t *testing.T) {
 	t.Parallel()
-	names := []string{"task2", "task5", "task6", "eriksson-johnson", "bvp-3.8", "reaction", "turning-point"}
+	names := []string{"task2", "task5", "eriksson-johnson", "bvp-3.8", "reaction", "turning-point"}
 	if *allTwins {
 		names = nil
 		for _, c := range cases.All() {

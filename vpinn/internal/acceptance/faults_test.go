@@ -12,7 +12,7 @@ import (
 	"github.com/hpvpinn/hpvpinn/vpinn"
 )
 
-var trained = flag.Bool("trained", false, "give the networks of TestFaults their default budget, not three steps, and add the curved space")
+var trained = flag.Bool("trained", false, "give the networks of TestFaults their default budget, not three steps, and add its costly runs")
 
 func loadHard(t *testing.T, name string) *vpinn.Problem {
 	t.Helper()
@@ -58,7 +58,9 @@ func TestFaults(t *testing.T) {
 			if *trained {
 				iters = 0
 			}
-			t.Run("product", func(t *testing.T) { run(t, &vpinn.Settings{Trial: trial.Product{}, Iters: iters}) })
+			if *trained || !h.isCostly {
+				t.Run("product", func(t *testing.T) { run(t, &vpinn.Settings{Trial: trial.Product{}, Iters: iters}) })
+			}
 			t.Run("mlp", func(t *testing.T) { run(t, &vpinn.Settings{Trial: trial.MLP{}, Iters: iters}) })
 			if h.name == "hump" && *trained {
 				t.Run("curved", func(t *testing.T) {

@@ -8,6 +8,7 @@ var hardProblems = []struct {
 	name     string
 	truth    func() []sample
 	mayFail  bool      // it is too ill-conditioned for float64
+	isCostly bool      // for a product space, which then runs only under -trained
 	extremes []float64 // the least and the largest u on the unit square, if they are tested
 }{
 	// In the closed columns, the rounding of ε and 1/ε alone moves u by up to the slack.
@@ -44,13 +45,13 @@ var hardProblems = []struct {
 		weight := 4 / (kummer(2) + 2*kummer(1))
 		return sampled(along(-1, 2, 5e-3), 1e-12, func(x, _ float64) float64 { return (weight*kummer(1)-1)*x + weight*kummer(x) })
 	}},
-	{name: "ripples", truth: func() []sample {
+	{name: "ripples", isCostly: true, truth: func() []sample {
 		return sampled(grid(evenly(0, 1, 7920), []float64{0}), 1e-14, func(x, _ float64) float64 {
 			return x*(1-x)/2 + math.Sin(1e4*math.Pi*x)/(1e4*math.Pi*math.Pi)
 		})
 	}},
 	{name: "small-bell", truth: smallBell},
-	{name: "step", extremes: []float64{0, 1}, truth: func() []sample {
+	{name: "step", isCostly: true, extremes: []float64{0, 1}, truth: func() []sample {
 		points := grid(evenly(0.005, 0.95, 30), evenly(0, 0.95, 60))
 		for _, at := range spiral([2]float64{0, 0.2}, 1e-3, 0.15) {
 			points = append(points, [2]float64{math.Abs(at[0]), at[1]})

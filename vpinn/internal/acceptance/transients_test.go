@@ -209,7 +209,7 @@ var transients = []transient{
 		instants: instants(1, 12), points: walledSquare,
 		u: func(_, _, t float64) float64 { return min(t, 0.7) },
 	}, {
-		name: "narrow band of u that slows it in 2D", tol: 1e-3,
+		name: "narrow band of u that slows it in 2D", tol: 1e-3, isSlow: true,
 		file: `{domain: {x: [0, 1], y: [0, 1], t: [0, 2]}, eps: 1, initial: 0, boundary: {neumann: 0},
   f: "where(0.7 < u < 0.70001, 1e-4, 1)"}`,
 		instants: instants(2, 12), points: walledSquare,

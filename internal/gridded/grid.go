@@ -21,6 +21,29 @@ const (
 	leastToExtrapolate = 4
 )
 
+// nodesOn returns the nodes of an axis in the rows so far, unless they are too many.
+func (t *Table) nodesOn(axis int) ([]float64, error) {
+	nodes := distinct(t.axes[axis].values)
+	if len(nodes) > maxNodes {
+		return nil, t.errorf(0, "%s has more than %d values, the limit; use a coarser grid, and resample scattered data",
+			coordinateNames[axis][0], maxNodes)
+	}
+	return nodes, nil
+}
+
+// checkNodesEarly refuses scattered data, or far too fine a grid, after a small part of a large table has been read.
+func (t *Table) checkNodesEarly() error {
+	const rows = 3 * maxNodes
+	for axis, c := range t.axes {
+		if c != nil && len(c.values) == rows {
+			if _, err := t.nodesOn(axis); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // findGrid sets the nodes and each row's place, and refuses rows that do not fill the grid.
 func (t *Table) findGrid() error {
 	t.place = make([]int, len(t.lines))
@@ -29,10 +52,9 @@ func (t *Table) findGrid() error {
 			t.nodes[axis] = []float64{0}
 			continue
 		}
-		nodes := distinct(c.values)
-		if len(nodes) > maxNodes {
-			return t.errorf(0, "%s has %d values, and the limit is %d; use a coarser grid, and resample scattered data",
-				coordinateNames[axis][0], len(nodes), maxNodes)
+		nodes, err := t.nodesOn(axis)
+		if err != nil {
+			return err
 		}
 		for row, v := range c.values {
 			t.place[row] = t.place[row]*len(nodes) + sort.Search(len(nodes), func(i int) bool { return nodes[i] > v }) - 1

@@ -65,6 +65,9 @@ func Read(name string, file io.ReadSeeker, dim int) (*Table, error) {
 		if err == nil {
 			err = t.addRow(row)
 		}
+		if err == nil {
+			err = t.checkNodesEarly()
+		}
 		if err != nil {
 			return nil, err
 		}

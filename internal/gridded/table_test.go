@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -164,4 +165,16 @@ func FuzzRead(f *testing.F) {
 	f.Add("# x u\n0 1\n0.3333 2\n0.6667 3\n1 4\n1.3333 5\n1.6667 0\n2 1e300\n")
 	f.Add("y;u\n0;1,5\n1;2.500\n")
 	f.Fuzz(checkAnyText)
+}
+
+func TestScatteredDataIsRefusedBeforeAllOfItIsRead(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("x,y,v\n")
+	for i := range 3 * maxNodes {
+		text.WriteString(strconv.Itoa(i) + ",0,1\n")
+	}
+	text.WriteString("no,numbers,here\n")
+	if _, err := Read("t.csv", strings.NewReader(text.String()), 2); err == nil || !strings.Contains(err.Error(), "x has more than") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -49,3 +49,10 @@ func (st *step) mayGrow() bool {
 	const fast = 1 // the exponent, well below mostGrowth
 	return st.fastestGrowth()*st.window.Len() > fast
 }
+
+// mayMagnify reports whether an error of the step could grow to speak of before the end of the time. Only an
+// operator that stays as it is can rule that out.
+func (st *step) mayMagnify() bool {
+	const slight = 0.1 // the exponent
+	return !st.hasFixedOperator() || st.fastestGrowth()*st.Given.Time.Len() > slight
+}

@@ -54,7 +54,6 @@ func (m *stepper) perturb(low, high *step) {
 			*mean += 2 * epsilon * math.Abs(result.offset)
 		}
 	}
-	m.projection = nil
 }
 
 // magnifiableChange returns the change of u over a step that its magnifiableSources cause, given the state at its end.

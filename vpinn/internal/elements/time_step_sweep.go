@@ -40,7 +40,7 @@ func (st *step) searchData(scale float64) (missed float64, aliased []float64) {
 	if st.Given.Sweep == nil {
 		return 0, nil
 	}
-	mayMagnify := !st.hasFixedOperator() || st.fastestGrowth() > 0
+	mayMagnify := st.mayMagnify()
 	misses, aliased := make([]float64, len(st.elements)), make([]float64, len(st.elements))
 	st.each(func(i int, e *element, s *scratch) {
 		modes := st.modes(i, s)

@@ -257,5 +257,8 @@ func (m *stepper) keep(low, high *step) {
 	for i, end := range high.ends() {
 		high.cells[i].states[highState] = end
 	}
-	m.perturb(low, high)
+	if low.mayMagnify() {
+		m.perturb(low, high)
+	}
+	m.projection = nil
 }

@@ -132,6 +132,8 @@ func TestFaintNarrowDataThatGrows(t *testing.T) {
 		{"domain: {x: [0, 1], y: [0, 1]}, eps: 0, b: [0, 1], f: 8*(u - x), boundary: {bottom: x + " + bump + "}",
 			[]float64{0.37, 1}, 0.37 + 1e-7*math.Exp(8)},
 		{square + "eps: 0, f: 8*(u - x) + " + bump + ", initial: x", []float64{0.37, 0.5, 1}, 0.37 + 1e-7*math.Expm1(8)/8},
+		{square + "eps: 0, f: 16*(t > 0.5)*(u - x), initial: x + 1e-7*exp(-((x - 0.37)/0.003)^2)",
+			[]float64{0.37, 0.5, 1}, 0.37 + 1e-7*math.Exp(8)},
 		// Only the mode sin πy grows, at the rate r = 32 − 2π². The mean of the bottom's data feeds it with 4π times itself.
 		{square + "eps: 2, f: 32*(u - y), initial: y, boundary: {all: {neumann: 0}, bottom: " + bump + ", top: 1}",
 			[]float64{0.5, 0.5, 1}, 0.5 + 4*math.Pi*1e-9*math.Sqrt(math.Pi)*math.Expm1(32-2*math.Pi*math.Pi)/(32-2*math.Pi*math.Pi)},

@@ -97,7 +97,7 @@ func (s *Solver) newComparison(st *state) (*comparison, error) {
 	c.gain = sys.solution(forGain)
 	c.gainIndicators = sys.indicators(c.gain, false, st.singularities)
 	c.largestGain = num.Largest(c.gain.cells)
-	if c.largestGain > amplifying || sys.fastestGrowth() > 0 {
+	if c.largestGain > amplifying || sys.canGrow() {
 		for i, source := range sys.magnifiableSources(c.indicators, st.singularities) {
 			c.indicators[i].unsampled += source
 		}

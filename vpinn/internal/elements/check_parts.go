@@ -126,7 +126,7 @@ func (s *Solver) addShiftedBreaks(st *state, indicators []indicator) {
 // If the terms let u grow, a narrow feature can grow before it has spread. It then counts with its height and not its mean, and so
 // does one inside the cell. A cell in a disc is left out, like its own error.
 func (sys *system) magnifiableSources(indicators []indicator, discs []Singularity) []float64 {
-	sources, grows := make([]float64, len(sys.elements)), sys.fastestGrowth() > 0
+	sources, grows := make([]float64, len(sys.elements)), sys.canGrow()
 	for i, e := range sys.elements {
 		if indicators[i].oscillation == nil || sys.isExcluded(e.cell.Corners(), discs) {
 			continue

@@ -29,6 +29,11 @@ func (sys *system) fastestGrowth() (rate float64) {
 	return rate
 }
 
+// canGrow reports whether the terms let u grow now or, in a solve by steps, may do so later.
+func (sys *system) canGrow() bool {
+	return sys.fastestGrowth() > 0 || sys.IsStepped() && (sys.OperatorUsesT || !sys.IsLinear)
+}
+
 // dampsGrowth reports whether the response w to a positive source, over a time, is negative where
 // u can grow fast, or is far from resolved there by its indicators, if it has any. The cells or
 // the step are then too long for a growing mode, and may damp it.

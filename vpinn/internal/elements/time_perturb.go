@@ -27,7 +27,7 @@ func (m *stepper) perturb(low, high *step) {
 	if m.solver.options.Degree > 0 {
 		result, other = low, highState
 	}
-	exponent := low.fastestGrowth() * low.window.Len()
+	canGrow, exponent := low.canGrow(), low.fastestGrowth()*low.window.Len()
 	growth := math.Exp(min(exponent, mostGrowth)) // of an error that was made early in the step
 	change, perChange := result.changes[result.stages()-1], 0.0
 	if largest := result.largest(change); largest > 0 {
@@ -46,7 +46,7 @@ func (m *stepper) perturb(low, high *step) {
 			middle, _ := c.At(mesh.Point{})
 			initial := m.projection.dataErrorAt(middle)
 			*mean += growth * initial.response
-			if exponent > 0 {
+			if canGrow {
 				*mean += growth * initial.spike
 			}
 		}
@@ -59,7 +59,7 @@ func (m *stepper) perturb(low, high *step) {
 // magnifiableChange returns the change of u over a step that its magnifiableSources cause, given the state at its end.
 // The field has no cells if there are none, or if nothing can grow.
 func (st *step) magnifiableChange(end *state, discs []Singularity) field {
-	if st.fastestGrowth() == 0 {
+	if !st.canGrow() {
 		return field{}
 	}
 	sources := end.magnifiableSources(end.indicators, discs)

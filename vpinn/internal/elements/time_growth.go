@@ -49,8 +49,8 @@ func (sys *system) dampsGrowth(w field, indicators []indicator, duration float64
 	return false
 }
 
-// mayGrow reports whether the terms of some cell could make u grow fast over the step.
-func (st *step) mayGrow() bool {
+// growsFast reports whether the terms of some cell could make u grow fast over the step.
+func (st *step) growsFast() bool {
 	const fast = 1 // the exponent, well below mostGrowth
 	return st.fastestGrowth()*st.window.Len() > fast
 }

@@ -21,14 +21,14 @@ type dataError struct {
 	spike    float64 // at a narrow feature in the cell itself
 }
 
-// perturb does that to the cells' states after a step.
+// perturb adds the shared errors of a step to the cells' states of the solution that is not the result.
 func (m *stepper) perturb(low, high *step) {
 	result, other := high, lowState
 	if m.solver.options.Degree > 0 {
 		result, other = low, highState
 	}
-	canGrow, exponent := low.canGrow(), low.fastestGrowth()*low.window.Len()
-	growth := math.Exp(min(exponent, mostGrowth)) // of an error that was made early in the step
+	canGrow := low.canGrow()
+	growth := math.Exp(min(low.fastestGrowth()*low.window.Len(), mostGrowth)) // of an error that was made early in the step
 	change, perChange := result.changes[result.stages()-1], 0.0
 	if largest := result.largest(change); largest > 0 {
 		perChange = result.leftOver / largest // the error of the solve lies where u changes
@@ -50,7 +50,7 @@ func (m *stepper) perturb(low, high *step) {
 				*mean += growth * initial.spike
 			}
 		}
-		if m.mayGrow {
+		if m.growsFast {
 			*mean += 2 * epsilon * math.Abs(result.offset)
 		}
 	}

@@ -26,7 +26,7 @@ type stepper struct {
 	length    float64 // of the next step
 	predictor stepsize.Predictor
 	accepted  int  // steps
-	mayGrow   bool // the latest step had cells in which u may grow fast
+	growsFast bool // the latest step had cells in which u may grow fast
 	joins     map[cellKey]joinRecord
 
 	// layer follows the latest instant at which the data may have been switched. It applies only if hasLayer
@@ -132,8 +132,8 @@ func (m *stepper) try(window mesh.Interval) (*Evolution, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.mayGrow = low.mayGrow()
-	if m.mayGrow && low.dampsGrowth(low.resolvent(low.one()), nil, window.Len()) {
+	m.growsFast = low.growsFast()
+	if m.growsFast && low.dampsGrowth(low.resolvent(low.one()), nil, window.Len()) {
 		m.length /= shorter
 		return nil, nil
 	}

@@ -32,7 +32,9 @@ func (m *stepper) check(low, high *step, lowEnd *state) (*Evolution, error) {
 		return &Evolution{Stop: StopStalled, Why: why}, nil
 	}
 	m.carrySharedError(highEnd, window.Len())
-	high.magnifiable = high.magnifiableChange(highEnd, lowEnd.singularities)
+	if low.mayMagnify() { // otherwise nothing is perturbed
+		high.magnifiable = high.magnifiableChange(highEnd, lowEnd.singularities)
+	}
 
 	c := &stepComparison{low, high, lowEnd, highEnd, lowEnd.pollution()}
 	cells, times := make([]cellError, len(low.cells)), make([]float64, len(low.cells))

@@ -13,7 +13,7 @@ func (m *stepper) solveLow(window mesh.Interval) (*step, error) {
 	const nearTangent = 0.03 // of the scale of u
 	s := m.solver
 	shift := tableaus[0]().Shift() / window.Len()
-	if !s.OperatorUsesT && stepsize.KeepsFactors(s.Shift, shift, m.mayGrow) {
+	if !s.OperatorUsesT && stepsize.KeepsFactors(s.Shift, shift, m.growsFast) {
 		shift = s.Shift
 	} else {
 		s.mesh.dropElements()

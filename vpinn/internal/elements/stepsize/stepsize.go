@@ -38,9 +38,9 @@ func (p *Predictor) Next(length, factor float64) float64 {
 
 // KeepsFactors reports whether the factors of γM + A for the shift that they have can serve a step that would like another.
 // Where u can grow fast, a shift that is much too large could hide a growing mode.
-func KeepsFactors(has, wanted float64, mayGrow bool) bool {
+func KeepsFactors(has, wanted float64, growsFast bool) bool {
 	const usual, ifGrowing = 2.5, 1.3 // ratios of the two
-	return wanted < usual*has && has < usual*wanted && (!mayGrow || has < ifGrowing*wanted)
+	return wanted < usual*has && has < usual*wanted && (!growsFast || has < ifGrowing*wanted)
 }
 
 // AlgebraicShare returns the share of the tolerance to which the equations of a step are solved.
